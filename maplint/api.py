@@ -1,0 +1,34 @@
+"""All that a rule needs. A rule imports this module and nothing else of maplint."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from maplint.datatypes import Space
+from maplint.facts import File, Kernel, Loop
+from maplint.findings import Edit, Finding, Fix, Related, Severity
+from maplint.source import Place
+
+__all__ = ["Edit", "File", "Finding", "Fix", "Kernel", "Loop", "Place", "Related", "Rule", "Severity", "Space", "rule"]
+
+Check = Callable[[Any], Iterable[Finding]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    name: str
+    severity: Severity
+    check: Check
+    default: bool
+    stands_in_for: tuple[str, ...]
+
+
+def rule(
+    name: str, severity: Severity, *, default: bool = True, stands_in_for: tuple[str, ...] = ()
+) -> Callable[[Check], Rule]:
+    """Makes a function a rule. The docstring of its module is the rule's page.
+
+    The annotation of its parameter says what it is called with: each `Loop` of C code, each `Kernel`, each `File`, or
+    a union of them. A finding of a rule in `stands_in_for` is dropped where one of this rule's covers its place.
+    """
+    return lambda check: Rule(name, severity, check, default, stands_in_for)

@@ -1,0 +1,43 @@
+"""Pragmas as written, split into a name and clauses. What each one promises is the analysis's business."""
+
+from dataclasses import dataclass
+
+from maplint.source import Place
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    """`reduction(+ : a, b[0:n])` has the name `reduction`, the modifier `+` and the items `a` and `b[0:n]`.
+
+    What follows the colon is the modifier where OpenMP puts the list first: `aligned(p : 32)`, `linear(k : 2)`.
+    """
+
+    name: str
+    items: tuple[str, ...] = ()
+    modifier: str = ""
+    number: int | None = None  # the modifier, or else the only item, where it is a constant once macros are expanded
+
+
+@dataclass(frozen=True, slots=True)
+class Directive:
+    """One `#pragma` or `_Pragma`.
+
+    `words` is its name: ("omp", "parallel", "for", "simd"), ("GCC", "ivdep"), ("ivdep",), ("clang", "loop"),
+    ("simd",), ("vector",), ("unroll",). An argument of the name itself, as in `critical(tally)`, `threadprivate(x)`
+    or `unroll 4`, is a clause named after the last word.
+    """
+
+    words: tuple[str, ...]
+    clauses: tuple[Clause, ...]
+    place: Place  # from `#` to the end of the last token, or the use of the macro that holds it
+    literal: bool  # a `#pragma` line, to which an edit can add a clause
+
+    def named(self, *names: str) -> list[Clause]:
+        return [clause for clause in self.clauses if clause.name in names]
+
+    def number(self, name: str) -> int | None:
+        return next((clause.number for clause in self.named(name)), None)
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.words)

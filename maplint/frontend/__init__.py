@@ -1,0 +1,1 @@
+"""From source text to a small typed tree, through libclang."""

@@ -1,0 +1,156 @@
+"""The small typed tree: all that leaves the front end.
+
+Parentheses, and conversions that change no value (lvalue to rvalue, array to pointer, qualifiers), leave no node. An
+expression of array type stands for the array's address. Bodies and places are read on demand, so a tree may be used
+only while its unit is open.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import Any, Protocol
+
+from maplint.datatypes import Type
+from maplint.source import Located, Place
+
+
+class Kind(IntEnum):
+    """Beside each: its `value`, and its [children]."""
+
+    INTEGER = auto()  # int. Also enum constants, sizeof, and const variables of constant value. [] always.
+    REAL = auto()  # float
+    STRING = auto()
+    SYMBOL = auto()  # str: a name that the source never defines, standing for an unknown constant
+    VARIABLE = auto()  # Variable
+    FUNCTION = auto()  # Function, used as a value
+    INDEX = auto()  # [pointer, array or vector; index]
+    MEMBER = auto()  # Field [record]. `p->f` is a MEMBER of a DEREFERENCE, and anonymous members are spelt out.
+    SWIZZLE = auto()  # tuple of lanes, or None if they cannot be read [vector]
+    DEREFERENCE = auto()  # [pointer]
+    ADDRESS = auto()  # [lvalue]
+    UNARY = auto()  # "-", "~" or "!" [operand]
+    PREFIX = auto()  # "+" or "-" [lvalue]
+    POSTFIX = auto()  # "+" or "-" [lvalue]
+    BINARY = auto()  # the operator, "&&", "||" and "," included [left, right]
+    ASSIGN = auto()  # "" for `=`, "+" for `+=` [lvalue, value]
+    CONDITIONAL = auto()  # [test, then, otherwise], or [test, otherwise] for `a ?: b`
+    CAST = auto()  # [operand], written or implied
+    CALL = auto()  # Function [arguments]; None [callee, arguments] through a pointer. Atomic builtins are calls.
+    SIZE = auto()  # Type: the size of a variable-length array
+    LIST = auto()  # each child's byte offset, or None if unknown [values]: an initialiser or a vector literal
+    LITERAL = auto()  # [LIST]: a compound literal, which is an lvalue
+    STATEMENTS = auto()  # [BLOCK]: `({ ... })`
+    UNKNOWN = auto()  # [operands]: some function of them that touches no memory
+    EFFECT = auto()  # str, its name for messages [operands]: `asm` and `va_arg`, which may write any lvalue operand
+
+    EMPTY = auto()
+    BLOCK = auto()  # [statements]. The declarations and labels of a block are its direct children.
+    DECLARE = auto()  # Variable [initialiser], or []
+    BOUND = auto()  # Extent [length]: comes before a declaration. As an expression, [length, the cast that needs it].
+    IF = auto()  # [test, then, otherwise or EMPTY]
+    LOOP = auto()  # Header [init, test, step, body], EMPTY where absent. `do ... while (0)` too.
+    SWITCH = auto()  # [subject, BLOCK]
+    CASE = auto()  # (low, high), or None for `default`. Stands alone like a LABEL. Bounds that are guesses are None.
+    LABEL = auto()  # str. Stands alone in a BLOCK, before the statement that it labels.
+    GOTO = auto()  # str, or None for a computed one
+    BREAK = auto()
+    CONTINUE = auto()
+    RETURN = auto()  # [value], or []
+    PRAGMA = auto()  # Directive [the statement that it governs], or [] if it stands alone, as `omp barrier` does
+
+
+class Node(Located, Protocol):
+    """An expression or a statement. `place` is all of it, but a statement's closing `;` may be left out."""
+
+    kind: Kind
+    type: Type  # VOID for statements
+    value: Any
+    children: Sequence["Node"]
+
+    @property
+    def head(self) -> Place:
+        """Of an `if`, a `switch` or a loop: from its keyword to the closing parenthesis, or the keyword `do`."""
+
+    @property
+    def literal(self) -> bool:
+        """Whether it stands at `place` as written. If not, a macro's body holds its first or its last token."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    keyword: str  # "for", "while" or "do"
+
+
+class Storage(IntEnum):
+    AUTOMATIC = auto()
+    PARAMETER = auto()
+    STATIC = auto()  # at file scope, `static`, `extern`, or `__local` and `__constant` in a kernel
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    """One object for all the declarations of a variable. A parameter written as an array has a pointer's type."""
+
+    name: str
+    type: Type
+    storage: Storage
+    origin: Located  # its name in the declaration
+    address_taken: bool = False  # complete once the body that declares it has been read
+    alignment: int | None = None  # what `_Alignas` or `aligned` asks for
+    per_thread: bool = False  # `_Thread_local`, `__thread` or `omp threadprivate`
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    """`reqd_work_group_size`, `num_simd_work_items` and the other FPGA attributes; `const`, `pure`, `noreturn`."""
+
+    name: str
+    numbers: tuple[int | None, ...]  # None where the value is a guess
+    place: Place | None  # None on a function without a body
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    parameters: Sequence[Variable]
+    block: Node  # the BOUND nodes of the parameters come first
+    size: int  # in nodes
+    loops: int  # how many, `do ... while (0)` aside
+    jumps: bool  # it holds a `goto`
+
+
+class Function(Protocol):
+    """One object for all the declarations of a function."""
+
+    name: str
+
+    @property
+    def place(self) -> Place:
+        """Its name in the definition."""
+
+    @property
+    def kernel(self) -> bool: ...
+
+    @property
+    def system(self) -> bool:
+        """It is built in, implicitly declared, or declared or defined in a system header."""
+
+    @property
+    def attributes(self) -> Sequence[Attribute]: ...
+
+    @property
+    def body(self) -> Body | None:
+        """None if the unit has no definition, or if a compile error touches it."""
+
+    @property
+    def guesses(self) -> Sequence[str]:
+        """The parser's guesses that could make its text or types wrong, in words. A SYMBOL is not one: it is exact."""
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    """What the language and the compile flags say the code means."""
+
+    opencl: bool = False
+    strict_aliasing: bool = True
+    wrapping: bool = False  # -fwrapv
+    fast_math: bool = False  # floating-point operations may be reordered

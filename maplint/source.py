@@ -1,0 +1,90 @@
+"""Places in source files, and the text at them."""
+
+import re
+from bisect import bisect_right
+from codecs import BOM_UTF8
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+_LINE_END = re.compile(rb"\r\n?|\n")
+
+
+class Place(NamedTuple):
+    """A stretch of a file. Lines and columns start at 1, columns count characters, and the end is one past the last."""
+
+    path: str  # absolute
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Located(Protocol):
+    """Something written in the source. Asking where costs time, so it is asked only for what is shown."""
+
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def text(self) -> str:
+        """How a message quotes it: one line, with macros expanded only where the text cannot be found as written."""
+
+
+def decode(data: bytes) -> str:
+    """Each byte that is not UTF-8 becomes one character, and `encode` gives it back."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+class Source:
+    """The bytes of one file, addressed by byte offset as clang does, or by line and character as people do."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        first = len(BOM_UTF8) if self.data.startswith(BOM_UTF8) else 0
+        return [first, *(end.end() for end in _LINE_END.finditer(self.data))]
+
+    @cached_property
+    def _ascii(self) -> bool:
+        return self.data.isascii()
+
+    @property
+    def line_count(self) -> int:
+        return len(self._starts)
+
+    def line(self, number: int) -> str:
+        """The text of a line, without its line end."""
+        starts = self._starts
+        if number > len(starts):
+            return ""
+        end = starts[number] if number < len(starts) else None
+        return decode(self.data[starts[number - 1] : end]).rstrip("\r\n")
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of a byte offset."""
+        line = max(1, bisect_right(self._starts, offset))
+        start = self._starts[line - 1]
+        return line, 1 + (offset - start if self._ascii else len(decode(self.data[start:offset])))
+
+    def offset(self, line: int, column: int) -> int:
+        """The byte offset of a line and column."""
+        if line > len(self._starts):
+            return len(self.data)
+        return self._starts[line - 1] + (column - 1 if self._ascii else len(encode(self.line(line)[: column - 1])))
+
+    def place(self, start: int, end: int) -> Place:
+        return Place(self.path, *self.position(start), *self.position(end))
+
+    def span(self, place: Place) -> tuple[int, int]:
+        return self.offset(place.line, place.column), self.offset(place.end_line, place.end_column)
+
+    def text(self, place: Place) -> str:
+        start, end = self.span(place)
+        return decode(self.data[start:end])

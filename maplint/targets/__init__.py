@@ -1,0 +1,65 @@
+"""The processors and devices that costs are worked out for. Each is a table in the TOML files beside this one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import tomli
+
+
+@dataclass(frozen=True, slots=True)
+class Cpu:
+    name: str
+    vector_bytes: int
+    line_bytes: int
+    l1_bytes: int
+    masked_from: int  # the narrowest element, in bytes, that a masked load or store takes; 0 if there are none
+    interleaves_to: int  # the widest stride, in elements, that is read as whole vectors and shuffled
+    cycles: Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    name: str
+    lanes: int  # the work-items that run in step; 0 on an FPGA, which has no warps
+    transaction_bytes: int
+    banks: int
+    bank_bytes: int
+    bank_lanes: Mapping[str, int]  # the work-items that are served together, by the bytes that each one asks for
+    writes_conflict: bool  # writes to one word of local memory queue
+    constant_broadcast: bool  # `__constant` memory serves one address at a time
+
+
+@cache
+def _tables(stem: str) -> dict[str, Any]:
+    return tomli.loads(Path(__file__).with_name(f"{stem}.toml").read_text("utf-8"))
+
+
+def cpu_names() -> list[str]:
+    return list(_tables("cpus")["cpu"])
+
+
+def device_names() -> list[str]:
+    return list(_tables("devices"))
+
+
+@cache
+def cpu(name: str) -> Cpu:
+    table = _tables("cpus")["cpu"][name]
+    return Cpu(name, **table | {"cycles": _tables("cpus")["cycles"] | table.get("cycles", {})})
+
+
+@cache
+def device(name: str) -> Device:
+    return Device(name, **_tables("devices")[name])
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    """What the user says the code will run on."""
+
+    cpu: str = "x86-64-v3"
+    device: str | None = None  # if None: intel-fpga for a kernel with FPGA attributes, and nvidia for the rest
+    local_size: tuple[int, int, int] | None = None

@@ -1,0 +1,1 @@
+"""The built-in rules, one module each. A module's docstring is the rule's page."""
