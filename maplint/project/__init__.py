@@ -1,0 +1,1 @@
+"""Which files there are, and under which settings and compile flags each is read."""

@@ -1,0 +1,58 @@
+"""Small questions about paths and files. A path that leaves this layer is absolute, with its links resolved."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from functools import lru_cache
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """The folder, then each one above it."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def relative(path: str, folder: str | None = None) -> str:
+    """The path as seen from a folder, the working directory by default."""
+    return _relative(path, folder or os.getcwd())
+
+
+@lru_cache(maxsize=4096)
+def _relative(path: str, folder: str) -> str:
+    return os.path.relpath(path, folder)
+
+
+def repository(folder: str) -> str | None:
+    return next((each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git"))), None)
+
+
+def read(path: str, limit: int = 1 << 30) -> bytes:
+    """The bytes of a regular file, up to a limit. A pipe or a device, which might never end, is an OSError."""
+    with open(path, "rb", buffering=0, opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(errno.EINVAL, "Not a regular file", path)
+        return file.readall() if status.st_size <= limit else file.read(limit)
+
+
+def replace(path: str, data: bytes, *, durable: bool = True) -> None:
+    """Writes a file whole or not at all, and keeps its mode."""
+    scratch = os.path.join(os.path.dirname(path), f".maplint-{os.urandom(6).hex()}")
+    try:
+        with open(scratch, "xb") as file:
+            if os.path.exists(path):
+                os.fchmod(file.fileno(), stat.S_IMODE(os.stat(path).st_mode))
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(scratch, path)
+    finally:
+        if os.path.lexists(scratch):
+            os.unlink(scratch)

@@ -1,0 +1,89 @@
+"""What a run gives: plain data, which crosses process boundaries, rests in the cache and is printed.
+
+A run that finds everything in the cache imports this module, so it must stay quick to import: no dataclasses.
+"""
+
+from typing import Any, NamedTuple
+
+from maplint.source import Place
+
+Json = dict[str, Any]
+
+SEVERITIES = ("error", "warning", "note")  # the worst first
+
+
+class RuleInfo(NamedTuple):
+    name: str
+    severity: str
+    default: bool
+    page: str
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.page.partition("\n\n")[0].split())
+
+
+class Patch(NamedTuple):
+    """A fix, with the file's own line ends in its texts."""
+
+    title: str
+    edits: tuple[tuple[Place, str], ...]
+    assumes: tuple[str, ...]  # it is safe if there are none
+
+
+class Diagnostic(NamedTuple):
+    """A finding, with its rule and all that identifies it."""
+
+    rule: str
+    severity: str
+    place: Place
+    message: str
+    help: str = ""
+    related: tuple[tuple[Place, str], ...] = ()
+    impact: float = 1.0
+    fix: Patch | None = None
+    function: str = ""  # the function that it lies in, where that is known
+    code: str = ""  # a digest of the text at its place, white space aside
+    macro: str = ""  # the macro whose expansion holds its whole loop
+    fingerprint: str = ""
+
+    @property
+    def rank(self) -> tuple[int, float, Place, str]:
+        """Sorts the worst first."""
+        return SEVERITIES.index(self.severity), -self.impact, self.place, self.rule
+
+
+class FunctionResult(NamedTuple):
+    name: str
+    line: int
+    loops: int
+    kernel: bool
+    row: Json | None  # its part of the report, if one was asked for
+
+
+class FileResult(NamedTuple):
+    """What one parse showed of one file."""
+
+    path: str
+    digest: str  # of the bytes that were analysed
+    functions: tuple[FunctionResult, ...] = ()
+    skipped: tuple[Json, ...] = ()
+    failure: str | None = None
+
+
+class Outcome(NamedTuple):
+    """What came of one source file and the project's headers that it includes."""
+
+    files: tuple[FileResult, ...] = ()  # none for a file in another language
+    diagnostics: tuple[Diagnostic, ...] = ()
+    inputs: tuple[str, ...] = ()  # the files that it depends on, whether they were found or not
+    parsed: bool = False
+    errors: tuple[str, ...] = ()  # a file that cannot be opened, or a bug
+
+
+class Totals(NamedTuple):
+    files: int
+    loops: int
+    kernels: int
+    baselined: int = 0
+    fixed: int = 0
