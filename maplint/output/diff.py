@@ -1,0 +1,17 @@
+"""Changes as a patch that `git apply` and `patch -p1` take."""
+
+import os
+import re
+from difflib import diff_bytes, unified_diff
+
+
+def render(name: str, before: bytes, after: bytes) -> bytes:
+    old, new = (re.findall(rb"[^\n]*\n|[^\n]+", data) for data in (before, after))  # to a patch, a lone CR is text
+    lines = diff_bytes(unified_diff, old, new, _label(f"a/{name}"), _label(f"b/{name}"))
+    return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
+
+
+def _label(name: str) -> bytes:
+    plain = os.fsencode(name)
+    escaped = re.sub(rb'[\x00-\x1f"\\\x7f]', lambda found: b"\\%03o" % found[0][0], plain)
+    return b'"%b"' % escaped if escaped != plain else plain + b"\t" * (b" " in plain)

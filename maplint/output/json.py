@@ -1,0 +1,37 @@
+"""The findings as JSON."""
+
+from maplint.output.escape import dump
+from maplint.output.run import Run
+from maplint.results import Diagnostic, Json
+from maplint.source import Place
+
+
+def render(run: Run) -> str:
+    return dump({"version": 1, "findings": findings(run), "totals": run.totals._asdict()}, indent=1)
+
+
+def findings(run: Run) -> list[Json]:
+    return [_finding(each, run) for each in run.diagnostics]
+
+
+def _finding(diagnostic: Diagnostic, run: Run) -> Json:
+    def at(place: Place) -> Json:
+        return {**place._asdict(), "path": run.name(place.path)}
+
+    fix = diagnostic.fix
+    return {
+        "rule": diagnostic.rule,
+        "severity": diagnostic.severity,
+        **at(diagnostic.place),
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "fingerprint": diagnostic.fingerprint,
+        "related": [{**at(place), "message": message} for place, message in diagnostic.related],
+        "fix": fix
+        and {
+            "title": fix.title,
+            "safe": not fix.assumes,
+            "assumes": fix.assumes,
+            "edits": [{**at(place), "text": text} for place, text in fix.edits],
+        },
+    }

@@ -1,0 +1,151 @@
+"""The report, for a terminal."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from maplint.output.escape import inert, paint, plural, visible
+from maplint.results import Json
+
+_WIDEST_CELL = 60
+
+
+def render(report: Json, color: bool = False) -> str:
+    blocks = [block for file in report["files"] for block in _file(file)]
+    functions = [function for file in report["files"] for function in file["functions"]]
+    counts = (
+        plural(len(report["files"]), "file"),
+        plural(sum(len(function["loops"]) for function in functions), "loop"),
+        plural(sum(function["kernel"] for function in functions), "kernel"),
+    )
+    texts = ["\n  ".join([paint(visible(title), "bold", color), *map(visible, rest)]) for title, *rest in blocks]
+    return inert("\n\n".join([*texts, ", ".join(counts)]) + "\n")
+
+
+def _file(file: Json) -> Iterator[list[str]]:
+    path = file["path"]
+    if file["failure"]:
+        yield [f"{path}: not analysed", file["failure"]]
+    for row in file["skipped"]:
+        yield [f"{path}:{_at(row)}: `{row['name']}` was left out", *filter(None, [row["reason"], row["remedy"]])]
+    for function in file["functions"]:
+        if function["kernel"]:
+            yield [f"{path}:{_at(function)}: kernel {function['name']}", *_kernel(function["work_items"])]
+        for loop in function["loops"]:
+            place = _at(loop) if "path" in loop else f"{path}:{_at(loop)}"
+            yield [f"{place}: loop {loop['site']} in {function['name']}", *_loop(loop)]
+
+
+def _loop(loop: Json) -> Iterator[str]:
+    yield f"depth {loop['depth']}, trip count {loop['trip_count'] or 'unknown'}"
+    yield from _labelled("strides", [_shares(loop["strides"])] if loop["accesses"] else [])
+    yield from _labelled(
+        "dependences", [line for each in loop["dependences"] for line in _dependence(each)] or ["none"]
+    )
+    yield from _labelled("reductions", [f"`{each['variable']}` ({each['operator']})" for each in loop["reductions"]])
+    if verdict := loop["vectorizable"]:
+        limited = loop["max_safe_length"] and loop["max_safe_length"] > 1
+        yield from _labelled("vectorizable", [verdict + f", at most {loop['max_safe_length']} at once" * bool(limited)])
+    yield from _labelled("assumes", loop["assumes"])
+    yield from _accesses(loop["accesses"], ("alignment", "masked"))
+    if loop["cost"]:
+        yield from cost_lines(loop["cost"], loop["cpu"])
+
+
+def _dependence(row: Json) -> Iterator[str]:
+    distance = f", distance {row['distance']}" if row["distance"] is not None else ""
+    source, sink = (f"`{row[end]['text']}` at {_at(row[end])}" for end in ("source", "sink"))
+    on = f"on `{row['variable']}`" if row["variable"] else "through a call"
+    yield f"{row['kind']} {on}, {row['certainty']}{distance}: from {source} to {sink}"
+    if row["witness"]:
+        yield f"  {row['witness']}"
+
+
+def cost_lines(cost: Json, cpu: str) -> Iterator[str]:
+    """The sum behind a speed-up, with every figure that is needed to redo it."""
+    length, trips, vectors, remainder = (cost[key] for key in ("vector_length", "trip_count", "vectors", "remainder"))
+    scalar, vector, overhead, scalar_total, vector_total = (
+        _number(cost[key]) for key in ("scalar_cost", "vector_cost", "overhead", "scalar_total", "vector_total")
+    )
+    items = [[item["what"], *(_number(item[key]) for key in ("count", "scalar", "vector"))] for item in cost["items"]]
+    heading = [f"cycles an iteration, on {cpu}", "count", "scalar", "vector"]
+    yield from _table([heading, *items, ["sum", "", scalar, vector]])
+    assumed = " (assumed)" * cost["trip_count_assumed"]
+    yield from _labelled("iterations", [f"{trips}{assumed} = {vectors} vectors of {length} + {remainder} left over"])
+    yield from _labelled("scalar loop", [f"{trips} x {scalar} = {scalar_total}"])
+    parts = f"{overhead} set-up + {vectors} x {length} x {vector} + {remainder} x {scalar}"
+    yield from _labelled("vector loop", [f"{parts} = {vector_total}"])
+    pays = f"pays from {cost['pays_from']} iterations" if cost["pays_from"] else "never pays"
+    yield from _labelled("speed-up", [f"{scalar_total} / {vector_total} = {cost['speedup']:.2f}; vectorizing {pays}"])
+
+
+def _kernel(kernel: Json) -> Iterator[str]:
+    yield f"on {kernel['device']}, " + ("work-items may diverge" if kernel["has_divergence"] else "all is uniform")
+    yield from _labelled("strides", [_shares(kernel["strides"])] if kernel["accesses"] else [])
+    accesses = [
+        {**row, "control": "divergent" if row["divergent_control"] else "uniform", "cost": _access_cost(row)}
+        for row in kernel["accesses"]
+    ]
+    yield from _accesses(accesses, ("space", "control", "cost"))
+    branches = [[_at(row), row["keyword"], _uniformity(row)] for row in kernel["branches"]]
+    yield from _table([["place", "branch", "uniformity"], *branches])
+    values = [[_at(row), row["name"], _uniformity(row)] for row in kernel["values"]]
+    yield from _table([["place", "value", "uniformity"], *values])
+
+
+def _access_cost(row: Json) -> str:
+    if moved := row["transactions"]:
+        about = "about " * moved["estimated"]
+        return f"{about}{plural(moved['needed'], 'transaction')} of {moved['size']} B, {moved['fewest']} at best"
+    if banks := row["banks"]:
+        return f"{banks['ways']}-way bank conflict" if banks["ways"] > 1 else "no bank conflict"
+    return ""
+
+
+def _uniformity(row: Json) -> str:
+    if not row["divergent"]:
+        uses = ", ".join(map(_at, row.get("divergent_uses", ())))
+        return f"uniform, but divergent where read at {uses}" if uses else "uniform"
+    text = "divergent"
+    if dimensions := row.get("dimensions"):
+        text += f" in dimension{'s' * (len(dimensions) > 1)} {', '.join(map(str, dimensions))}"
+    if row.get("stride"):
+        text += f", stride {row['stride']}"
+    return text + (": " + " -> ".join(step["reason"] for step in row["chain"]) if row["chain"] else "")
+
+
+def _accesses(rows: Sequence[Json], columns: Sequence[str]) -> Iterator[str]:
+    def cells(row: Json) -> list[str]:
+        stride = row["stride"] or (f"{row['stride_bytes']} bytes" if row["stride_bytes"] else "")
+        stride = stride or (f"usually {row['usual_stride']}" if row["usual_stride"] else "")
+        text = row["text"] if len(row["text"]) <= _WIDEST_CELL else row["text"][: _WIDEST_CELL - 3] + "..."
+        common = [str(row["id"]), _at(row), text, row["mode"], row["variable"] or "", row["pattern"], stride]
+        return [*common, *("yes" if row[key] is True else row[key] or "" for key in columns), " > ".join(row["via"])]
+
+    heading = ["id", "place", "access", "mode", "variable", "pattern", "stride", *columns, "function"]
+    return _table([heading, *map(cells, rows)])
+
+
+def _shares(strides: Json) -> str:
+    total = sum(strides.values())
+    always = ("unit", "constant", "variable")
+    names = [*always, *(name for name in strides if name not in always and strides[name])]
+    return ", ".join(f"{strides[name] / total:.0%} {name}" for name in names)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """The first row is the heading. A column with nothing under it is left out."""
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    widths = [max(map(len, column)) for column in columns]
+    for row in zip(*columns, strict=True):
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _labelled(label: str, lines: Iterable[str]) -> Iterator[str]:
+    return (f"{'' if number else label + ':':<14}{line}" for number, line in enumerate(lines))
+
+
+def _at(place: Json) -> str:
+    return f"{place['path'] + ':' if 'path' in place else ''}{place['line']}:{place['column']}"
+
+
+def _number(value: float) -> str:
+    return f"{value:.6f}".rstrip("0").rstrip(".")
