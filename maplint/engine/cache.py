@@ -1,0 +1,74 @@
+"""Results on disk. The cache is disposable: whatever goes wrong with it is a miss.
+
+It lies among the user's own files and never in the project, where anyone who can commit could plant an answer.
+"""
+
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from hashlib import blake2b
+from typing import Any
+
+from maplint.project import paths
+
+_DAY = 24 * 60 * 60
+_KEPT_FOR = 30 * _DAY
+
+
+def digest(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()
+
+
+def default_folder() -> str:
+    if folder := os.environ.get("MAPLINT_CACHE_DIR"):
+        return os.path.abspath(folder)
+    shared = os.environ.get("XDG_CACHE_HOME", "")
+    return os.path.join(shared if os.path.isabs(shared) else os.path.expanduser("~/.cache"), "maplint")
+
+
+class Cache:
+    """JSON values under JSON keys. With no folder it holds nothing."""
+
+    def __init__(self, folder: str | None, stamp: str = "") -> None:
+        """The stamp stands for the code that works the values out."""
+        self.folder = folder
+        self._stamp = stamp
+        self._pruned = False
+
+    def get(self, key: object) -> Any:
+        if self.folder:
+            name = self._name(key)
+            with suppress(OSError, ValueError):
+                seal, _, body = paths.read(os.path.join(self.folder, name)).partition(b"\n")
+                if seal == _seal(name, body):
+                    return json.loads(body)
+        return None
+
+    def put(self, key: object, value: object) -> None:
+        if self.folder:
+            name, body = self._name(key), json.dumps(value, separators=(",", ":")).encode()
+            with suppress(OSError):
+                os.makedirs(self.folder, mode=0o700, exist_ok=True)
+                paths.replace(os.path.join(self.folder, name), _seal(name, body) + b"\n" + body, durable=False)
+                self._prune(self.folder)
+
+    def _name(self, key: object) -> str:
+        return digest(json.dumps([self._stamp, key]).encode()) + ".entry"
+
+    def _prune(self, folder: str) -> None:
+        """Once a day, drops the entries that were written long ago."""
+        marker, now = os.path.join(folder, "pruned"), time.time()
+        if self._pruned or (os.path.exists(marker) and now - os.path.getmtime(marker) < _DAY):
+            return
+        self._pruned = True
+        paths.replace(marker, b"", durable=False)
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if re.fullmatch(r"[0-9a-f]{32}\.entry", entry.name) and now - entry.stat().st_mtime > _KEPT_FOR:
+                    os.unlink(entry.path)
+
+
+def _seal(name: str, body: bytes) -> bytes:
+    return digest(name.encode() + body).encode()

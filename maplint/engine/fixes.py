@@ -1,0 +1,118 @@
+"""Applies fixes to buffers until none is left, checks each result, and only then writes."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+from maplint.engine.cache import digest
+from maplint.engine.linter import Answer, Linter
+from maplint.project import paths
+from maplint.results import Patch
+from maplint.source import Source, encode
+
+_SPARE_ROUNDS = 20  # beside one for each fix, since they may all overlap
+
+
+def apply(source: Source, patches: Iterable[Patch]) -> tuple[bytes, int]:
+    """The bytes after those patches that touch no earlier one, and how many these are."""
+    chosen: list[tuple[int, int, str]] = []
+    stretches: list[tuple[int, int]] = []
+    for patch in patches:
+        edits = [(*source.span(place), text) for place, text in patch.edits]
+        # A patch relies on the text between its edits too, as one that swaps two lines does.
+        first, last = edits[0][0], max(end for _, end, _ in edits)
+        sound = all(edits[n][1] <= edits[n + 1][0] for n in range(len(edits) - 1))
+        if sound and all(last < start or end < first for start, end in stretches):
+            stretches.append((first, last))
+            chosen += edits
+    parts: list[bytes] = []
+    position = 0
+    for start, end, text in sorted(chosen, key=lambda edit: edit[:2]):
+        parts += source.data[position:start], encode(text)
+        position = end
+    return b"".join([*parts, source.data[position:]]), len(stretches)
+
+
+class Fixer:
+    def __init__(self, linter: Linter, may_edit: Callable[[str], bool], *, unsafe: bool) -> None:
+        self._linter = linter
+        self._contents = linter.runner.contents
+        self._may_edit = may_edit
+        self._unsafe = unsafe
+        self._originals: dict[str, bytes] = {}
+        self._left_alone: set[str] = set()
+        self.counts = Counter[str]()  # the fixes made, by file
+        self.complaints: list[str] = []
+
+    def fix(self, answer: Answer) -> Answer:
+        """Edits the linter's buffers, and gives what is then left to say."""
+        for _ in range(_SPARE_ROUNDS + max(map(len, self._patches(answer).values()), default=0)):
+            if not (edited := self._edit(answer)):
+                return answer
+            before, answer = answer, self._linter.run()
+            if spoilt := [path for path in edited if _is_worse(path, before, answer)]:
+                for path in spoilt:
+                    self._leave(path, "the fixed code did not pass its check; this is a bug in maplint")
+                answer = self._linter.run()
+        for path in self._patches(answer):
+            self._leave(path, "its fixes do not come to an end; this is a bug in maplint")
+        return self._linter.run()
+
+    def changes(self) -> list[tuple[str, bytes, bytes]]:
+        """Each changed file, with its bytes before and after."""
+        return [(path, self._originals[path], self._contents.read(path)) for path in sorted(self.counts)]
+
+    def write(self) -> Answer:
+        """Saves the changes, and gives the answer for what is on disk afterwards."""
+        for path, before, after in self.changes():
+            try:
+                if not os.access(path, os.W_OK):
+                    self._leave(path, "it is read-only")
+                elif paths.read(path) != before:
+                    self._leave(path, "it changed meanwhile")
+                else:
+                    paths.replace(path, after)
+            except OSError as error:
+                self._leave(path, error.strerror or str(error))
+        return self._linter.run()
+
+    def _patches(self, answer: Answer) -> dict[str, list[Patch]]:
+        patches = defaultdict(list)
+        for fix in (each.fix for each in answer.diagnostics):
+            if fix and (self._unsafe or not fix.assumes):
+                path, *others = {place.path for place, _ in fix.edits}
+                if not others and path not in self._left_alone and self._may_edit(path):
+                    patches[path].append(fix)
+        return patches
+
+    def _edit(self, answer: Answer) -> list[str]:
+        analysed, edited = {file.path: file.digest for file in answer.files}, []
+        for path, patches in self._patches(answer).items():
+            old = self._contents.read(path)
+            if digest(old) != analysed.get(path):
+                self._leave(path, "it changed meanwhile")
+                continue
+            new, count = apply(Source(path, old), patches)
+            if new != old:
+                self._originals.setdefault(path, old)
+                self._linter.runner.edit(path, new)
+                self.counts[path] += count
+                edited.append(path)
+        return edited
+
+    def _leave(self, path: str, why: str) -> None:
+        self._left_alone.add(path)
+        self.complaints.append(f"{paths.relative(path)} was not fixed: {why}")
+        if self.counts.pop(path, None):
+            self._linter.runner.edit(path, self._originals[path])
+
+
+def _is_worse(path: str, before: Answer, after: Answer) -> bool:
+    """Whether an edit has cost the file a function, or brought it an error."""
+
+    def health(answer: Answer) -> tuple[int, ...]:
+        file = next((file for file in answer.files if file.path == path), None)
+        errors = sum(each.place.path == path and each.severity == "error" for each in answer.diagnostics)
+        return len(file.functions) if file else 0, -len(file.skipped) if file else 0, -errors, -len(answer.errors)
+
+    return any(new < old for old, new in zip(health(before), health(after), strict=True))

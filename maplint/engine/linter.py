@@ -1,0 +1,102 @@
+"""A list of files to one answer."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from maplint.engine import merge
+from maplint.engine.catalog import UNUSED_IGNORE
+from maplint.engine.runner import Runner
+from maplint.engine.schedule import Schedule
+from maplint.engine.suppress import Ignores
+from maplint.project import discovery, paths
+from maplint.project.workspace import Workspace
+from maplint.results import Diagnostic, FileResult, Outcome, Totals
+
+_Outcomes = Sequence[tuple[str, Outcome]]
+
+
+class Answer(NamedTuple):
+    files: list[FileResult]
+    diagnostics: list[Diagnostic]  # the worst first
+    errors: list[str]
+
+    @property
+    def totals(self) -> Totals:
+        functions = [function for file in self.files for function in file.functions]
+        return Totals(len(self.files), sum(each.loops for each in functions), sum(each.kernel for each in functions))
+
+
+class Linter:
+    def __init__(
+        self,
+        files: Collection[str],
+        workspace: Workspace,
+        runner: Runner,
+        *,
+        check: bool = True,
+        report: bool = False,
+        shard: tuple[int, int] | None = None,
+    ) -> None:
+        self.runner = runner
+        self._files = files
+        self._workspace = workspace
+        self._schedule = Schedule(files, workspace, runner, check=check, report=report)
+        self._check = check
+        self._concerns = cache(self._is_wanted)
+        index, count = shard or (1, 1)
+        # Dealt out like cards, so that each shard gets its part of every folder.
+        self._own = sorted(files, key=lambda path: (discovery.is_header(path), path))[index - 1 :: count]
+
+    def run(self) -> Answer:
+        """May be called again after `runner.edit`: only what the edit touches is worked out anew."""
+        outcomes = self._schedule.outcomes(self._own)
+        files = [file for file in merge.merge_files(each for _, each in outcomes) if self._concerns(file.path)]
+        errors = sorted({error for _, outcome in outcomes for error in outcome.errors})
+        return Answer(files, self._diagnostics(outcomes, files) if self._check and files else [], errors)
+
+    def _diagnostics(self, outcomes: _Outcomes, files: list[FileResult]) -> list[Diagnostic]:
+        ignores = Ignores(self.runner.contents.read)
+        watched = [path for path in self._watched(files) if ignores.comments(path)]
+        if len(self._own) < len(self._files):
+            outcomes = self._with_other_shards(outcomes, watched)
+        found = [(origin, each) for origin, each in self._found(outcomes) if not ignores.silence(each)]
+        for path in watched:
+            if not discovery.is_header(path) or all(each in self._files for each in self._schedule.includers(path)):
+                unused = list(ignores.unused(path, self._workspace.settings(path).rules, self._workspace.rules))
+                found += [(path, each) for each in unused if not ignores.silence(each)]
+        merged = merge.merge_diagnostics(each for _, each in found)
+        merged = merge.with_fingerprints(merged, lambda path: paths.relative(path, self._workspace.root(path)))
+        # A finding that several files lead to belongs to the shard of the first.
+        owner, own = {merge.cause(each): origin for origin, each in reversed(found)}, set(self._own)
+        kept = [self._with_severity(each) for each in merged if owner[merge.cause(each)] in own]
+        return sorted(kept, key=lambda each: each.rank)
+
+    def _found(self, outcomes: _Outcomes) -> Iterator[tuple[str, Diagnostic]]:
+        """Each finding with the file that led to it. Those that a file led to in itself come first."""
+        pairs = [(origin, each) for origin, outcome in outcomes for each in outcome.diagnostics]
+        for origin, each in sorted(pairs, key=lambda pair: pair[0] != pair[1].place.path):
+            if self._concerns(each.place.path) and each.rule in self._workspace.settings(each.place.path).rules:
+                yield origin, each
+
+    def _watched(self, files: list[FileResult]) -> Iterator[str]:
+        """The files whose ignore comments can be judged."""
+        own = set(self._own)
+        for file in files:
+            whole = file.path in own and not file.skipped and not file.failure
+            if whole and UNUSED_IGNORE.name in self._workspace.settings(file.path).rules:
+                yield file.path
+
+    def _with_other_shards(self, outcomes: _Outcomes, watched: list[str]) -> _Outcomes:
+        """Findings merge and are numbered file by file, so this takes in all that leads to a file with any."""
+        shared = {each.place.path for _, outcome in outcomes for each in outcome.diagnostics} | set(watched)
+        others = {other for path in shared for other in (path, *self._schedule.includers(path)) if other in self._files}
+        return self._schedule.outcomes(sorted(others | set(self._own)))
+
+    def _with_severity(self, diagnostic: Diagnostic) -> Diagnostic:
+        chosen = self._workspace.settings(diagnostic.place.path).severity
+        return diagnostic._replace(severity=chosen.get(diagnostic.rule, diagnostic.severity))
+
+    def _is_wanted(self, path: str) -> bool:
+        """A header comes in with the files that include it, unless the user has shut it out."""
+        return path in self._files or not (self._workspace.excluded(path) or discovery.is_ignored(path))

@@ -1,0 +1,158 @@
+"""One file to its outcome. This runs in a worker: facts live only while their unit is open."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cache
+from typing import overload
+
+from maplint import facts
+from maplint.analysis.function import analyse
+from maplint.engine import bugs, comments, registry, rows, workers
+from maplint.engine.cache import digest
+from maplint.engine.check import Checker
+from maplint.engine.jobs import Job, Request
+from maplint.engine.languages import is_foreign
+from maplint.frontend import syntax
+from maplint.frontend.limits import MAX_BYTES, Unreadable
+from maplint.frontend.unit import Parser, Unit
+from maplint.project import paths
+from maplint.project.errors import blame
+from maplint.results import FileResult, FunctionResult, Outcome
+from maplint.source import Source
+from maplint.targets import Target
+
+
+@contextmanager
+def start_pool(size: int) -> Iterator[workers.Pool[Request, Outcome]]:
+    registry.rules()  # imported once here, and not once in each worker
+    with _scratch_folder() as scratch, closing(workers.Pool(Pipeline(scratch).answer, size)) as pool:
+        yield pool
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[str]:
+    """The parent's, since a worker may be killed. Most small runs leave it empty, and so spare two slow imports."""
+    folder = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"maplint-{os.urandom(8).hex()}")
+    with blame(f"cannot make a folder in {os.path.dirname(folder)} (TMPDIR)"):
+        os.mkdir(folder, 0o700)
+    try:
+        yield folder
+    finally:
+        if os.listdir(folder):
+            import shutil
+
+            shutil.rmtree(folder, ignore_errors=True)
+        else:
+            os.rmdir(folder)
+
+
+def why_it_died(died: workers.Died, timeout: int) -> tuple[str, str]:
+    if died.timed_out:
+        return f"reading the file did not end in {timeout} s", "raise --timeout, or exclude the file"
+    return f"reading the file crashed or ran out of memory ({died.how})", "exclude the file"
+
+
+class Pipeline:
+    """What one worker keeps from job to job."""
+
+    def __init__(self, scratch: str) -> None:
+        self.parser = cache(lambda root: Parser([root], scratch))
+
+    def answer(self, request: Request) -> Outcome:
+        job = request.job
+        workers.allow(request.timeout)
+        try:
+            data = request.unsaved[job.path] if job.path in request.unsaved else paths.read(job.path, MAX_BYTES + 1)
+        except OSError as error:
+            return Outcome(errors=(f"{paths.relative(job.path)}: {error.strerror}",))
+        source = Source(job.path, data)
+        try:
+            if request.failure:
+                return _failed(job, source, facts.Failure(*request.failure))
+            if is_foreign(job.path, data):
+                return Outcome(inputs=(job.path,))
+            return self._read(request, source)
+        except Unreadable as error:
+            return _failed(job, source, error.failure)
+        except MemoryError:
+            os._exit(1)  # nothing here can be relied on now, and the parent knows what to say
+        except Exception as error:
+            return Outcome(errors=(bugs.describe(error, paths.relative(job.path)),))
+
+    def _read(self, request: Request, source: Source) -> Outcome:
+        job, parser = request.job, self.parser(request.job.root)
+        with parser.open(job.path, job.flags, unsaved=request.unsaved) as unit:
+            return examine(unit, job, request.timeout)
+
+
+def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:
+    if job.only not in (None, job.path):  # the header will be tried through another file
+        return Outcome()
+    checker = Checker(job.rules, lambda _: source)
+    checker.check_file(facts.File(source, (), failure=failure), paths.relative(job.path))
+    file = FileResult(job.path, digest(source.data), failure=failure.reason)
+    return Outcome((file,), tuple(checker.diagnostics), parsed=True, errors=tuple(checker.bugs))
+
+
+def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
+    """Runs the job's rules over an open unit, and builds its rows."""
+    functions: dict[str, list[syntax.Function]] = defaultdict(list)
+    skipped: dict[str, list[facts.Skipped]] = defaultdict(list)
+    for function in unit.functions:
+        functions[function.place.path].append(function)
+    for left_out in unit.skipped:
+        skipped[left_out.place.path].append(left_out)
+    checker, files = Checker(job.rules, unit.source), []
+    for path in [job.only] if job.only else [job.path, *sorted({*functions, *skipped} - {job.path})]:
+        if path == job.path or path in functions or path in skipped:
+            source, name = unit.source(path), paths.relative(path)
+            views = _Functions(functions[path], source, unit.dialect, job)
+            results = tuple(_results(views, checker, job, name, timeout))
+            checker.check_file(facts.File(source, views, skipped[path]), name)
+            files.append(FileResult(path, digest(source.data), results, tuple(map(rows.skipped_row, skipped[path]))))
+    inputs = tuple(sorted({*unit.inputs, *unit.probes}))
+    return Outcome(tuple(files), tuple(checker.diagnostics), inputs, True, tuple(checker.bugs))
+
+
+def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout: int) -> Iterator[FunctionResult]:
+    for number, written in enumerate(views.written):
+        workers.allow(timeout)
+        where = f"{name}:{written.place.line}: in `{written.name}`"
+        try:
+            function = views[number]
+            if function.loops or function.kernel is not None:
+                checker.check_function(function, views.dialect.opencl, where)
+                row = rows.function_row(function) if job.report else None
+                yield FunctionResult(written.name, written.place.line, len(function.loops), written.kernel, row)
+        except MemoryError:
+            raise
+        except Exception as error:
+            checker.bugs.append(bugs.describe(error, where))
+
+
+class _Functions(Sequence[facts.Function]):
+    """The facts of a file's functions. They are made on demand and not kept, to spare the worker's memory."""
+
+    def __init__(self, written: list[syntax.Function], source: Source, dialect: syntax.Dialect, job: Job) -> None:
+        self.written = written
+        self.dialect = dialect
+        self._target = Target(job.cpu or Target().cpu, job.device, job.local_size)
+        self._sites = [comment for comment in comments.read(source) if comment.verb == "site"] if written else []
+
+    def __len__(self) -> int:
+        return len(self.written)
+
+    @overload
+    def __getitem__(self, index: int) -> facts.Function: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[facts.Function]: ...
+    def __getitem__(self, index: int | slice) -> facts.Function | list[facts.Function]:
+        if isinstance(index, slice):
+            return [self[number] for number in range(len(self))[index]]
+        function = analyse(self.written[index], self.dialect, self._target)
+        for site in self._sites:
+            if loop := next((loop for loop in function.loops if loop.place.line in site.lines), None):
+                loop.site = site.names[0]
+        return function

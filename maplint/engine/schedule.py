@@ -1,0 +1,100 @@
+"""Which jobs a list of files comes to.
+
+A source is one job, which takes in the project's headers that it includes. A header whose loops no such job has shown
+is read through a file that includes it, and alone only if there is none.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+
+from maplint.engine.jobs import Job, job_for
+from maplint.engine.runner import Runner
+from maplint.project import discovery
+from maplint.project.discovery import is_header
+from maplint.project.includers import Includers
+from maplint.project.workspace import Workspace
+from maplint.results import FileResult, Outcome
+
+_MOST_HOSTS = 10  # a header's loops may be compiled nowhere, and hundreds of files may include it
+
+
+class Schedule:
+    def __init__(
+        self, files: Collection[str], workspace: Workspace, runner: Runner, *, check: bool, report: bool
+    ) -> None:
+        self._files = files
+        self._workspace = workspace
+        self._runner = runner
+        self._wanted = {"check": check, "report": report}
+        self._includers = cache(self._scan)
+        self._done: dict[Job, Outcome] = {}
+
+    def outcomes(self, chosen: Sequence[str]) -> list[tuple[str, Outcome]]:
+        """What comes of some of the files: each outcome with the file for whose sake it was made, sorted."""
+        self._done = {}
+        self._run_sources(chosen)
+        found = [(job.path, outcome) for job, outcome in self._done.items()]
+        glances = {header: self._glance(header) for header in chosen if is_header(header)}
+        hosted = self._run_headers([header for header, glance in glances.items() if glance == "loops"])
+        for header, glance in glances.items():
+            if glance != "foreign":
+                bare = Outcome((FileResult(header, self._runner.contents.digest(header)),))
+                found.append((header, hosted.get(header, bare)))
+        return sorted(found, key=lambda pair: pair[0])
+
+    def includers(self, path: str) -> list[str]:
+        """The project's files that may include it, whether the run was given them or not."""
+        return self._includers(self._workspace.root(path)).of(path)
+
+    def _run_sources(self, files: Iterable[str]) -> None:
+        self._done |= self._runner.run([self._job(path) for path in files if not is_header(path)])
+
+    def _run_headers(self, headers: list[str]) -> dict[str, Outcome]:
+        if headers := self._unseen(headers):
+            # In a shard, the sources of other shards may show it.
+            self._run_sources({path for header in headers for path in self.includers(header) if path in self._files})
+        tries = {header: self._tries(header) for header in self._unseen(headers)}
+        hosted = {}
+        while jobs := {job: header for header, left in tries.items() if (job := next(left, None))}:
+            for job, outcome in self._runner.run(jobs).items():
+                if job.path == jobs[job] or jobs[job] in _shown([outcome]):
+                    hosted[jobs[job]] = outcome
+                    del tries[jobs[job]]
+        return hosted
+
+    def _unseen(self, headers: list[str]) -> list[str]:
+        shown = _shown(self._done.values())
+        return [header for header in headers if header not in shown]
+
+    def _tries(self, header: str) -> Iterator[Job]:
+        hosts = [path for path in self.includers(header) if not is_header(path)]
+        tried = [host for host in hosts if self._done.get(self._job(host), Outcome()).parsed]
+        yield from [self._job(host, only=header) for host in hosts if host not in tried][:_MOST_HOSTS]
+        alone = self._job(header, only=header)
+        yield alone._replace(flags=self._workspace.flags(hosts[0])) if hosts else alone
+
+    def _job(self, path: str, only: str | None = None) -> Job:
+        return job_for(path, self._workspace, only=only, **self._wanted)
+
+    def _glance(self, header: str) -> str:
+        """Whether the header is "foreign", holds "loops" or is "plain". A job reports one that cannot be read."""
+        contents, stored = self._runner.contents, self._runner.cache
+        if not (state := contents.digest(header)):
+            return "loops"
+        if (glance := stored.get(("glance", state))) is None:
+            from maplint.engine.languages import is_foreign
+            from maplint.frontend.lexical import Text, holds_loop
+
+            data = contents.read(header)
+            suspect = b"\0" in data or holds_loop(Text(header, data).statements)  # UTF-16 would hide its loops
+            glance = "foreign" if is_foreign(header, data) else "loops" if suspect else "plain"
+            stored.put(("glance", state), glance)
+        return str(glance)
+
+    def _scan(self, root: str) -> Includers:
+        files = {*discovery.walk(root, self._workspace, strict=False), *self._files}
+        return Includers(files, self._runner.contents.read)
+
+
+def _shown(outcomes: Iterable[Outcome]) -> set[str]:
+    return {file.path for outcome in outcomes for file in outcome.files if file.functions or file.skipped}

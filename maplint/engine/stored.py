@@ -1,0 +1,61 @@
+"""Outcomes in the cache. One holds for as long as every file that it depends on has the same bytes."""
+
+import os
+import time
+from typing import Any
+
+from maplint.engine.cache import Cache, digest
+from maplint.engine.contents import Contents
+from maplint.engine.jobs import Job
+from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome, Patch
+from maplint.source import Place
+
+_INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "SDKROOT")
+
+
+class Stored:
+    def __init__(self, cache: Cache, contents: Contents) -> None:
+        self._cache = cache
+        self._contents = contents
+        self._started = time.time_ns()
+        self._environment = [os.environ.get(name) for name in _INCLUDE_VARIABLES]
+
+    def get(self, job: Job) -> Outcome | None:
+        if (entry := self._cache.get((job, self._environment))) is None:
+            return None
+        state, (files, diagnostics, inputs, parsed, _) = entry
+        if state != self._state(inputs):
+            return None
+        return Outcome(tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics)), tuple(inputs), parsed)
+
+    def put(self, job: Job, outcome: Outcome) -> None:
+        unlucky = outcome.errors or any(file.failure for file in outcome.files)
+        if self._cache.folder and not unlucky and not self._contents.unsaved:
+            state = self._state(outcome.inputs)
+            if not any(map(self._changed_meanwhile, outcome.inputs)):
+                self._cache.put((job, self._environment), (state, outcome))
+
+    def _state(self, inputs: tuple[str, ...]) -> str:
+        return digest(",".join(map(self._contents.digest, inputs)).encode())
+
+    def _changed_meanwhile(self, path: str) -> bool:
+        """If so, the worker may have read other bytes than those of the digest."""
+        try:
+            return os.stat(path).st_ctime_ns >= self._started
+        except OSError:
+            return bool(self._contents.digest(path))
+
+
+def _file(row: Any) -> FileResult:
+    path, analysed, functions, skipped, failure = row
+    return FileResult(path, analysed, tuple(map(FunctionResult._make, functions)), tuple(skipped), failure)
+
+
+def _diagnostic(row: Any) -> Diagnostic:
+    rule, severity, place, message, advice, related, impact, fix, *identity = row
+    patch = fix and Patch(fix[0], _placed(fix[1]), tuple(fix[2]))
+    return Diagnostic(rule, severity, Place(*place), message, advice, _placed(related), impact, patch, *identity)
+
+
+def _placed(rows: Any) -> tuple[tuple[Place, str], ...]:
+    return tuple((Place(*place), text) for place, text in rows)

@@ -1,0 +1,33 @@
+from types import SimpleNamespace
+
+from maplint.engine.cache import digest
+from maplint.engine.contents import Contents
+from maplint.engine.fixes import Fixer, apply
+from maplint.engine.linter import Answer
+from maplint.results import Diagnostic, FileResult, Patch
+from maplint.source import Place, Source
+
+
+def patch(*edits, path="/a.c"):
+    return Patch("", tuple((Place(path, 1, start, 1, end), text) for start, end, text in edits), ())
+
+
+def test_a_patch_that_meets_an_earlier_one_waits():
+    swap, between, after = patch((1, 2, "c"), (5, 6, "é")), patch((3, 4, "x")), patch((7, 8, "y"))
+    assert apply(Source("/a.c", "é b c d".encode()), [swap, between, after]) == ("c b é y".encode(), 2)
+
+
+def test_a_file_that_changes_before_it_is_written_is_left(tmp_path):
+    path = tmp_path / "a.c"
+    path.write_text("old")
+    files = [FileResult(str(path), digest(b"old"))]
+    fix = patch((1, 4, "new"), path=str(path))
+    contents = Contents()
+    runner = SimpleNamespace(contents=contents, edit=contents.put)
+    fixer = Fixer(SimpleNamespace(runner=runner, run=lambda: Answer(files, [], [])), bool, unsafe=False)
+    fixer.fix(Answer(files, [Diagnostic("r", "note", fix.edits[0][0], "", fix=fix)], []))
+    assert fixer.changes() == [(str(path), b"old", b"new")]
+    path.write_text("the user's edit")
+    fixer.write()
+    assert (path.read_text(), fixer.counts) == ("the user's edit", {})
+    assert fixer.complaints[0].endswith("a.c was not fixed: it changed meanwhile")
