@@ -34,7 +34,7 @@ class Kind(IntEnum):
     BINARY = auto()  # the operator, "&&", "||" and "," included [left, right]
     ASSIGN = auto()  # "" for `=`, "+" for `+=` [lvalue, value]
     CONDITIONAL = auto()  # [test, then, otherwise], or [test, otherwise] for `a ?: b`
-    CAST = auto()  # [operand], written or implied
+    CAST = auto()  # True if written, None if implied [operand]
     CALL = auto()  # Function [arguments]; None [callee, arguments] through a pointer. Atomic builtins are calls.
     SIZE = auto()  # Type: the size of a variable-length array
     LIST = auto()  # each child's byte offset, or None if unknown [values]: an initialiser or a vector literal
@@ -65,7 +65,9 @@ class Node(Located, Protocol):
     kind: Kind
     type: Type  # VOID for statements
     value: Any
-    children: Sequence["Node"]
+
+    @property
+    def children(self) -> Sequence["Node"]: ...
 
     @property
     def head(self) -> Place:

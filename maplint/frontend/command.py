@@ -1,0 +1,150 @@
+"""The user's flags to clang's command line, and what they say of the language."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from functools import cache
+
+from maplint.frontend.clang import RESOURCES
+from maplint.frontend.guesses import FORWARDS, STAND_INS, VIRTUAL
+from maplint.frontend.lexical import Text
+from maplint.frontend.limits import MAX_BRACKETS
+from maplint.frontend.syntax import Dialect
+
+BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
+_APPLE_SDK = "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk"
+_OWN_FOLDERS = (BUILTIN_HEADERS + "/", STAND_INS + "/", VIRTUAL + "/")
+_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include", "/opt/homebrew", "/Library/Developer", "/Applications")
+
+# Clang drops these with a warning, or shows no arguments. As annotations they keep their place and their values.
+ANNOTATIONS = (
+    "reqd_work_group_size",
+    "num_simd_work_items",
+    "num_compute_units",
+    "max_work_group_size",
+    "max_global_work_dim",
+    "uses_global_work_offset",
+    "scheduler_target_fmax_mhz",
+)
+_COMMON = (
+    *("-resource-dir", RESOURCES, "-isystem", BUILTIN_HEADERS, "-I", FORWARDS),
+    *("-ferror-limit=0", "-fno-spell-checking", "-Xclang", "-disable-pragma-debug-crash"),
+    # Unlike -w, this also accepts old C: implicit `int`, undeclared calls and mismatched pointers.
+    *("-Wno-everything", "-Wundef", "-Wimplicit-function-declaration", "-Wno-error=implicit-function-declaration"),
+)
+_C = ("-x", "c", "-D_OPENMP=201511", "-idirafter", STAND_INS)
+_OPENCL = (
+    *("-x", "cl", "--target=spir64"),
+    *(f'-D{macro}(...)=annotate("{name}",__VA_ARGS__)' for name in ANNOTATIONS for macro in (name, f"__{name}__")),
+)
+_PAIRED = ("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-isysroot", "--sysroot", "-target", "-x")
+_TARGET = ("--target", "-target", "-m", "-std")
+_PLAINLY_OPENCL = re.compile(
+    rb"\b(?:__(?:kernel|global|local|constant)\s+\w|kernel\s+void\b|get_(?:global|local|group)_(?:id|size)\s*\("
+    rb"|(?:global|local|constant)\s+(?:const\s+)?\w+\s*\*|(?:read|write)_image[fiu]|sampler_t\b|CLK_\w+_FENCE"
+    rb"|convert_(?:float|u?int|u?char)\d|vload\d+\s*\(|native_(?:sqrt|exp|log|sin|cos|powr|divide|recip)\b)"
+)
+_VECTOR_LITERAL = re.compile(rb"\(\s*(?:float|double|u?int|u?char|u?short|u?long)(?:2|3|4|8|16)\s*\)\s*\(")
+_FAST_MATH = {
+    **dict.fromkeys(("-ffast-math", "-Ofast", "-fassociative-math", "-funsafe-math-optimizations"), True),
+    **dict.fromkeys(("-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"), True),
+    **dict.fromkeys(("-fno-fast-math", "-fno-associative-math", "-fno-unsafe-math-optimizations"), False),
+}
+_WRAPPING = {"-fwrapv": True, "-fno-strict-overflow": True, "-fno-wrapv": False, "-fstrict-overflow": False}
+_STRICT_ALIASING = {"-fstrict-aliasing": True, "-fno-strict-aliasing": False}
+
+
+def _options(flags: Sequence[str]) -> list[tuple[str, str | None]]:
+    """Each flag with its value, whether that is joined to it or follows."""
+    options: list[tuple[str, str | None]] = []
+    rest = iter(flags)
+    for flag in rest:
+        name = next((name for name in _PAIRED if flag.startswith(name)), None)
+        if name is None:
+            options.append((flag, None))
+        else:
+            options.append((name, flag[len(name) :].removeprefix("=") or next(rest, "")))
+    return options
+
+
+def _is_opencl_header(header: Text) -> bool:
+    if any(not include.quoted and include.name for include in header.includes):
+        return False
+    return bool(_PLAINLY_OPENCL.search(header.statements) or _VECTOR_LITERAL.search(header.code))
+
+
+@cache
+def _standard_folders(sysroot: str) -> list[str]:
+    multiarch = f"/usr/include/{os.uname().machine}-linux-gnu"
+    return [sysroot + folder for folder in ("/usr/local/include", multiarch, "/usr/include")]
+
+
+class Command:
+    def __init__(self, main: Text, flags: Sequence[str]) -> None:
+        self._options = options = _options(flags)
+        self.fixes_version = any(name.startswith(("-cl-std", "-std=CL", "-std=cl")) for name, _ in options)
+        self.opencl = (
+            main.path.endswith(".cl")
+            or self.fixes_version
+            or ("-x", "cl") in options
+            or (not main.path.endswith(".c") and _is_opencl_header(main))
+        )
+        self.dialect = Dialect(
+            self.opencl, self._last(_STRICT_ALIASING, True), self._last(_WRAPPING, False), self._last(_FAST_MATH, False)
+        )
+        self.forced = self._values("-include")
+        self.quote_folders = self._values("-iquote")
+        roots = self._values("--sysroot", "-isysroot")
+        self._sdk = not roots and sys.platform == "darwin" and os.path.isdir(_APPLE_SDK)
+        sysroot = roots[-1].rstrip("/") if roots else _APPLE_SDK * self._sdk
+        environment = [path for name in ("CPATH", "C_INCLUDE_PATH") for path in os.getenv(name, "").split(":") if path]
+        self.folders = [*self._values("-I"), *environment, *self._values("-isystem"), BUILTIN_HEADERS]
+        if not self.opencl:
+            self.folders += [*_standard_folders(sysroot), *self._values("-idirafter"), STAND_INS]
+        system = (*_SYSTEM_FOLDERS, *_standard_folders(sysroot), *self._values("-isystem", "-idirafter"))
+        folders = (folder.rstrip("/") + "/" for folder in system)
+        self._system = (*_OWN_FOLDERS, *(folder for folder in folders if not main.path.startswith(folder)))
+
+    def is_system(self, path: str) -> bool:
+        """By where it lies, since `-I/usr/include/python3` does not make Python a part of the project."""
+        return path.startswith(self._system)
+
+    def definitions(self) -> Text:
+        """The `-D` flags, written as a header."""
+        values: dict[str, str] = {}
+        for name, option in self._options:
+            macro, equals, body = (option or "").partition("=")
+            if name == "-D":
+                values[macro] = body if equals else "1"
+            elif name == "-U":
+                values.pop(macro, None)
+        return Text("", os.fsencode("".join(f"#define {macro} {body}\n" for macro, body in values.items())))
+
+    def drop_target(self) -> bool:
+        """Leave out the flags for which clang gives no unit at all when it does not know their values."""
+        before = self._options
+        self._options = [option for option in before if not option[0].startswith(_TARGET)]
+        return self._options != before
+
+    def arguments(self, version: str | None) -> list[str]:
+        given = [
+            word
+            for name, value in self._options
+            if name != "-x"
+            and not (self.opencl and name.startswith(_TARGET) and not name.lower().startswith("-std=cl"))
+            for word in ([name] if value is None else [name, value])
+        ]
+        if self.opencl:
+            language = [*_OPENCL, *[f"-cl-std={version or 'CL1.2'}"] * (not self.fixes_version)]
+        else:
+            # An ARM host takes the portable branch too, so that every machine gives the same answer.
+            for_host = not any(name.startswith(("--target", "-target")) for name, _ in self._options)
+            language = [*_C, *["-U__ARM_NEON"] * for_host, *["-isysroot", _APPLE_SDK] * self._sdk]
+        return [*language, *given, *_COMMON, f"-fbracket-depth={MAX_BRACKETS}"]
+
+    def _values(self, *names: str) -> list[str]:
+        return [value for name, value in self._options if name in names and value]
+
+    def _last(self, meanings: dict[str, bool], default: bool) -> bool:
+        return next((meanings[name] for name, _ in reversed(self._options) if name in meanings), default)

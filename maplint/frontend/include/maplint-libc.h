@@ -1,0 +1,58 @@
+/* Stands in for the headers of the C library on a machine that has none.
+   Clang knows the standard functions by name, so this holds the types and macros, and the functions that it does not. */
+#pragma once
+#include <float.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct maplint_file FILE;
+typedef long ssize_t, off_t, time_t, clock_t;
+typedef long jmp_buf[32];
+typedef int sig_atomic_t;
+struct timeval { long tv_sec, tv_usec; };
+struct timespec { long tv_sec, tv_nsec; };
+
+extern FILE *stdin, *stdout, *stderr;
+extern _Thread_local int errno;
+
+#define EOF (-1)
+#define EXIT_SUCCESS 0
+#define EXIT_FAILURE 1
+#define SEEK_SET 0
+#define SEEK_CUR 1
+#define SEEK_END 2
+#define complex _Complex
+#define HUGE_VAL __builtin_huge_val()
+#define M_E 2.7182818284590452354
+#define M_LN2 0.69314718055994530942
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_SQRT2 1.41421356237309504880
+#ifndef INFINITY
+#define INFINITY __builtin_inff()
+#define NAN __builtin_nanf("")
+#endif
+#define isnan(x) __builtin_isnan(x)
+#define isinf(x) __builtin_isinf(x)
+#define isfinite(x) __builtin_isfinite(x)
+#define signbit(x) __builtin_signbit(x)
+#define static_assert _Static_assert
+
+#ifdef NDEBUG
+#define assert(test) ((void)0)
+#else
+void __assert_fail(const char *, const char *, unsigned, const char *) __attribute__((noreturn));
+#define assert(test) ((test) ? (void)0 : __assert_fail(#test, __FILE__, __LINE__, __func__))
+#endif
+
+int rand(void), atoi(const char *), puts(const char *), putchar(int), getchar(void);
+int fclose(FILE *), fflush(FILE *), fgetc(FILE *), fputc(int, FILE *), fputs(const char *, FILE *);
+long atol(const char *);
+double atof(const char *);
+char *fgets(char *, int, FILE *), *getenv(const char *);
+void srand(unsigned), qsort(void *, size_t, size_t, int (*)(const void *, const void *));
+int posix_memalign(void **, size_t, size_t);
+time_t time(time_t *);
+clock_t clock(void);

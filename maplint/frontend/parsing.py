@@ -1,0 +1,96 @@
+"""Takes one file through the ladder to its last parse, and keeps that up to date for an editor."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+from maplint.frontend.guesses import PRELUDE, VIRTUAL, Guesses
+from maplint.frontend.headers import Headers
+from maplint.frontend.lexical import Files, Text
+from maplint.frontend.limits import Unreadable, too_many_brackets
+from maplint.frontend.precompiled import Precompiled, Store
+from maplint.frontend.recover import MAX_PARSES, Ladder
+from maplint.frontend.survey import Survey
+from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
+
+
+class Parse:
+    """`headers` is None where nothing may be guessed, and `store` where no precompiled header may be shared."""
+
+    def __init__(
+        self, survey: Survey, files: Files, headers: Headers | None, store: Store | None, keep: bool = False
+    ) -> None:
+        self.main = survey.main
+        self.command = survey.command
+        self.guesses = Guesses(foreseen=survey.foreseen)
+        self.precompiled: Precompiled | None = None
+        self._files = files
+        self._headers = headers
+        self._covered = 0  # the bytes of the main file that the precompiled header stands for
+        self._options = WITH_PREAMBLE if keep else 0
+        if store and not self.command.opencl and not self.command.forced:
+            found = store.find(self.main, self.command, self.command.arguments(None), self._overlay())
+            self.precompiled, self._covered = found or (None, 0)
+        ladder = Ladder(self.main, self.command, headers, self.guesses)
+        self.translation = self._parse()
+        for _ in range(MAX_PARSES - 1):
+            if not ladder.climb(self.translation.errors):
+                break
+            self.translation.close()
+            self.translation = self._parse()
+        self.searched = survey.searched | ladder.searched
+        self.consulted = ladder.read
+        self._settled = {error.message for error in self.translation.errors}
+        self._others = [text for text in self.texts if text is not self.main]
+
+    @property
+    def texts(self) -> list[Text]:
+        """Every real file that clang read."""
+        texts = [*self.translation.texts, *(self.precompiled.texts if self.precompiled else ())]
+        return [text for text in dict.fromkeys(texts) if text.path and not text.path.startswith(VIRTUAL)]
+
+    @property
+    def diagnostics(self) -> Sequence[Diagnostic]:
+        return [*(self.precompiled.warnings if self.precompiled else ()), *self.translation.diagnostics]
+
+    def update(self, survey: Survey) -> bool:
+        """Parse a new version of the main file with the old guesses. False if they may no longer be the right ones."""
+        if survey.foreseen != self.guesses.foreseen or survey.command.dialect != self.command.dialect:
+            return False
+        if any(self._files.get(text.path) is not text for text in (*self._others, *self.consulted)):
+            return False
+        self.main = survey.main
+        if not self.translation.reparse(self.main, self._overlay()):
+            return False
+        self._others = [text for text in self.texts if text is not self.main]
+        fresh = [error for error in self.translation.errors if error.message not in self._settled]
+        if any(error.message.startswith(("redefinition", "typedef redefinition", "conflicting")) for error in fresh):
+            return not self.guesses.prelude()
+        names = {name.encode() for name in self.guesses.decorations}
+        if any(macro.name in names for macro in self.main.macros):
+            return False
+        return not (fresh and Ladder(self.main, self.command, self._headers, deepcopy(self.guesses)).climb(fresh))
+
+    def _overlay(self) -> dict[str, bytes]:
+        main, covered = self.main, self._covered
+        return {**self._files.unsaved, **self.guesses.overlay(), main.path: b" " * covered + main.data[covered:]}
+
+    def _parse(self) -> Translation:
+        guesses = self.guesses
+        # The prelude goes before every header, so it cannot follow a precompiled one.
+        if guesses.prelude() or guesses.headers:
+            self.precompiled, self._covered = None, 0
+        overlay = self._overlay()
+        arguments = self.command.arguments(guesses.version)
+        arguments += self.precompiled.arguments if self.precompiled else ()
+        arguments += ["-include", PRELUDE] * (PRELUDE in overlay)
+        try:
+            translation = Translation(self.main, arguments, overlay, self._files, self._options)
+        except Unreadable:
+            if not self.precompiled and not self.command.drop_target():
+                raise
+            self.precompiled, self._covered = None, 0
+            return self._parse()
+        if any(error.message.startswith("bracket nesting level exceeded") for error in translation.errors):
+            translation.close()
+            raise too_many_brackets()
+        return translation

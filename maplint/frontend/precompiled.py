@@ -1,0 +1,125 @@
+"""Precompiled headers, shared by the files that open with the same includes.
+
+A file reads the same with one as without: none is made of includes that draw an error, or that define a function which
+cannot be found again.
+"""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from maplint.frontend import clang
+from maplint.frontend.command import Command
+from maplint.frontend.guesses import FORWARDS, VIRTUAL
+from maplint.frontend.lexical import Files, Text
+from maplint.frontend.limits import Unreadable
+from maplint.frontend.places import Places
+from maplint.frontend.translation import AS_HEADER, Diagnostic, Position, Span, Translation
+
+_MOST_HEADERS = 64
+_SIGHTINGS = 2  # of an opening, before it is worth the price of about two parses
+_SIGHTINGS_TO_EXTEND = 8  # where a shorter opening has one already
+_OPENING_LINE = re.compile(rb'\s*#\s*(?:include\s*(?:<[^>\n]*>|"[^"\n]*")|(define)[ \t]+\w+[ \t]*\w*)[ \t\r]*$', re.M)
+
+_Key = tuple[tuple[str, ...], str, tuple[bytes, ...]]  # the arguments, the folder if it matters, and the lines
+
+
+class Precompiled(NamedTuple):
+    path: str
+    texts: list[Text]
+    forwarders: dict[str, bytes]  # those that it was built through
+    warnings: list[Diagnostic]
+    functions: list[tuple[Span, Position]]  # those that the project defines, each with its name
+
+    @property
+    def arguments(self) -> list[str]:
+        # Clang's own check goes by sizes and times. The contents are compared here.
+        return ["-include-pch", self.path, "-Xclang", "-fno-validate-pch"]
+
+
+def _openings(main: Text, arguments: Sequence[str]) -> list[tuple[_Key, int]]:
+    """Each run of lines that a file opens with and that ends in an include, with where it ends."""
+    found = []
+    lines: list[bytes] = []
+    folder = ""
+    end = 0
+    while line := _OPENING_LINE.match(main.code, end):
+        start, end = main.code.index(b"#", end), line.start() + len(line[0].rstrip())
+        lines.append(main.data[start:end])
+        folder = main.folder if b'"' in line[0] else folder
+        if not line[1]:
+            found.append(((tuple(arguments), folder, tuple(lines)), end))
+    return found
+
+
+class Store:
+    def __init__(self, folder: str, files: Files) -> None:
+        self._folder = folder
+        self._files = files
+        self._sightings = Counter[_Key]()
+        self._built: dict[_Key, Precompiled | None] = {}
+        self._count = 0
+
+    def find(
+        self, main: Text, command: Command, arguments: Sequence[str], overlay: Mapping[str, bytes]
+    ) -> tuple[Precompiled, int] | None:
+        """A header for the opening of a file, and how many bytes of the file it stands for."""
+        openings = _openings(main, arguments)[::-1]
+        self._sightings.update(key for key, _ in openings)
+        ready = any(self._built.get(key) for key, _ in openings)
+        for key, end in openings:
+            due = self._sightings[key] >= (_SIGHTINGS_TO_EXTEND if ready else _SIGHTINGS)
+            if key not in self._built and due and self._count < _MOST_HEADERS:
+                self._built[key] = self._build(key, command, overlay)
+                if not self._built[key]:
+                    return None
+            header = self._built.get(key)
+            if header and self._fits(header, main, overlay):
+                return header, end
+        return None
+
+    def _fits(self, header: Precompiled, main: Text, overlay: Mapping[str, bytes]) -> bool:
+        return (
+            all(overlay.get(path) == data for path, data in header.forwarders.items())
+            and all(text is not main and self._files.get(text.path) is text for text in header.texts)
+            and os.path.exists(header.path)
+        )
+
+    def _build(self, key: _Key, command: Command, overlay: Mapping[str, bytes]) -> Precompiled | None:
+        arguments, folder, lines = key
+        opening = Text(os.path.join(folder or VIRTUAL, "<opening>.h"), b"\n".join([*lines, b""]))
+        self._count += 1
+        path = os.path.join(self._folder, f"{os.getpid()}-{id(self):x}-{self._count}.pch")
+        try:
+            translation = Translation(
+                opening, arguments, {**overlay, opening.path: opening.data}, self._files, AS_HEADER
+            )
+        except Unreadable:
+            return None
+        try:
+            functions = None if translation.errors else _functions(translation, command)
+            if functions is None or not translation.save(path):
+                return None
+            texts = [text for text in translation.texts[1:] if not text.path.startswith(VIRTUAL)]
+            forwarders = {text.path: text.data for text in translation.texts if text.path.startswith(FORWARDS)}
+            return Precompiled(path, texts, forwarders, translation.diagnostics, functions)
+        finally:
+            translation.close()
+
+
+def _functions(translation: Translation, command: Command) -> list[tuple[Span, Position]] | None:
+    """None if a name does not lead back to its function, as where one macro defines several."""
+    places = Places(translation)
+    found = []
+    for cursor in clang.function_definitions(translation.handle):
+        location = clang.location(cursor)
+        if clang.in_system_header(location):
+            continue
+        name = translation.expansion(location)
+        if not command.is_system(name.text.path):
+            if location.in_macro or translation.cursor_at(name).declaration != cursor.declaration:
+                return None
+            found.append((places.outer_span(cursor), name))
+    return found

@@ -1,0 +1,90 @@
+"""Follows a file's includes through the text alone, down every branch of every `#if`.
+
+That foresees the headers that will be missing, which spares a parse for each level of them, and shows which files need
+no parse at all.
+"""
+
+import os
+from collections.abc import Iterable
+
+from maplint.frontend.command import BUILTIN_HEADERS, Command
+from maplint.frontend.guesses import Found
+from maplint.frontend.headers import Headers
+from maplint.frontend.lexical import Files, Include, Text
+from maplint.frontend.macros import Macros
+from maplint.frontend.translation import normalised
+
+
+class Survey:
+    def __init__(self, main: Text, command: Command, files: Files, headers: Headers | None) -> None:
+        self.main = main
+        self.command = command
+        self._files = files
+        self._headers = headers
+        self.project: dict[Text, None] = {main: None}
+        self.system: dict[Text, None] = {}
+        self.foreseen: dict[str, Found] = {}
+        self.searched: set[str] = set()  # the names that the flags do not lead to
+        self._opaque = False  # a macro names a header
+        forced = [text for path in command.forced if (text := files.get(path))]
+        self.project.update(dict.fromkeys(forced))
+        self._follow(self.project, self.project)
+
+    def needs_parse(self) -> bool:
+        """False is a proof that the file's own code has no loop and no kernel, and gives none to a template."""
+        main = self.main
+        own = Macros([*self.project, self.command.definitions()], [])
+        if self._opaque or own.may_hold_loop(main.statements) or self._instantiates():
+            return True
+        self._follow(self.system, self.system)
+        return Macros(own.project, list(self.system)).may_hold_loop(main.statements)
+
+    def _instantiates(self) -> bool:
+        """Whether it may include code that cannot be linted alone: a fragment, or a header that its macros set up."""
+        main = self.main
+        others = [text for text in self.project if text is not main]
+        if any(not text.path.endswith(".h") for text in others):
+            return True
+        names = [macro.name for macro in main.macros]
+        macros = Macros(list(self.project), [])
+        last = max((line.start for line in main.directives if line.word == b"include"), default=0)
+        prepares = bool(main.statements[:last].strip())
+        return any(
+            (prepares or any(name in text.data for name in names)) and macros.holds_loop(text.statements)
+            for text in others
+        )
+
+    def _follow(self, starts: Iterable[Text], scope: dict[Text, None]) -> None:
+        rest = list(starts)
+        while rest:
+            includer = rest.pop()
+            if includer.path.startswith(BUILTIN_HEADERS):  # vast, and without loops
+                continue
+            for include in includer.includes:
+                if not include.name:
+                    self._opaque |= scope is self.project
+                elif text := self._resolve(include, includer) or self._search(include.name, scope):
+                    group = self.system if scope is self.system or self.command.is_system(text.path) else self.project
+                    if text not in group:
+                        group[text] = None
+                        if group is scope:
+                            rest.append(text)
+
+    def _resolve(self, include: Include, includer: Text) -> Text | None:
+        command = self.command
+        folders = [includer.folder, *command.quote_folders, *command.folders] if include.quoted else command.folders
+        for folder in folders:
+            text = self._files.get(normalised(os.path.join(folder, include.name)))
+            if text and text is not includer:
+                return text
+        return None
+
+    def _search(self, name: str, scope: dict[Text, None]) -> Text | None:
+        if scope is self.system:
+            return None
+        self.searched.add(name)
+        found = self._headers.locate(name, self.main.folder, self.command.opencl) if self._headers else None
+        if not found:
+            return None
+        self.foreseen[name] = found
+        return self._files.get(found.path)

@@ -1,0 +1,183 @@
+"""One parse by libclang: its errors, the files that it read, and where its locations lie in them."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_char_p, c_uint, sizeof
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+from maplint.facts import Failure
+from maplint.frontend import clang
+from maplint.frontend.clang import Cursor, Handle, Location
+from maplint.frontend.lexical import Files, Text
+from maplint.frontend.limits import Unreadable
+
+# CXTranslationUnit_Flags. Without the record there are no skipped ranges, and without KeepGoing a missing header hides
+# every later error.
+_RECORD_PREPROCESSING, _KEEP_GOING = 0x1, 0x200
+AS_HEADER = 0x2 | 0x10  # Incomplete, ForSerialization
+WITH_PREAMBLE = 0x4 | 0x100  # PrecompiledPreamble, CreatePreambleOnFirstParse
+_ERROR = 3  # CXDiagnosticSeverity
+
+
+class Position(NamedTuple):
+    text: Text
+    offset: int
+
+
+class Span(NamedTuple):
+    text: Text
+    start: int
+    end: int
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    error: bool
+    at: Position  # where the outermost macro is used
+    written: Position  # where the token is spelt
+
+
+@cache
+def _index() -> Handle:
+    options = clang.IndexOptions(sizeof(clang.IndexOptions), exclude_precompiled=1, preambles_in_memory=1)
+    index: Handle = clang.create_index(byref(options))
+    return index
+
+
+def _buffers(overlay: Mapping[str, bytes]) -> Any:
+    files = [clang.UnsavedFile(os.fsencode(path), data, len(data)) for path, data in overlay.items()]
+    return (clang.UnsavedFile * len(files))(*files)
+
+
+def normalised(path: str) -> str:
+    """A path without `..`, which does not undo a step through a symbolic link."""
+    short = os.path.normpath(path)
+    if ".." in path and os.path.realpath(short) != os.path.realpath(path):
+        return os.path.realpath(path)
+    return short
+
+
+class Translation:
+    """`overlay` holds what clang is to read in place of the disk."""
+
+    def __init__(
+        self, main: Text, arguments: Sequence[str], overlay: Mapping[str, bytes], files: Files, options: int = 0
+    ) -> None:
+        self.handle = Handle()
+        self._files = files
+        self._file, self._offset = Handle(), c_uint()
+        self._outputs = (byref(self._file), None, None, byref(self._offset))
+        self._start(main, overlay)
+        status = clang.parse(
+            _index(),
+            os.fsencode(main.path),
+            (c_char_p * len(arguments))(*map(os.fsencode, arguments)),
+            len(arguments),
+            _buffers(overlay),
+            len(overlay),
+            _RECORD_PREPROCESSING | _KEEP_GOING | options,
+            byref(self.handle),
+        )
+        if status:
+            raise Unreadable(Failure("libclang could not parse it", "check that clang accepts the file and its flags"))
+
+    def _start(self, main: Text, overlay: Mapping[str, bytes]) -> None:
+        self.main = main
+        self._overlay = overlay
+        self._texts: dict[int | None, Text] = {None: Text("", b"")}
+        for stale in ("diagnostics", "texts", "_dead"):
+            vars(self).pop(stale, None)
+
+    def reparse(self, main: Text, overlay: Mapping[str, bytes]) -> bool:
+        """After a failure, all that is left to do is to close it."""
+        self._start(main, overlay)
+        return not clang.reparse(self.handle, len(overlay), _buffers(overlay), 0)
+
+    def save(self, path: str) -> bool:
+        return not clang.save(self.handle, os.fsencode(path), 0)
+
+    def close(self) -> None:
+        clang.dispose_unit(self.handle)
+        self.handle = Handle()
+
+    def _text(self, file: Handle) -> Text:
+        text = self._texts.get(file.value)
+        if text is None:
+            name = clang.string(clang.file_name(file))
+            path = normalised(name)
+            if path == self.main.path:
+                text = self.main
+            else:
+                text = self._files.get(path) or Text(path, self._overlay.get(name, b""))
+            self._texts[file.value] = text
+        return text
+
+    def _resolve(self, how: Any, location: Location) -> Position:
+        if not self.handle:
+            raise ValueError("the unit is closed")
+        how(location, *self._outputs)
+        return Position(self._text(self._file), self._offset.value)
+
+    def position(self, location: Location) -> Position:
+        """For a macro's body, where the macro is used; for its argument, where that is written."""
+        return self._resolve(clang.file_location, location)
+
+    def expansion(self, location: Location) -> Position:
+        return self._resolve(clang.expansion_location, location)
+
+    def spelling(self, location: Location) -> Position:
+        return self._resolve(clang.spelling_location, location)
+
+    def cursor_at(self, position: Position) -> Cursor:
+        file = clang.file_named(self.handle, os.fsencode(position.text.path))
+        cursor: Cursor = clang.cursor_at(self.handle, clang.location_at(self.handle, file, position.offset))
+        return cursor
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        found = []
+        for number in range(clang.diagnostic_count(self.handle)):
+            item = clang.diagnostic(self.handle, number)
+            location = clang.diagnostic_location(item)
+            message = clang.string(clang.diagnostic_message(item))
+            error = clang.diagnostic_severity(item) >= _ERROR
+            found.append(Diagnostic(message, error, self.expansion(location), self.spelling(location)))
+            clang.dispose_diagnostic(item)
+        return found
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.error]
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        """Every file read, but for those in a precompiled header."""
+        return list(dict.fromkeys([self.main, *map(self._text, clang.included_files(self.handle))]))
+
+    @cached_property
+    def _dead(self) -> dict[Text, list[tuple[int, int]]]:
+        dead: dict[Text, list[tuple[int, int]]] = {}
+        ranges = clang.skipped_ranges(self.handle)
+        for skipped in ranges.contents.ranges[: ranges.contents.count]:
+            start, end = map(self.position, skipped.ends())
+            dead.setdefault(start.text, []).append((start.offset, end.offset))
+        clang.dispose_ranges(ranges)
+        return {text: _outermost(spans) for text, spans in dead.items()}
+
+    def is_live(self, text: Text, offset: int) -> bool:
+        """Whether no `#if` skips a place. In a file that is included twice, it must be live both times."""
+        spans = self._dead.get(text, [])
+        after = bisect_right(spans, (offset, offset))
+        return not after or spans[after - 1][1] <= offset
+
+
+def _outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged

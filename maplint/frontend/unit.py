@@ -1,0 +1,195 @@
+"""The way into the front end: a `Parser` opens a file as a `Unit` of functions."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from maplint.facts import Skipped
+from maplint.frontend import clang, syntax
+from maplint.frontend.command import Command
+from maplint.frontend.declarations import Declarations, Function
+from maplint.frontend.doubts import Doubts
+from maplint.frontend.headers import Headers
+from maplint.frontend.lexical import Files, Text
+from maplint.frontend.limits import RECURSION_LIMIT, Unreadable, check_text
+from maplint.frontend.macros import Macros
+from maplint.frontend.parsing import Parse
+from maplint.frontend.places import Places
+from maplint.frontend.pragmas import Pragmas
+from maplint.frontend.precompiled import Store
+from maplint.frontend.skipping import skipped_function, vanished_functions
+from maplint.frontend.survey import Survey
+from maplint.frontend.translation import Span
+from maplint.source import Source, encode
+
+if TYPE_CHECKING:
+    from maplint.frontend.digests import Digests
+
+__all__ = ["Parser", "Unit", "Unreadable"]
+
+_NOTHING: Mapping[str, bytes] = MappingProxyType({})
+
+
+class Unit:
+    """A file with its headers. This class stands for one that needed no parse.
+
+    functions: those of the file and of the project's headers that hold a loop or are kernels, and have a body.
+    skipped: those that would be among them but for an error.
+    inputs: every real file that the result depends on, the main one first.
+    probes: the names, without folders, of the files that were searched for. `*.cl` stands for any kernel file.
+    """
+
+    def __init__(self, survey: Survey, texts: Sequence[Text], searched: set[str]) -> None:
+        self.dialect = survey.command.dialect
+        self.functions: Sequence[syntax.Function] = ()
+        self.skipped: Sequence[Skipped] = ()
+        self._texts = {text.path: text for text in (survey.main, *texts)}
+        self.inputs: Sequence[str] = list(self._texts)
+        self.probes: Sequence[str] = sorted({os.path.basename(name) for name in searched})
+
+    def source(self, path: str) -> Source:
+        """A file as it was read. One that is not among the inputs, such as a stand-in, is empty."""
+        return self._texts[path].source if path in self._texts else Source(path, b"")
+
+    def digest(self, function: syntax.Function) -> bytes:
+        """Changes whenever the facts of one of `functions` could, apart from a shift of lines."""
+        raise KeyError(function.name)
+
+
+class _Parsed(Unit):
+    def __init__(self, survey: Survey, parse: Parse) -> None:
+        texts, command, translation = parse.texts, parse.command, parse.translation
+        super().__init__(survey, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
+        self._parse = parse
+        self._system = [text for text in texts if command.is_system(text.path)]
+        project = [text for text in texts if not command.is_system(text.path)]
+        self._macros = Macros([*project, command.definitions()], self._system)
+        places = Places(translation)
+        doubts = Doubts(translation, parse.diagnostics, parse.guesses, self._macros, places)
+        self._declarations = Declarations(translation, command, places, doubts, Pragmas(translation, self._macros))
+        self._definitions = [
+            (places.outer_span(cursor), cursor)
+            for cursor in clang.function_definitions(translation.handle)
+            if not self._declarations.in_system_header(cursor)
+        ]
+        self.functions, self.skipped = self._sorted_out(doubts)
+
+    def digest(self, function: syntax.Function) -> bytes:
+        return self._digests.of(encode(function.name))
+
+    @cached_property
+    def _digests(self) -> "Digests":
+        from maplint.frontend.digests import Digests  # only an editor asks, and hashlib is slow to import
+
+        parse = self._parse
+        named = [(encode(clang.spelling(cursor)), span) for span, cursor in self._definitions]
+        arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
+        setting = [*arguments, *parse.guesses.overlay().values(), *(text.data for text in self._system)]
+        return Digests(parse.main, named, self._macros, setting)
+
+    def _may_matter(self, span: Span) -> bool:
+        return self._macros.may_hold_loop(span.text.code[span.start : span.end]) or self.dialect.opencl
+
+    def _candidates(self) -> Iterator[Function]:
+        parse = self._parse
+        for span, name in parse.precompiled.functions if parse.precompiled else ():
+            if self._may_matter(span):
+                yield self._declarations.function(parse.translation.cursor_at(name))
+        for span, cursor in self._definitions:
+            if self._may_matter(span):
+                yield self._declarations.function(cursor)
+
+    def _sorted_out(self, doubts: Doubts) -> tuple[list[syntax.Function], list[Skipped]]:
+        parse = self._parse
+        siblings = {sibling.path for sibling in parse.guesses.siblings}
+        functions: list[syntax.Function] = []
+        skipped = []
+        for function in dict.fromkeys(self._candidates()):
+            text, start, end = function.span
+            if text.path in siblings or not (function.kernel or self._macros.may_hold_loop(text.code[start:end])):
+                continue
+            matters = function.kernel or function.outline.loops
+            if not (matters or parse.translation.errors):
+                continue
+            fault = function.fault
+            if not fault:
+                functions += [function] if matters else []
+            elif matters or self._macros.holds_loop(text.statements[start:end]):
+                skipped.append(skipped_function(function, fault, parse.diagnostics))
+        spans = [span for span, _ in self._definitions]
+        for vanished in vanished_functions(parse.translation, spans, doubts):
+            if vanished.place.path not in siblings and not parse.command.is_system(vanished.place.path):
+                skipped.append(vanished)
+        return functions, sorted(skipped, key=lambda item: item.place)
+
+
+class Parser:
+    """One for each process. What it keeps between files makes them quicker to open, and changes no result.
+
+    `roots` are the folders in which missing headers are looked for. `scratch` is a folder for precompiled headers,
+    which the caller removes.
+    """
+
+    def __init__(self, roots: Sequence[str], scratch: str | None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self._roots = roots
+        self._files = Files()
+        self._headers = Headers(roots, self._files)
+        self._store = Store(scratch, self._files) if scratch else None
+        self._kept: dict[str, tuple[object, Parse]] = {}
+
+    @contextmanager
+    def open(
+        self,
+        path: str,
+        flags: Sequence[str],
+        unsaved: Mapping[str, bytes] = _NOTHING,
+        recover: bool = True,
+        keep: bool = False,
+    ) -> Iterator[Unit]:
+        """A file that plainly has no loop and no kernel is not parsed.
+
+        `recover` allows guesses at what the flags lack. `keep` makes the next opening of the path quicker, until it is
+        released. Raises `OSError` for a file that cannot be read, and `Unreadable` for one that cannot be parsed.
+        """
+        path = os.path.abspath(path)
+        self._files.refresh(unsaved)
+        main = self._files.read(path)
+        check_text(main.source.data)
+        request = (tuple(flags), recover, tuple(main.includes))
+        if keep and (path not in self._kept or self._kept[path][0] != request):
+            self.release(path)
+            self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree
+        headers = self._headers if recover else None
+        survey = Survey(main, Command(main, flags), self._files, headers)
+        if keep:
+            yield _Parsed(survey, self._kept_parse(survey, headers, request))
+            return
+        try:
+            if not survey.needs_parse():
+                yield Unit(survey, [*survey.project, *survey.system], survey.searched)
+                return
+            parse = Parse(survey, self._files, headers, self._store)
+            try:
+                yield _Parsed(survey, parse)
+            finally:
+                parse.translation.close()
+        finally:
+            if path.endswith(".c"):
+                self._files.forget(path)
+
+    def release(self, path: str) -> None:
+        """Free what `keep` has kept of a file."""
+        if kept := self._kept.pop(os.path.abspath(path), None):
+            kept[1].translation.close()
+
+    def _kept_parse(self, survey: Survey, headers: Headers | None, request: object) -> Parse:
+        path = survey.main.path
+        if path not in self._kept or not self._kept[path][1].update(survey):
+            self.release(path)
+            self._kept[path] = (request, Parse(survey, self._files, headers, None, keep=True))
+        return self._kept[path][1]
