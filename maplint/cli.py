@@ -178,11 +178,11 @@ class _Command:
         return Run(answer.diagnostics, totals, self._workspace.rules, self._namer(), self._source, self._color())
 
     def _namer(self) -> Callable[[str], str]:
-        if self._format not in ("sarif", "github", "gitlab"):
-            return cache(lambda path: paths.relative(self._names.get(path, path)))
         top = paths.repository(os.getcwd())
 
         def name(path: str) -> str:
+            if self._format not in ("sarif", "github", "gitlab"):
+                return paths.relative(self._names.get(path, path))
             return paths.relative(path, top if top and paths.within(path, top) else paths.repository(path))
 
         return cache(name)

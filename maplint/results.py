@@ -76,7 +76,8 @@ class Outcome(NamedTuple):
 
     files: tuple[FileResult, ...] = ()  # none for a file in another language
     diagnostics: tuple[Diagnostic, ...] = ()
-    inputs: tuple[str, ...] = ()  # the files that it depends on, whether they were found or not
+    inputs: tuple[str, ...] = ()  # the files that were read
+    probes: tuple[str, ...] = ()  # the names of those that were searched for; `*.cl` stands for any kernel file
     parsed: bool = False
     errors: tuple[str, ...] = ()  # a file that cannot be opened, or a bug
 

@@ -7,6 +7,7 @@ from maplint import facts
 from maplint.api import Finding, Fix, Rule
 from maplint.engine import bugs, registry
 from maplint.engine.cache import digest
+from maplint.project import paths
 from maplint.results import Diagnostic, Patch
 from maplint.source import Place, Source, encode
 
@@ -68,10 +69,10 @@ class Checker:
         return Diagnostic(
             rule=rule.name,
             severity=str(finding.severity or rule.severity),
-            place=place,
+            place=_real(place),
             message=finding.message,
             help=finding.help,
-            related=tuple((related.place, related.message) for related in finding.related),
+            related=tuple((_real(related.place), related.message) for related in finding.related),
             impact=float(finding.impact),
             fix=self._patch(finding.fix) if finding.fix else None,
             function=function.name if function and own else "",
@@ -85,8 +86,12 @@ class Checker:
             source = self._source(place.path)
             if _in_macro_definition(source, place):
                 return None
-            edits.append((place, re.sub(r"(?<!\r)\n", _line_end(source, place), text)))
+            edits.append((_real(place), re.sub(r"(?<!\r)\n", _line_end(source, place), text)))
         return Patch(fix.title, tuple(edits), tuple(fix.assumes)) if edits else None
+
+
+def _real(place: Place) -> Place:
+    return place._replace(path=paths.real(place.path))
 
 
 def _line_end(source: Source, place: Place) -> str:

@@ -1,5 +1,7 @@
 """The bytes of files as a run sees them: on disk, or in a buffer that is not saved."""
 
+from functools import cache
+
 from maplint.engine.cache import digest
 from maplint.project import paths
 
@@ -7,22 +9,20 @@ from maplint.project import paths
 class Contents:
     def __init__(self) -> None:
         self.unsaved: dict[str, bytes] = {}
-        self._digests: dict[str, str] = {}
+        self.digest = cache(self._digest)
 
     def put(self, path: str, data: bytes) -> None:
         self.unsaved[path] = data
-        self._digests[path] = digest(data)
+        self.digest.cache_clear()
 
     def read(self, path: str) -> bytes:
         """A file that cannot be read counts as empty here. The worker that is sent to it reports that."""
         return self._read(path) or b""
 
-    def digest(self, path: str) -> str:
+    def _digest(self, path: str) -> str:
         """It is empty if there is no such file."""
-        if path not in self._digests:
-            data = self._read(path)
-            self._digests[path] = "" if data is None else digest(data)
-        return self._digests[path]
+        data = self._read(path)
+        return "" if data is None else digest(data)
 
     def _read(self, path: str) -> bytes | None:
         try:

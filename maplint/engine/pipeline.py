@@ -19,6 +19,7 @@ from maplint.frontend.limits import MAX_BYTES, Unreadable
 from maplint.frontend.unit import Parser, Unit
 from maplint.project import paths
 from maplint.project.errors import blame
+from maplint.project.paths import real
 from maplint.results import FileResult, FunctionResult, Outcome
 from maplint.source import Source
 from maplint.targets import Target
@@ -73,7 +74,7 @@ class Pipeline:
                 return _failed(job, source, facts.Failure(*request.failure))
             if is_foreign(job.path, data):
                 return Outcome(inputs=(job.path,))
-            return self._read(request, source)
+            return self._read(request)
         except Unreadable as error:
             return _failed(job, source, error.failure)
         except MemoryError:
@@ -81,10 +82,14 @@ class Pipeline:
         except Exception as error:
             return Outcome(errors=(bugs.describe(error, paths.relative(job.path)),))
 
-    def _read(self, request: Request, source: Source) -> Outcome:
+    def _read(self, request: Request) -> Outcome:
         job, parser = request.job, self.parser(request.job.root)
-        with parser.open(job.path, job.flags, unsaved=request.unsaved) as unit:
-            return examine(unit, job, request.timeout)
+        try:
+            # To be kept, a file is parsed even if it has no loop of its own, as a header's host may not.
+            with parser.open(job.path, job.flags, request.unsaved, keep=job.only not in (None, job.path)) as unit:
+                return examine(unit, job, request.timeout)
+        finally:
+            parser.release(job.path)
 
 
 def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:
@@ -105,15 +110,16 @@ def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
     for left_out in unit.skipped:
         skipped[left_out.place.path].append(left_out)
     checker, files = Checker(job.rules, unit.source), []
-    for path in [job.only] if job.only else [job.path, *sorted({*functions, *skipped} - {job.path})]:
-        if path == job.path or path in functions or path in skipped:
+    for path in [job.path, *sorted({*functions, *skipped} - {job.path})]:
+        if job.only in (None, real(path)):
             source, name = unit.source(path), paths.relative(path)
             views = _Functions(functions[path], source, unit.dialect, job)
             results = tuple(_results(views, checker, job, name, timeout))
             checker.check_file(facts.File(source, views, skipped[path]), name)
-            files.append(FileResult(path, digest(source.data), results, tuple(map(rows.skipped_row, skipped[path]))))
-    inputs = tuple(sorted({*unit.inputs, *unit.probes}))
-    return Outcome(tuple(files), tuple(checker.diagnostics), inputs, True, tuple(checker.bugs))
+            left_outs = tuple(map(rows.skipped_row, skipped[path]))
+            files.append(FileResult(real(path), digest(source.data), results, left_outs))
+    inputs, parsed = tuple(unit.inputs), type(unit) is not Unit
+    return Outcome(tuple(files), tuple(checker.diagnostics), inputs, tuple(unit.probes), parsed, tuple(checker.bugs))
 
 
 def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout: int) -> Iterator[FunctionResult]:

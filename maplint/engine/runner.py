@@ -1,6 +1,7 @@
 """Gets jobs done: from memory, from the cache, or by workers."""
 
 import os
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -57,8 +58,9 @@ class Runner:
 
     def _remember(self, job: Job, outcome: Outcome) -> None:
         # Only the project's files can be edited, and the others run to hundreds for each source.
-        own = tuple(path for path in outcome.inputs if paths.within(path, job.root) and os.path.exists(path))
-        self._done[job] = outcome._replace(inputs=(job.path, *own))
+        own = [sys.intern(path) for path in outcome.inputs if path.startswith(job.root)]
+        own += (file.path for file in outcome.files)
+        self._done[job] = outcome._replace(inputs=(job.path, *own), probes=())
 
     def _compute(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
         from maplint.engine.pipeline import start_pool, why_it_died

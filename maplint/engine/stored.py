@@ -2,11 +2,13 @@
 
 import os
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from maplint.engine.cache import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.engine.jobs import Job
+from maplint.engine.surroundings import Surroundings
 from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome, Patch
 from maplint.source import Place
 
@@ -17,33 +19,36 @@ class Stored:
     def __init__(self, cache: Cache, contents: Contents) -> None:
         self._cache = cache
         self._contents = contents
+        self._surroundings = Surroundings(contents)
         self._started = time.time_ns()
         self._environment = [os.environ.get(name) for name in _INCLUDE_VARIABLES]
 
     def get(self, job: Job) -> Outcome | None:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
-        state, (files, diagnostics, inputs, parsed, _) = entry
-        if state != self._state(inputs):
+        state, (files, diagnostics, inputs, probes, parsed, _) = entry
+        if state != self._state(job, inputs, probes):
             return None
-        return Outcome(tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics)), tuple(inputs), parsed)
+        found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
+        return Outcome(*found, tuple(inputs), tuple(probes), parsed)
 
     def put(self, job: Job, outcome: Outcome) -> None:
-        unlucky = outcome.errors or any(file.failure for file in outcome.files)
+        unlucky = outcome.errors or not outcome.inputs  # a crash or a hang names none
         if self._cache.folder and not unlucky and not self._contents.unsaved:
-            state = self._state(outcome.inputs)
+            state = self._state(job, outcome.inputs, outcome.probes)
             if not any(map(self._changed_meanwhile, outcome.inputs)):
                 self._cache.put((job, self._environment), (state, outcome))
 
-    def _state(self, inputs: tuple[str, ...]) -> str:
-        return digest(",".join(map(self._contents.digest, inputs)).encode())
+    def _state(self, job: Job, inputs: Sequence[str], probes: Sequence[str]) -> str:
+        around = self._surroundings.state(job, inputs, probes)
+        return digest(",".join([ascii(around), *map(self._contents.digest, inputs)]).encode())
 
     def _changed_meanwhile(self, path: str) -> bool:
         """If so, the worker may have read other bytes than those of the digest."""
         try:
             return os.stat(path).st_ctime_ns >= self._started
         except OSError:
-            return bool(self._contents.digest(path))
+            return True
 
 
 def _file(row: Any) -> FileResult:

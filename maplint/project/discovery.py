@@ -17,6 +17,10 @@ def is_header(path: str) -> bool:
     return not path.endswith((".c", ".cl"))
 
 
+def is_never_source(name: str) -> bool:
+    return name.startswith(".") or name in _NEVER_SOURCE
+
+
 def discover(targets: Iterable[str], workspace: Workspace) -> dict[str, str]:
     """The sources among and under the targets, sorted and each once. Each maps to the user's name for it."""
     found: dict[str, str] = {}
@@ -60,7 +64,7 @@ def walk(top: str, workspace: Workspace, *, strict: bool = True) -> Iterator[str
         inherited = workspace.folder_settings(top).exclude
         for name, entry in sorted(entries.items()):
             is_folder = entry.is_dir(follow_symlinks=False)
-            if name.startswith(".") or (name in _NEVER_SOURCE if is_folder else not name.endswith(SUFFIXES)):
+            if not (is_folder or name.endswith(SUFFIXES)) or is_never_source(name):
                 continue
             if any(patterns.picks(each, entry.path, is_folder) for each in (ignored, excluded, inherited)):
                 continue

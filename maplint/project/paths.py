@@ -28,6 +28,12 @@ def _relative(path: str, folder: str) -> str:
     return os.path.relpath(path, folder)
 
 
+@lru_cache(maxsize=4096)
+def real(path: str) -> str:
+    """A header may be included through a link, and must still be one file."""
+    return os.path.realpath(path)
+
+
 def repository(folder: str) -> str | None:
     return next((each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git"))), None)
 

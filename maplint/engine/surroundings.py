@@ -1,0 +1,51 @@
+"""The files that a parse did not read, but would have if they had been there. They too decide if an outcome holds."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+
+from maplint.engine.contents import Contents
+from maplint.engine.jobs import Job
+from maplint.project import discovery
+
+_INSTALLED = ("/usr/local/include", "/usr/include")
+
+
+class Surroundings:
+    def __init__(self, contents: Contents) -> None:
+        self._contents = contents
+        self._listing = cache(_listing)
+        self._index = cache(_index)
+
+    def state(self, job: Job, inputs: Sequence[str], probes: Sequence[str]) -> list[object]:
+        """Changes when a file appears that would be found before one of the inputs, or for a name in the probes."""
+        folders = {path.rpartition("/")[0] for path in inputs if path.startswith(job.root)}
+        folders.update(found[1] for flag in job.flags if (found := re.fullmatch(r"-(?:I|i[a-z]+)(/.*)", flag)))
+        names = {*"".join(inputs).split("/"), *probes}
+        state: list[object] = [sorted(self._listing(folder) & names) for folder in sorted(folders)]
+        if probes:  # these were looked for all over the project, and in the installed packages
+            index = self._index(job.root)
+            state += [(path, self._contents.digest(path)) for name in probes for path in index.get(name, ())]
+            state += [len(self._listing(folder)) for folder in _INSTALLED]
+        return state
+
+
+def _listing(folder: str) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()
+
+
+def _index(root: str) -> dict[str, list[str]]:
+    """The project's files by name, those that git ignores too, and all its kernel files under `*.cl`."""
+    index = defaultdict(list)
+    for folder, folders, names in os.walk(root):
+        is_environment = "pyvenv.cfg" in names and folder != root
+        folders[:] = sorted(name for name in folders if not is_environment and not discovery.is_never_source(name))
+        for name in sorted(names):
+            for key in (name, "*.cl") if name.endswith(".cl") else (name,):
+                index[key].append(f"{folder}/{name}")
+    return index
