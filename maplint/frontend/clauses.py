@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from maplint.directives import Clause, Directive
-from maplint.frontend.tokens import Token, joined, number
+from maplint.frontend.tokens import Token, group_end, joined, number, split
 from maplint.source import Place
 
 # The words that may follow each word of an OpenMP directive's name. Any other is a clause, as in `for ordered`.
@@ -55,7 +55,7 @@ def read(tokens: Sequence[Token], place: Place, literal: bool) -> Directive | No
         words = _NAMES[tuple(texts[:start])]
     rest = tokens[start:]
     if words[-1] == "unroll" and words[0] != "omp" and rest:
-        bare = rest[1:-1] if _group_end(rest, 0) == len(rest) and rest[0].text == "(" else rest
+        bare = rest[1:-1] if group_end(rest, 0) == len(rest) and rest[0].text == "(" else rest
         return Directive(words, (Clause("unroll", (joined(bare),), "", number(bare)),), place, literal)
     return Directive(words, tuple(_clauses(words[-1], rest)), place, literal)
 
@@ -75,16 +75,6 @@ def is_declarative(directive: Directive) -> bool:
     return directive.words[0] == "omp" and directive.words[1] in _DECLARATIVE
 
 
-def _group_end(tokens: Sequence[Token], start: int) -> int:
-    """The index after a token, or after the bracket that closes it."""
-    depth = 0
-    for index in range(start, len(tokens)):
-        depth += (tokens[index].text in ("(", "[", "{")) - (tokens[index].text in (")", "]", "}"))
-        if depth <= 0:
-            return index + 1
-    return len(tokens) + 1
-
-
 def _clauses(last_word: str, tokens: Sequence[Token]) -> list[Clause]:
     clauses = []
     index = 0
@@ -95,10 +85,10 @@ def _clauses(last_word: str, tokens: Sequence[Token]) -> list[Clause]:
         elif name.isidentifier():
             index += 1
         else:
-            index = _group_end(tokens, index)
+            index = group_end(tokens, index)
             continue
         if index < len(tokens) and tokens[index].text == "(":
-            end = _group_end(tokens, index)
+            end = group_end(tokens, index)
             clauses.append(_clause(name, tokens[index + 1 : end - 1]))
             index = end
         else:
@@ -106,29 +96,15 @@ def _clauses(last_word: str, tokens: Sequence[Token]) -> list[Clause]:
     return clauses
 
 
-def _split(tokens: Sequence[Token], separator: str) -> list[Sequence[Token]]:
-    parts = []
-    start = index = questions = 0
-    while index < len(tokens):
-        text = tokens[index].text
-        if text == "?" or (text == ":" and questions):
-            questions += 1 if text == "?" else -1
-        elif text == separator:
-            parts.append(tokens[start:index])
-            start = index + 1
-        index = _group_end(tokens, index)
-    return [*parts, tokens[start:]]
-
-
 def _clause(name: str, tokens: Sequence[Token]) -> Clause:
-    parts = _split(tokens, ":")
+    parts = split(tokens, ":")
     modifier: Sequence[Token] = ()
     if len(parts) > 1:
         before, after = parts[0], tokens[len(parts[0]) + 1 :]
         tokens, modifier = (before, after) if name in _LIST_FIRST else (after, before)
     if name == "linear" and joined(modifier[:2]).replace(" ", "") == "step(":
         modifier = modifier[2:-1]
-    items = [item for item in _split(tokens, ",") if item]
+    items = [item for item in split(tokens, ",") if item]
     value = number(modifier)
     if value is None and len(items) == 1:
         value = number(items[0])

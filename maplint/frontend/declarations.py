@@ -16,7 +16,7 @@ from maplint.frontend.places import Name, Places, use_end
 from maplint.frontend.pragmas import Pragmas
 from maplint.frontend.statements import Statements
 from maplint.frontend.syntax import Attribute, Body, Storage, Variable
-from maplint.frontend.tokens import number, tokenize
+from maplint.frontend.tokens import group_end, joined, number, split, tokenize
 from maplint.frontend.translation import Diagnostic, Span, Translation
 from maplint.frontend.typemap import Bounds, Types
 from maplint.source import Place, encode
@@ -24,8 +24,24 @@ from maplint.source import Place, encode
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
 _ALIGNMENT = re.compile(rb"\b(?:aligned|_Alignas|alignas)\(")
 _NO_RETURN = re.compile(r"\(\(noreturn\)\)|\b_Noreturn\b|\[\[noreturn\]\]")
-_QUALIFIED_ARRAY = re.compile(r"\[([a-z_ ]*)")
+_OWN_QUALIFIERS = re.compile(r"\*([a-z_ ]*)(?:\)|$)")  # in `float *restrict` and `float (*const)[n]`
 _LOST_PRAGMA = "a pragma could not be matched with its statement"
+
+
+def _bracketed_qualifiers(parameter: Cursor) -> list[str]:
+    """The `restrict` of `float a[restrict]` shows only in the spelling of the function's type."""
+    function = parameter.parent
+    spelling = clang.type_spelling(clang.type_of(function))
+    if not re.search(r"\*(?:restrict|__restrict|const|volatile)", spelling):
+        return []
+    result = clang.type_spelling(clang.result_type(clang.type_of(function)))
+    tokens = tokenize(Text("", encode(spelling.removeprefix(result))))
+    written = split(tokens[1 : group_end(tokens, 0) - 1], ",")
+    parameters = [child for child in function.children if child.kind == clang.PARM_DECL]
+    if not spelling.startswith(result) or len(written) < len(parameters):
+        return []
+    qualifiers = _OWN_QUALIFIERS.search(joined(written[parameters.index(parameter)]))
+    return [word.strip("_") for word in qualifiers[1].split()] if qualifiers else []
 
 
 class Obstacle(NamedTuple):
@@ -56,12 +72,17 @@ class Function:
         self.name = clang.spelling(declaration)
         definition = clang.definition(declaration)
         self._defined = definition.kind == clang.FUNCTION_DECL
-        self._cursor = definition if self._defined else declaration
+        self._fullest: Cursor = definition if self._defined else declaration
         self._declarations = declarations
         self._lost_pragma = False
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
+
+    @property
+    def _cursor(self) -> Cursor:
+        self._declarations.translation.check_open()
+        return self._fullest
 
     @cached_property
     def place(self) -> Place:
@@ -114,6 +135,7 @@ class Function:
     def body(self) -> Body | None:
         if not self._defined or self.fault:
             return None
+        self._declarations.translation.check_open()
         pragmas = self._declarations.pragmas.of(self.span)
         body = Statements(self.outline, pragmas, self._declarations).body()
         self._lost_pragma = pragmas.lost
@@ -156,7 +178,7 @@ class Declarations:
     def in_system_header(self, declaration: Cursor) -> bool:
         location = clang.location(declaration)
         if clang.in_system_header(location):
-            return self.translation.expansion(location).text is not self.translation.main
+            return True
         return self._command.is_system(self.translation.expansion(location).text.path)
 
     def constant(self, expression: Cursor) -> int | None:
@@ -206,8 +228,7 @@ class Declarations:
     def _adjusted(self, type_: Type, parameter: Cursor) -> Type:
         """A parameter written as an array is a pointer, with the qualifiers from inside its first brackets."""
         if type_.sort is Sort.ARRAY and type_.element:
-            brackets = _QUALIFIED_ARRAY.search(clang.type_spelling(clang.type_of(parameter)))
-            words = [word.strip("_") for word in brackets[1].split()] if brackets else []
+            words = _bracketed_qualifiers(parameter)
             pointer = self.types.pointer_to(type_.element)
             pointer = self.types.restricted(pointer) if "restrict" in words else pointer
             return self.types.qualified(pointer, Space.GENERIC, "const" in words, "volatile" in words)

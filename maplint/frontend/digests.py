@@ -32,6 +32,7 @@ class Digests:
         self._spans: dict[bytes, list[Span]] = {}
         for name, span in definitions:
             self._spans.setdefault(name, []).append(span)
+        self._pasting = macros.pasting(self._spans)
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
 
     def of(self, name: bytes) -> bytes:
@@ -53,7 +54,7 @@ class Digests:
                 names |= self._macros.reached(text.code[start:end])
                 if b"__LINE__" in names:
                     parts.append(b"%d" % text.source.position(start)[0])
-            pastes = not names.isdisjoint(self._macros.pasting)
+            pastes = not names.isdisjoint(self._pasting)
             self._own[name] = _digest(parts), set(self._spans) if pastes else names & self._spans.keys()
         return self._own[name]
 

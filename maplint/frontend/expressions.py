@@ -52,6 +52,8 @@ def _converts(source: Type, target: Type) -> bool:
     """Whether going from one type to the other changes a value, or how far a pointer steps."""
     if source.sort in _ADDRESSES and target.sort in _ADDRESSES:
         assert source.element and target.element
+        if source.element.sort is target.element.sort is _ARRAY and source.element.size is None:
+            return False  # the target has lost the extents, or has a stand-in's value for them
         return target.sort is _POINTER and source.element.size != target.element.size
     return source.sort is not target.sort or source.name != target.name
 

@@ -15,6 +15,9 @@ NAME = re.compile(rb"[A-Za-z_$][\w$]*")
 # Not the end of `do ... while (0)`. Each branch opens with a letter, not `\b`, which lets `re` skip ahead.
 LOOP = re.compile(rb"for(?<!\wfor)\b|while(?<!\wwhile)\b(?!\s*\(\s*0\s*\)\s*(?:;|\Z))")
 KERNEL = re.compile(rb"kernel(?:(?<![\w.>]kernel)|(?<=\b__kernel))(?:_exec\b|\s+[A-Za-z_]|\s*\Z)")
+FUNCTION_HEAD = re.compile(
+    rb"\b(?!(?:if|for|while|switch|__attribute__)\b)([A-Za-z_]\w*)\s*\((?:[^(){};]|\([^(){};]*\))*+\)\s*\{"
+)
 
 _PROSE = re.compile(
     rb"""/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//(?:[^\\\n]++|\\\r?\n?)*+"""
@@ -23,8 +26,10 @@ _PROSE = re.compile(
 _DIRECTIVE = re.compile(rb"#[ \t\f]*+(\w*+)((?:[^\\\n]++|\\[ \t]*\r?\n|\\)*+)")
 _DEFINITION = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?")
 _INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|(\w))')
+_PASTING = re.compile(rb"\b(\w++)(?:\s*##\s*(\w+))+")
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _BRACKET = re.compile(rb"[()\[\]{}]")
+_LONE_RETURN = re.compile(rb"\r(?!\n)")
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 
@@ -85,7 +90,7 @@ class Text:
         self.folder = os.path.dirname(path)
         self.source = Source(path, data)
         # Code pasted from a web page is full of no-break spaces.
-        self.data = data.replace(_NO_BREAK_SPACE, b"  ")
+        self.data = _LONE_RETURN.sub(b"\n", data.replace(_NO_BREAK_SPACE, b"  "))
         if data.startswith(BOM_UTF8):
             self.data = b"   " + self.data[len(BOM_UTF8) :]
 
@@ -109,6 +114,11 @@ class Text:
         for line in self.directives:
             code[line.start : line.end] = b" " * (line.end - line.start)
         return bytes(code)
+
+    @property
+    def opening(self) -> bytes:
+        """The directives and comments before the first declaration."""
+        return self.data[: len(self.data) - len(self.statements.lstrip())].rstrip()
 
     @cached_property
     def macros(self) -> list[Macro]:
@@ -148,9 +158,16 @@ class Text:
         return [macro.name for macro in self.macros if holds_loop(macro.body)]
 
     @cached_property
-    def pasting_macros(self) -> list[bytes]:
-        """Those that may put together the name of any other."""
-        return [macro.name for macro in self.macros if b"##" in macro.body]
+    def pastings(self) -> list[tuple[bytes, bytes, bytes]]:
+        """For each name that a macro puts together with `##`: the macro, and the start and the end if it fixes them."""
+        found = []
+        for macro in self.macros:
+            if b"##" in macro.body:
+                parameters = {b"__VA_ARGS__", *NAME.findall(macro.parameters or b"")}
+                for ends in _PASTING.findall(macro.body):
+                    start, end = (b"" if part in parameters else part for part in ends)
+                    found.append((macro.name, start, end))
+        return found
 
     @cached_property
     def includes(self) -> list[Include]:

@@ -1,6 +1,6 @@
 """The macros of a set of files, read from their text: which may hold what, and which definition is in force."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 
 from maplint.frontend.lexical import NAME, Macro, Text, holds_loop
@@ -71,9 +71,14 @@ class Macros:
         others = list({macro.text: macro for macro in live if macro.text is not at.text}.values())
         return others[0] if len({tuple(macro.body.split()) for macro in others}) == 1 else None
 
-    @cached_property
-    def pasting(self) -> set[bytes]:
-        return self.with_users(name for text in self.project for name in text.pasting_macros)
+    def pasting(self, names: Collection[bytes]) -> set[bytes]:
+        """The macros that may put one of some names together."""
+        return self.with_users(
+            macro
+            for text in self.project
+            for macro, start, end in text.pastings
+            if any(name.startswith(start) and name.endswith(end) for name in names)
+        )
 
     @cached_property
     def _definitions(self) -> dict[bytes, list[Macro]]:
@@ -92,5 +97,4 @@ class Macros:
 
     @cached_property
     def _perhaps_looping(self) -> set[bytes]:
-        own = any(text.looping_macros for text in self.project)
-        return self._looping | self.pasting if own else self._looping
+        return self._looping | self.pasting(self._looping & self._definitions.keys())

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from copy import deepcopy
 
+from maplint.frontend.brackets import Broken, broken_bodies, emptied
 from maplint.frontend.guesses import PRELUDE, VIRTUAL, Guesses
 from maplint.frontend.headers import Headers
 from maplint.frontend.lexical import Files, Text
 from maplint.frontend.limits import Unreadable, too_many_brackets
-from maplint.frontend.precompiled import Precompiled, Store
-from maplint.frontend.recover import MAX_PARSES, Ladder
+from maplint.frontend.precompiled import Precompiled, Store, header_functions
+from maplint.frontend.recover import MAX_PARSES, MISSING_HEADER, Ladder
 from maplint.frontend.survey import Survey
 from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
 
@@ -26,6 +27,7 @@ class Parse:
         self._files = files
         self._headers = headers
         self._covered = 0  # the bytes of the main file that the precompiled header stands for
+        self._broken: list[Broken] = []
         self._options = WITH_PREAMBLE if keep else 0
         if store and not self.command.opencl and not self.command.forced:
             found = store.find(self.main, self.command, self.command.arguments(None), self._overlay())
@@ -33,10 +35,13 @@ class Parse:
         ladder = Ladder(self.main, self.command, headers, self.guesses)
         self.translation = self._parse()
         for _ in range(MAX_PARSES - 1):
-            if not ladder.climb(self.translation.errors):
+            if not (self._set_broken_aside() or ladder.climb(self.translation.errors)):
                 break
             self.translation.close()
             self.translation = self._parse()
+        self.unlisted = self.precompiled.functions if self.precompiled else []
+        if keep:
+            self._prepare_updates()
         self.searched = survey.searched | ladder.searched
         self.consulted = ladder.read
         self._settled = {error.message for error in self.translation.errors}
@@ -50,7 +55,12 @@ class Parse:
 
     @property
     def diagnostics(self) -> Sequence[Diagnostic]:
-        return [*(self.precompiled.warnings if self.precompiled else ()), *self.translation.diagnostics]
+        earlier = self.precompiled.warnings if self.precompiled else ()
+        return [*earlier, *self.translation.diagnostics, *(body.error for body in self._broken)]
+
+    @property
+    def errors(self) -> Sequence[Diagnostic]:
+        return [diagnostic for diagnostic in self.diagnostics if diagnostic.error]
 
     def update(self, survey: Survey) -> bool:
         """Parse a new version of the main file with the old guesses. False if they may no longer be the right ones."""
@@ -58,8 +68,10 @@ class Parse:
             return False
         if any(self._files.get(text.path) is not text for text in (*self._others, *self.consulted)):
             return False
-        self.main = survey.main
+        self.main, self._broken = survey.main, []
         if not self.translation.reparse(self.main, self._overlay()):
+            return False
+        if self._set_broken_aside() and not self.translation.reparse(self.main, self._overlay()):
             return False
         self._others = [text for text in self.texts if text is not self.main]
         fresh = [error for error in self.translation.errors if error.message not in self._settled]
@@ -70,9 +82,27 @@ class Parse:
             return False
         return not (fresh and Ladder(self.main, self.command, self._headers, deepcopy(self.guesses)).climb(fresh))
 
+    def _prepare_updates(self) -> None:
+        """Once it has parsed again, libclang lists nothing of a preamble. Do without one where that would matter."""
+        functions = header_functions(self.translation, self.command)
+        errors = [error for error in self.translation.errors if not MISSING_HEADER.match(error.message)]
+        if functions is None or any(error.at.text.path not in ("", self.main.path) for error in errors):
+            self._options = 0
+            self.translation.close()
+            self.translation = self._parse()
+        else:
+            self.unlisted = functions
+
+    def _set_broken_aside(self) -> bool:
+        if self._broken:
+            return False
+        self._broken = broken_bodies(self.main, self.translation.errors)
+        return bool(self._broken)
+
     def _overlay(self) -> dict[str, bytes]:
         main, covered = self.main, self._covered
-        return {**self._files.unsaved, **self.guesses.overlay(), main.path: b" " * covered + main.data[covered:]}
+        data = emptied(main, self._broken) if self._broken else main.data
+        return {**self._files.unsaved, **self.guesses.overlay(), main.path: b" " * covered + data[covered:]}
 
     def _parse(self) -> Translation:
         guesses = self.guesses

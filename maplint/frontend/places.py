@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from maplint.datatypes import Type
+from maplint.directives import Directive
 from maplint.frontend import clang
 from maplint.frontend.clang import Cursor, Location
 from maplint.frontend.lexical import NAME, closing, unspliced
@@ -35,6 +36,9 @@ class Node:
 
     @property
     def place(self) -> Place:
+        if self.kind is Kind.PRAGMA and not self.children:
+            directive: Directive = self.value
+            return directive.place
         return place_of(self._places.span(self._cursor))
 
     @property
@@ -121,6 +125,7 @@ class Places:
 
     def outer_span(self, cursor: Cursor) -> Span:
         """With the whole of each outermost macro that the cursor starts or ends in."""
+        self._translation.check_open()
         first, last = clang.extent(cursor).ends()
         text, start = self._translation.expansion(first)
         end = self._translation.expansion(last)
@@ -129,6 +134,7 @@ class Places:
         return Span(text, start, max(start, use_end(end) if last.in_macro else end.offset))
 
     def name(self, declaration: Cursor) -> Place:
+        self._translation.check_open()
         text, start = self._translation.position(clang.location(declaration))
         name = NAME.match(text.data, start)
         return text.source.place(start, name.end() if name else start)
@@ -173,6 +179,7 @@ class Places:
 
     def _locate(self, cursor: Cursor) -> tuple[Span, bool]:
         """The span, and whether the cursor starts there as written and is of one piece."""
+        self._translation.check_open()
         first, last = clang.extent(cursor).ends()
         if first.in_macro or last.in_macro:
             key = bytes(cursor)

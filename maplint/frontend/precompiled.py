@@ -29,13 +29,14 @@ _Key = tuple[tuple[str, ...], str, tuple[bytes, ...]]  # the arguments, the fold
 class Precompiled(NamedTuple):
     path: str
     texts: list[Text]
+    project: list[Text]  # those of them that are not the system's
     forwarders: dict[str, bytes]  # those that it was built through
     warnings: list[Diagnostic]
     functions: list[tuple[Span, Position]]  # those that the project defines, each with its name
 
     @property
     def arguments(self) -> list[str]:
-        # Clang's own check goes by sizes and times. The contents are compared here.
+        # Clang's own check goes by sizes and times. The project's headers are compared here.
         return ["-include-pch", self.path, "-Xclang", "-fno-validate-pch"]
 
 
@@ -83,7 +84,7 @@ class Store:
     def _fits(self, header: Precompiled, main: Text, overlay: Mapping[str, bytes]) -> bool:
         return (
             all(overlay.get(path) == data for path, data in header.forwarders.items())
-            and all(text is not main and self._files.get(text.path) is text for text in header.texts)
+            and all(text is not main and self._files.get(text.path) is text for text in header.project)
             and os.path.exists(header.path)
         )
 
@@ -99,18 +100,22 @@ class Store:
         except Unreadable:
             return None
         try:
-            functions = None if translation.errors else _functions(translation, command)
+            functions = None if translation.errors else header_functions(translation, command)
             if functions is None or not translation.save(path):
                 return None
             texts = [text for text in translation.texts[1:] if not text.path.startswith(VIRTUAL)]
             forwarders = {text.path: text.data for text in translation.texts if text.path.startswith(FORWARDS)}
-            return Precompiled(path, texts, forwarders, translation.diagnostics, functions)
+            project = [text for text in texts if not command.is_system(text.path)]
+            return Precompiled(path, texts, project, forwarders, translation.diagnostics, functions)
         finally:
             translation.close()
 
 
-def _functions(translation: Translation, command: Command) -> list[tuple[Span, Position]] | None:
-    """None if a name does not lead back to its function, as where one macro defines several."""
+def header_functions(translation: Translation, command: Command) -> list[tuple[Span, Position]] | None:
+    """Those that the project's headers define, each with its name: libclang lists none that is precompiled.
+
+    None if a name does not lead back to its function, as where one macro defines several.
+    """
     places = Places(translation)
     found = []
     for cursor in clang.function_definitions(translation.handle):
@@ -118,7 +123,7 @@ def _functions(translation: Translation, command: Command) -> list[tuple[Span, P
         if clang.in_system_header(location):
             continue
         name = translation.expansion(location)
-        if not command.is_system(name.text.path):
+        if name.text is not translation.main and not command.is_system(name.text.path):
             if location.in_macro or translation.cursor_at(name).declaration != cursor.declaration:
                 return None
             found.append((places.outer_span(cursor), name))

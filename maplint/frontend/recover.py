@@ -14,8 +14,9 @@ from collections.abc import Sequence
 from maplint.frontend.command import Command
 from maplint.frontend.guesses import FORWARDS, Guesses
 from maplint.frontend.headers import ANY_KERNEL_FILE, Headers
-from maplint.frontend.lexical import Text
+from maplint.frontend.lexical import NAME, Text
 from maplint.frontend.translation import Diagnostic
+from maplint.source import decode
 
 MAX_PARSES = 12
 
@@ -48,6 +49,7 @@ _DECORATES = re.compile(
 )
 _SWIZZLED_SCALAR = "member reference base type 'float' is not a structure or union"
 _SHORT_VECTOR = "vector component access exceeds type"
+_SHORT_LITERAL = "too few elements in vector initialization"
 _WIDER = {"float": "float2", "float2": "float4", "float4": "float8", "float8": "float16"}
 
 
@@ -169,10 +171,13 @@ class Ladder:
         return len(guesses.names) > count
 
     def _widen_results(self, errors: Sequence[Diagnostic]) -> bool:
-        """A guessed function whose result is swizzled gives a vector."""
+        """A guessed function whose result is swizzled, or fills several lanes, gives a vector."""
         functions = self.guesses.functions
         swizzled = [error for error in errors if error.message.startswith((_SWIZZLED_SCALAR, _SHORT_VECTOR))]
         names = {_callee_before(_around(error)[0].rstrip(b". \t\r\n")) for error in swizzled}
+        for error in errors:
+            if error.message.startswith(_SHORT_LITERAL):
+                names.update(map(decode, NAME.findall(_around(error)[1].partition(b";")[0])))
         wider = {name: _WIDER[functions[name]] for name in names if functions.get(name) in _WIDER}
         functions.update(wider)
         return bool(wider)

@@ -6,15 +6,12 @@ from collections.abc import Iterator, Sequence
 from maplint.facts import Skipped
 from maplint.frontend.declarations import Function, Obstacle
 from maplint.frontend.doubts import Doubts
-from maplint.frontend.lexical import KERNEL, LOOP, NAME, Text
+from maplint.frontend.lexical import FUNCTION_HEAD, KERNEL, LOOP, NAME, Text
 from maplint.frontend.recover import MISSING_HEADER, UNKNOWN_NAME
 from maplint.frontend.translation import Diagnostic, Span, Translation
 from maplint.source import Place, decode
 
 _UNKNOWN_TYPE = re.compile(r"member reference|incomplete|subscripted value|indirection requires")
-_HEAD = re.compile(
-    rb"\b(?!(?:if|for|while|switch|__attribute__)\b)([A-Za-z_]\w*)\s*\((?:[^(){};]|\([^(){};]*\))*+\)\s*\{"
-)
 
 
 def _place(error: Diagnostic) -> Place:
@@ -55,7 +52,7 @@ def vanished_functions(translation: Translation, spans: Sequence[Span], doubts: 
     for text in dict.fromkeys(error.at.text for error in translation.errors if not MISSING_HEADER.match(error.message)):
         code = text.statements
         for start, end in _gaps(text, spans):
-            heads = list(_HEAD.finditer(code, start, end))
+            heads = list(FUNCTION_HEAD.finditer(code, start, end))
             stops = [*(head.start() for head in heads[1:]), end]
             begins = [start, *(head.end() for head in heads)]
             for head, before, stop in zip(heads, begins, stops, strict=False):

@@ -5,7 +5,7 @@ no parse at all.
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from maplint.frontend.command import BUILTIN_HEADERS, Command
 from maplint.frontend.guesses import Found
@@ -15,6 +15,29 @@ from maplint.frontend.macros import Macros
 from maplint.frontend.translation import normalised
 
 
+class Library:
+    """How the system's headers include each other, which is the same for most files and slow to find out."""
+
+    def __init__(self) -> None:
+        self._included: dict[tuple[str, ...], dict[Text, list[Text]]] = {}
+
+    def looping(
+        self, starts: Iterable[Text], command: Command, resolve: Callable[[Include, Text], Text | None]
+    ) -> list[Text]:
+        """The headers within reach that have a loop in a macro."""
+        included = self._included.setdefault((*command.quote_folders, *command.folders), {})
+        reached = dict.fromkeys(starts)
+        rest = list(reached)
+        for text in rest:
+            if text not in included:
+                names = [] if text.path.startswith(BUILTIN_HEADERS) else text.includes  # vast, and without loops
+                included[text] = [found for include in names if include.name and (found := resolve(include, text))]
+            fresh = [other for other in included[text] if other not in reached]
+            reached.update(dict.fromkeys(fresh))
+            rest += fresh
+        return [text for text in reached if text.looping_macros]
+
+
 class Survey:
     def __init__(self, main: Text, command: Command, files: Files, headers: Headers | None) -> None:
         self.main = main
@@ -22,22 +45,23 @@ class Survey:
         self._files = files
         self._headers = headers
         self.project: dict[Text, None] = {main: None}
-        self.system: dict[Text, None] = {}
+        self._system: dict[Text, None] = {}  # those that the project includes itself
+        self.looping: list[Text] = []  # the system's headers that have a loop in a macro, once that was asked
         self.foreseen: dict[str, Found] = {}
         self.searched: set[str] = set()  # the names that the flags do not lead to
         self._opaque = False  # a macro names a header
         forced = [text for path in command.forced if (text := files.get(path))]
         self.project.update(dict.fromkeys(forced))
-        self._follow(self.project, self.project)
+        self._follow()
 
-    def needs_parse(self) -> bool:
+    def needs_parse(self, library: Library) -> bool:
         """False is a proof that the file's own code has no loop and no kernel, and gives none to a template."""
         main = self.main
         own = Macros([*self.project, self.command.definitions()], [])
         if self._opaque or own.may_hold_loop(main.statements) or self._instantiates():
             return True
-        self._follow(self.system, self.system)
-        return Macros(own.project, list(self.system)).may_hold_loop(main.statements)
+        self.looping = library.looping(self._system, self.command, self._resolve)
+        return Macros(own.project, self.looping).may_hold_loop(main.statements)
 
     def _instantiates(self) -> bool:
         """Whether it may include code that cannot be linted alone: a fragment, or a header that its macros set up."""
@@ -54,21 +78,19 @@ class Survey:
             for text in others
         )
 
-    def _follow(self, starts: Iterable[Text], scope: dict[Text, None]) -> None:
-        rest = list(starts)
+    def _follow(self) -> None:
+        rest = list(self.project)
         while rest:
             includer = rest.pop()
-            if includer.path.startswith(BUILTIN_HEADERS):  # vast, and without loops
-                continue
             for include in includer.includes:
                 if not include.name:
-                    self._opaque |= scope is self.project
-                elif text := self._resolve(include, includer) or self._search(include.name, scope):
-                    group = self.system if scope is self.system or self.command.is_system(text.path) else self.project
-                    if text not in group:
-                        group[text] = None
-                        if group is scope:
-                            rest.append(text)
+                    self._opaque = True
+                elif text := self._resolve(include, includer) or self._search(include.name):
+                    if self.command.is_system(text.path):
+                        self._system[text] = None
+                    elif text not in self.project:
+                        self.project[text] = None
+                        rest.append(text)
 
     def _resolve(self, include: Include, includer: Text) -> Text | None:
         command = self.command
@@ -79,9 +101,7 @@ class Survey:
                 return text
         return None
 
-    def _search(self, name: str, scope: dict[Text, None]) -> Text | None:
-        if scope is self.system:
-            return None
+    def _search(self, name: str) -> Text | None:
         self.searched.add(name)
         found = self._headers.locate(name, self.main.folder, self.command.opencl) if self._headers else None
         if not found:

@@ -38,6 +38,31 @@ def joined(tokens: Iterable[Token]) -> str:
     return "".join(" " * token.spaced + token.text for token in tokens).strip()
 
 
+def group_end(tokens: Sequence[Token], start: int) -> int:
+    """The index after a token, or after the bracket that closes it."""
+    depth = 0
+    for index in range(start, len(tokens)):
+        depth += (tokens[index].text in ("(", "[", "{")) - (tokens[index].text in (")", "]", "}"))
+        if depth <= 0:
+            return index + 1
+    return len(tokens) + 1
+
+
+def split(tokens: Sequence[Token], separator: str) -> list[Sequence[Token]]:
+    """Cut at a separator, but not within brackets or at the colon of a conditional."""
+    parts = []
+    start = index = questions = 0
+    while index < len(tokens):
+        text = tokens[index].text
+        if text == "?" or (text == ":" and questions):
+            questions += 1 if text == "?" else -1
+        elif text == separator:
+            parts.append(tokens[start:index])
+            start = index + 1
+        index = group_end(tokens, index)
+    return [*parts, tokens[start:]]
+
+
 def _quotient(left: int, right: int) -> int:
     return abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1)
 

@@ -102,6 +102,11 @@ class Translation:
         clang.dispose_unit(self.handle)
         self.handle = Handle()
 
+    def check_open(self) -> None:
+        """Cursors die with their unit, and to use one then would take the process down."""
+        if not self.handle:
+            raise ValueError("the unit is closed")
+
     def _text(self, file: Handle) -> Text:
         text = self._texts.get(file.value)
         if text is None:
@@ -115,8 +120,6 @@ class Translation:
         return text
 
     def _resolve(self, how: Any, location: Location) -> Position:
-        if not self.handle:
-            raise ValueError("the unit is closed")
         how(location, *self._outputs)
         return Position(self._text(self._file), self._offset.value)
 

@@ -14,7 +14,7 @@ from maplint.frontend.command import Command
 from maplint.frontend.declarations import Declarations, Function
 from maplint.frontend.doubts import Doubts
 from maplint.frontend.headers import Headers
-from maplint.frontend.lexical import Files, Text
+from maplint.frontend.lexical import NAME, Files, Text
 from maplint.frontend.limits import RECURSION_LIMIT, Unreadable, check_text
 from maplint.frontend.macros import Macros
 from maplint.frontend.parsing import Parse
@@ -22,7 +22,7 @@ from maplint.frontend.places import Places
 from maplint.frontend.pragmas import Pragmas
 from maplint.frontend.precompiled import Store
 from maplint.frontend.skipping import skipped_function, vanished_functions
-from maplint.frontend.survey import Survey
+from maplint.frontend.survey import Library, Survey
 from maplint.frontend.translation import Span
 from maplint.source import Source, encode
 
@@ -43,6 +43,8 @@ class Unit:
     probes: the names, without folders, of the files that were searched for. `*.cl` stands for any kernel file.
     """
 
+    parsed = False
+
     def __init__(self, survey: Survey, texts: Sequence[Text], searched: set[str]) -> None:
         self.dialect = survey.command.dialect
         self.functions: Sequence[syntax.Function] = ()
@@ -61,6 +63,8 @@ class Unit:
 
 
 class _Parsed(Unit):
+    parsed = True
+
     def __init__(self, survey: Survey, parse: Parse) -> None:
         texts, command, translation = parse.texts, parse.command, parse.translation
         super().__init__(survey, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
@@ -76,6 +80,8 @@ class _Parsed(Unit):
             for cursor in clang.function_definitions(translation.handle)
             if not self._declarations.in_system_header(cursor)
         ]
+        listed = {span for span, _ in self._definitions}
+        self._unlisted = [(span, name) for span, name in parse.unlisted if span not in listed]
         self.functions, self.skipped = self._sorted_out(doubts)
 
     def digest(self, function: syntax.Function) -> bytes:
@@ -87,6 +93,7 @@ class _Parsed(Unit):
 
         parse = self._parse
         named = [(encode(clang.spelling(cursor)), span) for span, cursor in self._definitions]
+        named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
         arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
         setting = [*arguments, *parse.guesses.overlay().values(), *(text.data for text in self._system)]
         return Digests(parse.main, named, self._macros, setting)
@@ -95,10 +102,12 @@ class _Parsed(Unit):
         return self._macros.may_hold_loop(span.text.code[span.start : span.end]) or self.dialect.opencl
 
     def _candidates(self) -> Iterator[Function]:
-        parse = self._parse
-        for span, name in parse.precompiled.functions if parse.precompiled else ():
-            if self._may_matter(span):
-                yield self._declarations.function(parse.translation.cursor_at(name))
+        for span, name in self._unlisted:
+            if (
+                self._may_matter(span)
+                and (cursor := self._parse.translation.cursor_at(name)).kind == clang.FUNCTION_DECL
+            ):
+                yield self._declarations.function(cursor)
         for span, cursor in self._definitions:
             if self._may_matter(span):
                 yield self._declarations.function(cursor)
@@ -108,19 +117,20 @@ class _Parsed(Unit):
         siblings = {sibling.path for sibling in parse.guesses.siblings}
         functions: list[syntax.Function] = []
         skipped = []
+        has_errors = bool(parse.errors)
         for function in dict.fromkeys(self._candidates()):
             text, start, end = function.span
             if text.path in siblings or not (function.kernel or self._macros.may_hold_loop(text.code[start:end])):
                 continue
             matters = function.kernel or function.outline.loops
-            if not (matters or parse.translation.errors):
+            if not (matters or has_errors):
                 continue
             fault = function.fault
             if not fault:
                 functions += [function] if matters else []
             elif matters or self._macros.holds_loop(text.statements[start:end]):
                 skipped.append(skipped_function(function, fault, parse.diagnostics))
-        spans = [span for span, _ in self._definitions]
+        spans = [span for span, _ in (*self._definitions, *self._unlisted)]
         for vanished in vanished_functions(parse.translation, spans, doubts):
             if vanished.place.path not in siblings and not parse.command.is_system(vanished.place.path):
                 skipped.append(vanished)
@@ -140,6 +150,7 @@ class Parser:
         self._files = Files()
         self._headers = Headers(roots, self._files)
         self._store = Store(scratch, self._files) if scratch else None
+        self._library = Library()
         self._kept: dict[str, tuple[object, Parse]] = {}
 
     @contextmanager
@@ -150,8 +161,9 @@ class Parser:
         unsaved: Mapping[str, bytes] = _NOTHING,
         recover: bool = True,
         keep: bool = False,
+        spare: bool = True,
     ) -> Iterator[Unit]:
-        """A file that plainly has no loop and no kernel is not parsed.
+        """With `spare`, a file that plainly has no loop and no kernel is not parsed, whatever its headers hold.
 
         `recover` allows guesses at what the flags lack. `keep` makes the next opening of the path quicker, until it is
         released. Raises `OSError` for a file that cannot be read, and `Unreadable` for one that cannot be parsed.
@@ -160,7 +172,7 @@ class Parser:
         self._files.refresh(unsaved)
         main = self._files.read(path)
         check_text(main.source.data)
-        request = (tuple(flags), recover, tuple(main.includes))
+        request = (tuple(flags), recover, main.includes, main.opening) if keep else None
         if keep and (path not in self._kept or self._kept[path][0] != request):
             self.release(path)
             self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree
@@ -170,8 +182,8 @@ class Parser:
             yield _Parsed(survey, self._kept_parse(survey, headers, request))
             return
         try:
-            if not survey.needs_parse():
-                yield Unit(survey, [*survey.project, *survey.system], survey.searched)
+            if spare and not survey.needs_parse(self._library):
+                yield Unit(survey, [*survey.project, *survey.looping], survey.searched)
                 return
             parse = Parse(survey, self._files, headers, self._store)
             try:
