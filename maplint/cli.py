@@ -49,8 +49,7 @@ def _dispatch(given: Arguments) -> int:
         return int(import_module("maplint.server").main() or CLEAN)
     if given.verb in FORMATS:
         gc.disable()  # what a run makes is needed to its end
-        for number in (signal.SIGTERM, signal.SIGHUP):  # leave by way of the clean-ups
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # by way of the clean-ups
         return _Command(given).run()
     rules = catalog(Cache(None))
     if given.verb == "rules":
@@ -136,7 +135,11 @@ class _Command:
                 self._errors += answer.errors
                 return self._diff(fixer.changes())
         self._errors += answer.errors
-        if settings.write_baseline and not self._errors:
+        if settings.write_baseline and self._errors:
+            self._errors.append(
+                f"{paths.relative(settings.write_baseline)} was not written, since it would lack findings"
+            )
+        elif settings.write_baseline:
             baseline.write(settings.write_baseline, answer.diagnostics)
             known = baseline.Baseline(settings.write_baseline)
         new = known.new(answer.diagnostics) if known else answer.diagnostics

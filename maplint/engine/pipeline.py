@@ -19,7 +19,6 @@ from maplint.frontend.limits import MAX_BYTES, Unreadable
 from maplint.frontend.unit import Parser, Unit
 from maplint.project import paths
 from maplint.project.errors import blame
-from maplint.project.paths import real
 from maplint.results import FileResult, FunctionResult, Outcome
 from maplint.source import Source
 from maplint.targets import Target
@@ -111,15 +110,21 @@ def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
         skipped[left_out.place.path].append(left_out)
     checker, files = Checker(job.rules, unit.source), []
     for path in [job.path, *sorted({*functions, *skipped} - {job.path})]:
-        if job.only in (None, real(path)):
+        if job.only in (None, paths.real(path)):
             source, name = unit.source(path), paths.relative(path)
-            views = _Functions(functions[path], source, unit.dialect, job)
+            views = _Functions(functions[path], source, unit, job)
             results = tuple(_results(views, checker, job, name, timeout))
             checker.check_file(facts.File(source, views, skipped[path]), name)
             left_outs = tuple(map(rows.skipped_row, skipped[path]))
-            files.append(FileResult(real(path), digest(source.data), results, left_outs))
-    inputs, parsed = tuple(unit.inputs), type(unit) is not Unit
-    return Outcome(tuple(files), tuple(checker.diagnostics), inputs, tuple(unit.probes), parsed, tuple(checker.bugs))
+            files.append(FileResult(paths.real(path), digest(source.data), results, left_outs))
+    return Outcome(
+        files=tuple(files),
+        diagnostics=tuple(checker.diagnostics),
+        inputs=tuple(unit.inputs),
+        probes=tuple(unit.probes),
+        parsed=type(unit) is not Unit,
+        errors=tuple(checker.bugs),
+    )
 
 
 def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout: int) -> Iterator[FunctionResult]:
@@ -128,10 +133,10 @@ def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout
         where = f"{name}:{written.place.line}: in `{written.name}`"
         try:
             function = views[number]
-            if function.loops or function.kernel is not None:
-                checker.check_function(function, views.dialect.opencl, where)
-                row = rows.function_row(function) if job.report else None
-                yield FunctionResult(written.name, written.place.line, len(function.loops), written.kernel, row)
+            checker.check_function(function, views.unit.dialect.opencl, where)
+            row = rows.function_row(function) if job.report else None
+            loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
+            yield FunctionResult(written.name, written.place.line, loops, written.kernel, row)
         except MemoryError:
             raise
         except Exception as error:
@@ -141,9 +146,9 @@ def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout
 class _Functions(Sequence[facts.Function]):
     """The facts of a file's functions. They are made on demand and not kept, to spare the worker's memory."""
 
-    def __init__(self, written: list[syntax.Function], source: Source, dialect: syntax.Dialect, job: Job) -> None:
+    def __init__(self, written: list[syntax.Function], source: Source, unit: Unit, job: Job) -> None:
         self.written = written
-        self.dialect = dialect
+        self.unit = unit
         self._target = Target(job.cpu or Target().cpu, job.device, job.local_size)
         self._sites = [comment for comment in comments.read(source) if comment.verb == "site"] if written else []
 
@@ -157,7 +162,7 @@ class _Functions(Sequence[facts.Function]):
     def __getitem__(self, index: int | slice) -> facts.Function | list[facts.Function]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        function = analyse(self.written[index], self.dialect, self._target)
+        function = analyse(self.written[index], self.unit.dialect, self._target, self.unit.source)
         for site in self._sites:
             if loop := next((loop for loop in function.loops if loop.place.line in site.lines), None):
                 loop.site = site.names[0]

@@ -68,10 +68,13 @@ class Schedule:
 
     def _tries(self, header: str) -> Iterator[Job]:
         hosts = [path for path in self.includers(header) if not is_header(path)]
-        tried = [host for host in hosts if self._done.get(self._job(host), Outcome()).parsed]
-        yield from [self._job(host, only=header) for host in hosts if host not in tried][:_MOST_HOSTS]
-        alone = self._job(header, only=header)
-        yield alone._replace(flags=self._workspace.flags(hosts[0])) if hosts else alone
+        parsed = {job.path: outcome for job, outcome in self._done.items() if outcome.parsed}
+        jobs = [self._job(host, only=header) for host in hosts if host not in parsed][:_MOST_HOSTS]
+        yield from jobs
+        # If a file does include it, its loops are compiled out, and reading it alone would only draw errors.
+        if not any(header in outcome.inputs for outcome in [*parsed.values(), *self._runner.run(jobs).values()]):
+            alone = self._job(header, only=header)
+            yield alone._replace(flags=self._workspace.flags(hosts[0])) if hosts else alone
 
     def _job(self, path: str, only: str | None = None) -> Job:
         return job_for(path, self._workspace, only=only, **self._wanted)

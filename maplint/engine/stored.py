@@ -36,19 +36,19 @@ class Stored:
         unlucky = outcome.errors or not outcome.inputs  # a crash or a hang names none
         if self._cache.folder and not unlucky and not self._contents.unsaved:
             state = self._state(job, outcome.inputs, outcome.probes)
-            if not any(map(self._changed_meanwhile, outcome.inputs)):
+            if not any(self._changed_meanwhile(path, job) for path in outcome.inputs):
                 self._cache.put((job, self._environment), (state, outcome))
 
     def _state(self, job: Job, inputs: Sequence[str], probes: Sequence[str]) -> str:
         around = self._surroundings.state(job, inputs, probes)
         return digest(",".join([ascii(around), *map(self._contents.digest, inputs)]).encode())
 
-    def _changed_meanwhile(self, path: str) -> bool:
+    def _changed_meanwhile(self, path: str, job: Job) -> bool:
         """If so, the worker may have read other bytes than those of the digest."""
         try:
             return os.stat(path).st_ctime_ns >= self._started
-        except OSError:
-            return True
+        except OSError:  # outside the project, it is a stand-in that never was on disk
+            return path.startswith(job.root)
 
 
 def _file(row: Any) -> FileResult:

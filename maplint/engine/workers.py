@@ -133,7 +133,7 @@ def _isolate(keep: tuple[int, int]) -> None:
     gc.enable()
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
-    for number in (signal.SIGALRM, signal.SIGTERM, signal.SIGHUP):
+    for number in (signal.SIGALRM, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)

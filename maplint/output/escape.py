@@ -26,9 +26,9 @@ def paint(text: str, style: str, color: bool) -> str:
     return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if color and text else text
 
 
-def dump(value: object, indent: int | None = None) -> str:
+def dump(value: object) -> str:
     """JSON in ASCII. Strict readers refuse a lone surrogate, so a byte that is not UTF-8 becomes U+FFFD."""
-    text = json.dumps(value, indent=indent)
+    text = json.dumps(value)
     if "\\udc" in text:
         escapes = r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\udc..)"
         text = re.sub(escapes, lambda found: "\\ufffd" if found[1] else found[0], text)

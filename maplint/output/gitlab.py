@@ -20,4 +20,4 @@ def render(run: Run) -> str:
         }
         for each in run.diagnostics
     ]
-    return dump(rows, indent=1)
+    return dump(rows)

@@ -7,7 +7,7 @@ from maplint.source import Place
 
 
 def render(run: Run) -> str:
-    return dump({"version": 1, "findings": findings(run), "totals": run.totals._asdict()}, indent=1)
+    return dump({"version": 1, "findings": findings(run), "totals": run.totals._asdict()})
 
 
 def findings(run: Run) -> list[Json]:

@@ -19,7 +19,7 @@ def render(run: Run) -> str:
     driver = {"name": "maplint", "version": __version__, "rules": [_rule(rule) for rule in run.rules.values()]}
     results = [_result(each, run) for each in run.diagnostics]
     runs = [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}]
-    return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs}, indent=1)
+    return dump({"$schema": _SCHEMA, "version": "2.1.0", "runs": runs})
 
 
 def _rule(rule: RuleInfo) -> Json:

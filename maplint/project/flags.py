@@ -6,7 +6,7 @@ those pass that say where headers are, which code is compiled, or what it means.
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.project import paths
 from maplint.project.errors import UsageError, blame
@@ -14,11 +14,14 @@ from maplint.source import decode
 
 _WITH_FOLDER = ("-I", "-isystem", "-iquote", "-idirafter", "-isysroot", "--sysroot")
 _WITH_FILE = ("-include", "-imacros")
-_WITH_VALUE = (*_WITH_FOLDER, *_WITH_FILE, "-D", "-U", "--target", "-target")
+_WITH_VALUE = (*_WITH_FOLDER, *_WITH_FILE, "-D", "-U", "--target", "-target", "-x")
 # These are dropped, and so is the next word, which might look like a flag.
-_DROPPED_WITH_VALUE = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-mllvm", "-include-pch", "-Xlinker", "-Xassembler", "-x"}
-_FOR_C = r"-std=(?!.*\+\+)[\w:]+|-ansi|-pthread|--target=[\w.-]+|-m[\w.+=-]+"
-_FOR_OPENCL = r"-cl-[\w.+=,-]+"
+_DROPPED_WITH_VALUE = {"-o", "-MF", "-MT", "-MQ", "-MJ", "-mllvm", "-include-pch", "-Xlinker", "-Xassembler"}
+_FOR_C = (
+    r"-std=(?!CL|cl)[\w:]+|-ansi|-pthread|--target=[\w.-]+"
+    r"|-m(?!llvm|mlir|odule|ain-|igrate|t-|thread-model|eabi|ulti)[\w.+=-]+"  # some -m flags are not for the target
+)
+_FOR_OPENCL = r"-cl-[\w.+=,-]+|-std=(CL|cl)[\d.]*"
 _FOR_BOTH = (
     r"-nostdinc|-Ofast|-ffp-model=\w+|-f(no-)?(strict-aliasing|wrapv|strict-overflow|(un)?signed-char|fast-math"
     r"|associative-math|unsafe-math-optimizations|reciprocal-math|finite-math-only|signed-zeros|trapping-math|math-errno"
@@ -53,12 +56,15 @@ def allowed(arguments: Iterable[str], folder: str) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def for_language(flags: Iterable[str], opencl: bool) -> tuple[str, ...]:
+def for_language(flags: Sequence[str], path: str) -> tuple[str, ...]:
     """One list of flags may serve C files and kernels, but each language rejects some of the other's."""
+    opencl = path.endswith(".cl") or "-xcl" in flags
     return tuple(flag for flag in flags if not re.fullmatch(_FOR_C if opencl else _FOR_OPENCL, flag))
 
 
 def _with_value(name: str, value: str, folder: str) -> list[str]:
+    if name == "-x":  # there is no other language to choose
+        return ["-xcl"] * (value == "cl")
     path = os.path.normpath(os.path.join(folder, value))
     if name in _WITH_FILE:  # one that is not here is looked for among the headers
         return [name, path if os.path.exists(path) or value.startswith("-") else value]

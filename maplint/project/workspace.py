@@ -42,7 +42,7 @@ class Workspace:
         own = self.settings(path)
         found = database.named(own.build_dir) if own.build_dir else self._database_path(os.path.dirname(path))
         recorded = self._database(found).flags(path, self.root(path)) if found else ()
-        return flags.for_language(recorded + own.flags, path.endswith(".cl"))
+        return flags.for_language(recorded + own.flags, path)
 
     def excluded(self, path: str, is_folder: bool = False) -> bool:
         """Whether the path is excluded, by its own settings or by those of a project around them."""

@@ -20,6 +20,7 @@ from maplint.project.flags import allowed
             "-std=gnu11 -fwrapv -mavx2 -target arm64 -include config.h",
             "-std=gnu11 -fwrapv -mavx2 --target=arm64 -include config.h",
         ),
+        ("-x c++ -mllvm=-stats -module-dependency-dir -x cl -std=CL2.0", "-xcl -std=CL2.0"),
         ("-O2 -Ofast", "-Ofast"),
         ("-Ofast -O2 -I", ""),
     ],
