@@ -33,9 +33,15 @@ class Digests:
         for name, span in definitions:
             self._spans.setdefault(name, []).append(span)
         self._pasting = macros.pasting(self._spans)
+        self._whole: dict[bytes, bytes] = {}
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
 
     def of(self, name: bytes) -> bytes:
+        if name not in self._whole:
+            self._whole[name] = self._with_callees(name)
+        return self._whole[name]
+
+    def _with_callees(self, name: bytes) -> bytes:
         reached = {name}
         rest = [name]
         while rest:
@@ -76,5 +82,5 @@ class Digests:
             for line in main.directives
             if line.word != b"pragma" or b"threadprivate" in main.code[line.start : line.end]
         ]
-        headers = [text.data for text in self._macros.project if text is not main]
+        headers = [text.digest for text in self._macros.project if text is not main]
         return _digest([*self._setting, *headers, *directives, *(_BLANK_LINES.sub(b"\n", part) for part in outside)])

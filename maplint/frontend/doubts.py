@@ -17,7 +17,7 @@ from maplint.frontend.outline import Outline
 from maplint.frontend.places import Places
 from maplint.frontend.recover import MISSING_HEADER
 from maplint.frontend.translation import Diagnostic, Span, Translation
-from maplint.frontend.zones import find_zones
+from maplint.frontend.zones import Zones, find_zones
 
 _REFERENCES = (clang.TYPE_REF, clang.MEMBER_REF, clang.DECL_REF_EXPR, clang.MEMBER_REF_EXPR)
 _TAGS = (clang.STRUCT_DECL, clang.UNION_DECL, clang.ENUM_DECL)
@@ -116,25 +116,26 @@ class Doubts:
             elif declaration.kind in (clang.TYPEDEF_DECL, clang.FUNCTION_DECL):
                 found.append(f"`{clang.spelling(declaration)}` is not declared")
         for text, start, end in spans:
-            found += [words for zone, words in self._zones.get(text, ()) if zone.start < end and start < zone.end]
+            if text in self._zones:
+                found += self._zones[text].overlapping(start, end)
             if self._guessed_macros:
                 names = self._macros.reached(text.code[start:end])
                 found += [self._guessed_macros[name] for name in sorted(names & self._guessed_macros.keys())]
         return list(dict.fromkeys(found))
 
     @cached_property
-    def _zones(self) -> dict[Text, list[tuple[Span, str]]]:
+    def _zones(self) -> dict[Text, Zones]:
         zones: dict[Text, list[tuple[Span, str]]] = {}
         for span, words in find_zones(self._diagnostics, self._guesses, self._macros):
             zones.setdefault(span.text, []).append((span, words))
-        return zones
+        return {text: Zones(found) for text, found in zones.items()}
 
     @cached_property
     def _guessed_macros(self) -> dict[bytes, str]:
         found = {name.encode(): f"`{name}` is taken to expand to nothing" for name in self._guesses.decorations}
         for text, zones in self._zones.items():
             starts = [macro.start for macro in text.macros]
-            for zone, words in zones:
+            for zone, words in zones.all:
                 inside = text.macros[bisect_left(starts, zone.start) : bisect_left(starts, zone.end)]
                 found.update((macro.name, words) for macro in inside)
         return found

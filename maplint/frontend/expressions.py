@@ -162,28 +162,32 @@ class Expressions(ABC):
         return self._typed(Kind.UNKNOWN if value is None else _INTEGER, cursor, value=value)
 
     def _sizeof(self, cursor: Cursor) -> Node:
+        """`_Alignof` and `vec_step` too."""
         folded = self._folded(cursor)
-        if folded.kind is _INTEGER or len(cursor.children) != 1:
+        if folded.kind is _INTEGER:
             return folded
-        if clang.token_at(self.declarations.translation.handle, clang.location(cursor)) != "sizeof":
-            return folded
-        (operand,) = cursor.children
-        if operand.kind == clang.TYPE_REF:
-            # Only the parentheses may stand around the name: `sizeof(row *)` has the same child.
-            written = self._typed(Kind.UNKNOWN, cursor).written or ""
-            if "*" in written or not written.startswith("sizeof"):
-                return folded
-            type_ = self.types.of(operand)
-        elif operand.kind in EXPRESSIONS and _is_lvalue(measured := self.expression(operand)):
-            type_ = measured.type
-        else:
-            return folded
-        if type_.sort is _ARRAY and type_.size is None:
+        value, type_ = clang.evaluate(cursor), self._measured(cursor)
+        if type_ and type_.sort is _ARRAY and type_.size is None:
             self.note_extents(type_)
             return self._typed(Kind.SIZE, cursor, value=type_)
-        if type_.size is not None and type_.size == clang.evaluate(cursor):
-            return self._typed(_INTEGER, cursor, value=type_.size)
-        return folded
+        if value is None:  # as in `sizeof(float[n])`, whose length libclang shows twice
+            lengths = {clang.extent(length).start: length for length in operands(cursor)}
+            return self._typed(Kind.UNKNOWN, cursor, self._all(list(lengths.values())))
+        return self._typed(_INTEGER, cursor, value=value) if type_ and type_.size == value else folded
+
+    def _measured(self, cursor: Cursor) -> Type | None:
+        """The type in a `sizeof`, where that is a bare name or the type of an lvalue. libclang tells no other."""
+        keyword = clang.token_at(self.declarations.translation.handle, clang.location(cursor))
+        if keyword != "sizeof" or len(cursor.children) != 1:
+            return None
+        (operand,) = cursor.children
+        if operand.kind == clang.TYPE_REF:
+            # `sizeof(row *)` has the same child as `sizeof(row)`.
+            written = self._typed(Kind.UNKNOWN, cursor).written or ""
+            return self.types.of(operand) if written.startswith("sizeof") and "*" not in written else None
+        if operand.kind in EXPRESSIONS and _is_lvalue(measured := self.expression(operand)):
+            return measured.type
+        return None
 
     def _subscript(self, cursor: Cursor) -> Node:
         base, index = self._all(cursor.children)

@@ -115,6 +115,12 @@ class Text:
             code[line.start : line.end] = b" " * (line.end - line.start)
         return bytes(code)
 
+    @cached_property
+    def digest(self) -> bytes:
+        from hashlib import blake2b  # only an editor asks, and it is slow to import
+
+        return blake2b(self.source.data, digest_size=16).digest()
+
     @property
     def opening(self) -> bytes:
         """The directives and comments before the first declaration."""

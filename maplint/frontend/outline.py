@@ -15,12 +15,22 @@ def _is_zero(test: Cursor) -> bool:
     return test.kind in (clang.INTEGER_LITERAL, clang.BOOL_LITERAL) and clang.evaluate(test) == 0
 
 
+def _statements(cursors: list[Cursor]) -> list[Cursor]:
+    """Those in a `^{ ... }` block are no part of the function: they run when the block is called."""
+    found = [cursor for cursor in cursors if (kind := cursor.kind) >= clang.UNEXPOSED_STMT or kind == clang.BLOCK_EXPR]
+    enclosed = [cursor for cursor in found if cursor.kind == clang.BLOCK_EXPR]
+    for cursor in enclosed:
+        enclosed += cursor.children
+    identities = set(map(id, enclosed))
+    return [cursor for cursor in found if id(cursor) not in identities]
+
+
 class Outline:
     def __init__(self, function: Cursor) -> None:
         self.function = function
         self.cursors = clang.walk(function)
         self.printout = Printout(function)
-        self._statements = [cursor for cursor in self.cursors if cursor.kind >= clang.UNEXPOSED_STMT]
+        self._statements = _statements(self.cursors)
         self._headers: dict[int, list[bool]] = {}
         self.loops = sum(
             cursor.kind != clang.DO_STMT or not _is_zero(cursor.children[-1])

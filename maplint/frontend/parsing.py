@@ -14,6 +14,10 @@ from maplint.frontend.survey import Survey
 from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
 
 
+def _directives(text: Text) -> list[bytes]:
+    return [text.data[line.start : line.end] for line in text.directives]
+
+
 class Parse:
     """`headers` is None where nothing may be guessed, and `store` where no precompiled header may be shared."""
 
@@ -45,13 +49,8 @@ class Parse:
         self.searched = survey.searched | ladder.searched
         self.consulted = ladder.read
         self._settled = {error.message for error in self.translation.errors}
-        self._others = [text for text in self.texts if text is not self.main]
-
-    @property
-    def texts(self) -> list[Text]:
-        """Every real file that clang read."""
-        texts = [*self.translation.texts, *(self.precompiled.texts if self.precompiled else ())]
-        return [text for text in dict.fromkeys(texts) if text.path and not text.path.startswith(VIRTUAL)]
+        self.included = self._included()
+        self.usable: set[bytes] = set()  # the digests of the last version's functions, which spare a look at each
 
     @property
     def diagnostics(self) -> Sequence[Diagnostic]:
@@ -66,14 +65,16 @@ class Parse:
         """Parse a new version of the main file with the old guesses. False if they may no longer be the right ones."""
         if survey.foreseen != self.guesses.foreseen or survey.command.dialect != self.command.dialect:
             return False
-        if any(self._files.get(text.path) is not text for text in (*self._others, *self.consulted)):
+        if any(self._files.get(text.path) is not text for text in (*self.included, *self.consulted)):
             return False
+        same_includes = _directives(survey.main) == _directives(self.main)
         self.main, self._broken = survey.main, []
         if not self.translation.reparse(self.main, self._overlay()):
             return False
         if self._set_broken_aside() and not self.translation.reparse(self.main, self._overlay()):
             return False
-        self._others = [text for text in self.texts if text is not self.main]
+        if not same_includes:  # to list them, libclang loads much of the preamble
+            self.included = self._included()
         fresh = [error for error in self.translation.errors if error.message not in self._settled]
         if any(error.message.startswith(("redefinition", "typedef redefinition", "conflicting")) for error in fresh):
             return not self.guesses.prelude()
@@ -81,6 +82,12 @@ class Parse:
         if any(macro.name in names for macro in self.main.macros):
             return False
         return not (fresh and Ladder(self.main, self.command, self._headers, deepcopy(self.guesses)).climb(fresh))
+
+    def _included(self) -> list[Text]:
+        """Every real file that clang read, but for the main one."""
+        texts = {*self.translation.texts, *(self.precompiled.texts if self.precompiled else ())} - {self.main}
+        real = (text for text in texts if text.path and not text.path.startswith(VIRTUAL))
+        return sorted(real, key=lambda text: text.path)
 
     def _prepare_updates(self) -> None:
         """Once it has parsed again, libclang lists nothing of a preamble. Do without one where that would matter."""

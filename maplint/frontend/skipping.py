@@ -11,6 +11,7 @@ from maplint.frontend.recover import MISSING_HEADER, UNKNOWN_NAME
 from maplint.frontend.translation import Diagnostic, Span, Translation
 from maplint.source import Place, decode
 
+_DETAIL = re.compile(r" \((?:aka|vector of) (?:'[^']*'|[^')])*\)|\. \(.*")
 _UNKNOWN_TYPE = re.compile(r"member reference|incomplete|subscripted value|indirection requires")
 
 
@@ -23,7 +24,7 @@ def _place(error: Diagnostic) -> Place:
 def _explained(name: str, place: Place, error: Diagnostic, diagnostics: Sequence[Diagnostic]) -> Skipped:
     missing = next(((item, found[1]) for item in diagnostics if (found := MISSING_HEADER.match(item.message))), None)
     unknown = UNKNOWN_NAME.match(error.message)
-    reason = re.sub(r"'([^']+)'", r"`\1`", error.message)
+    reason = re.sub(r"'([^']+)'", r"`\1`", _DETAIL.sub("", error.message))
     if missing and (unknown or _UNKNOWN_TYPE.search(error.message) or MISSING_HEADER.match(error.message)):
         remedy = f"pass the folder that holds `{missing[1]}` with -I"
     elif unknown:

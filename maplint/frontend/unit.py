@@ -66,7 +66,7 @@ class _Parsed(Unit):
     parsed = True
 
     def __init__(self, survey: Survey, parse: Parse) -> None:
-        texts, command, translation = parse.texts, parse.command, parse.translation
+        texts, command, translation = [parse.main, *parse.included], parse.command, parse.translation
         super().__init__(survey, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
         self._parse = parse
         self._system = [text for text in texts if command.is_system(text.path)]
@@ -95,7 +95,7 @@ class _Parsed(Unit):
         named = [(encode(clang.spelling(cursor)), span) for span, cursor in self._definitions]
         named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
         arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
-        setting = [*arguments, *parse.guesses.overlay().values(), *(text.data for text in self._system)]
+        setting = [*arguments, *parse.guesses.overlay().values(), *(text.digest for text in self._system)]
         return Digests(parse.main, named, self._macros, setting)
 
     def _may_matter(self, span: Span) -> bool:
@@ -112,6 +112,10 @@ class _Parsed(Unit):
             if self._may_matter(span):
                 yield self._declarations.function(cursor)
 
+    def _is_usable(self, function: Function) -> bool:
+        """Whether it holds a loop or is a kernel, and has a body."""
+        return bool(function.kernel or function.outline.loops) and not function.fault
+
     def _sorted_out(self, doubts: Doubts) -> tuple[list[syntax.Function], list[Skipped]]:
         parse = self._parse
         siblings = {sibling.path for sibling in parse.guesses.siblings}
@@ -122,18 +126,18 @@ class _Parsed(Unit):
             text, start, end = function.span
             if text.path in siblings or not (function.kernel or self._macros.may_hold_loop(text.code[start:end])):
                 continue
-            matters = function.kernel or function.outline.loops
-            if not (matters or has_errors):
+            is_known = parse.usable and not has_errors and self.digest(function) in parse.usable
+            if is_known or self._is_usable(function):
+                functions.append(function)
                 continue
-            fault = function.fault
-            if not fault:
-                functions += [function] if matters else []
-            elif matters or self._macros.holds_loop(text.statements[start:end]):
-                skipped.append(skipped_function(function, fault, parse.diagnostics))
+            # An error may have taken the loop out of the tree.
+            vanished = has_errors and self._macros.holds_loop(text.statements[start:end])
+            if (function.kernel or function.outline.loops or vanished) and function.fault:
+                skipped.append(skipped_function(function, function.fault, parse.diagnostics))
         spans = [span for span, _ in (*self._definitions, *self._unlisted)]
-        for vanished in vanished_functions(parse.translation, spans, doubts):
-            if vanished.place.path not in siblings and not parse.command.is_system(vanished.place.path):
-                skipped.append(vanished)
+        for lost in vanished_functions(parse.translation, spans, doubts):
+            if lost.place.path not in siblings and not parse.command.is_system(lost.place.path):
+                skipped.append(lost)
         return functions, sorted(skipped, key=lambda item: item.place)
 
 
@@ -179,7 +183,10 @@ class Parser:
         headers = self._headers if recover else None
         survey = Survey(main, Command(main, flags), self._files, headers)
         if keep:
-            yield _Parsed(survey, self._kept_parse(survey, headers, request))
+            parse = self._kept_parse(survey, headers, request)
+            unit = _Parsed(survey, parse)
+            parse.usable = set(map(unit.digest, unit.functions))
+            yield unit
             return
         try:
             if spare and not survey.needs_parse(self._library):

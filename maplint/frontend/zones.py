@@ -1,7 +1,9 @@
 """The stretches of source whose meaning rests on a guess of the parser's."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from maplint.frontend.guesses import Guesses
 from maplint.frontend.lexical import NAME, Line, Text
@@ -33,6 +35,19 @@ def _may_come_from_header(name: bytes, group: Span, macros: Macros) -> bool:
         macro.text is group.text and group.start < macro.start < group.end and macro.body.strip()
         for macro in macros.defines(name)
     )
+
+
+class Zones:
+    """The zones of one file, each with its guess in words."""
+
+    def __init__(self, zones: list[tuple[Span, str]]) -> None:
+        self.all = sorted(zones, key=lambda zone: zone[0].start)
+        self._reach = list(accumulate((span.end for span, _ in self.all), max))
+
+    def overlapping(self, start: int, end: int) -> list[str]:
+        first = bisect_right(self._reach, start)
+        last = bisect_left(self.all, end, key=lambda zone: zone[0].start)
+        return [words for span, words in self.all[first:last] if start < span.end]
 
 
 def find_zones(diagnostics: Sequence[Diagnostic], guesses: Guesses, macros: Macros) -> Iterator[tuple[Span, str]]:

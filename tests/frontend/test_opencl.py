@@ -25,7 +25,9 @@ def statements(project, body):
         ("as_float(i);", "(UNKNOWN i)"),
         ("as_int4(v);", "(UNKNOWN v)"),
         ("CLK_LOCAL_MEM_FENCE;", "1"),
+        ("__OPENCL_VERSION__;", "120"),
         ("work_group_reduce_add(i);", "(CALL work_group_reduce_add i)"),
+        ("int (^b)(void) = ^{ for (int j;;); return i; };", "(DECLARE b (EFFECT block))"),
         ("int pipe = i;", "(DECLARE pipe i)"),
     ],
 )

@@ -1,3 +1,5 @@
+import platform
+
 import pytest
 
 from maplint.datatypes import Extent, Sort
@@ -29,6 +31,7 @@ va_list list;
         ("i = FOUR + SEVEN;", "(ASSIGN i (BINARY + 4 7))"),
         ("&SEVEN;", "(ADDRESS SEVEN)"),
         ("sizeof a[i++];", "4"),
+        ("sizeof(float[n]);", "(UNKNOWN n)"),
         ("0xffffffffffffffff;", str(2**64 - 1)),
         ("__builtin_offsetof(struct s, z);", "12"),
         ("p->y;", "(MEMBER y (MEMBER (MEMBER (DEREFERENCE p))))"),
@@ -150,6 +153,12 @@ def test_a_callee_says_where_it_comes_from(project):
         [],
     ]
     assert project.show(callees[-1].body.block) == "(BLOCK (RETURN (BINARY * 2 x)))"
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="clang's own headers serve only their own processor")
+def test_x86_intrinsics_need_no_flag(project):
+    (store,) = project.statements("_mm256_store_ps(a, _mm256_set1_ps(*a));", before="#include <immintrin.h>")
+    assert (store.value.name, store.value.system, store.children[1].type.size) == ("_mm256_store_ps", True, 32)
 
 
 def test_only_real_loops_count(project):
