@@ -1,16 +1,14 @@
 """Keeps a half-typed function from taking the next ones with it, as one whose brackets do not balance would."""
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from maplint.frontend.lexical import FUNCTION_HEAD, Text
+from maplint.frontend.lexical import FUNCTION_HEAD, Text, blanked
 from maplint.frontend.translation import Diagnostic, Position
 
 _SYNTAX_ERRORS = ("expected", "extraneous", "function definition is not allowed")
 _PAIRS = (b"()", b"[]", b"{}")
-_VISIBLE = re.compile(rb"\S+")
 
 
 class Broken(NamedTuple):
@@ -44,7 +42,7 @@ def emptied(text: Text, bodies: Sequence[Broken]) -> bytes:
     """The text with nothing but directives left in some bodies. All else keeps its place."""
     data = bytearray(text.data)
     for start, end, _ in bodies:
-        data[start:end] = _VISIBLE.sub(lambda word: b" " * len(word[0]), text.data[start:end])
+        data[start:end] = blanked(text.data[start:end])
         for line in text.directives:
             if start < line.start < end and line.word not in (b"pragma", b"include"):
                 data[line.start : line.end] = text.data[line.start : line.end]

@@ -30,6 +30,7 @@ _PASTING = re.compile(rb"\b(\w++)(?:\s*##\s*(\w+))+")
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+_TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
 
@@ -66,6 +67,11 @@ def _blank(prose: re.Match[bytes]) -> bytes:
 def without_prose(data: bytes) -> bytes:
     """Spaces in place of comments and of the contents of strings, so that offsets stay."""
     return _PROSE.sub(_blank, data)
+
+
+def blanked(data: bytes) -> bytes:
+    """Nothing but white space, with the same offsets and lines."""
+    return data.translate(_TO_SPACES)
 
 
 def unspliced(data: bytes) -> bytes:

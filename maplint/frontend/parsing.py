@@ -6,7 +6,7 @@ from copy import deepcopy
 from maplint.frontend.brackets import Broken, broken_bodies, emptied
 from maplint.frontend.guesses import PRELUDE, VIRTUAL, Guesses
 from maplint.frontend.headers import Headers
-from maplint.frontend.lexical import Files, Text
+from maplint.frontend.lexical import Files, Text, blanked
 from maplint.frontend.limits import Unreadable, too_many_brackets
 from maplint.frontend.precompiled import Precompiled, Store, header_functions
 from maplint.frontend.recover import MAX_PARSES, MISSING_HEADER, Ladder
@@ -109,7 +109,7 @@ class Parse:
     def _overlay(self) -> dict[str, bytes]:
         main, covered = self.main, self._covered
         data = emptied(main, self._broken) if self._broken else main.data
-        return {**self._files.unsaved, **self.guesses.overlay(), main.path: b" " * covered + data[covered:]}
+        return {**self._files.unsaved, **self.guesses.overlay(), main.path: blanked(data[:covered]) + data[covered:]}
 
     def _parse(self) -> Translation:
         guesses = self.guesses

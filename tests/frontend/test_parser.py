@@ -54,7 +54,7 @@ def summary(project, unit):
     return functions, unit.skipped, sorted(unit.inputs), unit.probes
 
 
-@pytest.mark.parametrize("bound", ["4", "FROM_HOST", "broken"])
+@pytest.mark.parametrize("bound", ["__LINE__", "FROM_HOST", "broken"])
 def test_a_shared_precompiled_header_changes_no_result(project, bound):
     project.write("include/loops.h", LOOPS)
     source = (

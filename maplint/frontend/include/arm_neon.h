@@ -14,7 +14,8 @@ typedef double float64_t;
 
 #define MAPLINT_PURE __attribute__((const))
 
-/* S is the suffix, such as q_f32; L the same with `_lane` and M with `_n` inside; V the vector, U the mask, E the lane. */
+/* S is the suffix, such as q_f32; L the same with `_lane` and M with `_n` inside.
+   V is the vector, U its mask, and E a lane. */
 #define MAPLINT_WIDTH(S, L, M, V, V2, V3, V4, U, E) \
     V vld1##S(const E *); V2 vld2##S(const E *), vld1##S##_x2(const E *); \
     V3 vld3##S(const E *), vld1##S##_x3(const E *); V4 vld4##S(const E *), vld1##S##_x4(const E *); \
@@ -46,8 +47,10 @@ typedef double float64_t;
 
 /* H and F count the lanes of a 64-bit and of a 128-bit vector. */
 #define MAPLINT_INTRINSICS(S, T, U, H, F) \
-    MAPLINT_WIDTH(_##S, _lane_##S, _n_##S, T##x##H##_t, T##x##H##x2_t, T##x##H##x3_t, T##x##H##x4_t, U##x##H##_t, T##_t) \
-    MAPLINT_WIDTH(q_##S, q_lane_##S, q_n_##S, T##x##F##_t, T##x##F##x2_t, T##x##F##x3_t, T##x##F##x4_t, U##x##F##_t, T##_t) \
+    MAPLINT_WIDTH(_##S, _lane_##S, _n_##S, T##x##H##_t, T##x##H##x2_t, T##x##H##x3_t, T##x##H##x4_t, \
+        U##x##H##_t, T##_t) \
+    MAPLINT_WIDTH(q_##S, q_lane_##S, q_n_##S, T##x##F##_t, T##x##F##x2_t, T##x##F##x3_t, T##x##F##x4_t, \
+        U##x##F##_t, T##_t) \
     MAPLINT_CASTS(_##S, T##x##H##_t, 8, MAPLINT_HALF) \
     MAPLINT_CASTS(q_##S, T##x##F##_t, 16, MAPLINT_FULL) \
     T##x##H##_t vld1_dup_##S(const T##_t *); \
@@ -60,9 +63,11 @@ typedef double float64_t;
         vfmaq_lane_##S(T##x##F##_t, T##x##F##_t, T##x##H##_t, int), \
         vfmaq_laneq_##S(T##x##F##_t, T##x##F##_t, T##x##F##_t, int);
 
-/* Between the narrow lanes of N, with the suffix S, and the wide lanes of W, with the suffix X. Q is a full narrow one. */
+/* Between the narrow lanes of N, with the suffix S, and the wide lanes of W, with the suffix X.
+   Q is twice as long as N. */
 #define MAPLINT_WIDENING(S, X, N, Q, W) \
-    MAPLINT_PURE W vmovl_##S(N), vmovl_high_##S(Q), vaddl_##S(N, N), vsubl_##S(N, N), vmull_##S(N, N), vabdl_##S(N, N), \
+    MAPLINT_PURE W vmovl_##S(N), vmovl_high_##S(Q), vaddl_##S(N, N), vsubl_##S(N, N), vmull_##S(N, N), \
+        vabdl_##S(N, N), \
         vmull_high_##S(Q, Q), vaddw_##S(W, N), vsubw_##S(W, N), vmlal_##S(W, N, N), vmlsl_##S(W, N, N), \
         vmlal_high_##S(W, Q, Q), vmull_n_##S(N, int), vmlal_n_##S(W, N, int), vshll_n_##S(N, int), \
         vpaddlq_##S(Q), vpadalq_##S(W, Q); \
@@ -71,8 +76,8 @@ typedef double float64_t;
 
 #define MAPLINT_EACH_LANE(DO) \
     DO(s8, int8, uint8, 8, 16) DO(u8, uint8, uint8, 8, 16) DO(s16, int16, uint16, 4, 8) DO(u16, uint16, uint16, 4, 8) \
-    DO(s32, int32, uint32, 2, 4) DO(u32, uint32, uint32, 2, 4) DO(s64, int64, uint64, 1, 2) DO(u64, uint64, uint64, 1, 2) \
-    DO(f32, float32, uint32, 2, 4) DO(f64, float64, uint64, 1, 2)
+    DO(s32, int32, uint32, 2, 4) DO(u32, uint32, uint32, 2, 4) DO(s64, int64, uint64, 1, 2) \
+    DO(u64, uint64, uint64, 1, 2) DO(f32, float32, uint32, 2, 4) DO(f64, float64, uint64, 1, 2)
 #define MAPLINT_BOTH_WIDTHS(S, T, U, H, F) MAPLINT_TYPES(T, H) MAPLINT_TYPES(T, F)
 
 MAPLINT_EACH_LANE(MAPLINT_BOTH_WIDTHS)
@@ -87,7 +92,8 @@ MAPLINT_WIDENING(u32, u64, uint32x2_t, uint32x4_t, uint64x2_t)
 MAPLINT_PURE float32x4_t vcvtq_f32_s32(int32x4_t), vcvtq_f32_u32(uint32x4_t);
 MAPLINT_PURE float32x2_t vcvt_f32_s32(int32x2_t), vcvt_f32_u32(uint32x2_t), vcvt_f32_f64(float64x2_t);
 MAPLINT_PURE float64x2_t vcvt_f64_f32(float32x2_t);
-MAPLINT_PURE int32x4_t vcvtq_s32_f32(float32x4_t), vcvtnq_s32_f32(float32x4_t), vdotq_s32(int32x4_t, int8x16_t, int8x16_t);
+MAPLINT_PURE int32x4_t vcvtq_s32_f32(float32x4_t), vcvtnq_s32_f32(float32x4_t);
+MAPLINT_PURE int32x4_t vdotq_s32(int32x4_t, int8x16_t, int8x16_t);
 MAPLINT_PURE uint32x4_t vcvtq_u32_f32(float32x4_t), vdotq_u32(uint32x4_t, uint8x16_t, uint8x16_t);
 MAPLINT_PURE uint8x8_t vqmovun_s16(int16x8_t), vqrshrun_n_s16(int16x8_t, int), vtbl1_u8(uint8x8_t, uint8x8_t);
 MAPLINT_PURE uint16x4_t vqmovun_s32(int32x4_t), vqrshrun_n_s32(int32x4_t, int);

@@ -1,5 +1,5 @@
 /* Stands in for the headers of the C library on a machine that has none.
-   Clang knows the standard functions by name, so this holds the types and macros, and the functions that it does not. */
+   Clang knows the standard functions by name, so this holds only the types, the macros and the rest. */
 #pragma once
 #include <float.h>
 #include <limits.h>
