@@ -5,11 +5,68 @@ from dataclasses import dataclass
 from typing import Any
 
 from maplint.datatypes import Space
-from maplint.facts import File, Kernel, Loop
+from maplint.facts import (
+    Access,
+    Certainty,
+    Dependence,
+    File,
+    Group,
+    Interchange,
+    Kernel,
+    KernelAccess,
+    Loop,
+    Mention,
+    Obstacle,
+    ObstacleKind,
+    Overlap,
+    Pattern,
+    Piece,
+    Plan,
+    Race,
+    Reduction,
+    Spread,
+    Step,
+    Verdict,
+    Violation,
+)
 from maplint.findings import Edit, Finding, Fix, Related, Severity
-from maplint.source import Place
+from maplint.source import Place, Source, decode
 
-__all__ = ["Edit", "File", "Finding", "Fix", "Kernel", "Loop", "Place", "Related", "Rule", "Severity", "Space", "rule"]
+__all__ = [
+    "Access",
+    "Certainty",
+    "Dependence",
+    "Edit",
+    "File",
+    "Finding",
+    "Fix",
+    "Group",
+    "Interchange",
+    "Kernel",
+    "KernelAccess",
+    "Loop",
+    "Mention",
+    "Obstacle",
+    "ObstacleKind",
+    "Overlap",
+    "Pattern",
+    "Piece",
+    "Place",
+    "Plan",
+    "Race",
+    "Reduction",
+    "Related",
+    "Rule",
+    "Severity",
+    "Source",
+    "Space",
+    "Spread",
+    "Step",
+    "Verdict",
+    "Violation",
+    "decode",
+    "rule",
+]
 
 Check = Callable[[Any], Iterable[Finding]]
 

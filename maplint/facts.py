@@ -10,6 +10,7 @@ from enum import StrEnum, auto
 from typing import Literal, Protocol
 
 from maplint.datatypes import Space
+from maplint.directives import Directive
 from maplint.source import Place, Source
 from maplint.targets import Cpu, Device
 
@@ -149,6 +150,149 @@ class Cost:
         return (int(self.overhead / saved) + 1) * self.vector_length if saved > 0 else None
 
 
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    name: str
+    place: Place  # of the name
+    parameter: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """The struct that each element of an array is, and the members of it that are used."""
+
+    name: str
+    size: int
+    members: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Accesses that move together, a fixed distance apart, and so share cache lines. Short loops count as unrolled."""
+
+    accesses: Sequence[Access]
+    stride: Stride
+    used: int | None  # the bytes that one step touches
+    lines: int  # the cache lines, or the transactions, that those bytes lie in
+    record: Record | None
+    footprint: int | None  # no more bytes of cache than this are ever needed for it
+    index: Mention | None = None  # of a gather, the load that its address comes from
+    cursor: bool = False  # it only moves on through memory, if by a changing amount
+
+
+class ObstacleKind(StrEnum):
+    DEPENDENCE = auto()  # a cycle through memory
+    RECURRENCE = auto()  # a cycle through a variable
+    CHASE = auto()  # each iteration loads where the next one is, as in a linked list
+    CALL = auto()
+    EXIT = auto()
+    BOUND = auto()  # the loop changes what its test compares with
+    VOLATILE = auto()  # or atomic
+    JUMP = auto()  # a `goto` or a `case` lands inside
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """One thing that keeps a loop from vectorizing, whatever is checked at run time and however sums are ordered."""
+
+    kind: ObstacleKind
+    at: Mention
+    name: str | None = None  # of the function or the variable
+    dependence: Dependence | None = None
+    free: tuple[Place, ...] = ()  # the statements that could vectorize in a loop of their own
+    invariant: bool = False  # the call's arguments, or the address that is read, are the same in every iteration
+    visible: bool = False  # the unit has the function's body, which was too large to follow
+
+
+@dataclass(frozen=True, slots=True)
+class Reordering:
+    """A backward dependence, and the order of the statements or the earlier load that turns it forward."""
+
+    dependence: Dependence
+    statements: tuple[Mention, ...]  # in their new order; empty where no order of whole statements will do
+
+
+@dataclass(frozen=True, slots=True)
+class Overlap:
+    """A store and another access that conflict only if their pointers overlap."""
+
+    store: Access
+    other: Mention
+    other_variable: str | None
+    bound: bool  # the other access reads the loop's bound
+    bound_type: str
+    pointer: Declaration | None  # the pointer that `restrict` would have to go on
+
+
+@dataclass(frozen=True, slots=True)
+class Misalignment:
+    access: Access
+    boundary: int
+    remainder: int
+    iteration: int  # the first that is misaligned, from 0
+    asserted_by: str | None  # the intrinsic, the clause or the pragma
+
+
+@dataclass(frozen=True, slots=True)
+class Violation:
+    """A dependence that a pragma says is not there."""
+
+    directive: Directive
+    dependence: Dependence
+    threads: bool  # iterations go to threads, rather than to the lanes of a vector
+    clause: str | None  # what would make the pragma true: "private(t)", "reduction(+ : sum)", "safelen(4)"
+    others: tuple[Mention, ...] = ()  # further accesses to the same variable that take part
+    assumes: tuple[str, ...] = ()  # what must hold for the clause to keep the results of the serial loop
+
+
+@dataclass(frozen=True, slots=True)
+class Sharing:
+    """A store by which different threads keep writing one cache line."""
+
+    store: Access
+    apart: int  # the bytes between the places of neighbouring threads
+    schedule: str | None  # the clause that deals the iterations out so finely, if that is the cause
+
+
+@dataclass(frozen=True, slots=True)
+class Interchange:
+    """A quicker order of the nest around an innermost loop."""
+
+    counters: tuple[str, ...]  # of the loops that change places, in their new order from the outside in
+    outer: Place  # the loop that should be innermost
+    cured: tuple[Group, ...]
+    lines_before: float  # the cache lines brought in for each iteration
+    lines_after: float
+    splits: bool  # other statements of the outer loops need loops of their own first
+    accumulator: tuple[str, str] | None  # a variable, and the element that must stand in for it
+    assumes: tuple[str, ...]
+    plan: "Plan | None"  # None where the text cannot be rewritten mechanically
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Statements that go into a nest of their own, under the headers of the loops that are around them now."""
+
+    levels: int  # how many loops of the nest, from the outside in
+    statements: tuple[Place, ...]
+    repeated: tuple[Place, ...]  # assignments of temporaries, from further out, that must come before them
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """How to carry an interchange out. The places of statements may lack their closing semicolons."""
+
+    headers: tuple[Place, ...]  # of the loops as they are, from the outside in
+    extents: tuple[Place, ...]
+    new_headers: tuple[str, ...]
+    before: tuple[Piece, ...]
+    body: Piece
+    after: tuple[Piece, ...]
+    perfect: bool  # only the headers need change
+    replaced: tuple[tuple[Place, str], ...]  # the accumulator's mentions
+    assumes: tuple[str, ...]  # beyond what the interchange does
+
+
 class Loop(Protocol):
     place: Place  # from the keyword to the closing parenthesis
     extent: Place  # body and all
@@ -163,6 +307,30 @@ class Loop(Protocol):
     assumes: Sequence[str]
     cost: Cost | None  # None where the loop cannot vectorize
     cpu: Cpu
+
+    source: Source
+    counter: str | None
+    counted: bool  # a counter runs up against a bound, whatever else may end the loop sooner
+    hot: bool  # innermost but for short loops, not short itself, reachable, and free of input, output and locks
+    weight: float  # a guess at how often its body runs, to rank findings by
+    hand_vectorized: bool  # it works on vectors already
+    directives: Sequence[Directive]
+    fits_simd: bool  # with its reductions named, `#pragma omp simd` would be true of it
+    forced: bool  # a pragma makes the compiler vectorize it
+    promised_independent: bool  # a pragma tells the compiler not to fear overlaps
+    guesses: Sequence[str]  # of the parser, on which the facts of this loop rest
+
+    groups: Sequence[Group]
+    obstacles: Sequence[Obstacle]
+    sole_obstacle: Obstacle | None  # the obstacle, if there is just one
+    unobstructed: bool  # it is innermost, and there is none
+    reordering: Reordering | None
+    overlaps: Sequence[Overlap]
+    ordered_reductions: Sequence[Reduction]  # of floating-point numbers, with no leave to reorder them
+    misalignments: Sequence[Misalignment]
+    violations: Sequence[Violation]
+    sharings: Sequence[Sharing]
+    interchange: Interchange | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +353,31 @@ class Banks:
     width: int  # in bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One link of the chain from a work-item's id to a value that differs between work-items."""
+
+    place: Place
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """A test that lets only some work-items through."""
+
+    test: Mention
+    single: bool  # just one of each group
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """The last dimension of the array that an access goes into."""
+
+    length: int
+    declaration: Place  # of the array's name
+    better: int | None  # the least greater length that leaves no bank conflict
+
+
 class KernelAccess(Access, Protocol):
     """Its stride compares work-items that are neighbours in dimension 0."""
 
@@ -193,14 +386,71 @@ class KernelAccess(Access, Protocol):
     transactions: Transactions | None
     banks: Banks | None
     lane_offsets: Sequence[int] | None  # the byte that each work-item of a warp starts at, where that can be told
+    guard: Guard | None
+    lane_of_vector: bool
+    row: Row | None  # where there is a bank conflict in an array of rows
+    weight: float  # a guess at how often a work-item runs it
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
-    """One link of the chain from a work-item's id to a value that differs between work-items."""
+class Spread:
+    """What a group of accesses to global memory costs a warp."""
+
+    group: Group
+    transactions: Transactions
+    swap_with: int | None  # the dimension along which it is consecutive
+    run: Mention | None  # the loop in which each work-item walks on through its own elements
+    transposes: bool  # swapping the dimensions would scatter as many other accesses
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Race:
+    later: Mention
+    earlier: Mention
+    variable: str | None
+    space: Space
+    witness: str
+    across_groups: bool  # the two work-items are of different groups, which no barrier orders
+    wraps: bool  # the later access is in the next iteration of a loop
+    update: bool  # they are the read and the write of `x += ...`
+    both_write: bool
+    one_statement: bool
+    atomic: bool  # one of them is
+    unfenced: Mention | None  # a barrier between them whose flags leave this memory out
+
+
+@dataclass(frozen=True, slots=True)
+class Parting:
+    """A call that all of a group must reach, and the test that keeps part of one away."""
+
+    call: Mention
+    name: str
+    test: Mention
+    witness: str
+    chain: tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Split:
+    """A branch or a loop at which neighbouring work-items part, other than at an edge, with real work at stake."""
 
     place: Place
-    reason: str
+    keyword: str
+    test: Mention
+    by_data: bool  # rather than by their ids
+    work: int  # roughly, the operations that some sit out
+    chain: tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Simd:
+    """`num_simd_work_items`, and the first number of `reqd_work_group_size`. A number that is a guess is None."""
+
+    width: int | None
+    place: Place
+    group_stated: bool
+    group_size: int | None
 
 
 class Branch(Protocol):
@@ -229,6 +479,16 @@ class Kernel(Protocol):
     accesses: Sequence[KernelAccess]
     branches: Sequence[Branch]
     values: Sequence[Assignment]
+
+    source: Source
+    guesses: Sequence[str]  # of the parser, on which these facts rest
+    simd: Simd | None
+    groups: Sequence[Group]  # of the accesses to global and constant memory
+    spreads: Sequence[Spread]
+    splits: Sequence[Split]
+    races: Sequence[Race]
+    partings: Sequence[Parting]
+    violations: Sequence[Violation]  # of the pragmas on its loops
 
     def has_divergence(self) -> bool:
         """Whether any value or branch may differ between the work-items of a group."""

@@ -1,0 +1,1 @@
+"""From polynomials to facts. Each module answers one kind of question."""

@@ -1,0 +1,178 @@
+"""The dependences through memory that one loop carries."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from maplint.analysis import pairs
+from maplint.analysis.model import Model
+from maplint.facts import Certainty, DependenceKind
+from maplint.ir import paths
+from maplint.ir.nodes import Loop, Op
+from maplint.symbolic.access import Access
+from maplint.symbolic.alias import is_object
+from maplint.symbolic.carried import Carried, Meeting
+from maplint.symbolic.poly import Atom, Form, bit
+
+_MOST_PARTNERS = 24  # listed for each pointer that may overlap others
+_VAGUE = Meeting(1, affine=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Conflict:
+    source: Access
+    sink: Access
+    meeting: Meeting
+    aliased: bool = False  # only if two different pointers overlap
+
+    @property
+    def kind(self) -> DependenceKind:
+        return "WAR" if not self.source.writes else "WAW" if self.sink.writes else "RAW"
+
+    @property
+    def certainty(self) -> Certainty:
+        return (
+            Certainty.IF_ALIASED if self.aliased else Certainty.PROVEN if self.meeting.witness else Certainty.POSSIBLE
+        )
+
+    @property
+    def backward(self) -> bool:
+        """Whether the sink comes first in the body, so that running the statements as vectors would reverse the two."""
+        return self.sink.value.index < self.source.value.index
+
+
+class Conflicts:
+    def __init__(self, model: Model, loop: Loop) -> None:
+        self._model, self._loop = model, loop
+        self.carried = Carried(model.evolution, model.domains, loop)
+
+    @cached_property
+    def families(self) -> list[list[Access]]:
+        """The accesses, by the object or the table of rows that they go into. What each iteration makes is left out."""
+        found = defaultdict[Hashable, list[Access]](list)
+        for access in self._model.accesses(self._loop):
+            found[self._family(access)].append(access)
+        return list(found.values())
+
+    def _family(self, access: Access) -> Hashable:
+        base, levels = access.base, []
+        while table := self.carried.table(base):
+            assert base and base.value
+            levels.append((base.data, base.value.data.field))
+            base = table
+        return (base or self._model.evolution.aliases.origin(access.value.args[1]).roots, *levels)
+
+    def is_fresh(self, access: Access) -> bool:
+        base = access.base
+        return bool(base and base.form is Form.SYMBOL and base.varies & bit(self._loop))
+
+    def candidates(self, family: Sequence[Access]) -> Iterator[tuple[Access, Access, bool]]:
+        """The pairs of a family, and whether each is to be asked about or simply taken to be possible."""
+        if pairs.count_conflicts(family) <= pairs.MOST_PAIRS:
+            yield from ((*pair, True) for pair in pairs.conflicting(family, family))
+            return
+        shapes, moving, axis = pairs.by_shape(family), self.carried.instances.moving, self.carried.axis
+        for shape in shapes:
+            size = shape[0].size.constant or 1
+            regular = set(shape[0].address.part(moving).terms) <= {(axis,)}
+            whole = all((each.address.constant - shape[0].address.constant) % size == 0 for each in shape)
+            if regular and whole and shape[0].address.terms.get((axis,), 0) % size == 0:
+                yield from ((*pair, True) for pair in dict.fromkeys(pairs.neighbours(shape, axis)))
+            else:
+                distinct = list({(each.address, each.writes, each.value.path): each for each in shape}.values())
+                few = pairs.count_conflicts(distinct) <= pairs.MOST_PAIRS
+                yield from ((*pair, few) for pair in pairs.conflicting(*[distinct if few else pairs.ends(shape)] * 2))
+        if len(shapes) > 1:
+            yield from ((*pair, False) for pair in pairs.conflicting(*[pairs.ends(family)] * 2))
+
+    @cached_property
+    def direct(self) -> list[Conflict]:
+        """Between accesses of one family."""
+        found = []
+        for family in self.families:
+            if not self.is_fresh(family[0]):
+                for source, sink, ask in self.candidates(family):
+                    if meeting := self.carried.between(source, sink) if ask else _VAGUE:
+                        found.append(Conflict(source, sink, meeting))
+        return found
+
+    @cached_property
+    def indirect(self) -> list[Conflict]:
+        """Between different pointers that may point into one object: one for each two pointers and kind."""
+        groups = defaultdict[Hashable, dict[Hashable, Access]](dict)
+        for number, family in enumerate(self.families):
+            for access in family:
+                kind = access.writes, access.reference.type.name, access.reference.field
+                groups[number, access.base].setdefault(kind, access)
+        aliases = self._model.evolution.aliases
+        everything = [list(group.values()) for group in groups.values()]
+        loose = [each for each in everything if not all(map(is_object, aliases.origin(each[0].value.args[1]).roots))]
+        loose += [each for each in everything if not _is_plain(each[0].base) and each not in loose]
+        seen, found = set[Hashable](), []
+        for group in everything:
+            others = everything if any(group is each for each in loose) else loose
+            written = (self._overlaps(group, other) for other in others if any(each.writes for each in group))
+            for conflicts in islice(filter(None, written), _MOST_PARTNERS):
+                for conflict in conflicts:
+                    key = conflict.source.base, conflict.sink.base, conflict.kind
+                    found += [conflict] * (key not in seen)
+                    seen.add(key)
+        return found
+
+    def _overlaps(self, group: list[Access], other: list[Access]) -> list[Conflict]:
+        aliases, base, moves = self._model.evolution.aliases, group[0].base, bit(self._loop)
+        if group is other and not (base and self.carried.table(base) and base.varies & self.carried.instances.moving):
+            return []
+        if (self.is_fresh(group[0]) and _is_plain(other[0].base)) or not self.carried.axis.high:
+            return []
+        found = []
+        for write, access in pairs.conflicting([each for each in group if each.writes], other):
+            if aliases.may_share(write.value, access.value, self._loop):
+                related = not aliases.origin(write.value.args[1]).roots.isdisjoint(
+                    aliases.origin(access.value.args[1]).roots
+                )
+                steady = all(
+                    not each or not each.varies & moves or self.carried.table(each) for each in (base, access.base)
+                )
+                aliased = not related or steady
+                found += [Conflict(write, access, _VAGUE, aliased), Conflict(access, write, _VAGUE, aliased)]
+        return found
+
+    def is_rewritten(self, load: Access) -> bool:
+        """Whether the same iteration has always written the place before this reads it."""
+        writes = self._writes.get((load.address, load.size), ())
+        return any(
+            each.value.index < load.value.index and paths.extends(load.value.path, each.value.path) for each in writes
+        )
+
+    @cached_property
+    def _writes(self) -> dict[Hashable, list[Access]]:
+        found = defaultdict[Hashable, list[Access]](list)
+        for access in self._model.accesses(self._loop):
+            if access.writes and not access.reference.masked:
+                found[access.address, access.size].append(access)
+        return found
+
+    def is_scalar(self, conflict: Conflict) -> bool:
+        """Whether both ends are one and the same place in every iteration, which a register could stand in for."""
+        source, sink = conflict.source, conflict.sink
+        fixed = not source.address.varies & self.carried.instances.moving
+        return fixed and source.address == sink.address and source.size == sink.size
+
+    def is_harmless(self, conflict: Conflict) -> bool:
+        """Whether it is of a scalar in memory, and no value passes from one iteration to the next but an induction's."""
+        if not self.is_scalar(conflict):
+            return False
+        stepped = conflict.source.is_cell and self._is_stepped(conflict)
+        return conflict.kind != "RAW" or stepped or self.is_rewritten(conflict.sink)
+
+    def _is_stepped(self, conflict: Conflict) -> bool:
+        evolution = self._model.evolution
+        evolution.poly(conflict.sink.value)
+        return conflict.source.value in evolution.memory.stepped and conflict.source.value.loop is self._loop
+
+
+def _is_plain(base: Atom | None) -> bool:
+    return bool(base and base.value and base.form is Form.SYMBOL and base.value.op is not Op.SYMBOL)

@@ -1,0 +1,87 @@
+"""The way into the analysis: a function's syntax to its facts."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from maplint import facts, targets
+from maplint.analysis.model import Model
+from maplint.frontend.syntax import Dialect, Function
+from maplint.lower.function import lower
+from maplint.source import Source
+
+if TYPE_CHECKING:
+    from maplint.analysis.kernels import KernelView
+    from maplint.analysis.loops import LoopView
+    from maplint.analysis.uniformity import Uniformity
+
+_FOR_FPGAS = frozenset(
+    "num_simd_work_items num_compute_units max_global_work_dim max_work_group_size autorun uses_global_work_offset "
+    "scheduler_target_fmax_mhz".split()
+)
+
+
+def analyse(
+    function: Function, dialect: Dialect, target: targets.Target, source: Callable[[str], Source]
+) -> facts.Function:
+    """`source` gives the text of any file of the unit."""
+    return _FunctionView(function, dialect, target, source)
+
+
+class _FunctionView:
+    def __init__(
+        self, function: Function, dialect: Dialect, target: targets.Target, source: Callable[[str], Source]
+    ) -> None:
+        self._function, self._dialect, self._target, self._source = function, dialect, target, source
+        self.name, self.place = function.name, function.place
+        self._attributes = {each.name: each for each in function.attributes} if function.kernel else {}
+
+    @cached_property
+    def _local_size(self) -> tuple[int, int, int] | None:
+        stated = self._attributes.get("reqd_work_group_size")
+        if not stated:
+            return self._target.local_size
+        x, y, z, *_ = (*stated.numbers, 1, 1)
+        return (x, y, z) if x and y and z and min(x, y, z) > 0 else None
+
+    @cached_property
+    def _analysed(self) -> "tuple[Model, Uniformity | None]":
+        lowered, cpu = lower(self._function, self._dialect), targets.cpu(self._target.cpu)
+        if not self._function.kernel:
+            return Model(lowered, cpu), None
+        from maplint.analysis.uniformity import Uniformity, wide_ids
+
+        uniformity = Uniformity(lowered, wide_ids(self._local_size))
+        return Model(lowered, cpu, uniformity.spread, self._local_size), uniformity
+
+    @cached_property
+    def loops(self) -> "list[LoopView]":
+        from maplint.analysis.loops import LoopView  # a run on kernels alone may never need it, nor C the kernels'
+
+        model, _ = self._analysed
+        own = [loop for loop in model.function.loops if loop.origin and not loop.context.via]
+        if not all(loop.reachable for loop in own):
+            own.sort(key=lambda loop: loop.origin.head)
+        return [LoopView(model, loop, f"{self.name}.{number}", self._source) for number, loop in enumerate(own, 1)]
+
+    @cached_property
+    def kernel(self) -> "KernelView | None":
+        if not self._function.kernel:
+            return None
+        from maplint.analysis.kernels import KernelView
+
+        model, uniformity = self._analysed
+        assert uniformity
+        unasked = "nvidia" if _FOR_FPGAS.isdisjoint(self._attributes) else "intel-fpga"
+        device = targets.device(self._target.device or unasked)
+        return KernelView(
+            self.name, self.place, model, uniformity, device, self._local_size, self._simd(), self._source
+        )
+
+    def _simd(self) -> facts.Simd | None:
+        width, group = (self._attributes.get(name) for name in ("num_simd_work_items", "reqd_work_group_size"))
+        if not width or not width.place:
+            return None
+        return facts.Simd(
+            (*width.numbers, None)[0], width.place, bool(group), (*group.numbers, None)[0] if group else None
+        )

@@ -1,0 +1,251 @@
+"""The `facts.Loop` of one loop."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from math import prod
+from typing import Literal
+
+from maplint import facts
+from maplint.analysis import bounds, contracts, cost, groups, interchange, pragmas, sharing
+from maplint.analysis.alignment import Alignment
+from maplint.analysis.flow import Flow
+from maplint.analysis.model import Model, mention
+from maplint.analysis.naming import Names, counter_of
+from maplint.analysis.scalars import Role
+from maplint.analysis.strides import rate
+from maplint.analysis.vectorize import Legality, is_forcing
+from maplint.analysis.views import AccessView
+from maplint.datatypes import Sort
+from maplint.ir import paths
+from maplint.ir.nodes import Loop, Op
+from maplint.source import Place, Source
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+
+_GUESSED_TRIPS = 100
+_LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
+
+
+class LoopAccessView(AccessView):
+    def __init__(self, model: Model, access: Access, loop: Loop) -> None:
+        super().__init__(model, access, model.evolution.axis(loop))
+        self._loop = loop
+        self.masked = access.reference.masked or not paths.extends(loop.body, access.value.path)
+
+    @cached_property
+    def boundaries(self) -> Alignment:
+        return Alignment(self.model, self.access, self._loop)
+
+    @cached_property
+    def alignment(self) -> Literal["aligned", "unaligned", "unknown"]:
+        found = self.boundaries.at(0)
+        return "unknown" if found is None else "unaligned" if found[0] else "aligned"
+
+    def misalignment(self) -> facts.Misalignment | None:
+        known, loop = self.boundaries, self._loop
+        if broken := known.broken_promise():
+            return facts.Misalignment(self, broken[1], broken[0], 0, broken[2])
+        claim = known.asserted[1] if known.asserted else None
+        if (found := known.at(0)) and found[0] and not (claim and self.masked and not self.access.reference.masked):
+            return facts.Misalignment(
+                self, known.boundary if found[1] == known.boundary else found[1], found[0], 0, claim
+            )
+        if self.access.reference.alignment and not self.masked and self.model.evolution.most_trips(loop) > 1:
+            step = rate(self.model.algebra, self.access.address, self.axis)
+            if step and not step.terms and step.constant % known.boundary:
+                return facts.Misalignment(self, known.boundary, step.constant % known.boundary, 1, claim)
+        return None
+
+
+class LoopView:
+    def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source]) -> None:
+        self._model, self._loop, self._source = model, loop, source
+        self.site, self.depth, self.cpu = site, loop.depth, model.cpu
+        self.directives, self.guesses = loop.directives, model.function.guesses
+
+    @cached_property
+    def place(self) -> Place:
+        return self._loop.origin.head  # type: ignore[no-any-return]
+
+    @cached_property
+    def extent(self) -> Place:
+        return self._loop.origin.place  # type: ignore[no-any-return]
+
+    @cached_property
+    def source(self) -> Source:
+        return self._source(self.place.path)
+
+    @cached_property
+    def _flow(self) -> Flow:
+        return Flow(self._model, self._loop)
+
+    @cached_property
+    def _legality(self) -> Legality | None:
+        return None if self._loop.children else Legality(self._flow)
+
+    @cached_property
+    def counter(self) -> str | None:
+        phi = counter_of(self._model.evolution, self._loop)
+        return phi.data.name if phi else None
+
+    @cached_property
+    def trip_count(self) -> str | None:
+        count = self._model.evolution.trip_count(self._loop)
+        tests = [way.test for way in self._loop.exits if way.test]
+        return None if count is None else Names(self._model.evolution, tests).in_counters(count)
+
+    @cached_property
+    def counted(self) -> bool:
+        return bool(self._model.evolution.counting(self._loop).limits)
+
+    @cached_property
+    def hot(self) -> bool:
+        model, loop = self._model, self._loop
+        if not loop.reachable or any(each.op is Op.CALL and each.data.heavy for each in model.effects_in(loop)):
+            return False
+        return all(map(model.is_short, _descendants(loop))) and not model.is_short(loop)
+
+    @cached_property
+    def weight(self) -> float:
+        return prod(min(self._model.evolution.most_trips(each), _GUESSED_TRIPS) for each in self._loop.chain())
+
+    @cached_property
+    def hand_vectorized(self) -> bool:
+        return any(value.type.sort is Sort.VECTOR for value in self._model.values(self._loop))
+
+    @cached_property
+    def promised_independent(self) -> bool:
+        return any(
+            "simd" in each.words or "ivdep" in each.words or is_forcing(each) for each in self.directives
+        ) or any(contracts.contracts(self._loop, [], False))
+
+    @cached_property
+    def fits_simd(self) -> bool:
+        scalars, header = self._flow.scalars.all, bounds.read(self._loop.origin)
+        if not header or header.operator == "!=" or self.reordering or self.max_safe_length:
+            return False
+        summed = all(not total.accesses for total in self._flow.totals)
+        others = [each for each in scalars if each.role is not Role.REDUCTION and each.phi.data.name != self.counter]
+        return summed and not others
+
+    @cached_property
+    def forced(self) -> bool:
+        return any(map(is_forcing, self.directives))
+
+    @cached_property
+    def _views(self) -> list[LoopAccessView]:
+        listed = (each for each in self._model.accesses(self._loop) if each.reference.listed)
+        return [LoopAccessView(self._model, each, self._loop) for each in listed]
+
+    @cached_property
+    def accesses(self) -> list[LoopAccessView]:
+        return [view for view in self._views if _written_loop(view.access.value.loop) is self._loop]
+
+    @cached_property
+    def groups(self) -> list[facts.Group]:
+        model, loop = self._model, self._loop
+        found = groups.gather(model, self._views, lambda inner: inner.number > loop.number)
+        return [
+            groups.group(
+                model, *each, self.cpu.line_bytes, self._flow.carried.instances.moving | model.evolution.around(loop)
+            )
+            for each in found
+        ]
+
+    @cached_property
+    def dependences(self) -> list[facts.Dependence]:
+        return list(dict.fromkeys(self._flow.dependences()))
+
+    @cached_property
+    def reductions(self) -> list[facts.Reduction]:
+        return [total.fact() for total in self._flow.totals]
+
+    @cached_property
+    def vectorizable(self) -> facts.Verdict | None:
+        return self._legality.verdict if self._legality else None
+
+    @cached_property
+    def max_safe_length(self) -> int | None:
+        return self._legality.max_safe_length if self._legality else None
+
+    @cached_property
+    def assumes(self) -> list[str]:
+        return self._legality.assumes() if self._legality else []
+
+    @cached_property
+    def obstacles(self) -> list[facts.Obstacle]:
+        return self._legality.obstacles if self._legality else []
+
+    @cached_property
+    def sole_obstacle(self) -> facts.Obstacle | None:
+        if not self._legality or len(self._legality.in_control) > 1:
+            return None
+        return self.obstacles[0] if len(self.obstacles) == 1 else None
+
+    @cached_property
+    def unobstructed(self) -> bool:
+        return bool(self._legality and not self._legality.in_control and not self.obstacles)
+
+    @cached_property
+    def reordering(self) -> facts.Reordering | None:
+        if not self._legality or not self.unobstructed:
+            return None
+        return self._legality.reordering(cost.vector_length(self._flow, self.max_safe_length))
+
+    @cached_property
+    def overlaps(self) -> list[facts.Overlap]:
+        tests = self._model.evolution.counting(self._loop).limits
+        limiting = {atom for limit in tests for atom in leaves([limit])}
+        found = []
+        for conflict in self._legality.overlaps if self._legality else ():
+            store, other = conflict.source, conflict.sink
+            bound = not other.writes and self._model.evolution.poly(other.value).atom in limiting
+            view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
+            found.append(
+                facts.Overlap(view, mention(other.value), other.reference.variable, bound, kind, _pointer(store))
+            )
+        return found
+
+    @cached_property
+    def ordered_reductions(self) -> list[facts.Reduction]:
+        return [total.fact() for total in self._legality.ordered_totals] if self._legality else []
+
+    @cached_property
+    def cost(self) -> facts.Cost | None:
+        if not self._legality or self.vectorizable not in _LEGAL or self.hand_vectorized:
+            return None
+        return cost.estimate(self._flow, self._legality, self.groups, self.accesses)
+
+    @cached_property
+    def misalignments(self) -> list[facts.Misalignment]:
+        return [found for view in self.accesses if (found := view.misalignment())]
+
+    @cached_property
+    def violations(self) -> list[facts.Violation]:
+        return pragmas.violations(self._model, self._loop)
+
+    @cached_property
+    def sharings(self) -> list[facts.Sharing]:
+        return list(sharing.sharings(self._model, self._loop))
+
+    @cached_property
+    def interchange(self) -> facts.Interchange | None:
+        return interchange.advise(self._flow, self.groups, self.source) if self._loop.parent and self.hot else None
+
+
+def _descendants(loop: Loop) -> Iterator[Loop]:
+    for child in loop.children:
+        yield child
+        yield from _descendants(child)
+
+
+def _written_loop(loop: Loop | None) -> Loop | None:
+    """The innermost loop that has a keyword, as one made by `goto` has not."""
+    return loop if loop is None or loop.origin else _written_loop(loop.parent)
+
+
+def _pointer(access: Access) -> facts.Declaration | None:
+    base = access.base.value if access.base else None
+    if base is None or base.op is not Op.PARAMETER:
+        return None
+    return facts.Declaration(base.data.name, base.data.origin.place, parameter=True)

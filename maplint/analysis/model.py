@@ -1,0 +1,61 @@
+"""One function with all that its analyses share."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from maplint.facts import Mention
+from maplint.ir.nodes import Function, Loop, Op, Read, Value
+from maplint.symbolic.access import Access, Domains
+from maplint.symbolic.evolution import Evolution
+from maplint.targets import Cpu
+
+SHORT = 8  # iterations: a loop of no more is as good as unrolled
+
+
+class Model:
+    def __init__(
+        self, function: Function, cpu: Cpu, spread: Sequence[int] = (), local_size: Sequence[int] | None = None
+    ) -> None:
+        self.function, self.cpu = function, cpu
+        self.evolution = Evolution(function, spread, local_size)
+        self.algebra = self.evolution.algebra
+        self.domains = Domains(self.evolution)
+        self._accesses: dict[Value, Access] = {}
+
+    def access(self, value: Value) -> Access:
+        if value not in self._accesses:
+            self._accesses[value] = Access(self.evolution, value)
+        return self._accesses[value]
+
+    def values(self, loop: Loop) -> list[Value]:
+        return self.function.values[loop.first : loop.end]
+
+    @cached_property
+    def effects(self) -> list[Value]:
+        """The loads, stores and calls."""
+        return [value for value in self.function.values if value.op >= Op.LOAD]
+
+    def effects_in(self, loop: Loop) -> list[Value]:
+        index = attrgetter("index")
+        return self.effects[
+            bisect_left(self.effects, loop.first, key=index) : bisect_left(self.effects, loop.end, key=index)
+        ]
+
+    def accesses(self, loop: Loop) -> list[Access]:
+        """Those in the loops inside it too."""
+        return [self.access(value) for value in self.effects_in(loop) if value.op <= Op.STORE]
+
+    def reads(self, loop: Loop) -> list[Read]:
+        reads, before = self.function.reads, attrgetter("before")
+        return reads[bisect_left(reads, loop.first + 1, key=before) : bisect_left(reads, loop.end + 1, key=before)]
+
+    def is_short(self, loop: Loop) -> bool:
+        return self.evolution.most_trips(loop) <= SHORT
+
+
+def mention(value: Value) -> Mention:
+    """Where the source spells a value, or failing that, its statement."""
+    origin = value.origin or value.context.statement
+    return Mention(origin.place, origin.text)

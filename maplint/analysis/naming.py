@@ -1,0 +1,134 @@
+"""Polynomials as C expressions in the user's own names."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from maplint.ir.nodes import Loop, Op, Value, Variable
+from maplint.symbolic.evolution import Evolution
+from maplint.symbolic.formula import Formula, Shape
+from maplint.symbolic.poly import Atom, Form, Monomial, Poly, bit
+
+_MOST_VALUES = 200
+
+
+class Names:
+    """Names atoms after the variables and expressions through which they reach some values."""
+
+    def __init__(self, evolution: Evolution, users: Iterable[Value]) -> None:
+        self._evolution, self._users = evolution, list(users)
+
+    @cached_property
+    def _names(self) -> dict[Atom, str]:
+        queue, seen, ranked = self._users, set(self._users), list[tuple[int, Atom, str]]()
+        for value in queue:
+            op = value.op
+            named = op in (Op.ASSIGN, Op.CARRIED) and value.data
+            if (named or value.origin) and (atom := self._evolution.poly(value).atom):
+                rank = len(value.context.via) * 2 + (not named)
+                if named or op is not Op.CAST:
+                    ranked.append((rank, atom, value.data.name if named else _bracketed(value)))
+            operands = value.args[1:2] if op in (Op.LOAD, Op.STORE) else () if op >= Op.CALL else value.args
+            fresh = [each for each in operands if each not in seen and each.index >= 0]
+            if len(queue) < _MOST_VALUES:
+                seen.update(fresh)
+                queue += fresh
+        return {atom: name for _, atom, name in sorted(ranked, key=lambda entry: entry[0])[::-1]}
+
+    def text(self, poly: Poly) -> str:
+        terms = sorted(
+            ((factor < 0, -len(each), self._product(each), abs(factor)) for each, factor in poly.terms.items())
+        )
+        parts = [(negative, name if size == 1 else f"{size} * {name}") for negative, _, name, size in terms]
+        if poly.constant or not parts:
+            leads = poly.constant > 0 and all(negative for negative, _ in parts)
+            parts.insert(0 if leads else len(parts), (poly.constant < 0, str(abs(poly.constant))))
+        text = "".join(f" {'-' if negative else '+'} {part}" for negative, part in parts)
+        text = text[3:] if text[1] == "+" else "-" + text[3:]
+        return text[1:-1] if poly.atom and text[0] == "(" and _is_one_group(text) else text
+
+    def _product(self, monomial: Monomial) -> str:
+        return " * ".join(sorted(map(self.atom, monomial)))
+
+    def _operand(self, poly: Poly) -> str:
+        text = self.text(poly)
+        return f"({text})" if " " in text and not (text.endswith(")") and poly.atom and text[0] != "(") else text
+
+    def atom(self, atom: Atom) -> str:
+        if atom.form is Form.SYMBOL and isinstance(atom.data, Variable | str):
+            return atom.data if isinstance(atom.data, str) else atom.data.name
+        if atom.form is Form.QUERY:
+            name, dimension = atom.data
+            if name == "group_start":
+                return f"get_group_id({dimension}) * get_local_size({dimension})"
+            return "omp_get_thread_num()" if name == "thread" else f"get_{name}({dimension})"
+        if atom in self._names:
+            return self._names[atom]
+        if Form.FLOOR <= atom.form <= Form.REMAINDER:
+            sign = "/" if atom.form in (Form.FLOOR, Form.DIVIDE) else "%"
+            return f"({self._operand(atom.args[0])} {sign} {self._operand(atom.args[1])})"
+        if atom.form is Form.SELECT:
+            return f"({self._condition(atom.data)} ? {self.text(atom.args[0])} : {self.text(atom.args[1])})"
+        if atom.form is Form.APPLY and atom.data in ("&", "|", "^", "<<", ">>"):
+            return f"({self._operand(atom.args[0])} {atom.data} {self._operand(atom.args[1])})"
+        if atom.form is Form.AXIS:
+            return self._iteration(atom)
+        value = atom.value
+        if atom.form is Form.RECURRENCE:
+            return str(atom.data.data.name)
+        return _bracketed(value) if value and value.origin else "?"
+
+    def _iteration(self, axis: Atom) -> str:
+        """An axis by way of a counter of its loop."""
+        counter = counter_of(self._evolution, axis.data)
+        if counter is None:
+            return "iteration"
+        start, step = self._evolution.poly(counter.args[0]), self._evolution.induction_step(counter)
+        assert step
+        name = counter.data.name
+        if step.number == -1:
+            return f"({self.text(start)} - {name})"
+        moved = f"({name} - {self._operand(start)})" if start else name
+        return moved if step.number == 1 else f"({moved} / {self._operand(step)})"
+
+    def in_counters(self, poly: Poly) -> str:
+        """The text of a polynomial, with `i` for what the loops around make of `i`."""
+        evolution = self._evolution
+        for loop in self._evolution.function.loops[::-1] if poly.varies else ():
+            counter = counter_of(evolution, loop) if poly.varies & bit(loop) else None
+            step = counter and evolution.induction_step(counter)
+            times = poly.divide(Poly.of(evolution.axis(loop)))[0].exactly(step) if step else None
+            if counter and times is not None:
+                poly += times * (evolution.algebra.make(Form.SYMBOL, counter.data.name) - evolution.poly(counter))
+        return self.text(poly)
+
+    def _condition(self, test: Formula) -> str:
+        if test.shape >= Shape.ALL:
+            return "(" + (" && " if test.shape is Shape.ALL else " || ").join(map(self._condition, test.parts)) + ")"
+        left = Poly({monomial: each for monomial, each in test.poly.terms.items() if each > 0})
+        return f"{self.text(left)} {'==' if test.shape is Shape.ZERO else '>='} {self.text(left - test.poly)}"
+
+
+def counter_of(evolution: Evolution, loop: Loop) -> Value | None:
+    """The induction that a loop's test looks at, or else its first."""
+    inductions = [phi for phi in loop.carried if phi.data and evolution.induction_step(phi)]
+    tests = [way.test for way in loop.exits[:1] + loop.exits[-1:] if way.test]
+    for value in tests:
+        if value in inductions:
+            return value
+        if value.op in (Op.BINARY, Op.CAST, Op.ASSIGN, Op.OFFSET) and len(tests) < _MOST_VALUES:
+            tests += value.args
+    return next(iter(inductions), None)
+
+
+def _bracketed(value: Value) -> str:
+    text = str(value.origin.text)
+    return f"({text})" if value.op in (Op.BINARY, Op.SELECT) and " " in text and not _is_one_group(text) else text
+
+
+def _is_one_group(text: str) -> bool:
+    depth = 0
+    for character in text[:-1]:
+        depth += (character == "(") - (character == ")")
+        if not depth:
+            return False
+    return text.endswith(")")

@@ -1,0 +1,66 @@
+"""The totals that a loop builds up, in variables and in memory."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from maplint.analysis.dependence import Conflicts
+from maplint.analysis.model import mention
+from maplint.analysis.scalars import Role, Scalars, is_floating
+from maplint.facts import Reduction
+from maplint.ir.nodes import Value
+from maplint.symbolic.access import Access
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    name: str
+    operator: str
+    first: Value  # the variable as an iteration finds it, or the load
+    update: Value
+    accesses: tuple[Access, ...] = ()
+
+    @property
+    def floating(self) -> bool:
+        return is_floating(self.first)
+
+    def fact(self) -> Reduction:
+        return Reduction(self.name, self.operator, mention(self.update), self.floating, bool(self.accesses))
+
+
+def totals(scalars: Scalars, conflicts: Conflicts) -> Iterator[Total]:
+    for scalar in scalars.all:
+        if scalar.role is Role.REDUCTION and (updates := scalars.assignments(scalar.phi)):
+            yield Total(scalar.phi.data.name, scalar.operator, scalar.phi, updates[0])
+    cells: dict[object, list[Access]] = {}
+    for family in conflicts.families:
+        for access in family:
+            if not access.address.varies & conflicts.carried.instances.moving:
+                cells.setdefault((access.address, access.size), []).append(access)
+    for accesses in cells.values():
+        if any(access.writes for access in accesses) and (total := _in_memory(scalars, accesses)):
+            mine = set(accesses)
+            if all((each.source in mine) == (each.sink in mine) for each in conflicts.direct):
+                yield total
+
+
+def _in_memory(scalars: Scalars, accesses: list[Access]) -> Total | None:
+    """Every access to the place must be one half of a statement that reads it, combines it and writes it back."""
+    if any(access.reference.type.volatile or access.reference.atomic for access in accesses):
+        return None
+    operators = set()
+    for load, store in zip(accesses[::2], accesses[1::2], strict=False):
+        if load.writes or not store.writes:
+            return None
+        if load.value.context.statement is not store.value.context.statement:
+            operators.add(scalars.guarded_extreme(load.value, store.value))
+        elif load.value.origin is store.value.origin or mention(load.value).text == mention(store.value).text:
+            operators.add(scalars.reduction(load.value, store.value.args[3], store.value))
+        else:
+            return None
+    operator = operators.pop() if len(operators) == 1 and not len(accesses) % 2 else None
+    first, update = accesses[0], accesses[-1]
+    return (
+        Total(update.reference.variable or "", operator, first.value, update.value, tuple(accesses))
+        if operator
+        else None
+    )

@@ -1,0 +1,76 @@
+"""How an address moves along an axis: from one iteration to the next, or from one work-item to its neighbour."""
+
+from maplint.analysis.model import Model
+from maplint.analysis.naming import Names
+from maplint.facts import Pattern, Stride
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import Algebra
+from maplint.symbolic.poly import ONE, ZERO, Atom, Form, Poly
+
+_UNIFORM = Stride(Pattern.UNIFORM, "0", "0", step=0)
+
+
+def rate(algebra: Algebra, poly: Poly, axis: Atom | None, usual: bool = False) -> Poly | None:
+    """What a polynomial gains at each step along an axis, if that is fixed. The `usual` gain ignores clamps and wraps."""
+    if axis is None or not poly.varies & axis.varies:
+        return ZERO
+    total = ZERO
+    for monomial, coefficient in poly.terms.items():
+        moving = [atom for atom in monomial if atom.varies & axis.varies]
+        if moving:
+            own = _atom_rate(algebra, moving[0], axis, usual) if len(moving) == 1 else None
+            if own is None:
+                return None
+            steady = tuple(atom for atom in monomial if atom is not moving[0])
+            total += own * (Poly({steady: coefficient}) if steady else coefficient)
+    return total
+
+
+def _atom_rate(algebra: Algebra, atom: Atom, axis: Atom, usual: bool) -> Poly | None:
+    if atom is axis:
+        return ONE
+    if atom.form < Form.FLOOR or atom.gathers & axis.varies:
+        return None
+    rates = [rate(algebra, arg, axis, usual) for arg in atom.args]
+    if len(rates) != 2 or rates[0] is None or rates[1] is None:
+        return None
+    first, second = rates[0], rates[1]
+    if atom.form is Form.SELECT:
+        if not atom.data.varies & axis.varies:
+            return algebra.select(atom.data, first, second, value=atom.value)
+        if usual and (first == second or not first + second):  # a wrap or a mirror at an edge
+            return first if first.constant >= 0 else second
+        return first + second if usual and not (first and second) else None
+    if not usual or (first and second):
+        return None
+    if atom.form is Form.APPLY:
+        masks = atom.data == "&" and all(arg.terms for arg in atom.args)
+        return first + second if masks else None
+    period = atom.args[1].number
+    if second or (first.terms and period) or (period and abs(first.constant) * 2 > period):
+        return None
+    return ZERO if atom.form in (Form.FLOOR, Form.DIVIDE) else first
+
+
+def stride(model: Model, access: Access, axis: Atom | None) -> Stride:
+    address, size = access.address, access.size
+    step = rate(model.algebra, address, axis)
+    if step is not None and not step:
+        return _UNIFORM
+    assert axis
+    names = Names(model.evolution, [access.value])
+    if step is not None:
+        elements = step.exactly(size)
+        unit = elements is not None and elements.number in (1, -1)
+        text = None if elements is None else names.in_counters(elements)
+        return Stride(Pattern.UNIT if unit else Pattern.CONSTANT, text, names.in_counters(step), step=step.number)
+    atoms = list(address.atoms())
+    if any(atom.gathers & axis.varies for atom in atoms):
+        return Stride(Pattern.GATHER)
+    if any(atom.obscure & axis.varies for atom in atoms):
+        return Stride(Pattern.UNKNOWN)
+    step = rate(model.algebra, address, axis, usual=True)
+    if step is None:
+        return Stride(Pattern.IRREGULAR)
+    elements = step.exactly(size)
+    return Stride(Pattern.IRREGULAR, usual=None if elements is None else names.in_counters(elements), step=step.number)

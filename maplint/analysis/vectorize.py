@@ -1,0 +1,276 @@
+"""Whether an innermost loop may be vectorized, what stands in the way, and what the answer rests on."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from graphlib import CycleError
+from heapq import heapify, heappop, heappush
+
+from maplint.analysis import graph
+from maplint.analysis.dependence import Conflict
+from maplint.analysis.flow import Flow
+from maplint.analysis.graph import Edge, Graph
+from maplint.analysis.model import mention
+from maplint.analysis.reductions import Total
+from maplint.analysis.scalars import tests_on
+from maplint.datatypes import Sort
+from maplint.directives import Directive
+from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
+from maplint.ir import paths
+from maplint.ir.nodes import Op, Path, Value
+from maplint.source import Located
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import Form, bit
+
+_MOST_CYCLES = 3
+_WIDEST_MOVE = 64  # bytes: a longer `memcpy` stays a call
+_INSTRUCTIONS = (
+    *("fabs", "floor", "ceil", "trunc", "rint", "nearbyint", "fma", "mad", "copysign", "is", "signbit", "inf", "huge"),
+    *("clz", "ctz", "popcount", "bswap", "rotate", "hto", "nto", "constant_p", "convert", "select", "shuffle", "fill"),
+    *("intrinsic", "atomic"),
+)
+_SERIAL = (ObstacleKind.RECURRENCE, ObstacleKind.CHASE, ObstacleKind.VOLATILE)
+
+
+def library_function(value: Value) -> str | None:
+    """The name of a pure function that no instruction does."""
+    return value.data if value.op is Op.PURE and value.data and not value.data.startswith(_INSTRUCTIONS) else None
+
+
+class Legality:
+    def __init__(self, flow: Flow) -> None:
+        self._flow, self._model, self._loop = flow, flow.model, flow.loop
+        self._graph = Graph(flow)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        if any(each.kind in _SERIAL for each in self.obstacles) or any(sure for _, sure in self._cycles):
+            return Verdict.NO
+        if self.obstacles:
+            return Verdict.UNKNOWN
+        if self.ordered_totals:
+            return Verdict.WITH_REASSOCIATION
+        return Verdict.WITH_CHECKS if self.checks else Verdict.YES
+
+    @cached_property
+    def obstacles(self) -> list[Obstacle]:
+        return [*self.in_control, *(self._obstacle(cycle) for cycle, _ in self._cycles)]
+
+    @cached_property
+    def in_control(self) -> list[Obstacle]:
+        """The obstacles that need no test of dependence."""
+        found, evolution = {}, self._model.evolution
+        for value in self._model.effects_in(self._loop):
+            if value.op >= Op.CALL:
+                steady = not any(evolution.poly(arg).varies & bit(self._loop) for arg in value.args[1:])
+                name, at, visible = value.data.name, mention(value), value.op is Op.CALL and not value.data.external
+                found.setdefault(
+                    name, Obstacle(ObstacleKind.CALL, at, name, None, (), steady and len(value.args) > 1, visible)
+                )
+            elif value.data.type.volatile or value.data.atomic:
+                kind = ObstacleKind.VOLATILE
+                found.setdefault(kind, Obstacle(kind, mention(value), value.data.variable))
+            elif value.data.type.sort is Sort.OTHER and (value.args[2].constant or _WIDEST_MOVE + 1) > _WIDEST_MOVE:
+                name = mention(value).text.partition("(")[0].strip()
+                found.setdefault(name, Obstacle(ObstacleKind.CALL, mention(value), name, visible=True))
+        if self._loop.irreducible:
+            return [*found.values(), Obstacle(ObstacleKind.JUMP, self._head)]
+        return [*found.values(), *self._exits()]
+
+    @property
+    def _head(self) -> Mention:
+        return Mention(self._loop.origin.head, self._loop.keyword)
+
+    def _exits(self) -> Iterator[Obstacle]:
+        counting = self._model.evolution.counting(self._loop)
+        if not counting.limits and not counting.other and self._loop.back:
+            yield Obstacle(ObstacleKind.EXIT, self._head)
+        for step, test in counting.other:
+            moving = [atom for atom in leaves(each.poly for each in test.literals()) if atom.varies & bit(self._loop)]
+            changed = [
+                atom.value for atom in moving if atom.form is Form.LOAD and not atom.args[0].varies & bit(self._loop)
+            ]
+            origins = [origin for way, origin in self._ways_out() if self._parts_at(way, step)]
+            if origins and origins[0]:
+                yield Obstacle(ObstacleKind.EXIT, Mention(origins[0].place, origins[0].text))
+            elif any(atom.value and atom.value.op is Op.CALL for atom in moving):
+                continue  # the call stands for it
+            elif changed and changed[0] and any(atom.form is Form.AXIS for atom in moving):
+                yield Obstacle(ObstacleKind.BOUND, mention(changed[0]), changed[0].data.variable)
+            else:
+                yield Obstacle(ObstacleKind.EXIT, mention(step.test) if step.test and step.test.origin else self._head)
+
+    def _ways_out(self) -> Iterator[tuple[Path, Located | None]]:
+        return zip(self._loop.exits, self._loop.exit_origins, strict=True)
+
+    @staticmethod
+    def _parts_at(way: Path, step: Path) -> bool:
+        return bool(step.parent and paths.extends(way, step.parent) and not paths.extends(way, step))
+
+    @cached_property
+    def _tested(self) -> list[Edge]:
+        """The dependences that a test of parameters before the loop must rule out."""
+        return [
+            edge
+            for edge in self._graph.carried
+            if edge.conflict
+            and edge.conflict.meeting.affine
+            and not edge.sure
+            and edge.after.index <= edge.before.index
+        ]
+
+    @cached_property
+    def _binding(self) -> list[Edge]:
+        tested = set(self._tested)
+        return [edge for edge in self._graph.carried if edge not in tested]
+
+    @cached_property
+    def _cycles(self) -> list[tuple[list[Edge], bool]]:
+        """Cycles at distance 1 with no variable in common, and whether each is proven."""
+        edges, found = [edge for edge in self._binding if edge.distance == 1], list[tuple[list[Edge], bool]]()
+        for sure in (True, False):
+            while len(found) < _MOST_CYCLES and (cycle := self._graph.cycle(edges, sure)):
+                found.append((cycle, sure))
+                names = {_subject(edge) for edge in cycle if edge.distance}
+                edges = [edge for edge in edges if _subject(edge) not in names]
+        return found
+
+    def _obstacle(self, cycle: list[Edge]) -> Obstacle:
+        flow = self._flow
+        edge = min((each for each in cycle if each.distance), key=_rank)
+        inside = {each.before.context.statement for each in cycle if each.before.op is not Op.CARRIED}
+        stores = (value.context.statement for value in self._model.effects_in(self._loop) if value.op is Op.STORE)
+        free = tuple(each.place for each in dict.fromkeys(stores) if each and each not in inside)
+        dependence = flow.of_conflict(edge.conflict) if edge.conflict else flow.of_variable(edge.after)
+        kind = ObstacleKind.DEPENDENCE
+        if not edge.conflict or edge.conflict.sink.is_cell:
+            chases = any(each.after.op is Op.LOAD and not each.conflict and not each.distance for each in cycle)
+            kind = ObstacleKind.CHASE if chases and not edge.conflict else ObstacleKind.RECURRENCE
+        if not edge.conflict:
+            return Obstacle(kind, dependence.sink, dependence.variable, dependence)
+        steady = not edge.conflict.sink.address.varies & bit(self._loop) and not flow.conflicts.is_scalar(edge.conflict)
+        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady)
+
+    @cached_property
+    def max_safe_length(self) -> int | None:
+        if self.obstacles:
+            return 1
+        distances = sorted({edge.distance for edge in self._binding})
+        if not self._graph.cycle(self._binding):
+            return None
+        return next(each for each in distances if self._graph.cycle(e for e in self._binding if e.distance <= each))
+
+    @cached_property
+    def ordered_totals(self) -> list[Total]:
+        loop = self._loop
+        directives = [*loop.directives, *(region.directive for region in loop.context.regions if region.directive)]
+        listed = {
+            item.partition("[")[0] for each in directives for clause in each.named("reduction") for item in clause.items
+        }
+        forced = any(each.words in (("clang", "loop"), ("simd",)) and is_forcing(each) for each in loop.directives)
+        if self._model.function.fast_math or forced:
+            return []
+        return [total for total in self._flow.totals if total.floating and total.name not in listed]
+
+    @cached_property
+    def overlaps(self) -> list[Conflict]:
+        """For each two pointers that may overlap, one conflict whose source is a store."""
+        found = {}
+        for conflict in self._flow.conflicts.indirect:
+            if conflict.source.writes:
+                found.setdefault(frozenset((conflict.source.base, conflict.sink.base)), conflict)
+        return list(found.values())
+
+    @cached_property
+    def checks(self) -> list[str]:
+        """What must be tested at run time."""
+        quoted = [(each.source.reference.variable, each.sink.reference.variable) for each in self.overlaps]
+        apart = [f"`{one}` and `{other}` do not overlap" if one != other else _own(one) for one, other in quoted]
+        far = [f"`{mention(e.before).text}` and `{mention(e.after).text}` are a vector apart" for e in self._tested]
+        return list(dict.fromkeys([*apart, *far]))
+
+    def backward(self, length: int) -> list[Edge]:
+        """The dependences that the order of the text would break in vectors of this length."""
+        return [edge for edge in self._binding if edge.conflict and edge.conflict.backward and edge.distance < length]
+
+    def reordering(self, length: int) -> Reordering | None:
+        backward = [] if self.obstacles else self.backward(length)
+        if not backward:
+            return None
+        edge = min(backward, key=_rank)
+        assert edge.conflict
+        edges = [*self._graph.within, *(each for each in self._binding if each.distance < length)]
+        return Reordering(self._flow.of_conflict(edge.conflict), self._statement_order(edges))
+
+    def _statement_order(self, edges: list[Edge]) -> tuple[Mention, ...]:
+        """An order of whole statements that all the edges agree with, as near to the text's as can be."""
+        values = [value for value in self._model.values(self._loop) if value.op in (Op.STORE, Op.ASSIGN)]
+        counters = {phi.data for phi in self._loop.carried if phi.data and self._model.evolution.induction_step(phi)}
+        written = [value for value in values if value.op is Op.STORE or value.data not in counters]
+        if any(any(tests_on(value.path, self._loop.body)) for value in written):
+            return ()
+        statements = list(dict.fromkeys(value.context.statement for value in written if value.context.statement))
+        rank = {statement: index for index, statement in enumerate(statements)}
+        links = {
+            (rank[edge.before.context.statement], rank[edge.after.context.statement])
+            for edge in edges
+            if edge.before.context.statement in rank and edge.after.context.statement in rank
+        }
+        names = [(value.data, rank[value.context.statement]) for value in written if value.op is Op.ASSIGN]
+        if len({name for name, _ in names}) < len(names):
+            return ()  # a variable that is used for two things ties its statements together
+        try:
+            sorter = graph.sort(
+                [*((a, b) for a, b in sorted(links) if a != b), *((-1, each) for each in rank.values())]
+            )
+        except CycleError:
+            return ()
+        ready, order = list(sorter.get_ready()), []
+        heapify(ready)
+        while ready:
+            order.append(heappop(ready))
+            sorter.done(order[-1])
+            for each in sorter.get_ready():
+                heappush(ready, each)
+        return tuple(Mention(statements[index].place, statements[index].text) for index in order[1:])
+
+    def assumes(self) -> list[str]:
+        if self.obstacles:
+            return []
+        found = list(self.checks)
+        found += [f"the updates of `{total.name}` may be reordered" for total in self.ordered_totals]
+        if change := self.reordering(self.max_safe_length or 1 << 30):
+            lines = ", ".join(str(statement.place.line) for statement in change.statements)
+            early = f"`{change.dependence.source.text}` is done before `{change.dependence.sink.text}`"
+            found.append(f"the statements run in the order of lines {lines}" if lines else early)
+        names = dict.fromkeys(filter(None, map(library_function, self._model.values(self._loop))))
+        found += [f"a vector maths library has `{name}`, and `errno` need not be set" for name in names]
+        return found
+
+
+def is_forcing(directive: Directive) -> bool:
+    """Whether a pragma makes the compiler vectorize, whatever its own cost model says."""
+    words = directive.words
+    if words == ("clang", "loop"):
+        enabled = any(clause.items in (("enable",), ("assume_safety",)) for clause in directive.named("vectorize"))
+        return enabled or (directive.number("vectorize_width") or 0) > 1
+    simd = "simd" in words and "declare" not in words and directive.number("if") != 0
+    return simd or (words == ("vector",) and bool(directive.named("always")))
+
+
+def _own(name: str | None) -> str:
+    return f"the pointers reached through `{name}` do not overlap"
+
+
+def _subject(edge: Edge) -> object:
+    return edge.conflict.sink.base if edge.conflict else edge.after
+
+
+def _rank(edge: Edge) -> tuple[object, ...]:
+    """Which edge of a cycle a reader would name: a proven one, a flow of values, and one that points backward."""
+    conflict = edge.conflict
+    return (
+        not edge.sure,
+        bool(conflict and conflict.kind != "RAW"),
+        edge.after.index > edge.before.index,
+        edge.after.index,
+    )

@@ -1,0 +1,195 @@
+"""Appends values to a function, and keeps track of the current path and of what each variable holds."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from maplint.datatypes import INT, LONG, VOID, Sort, Type
+from maplint.ir import operators, paths
+from maplint.ir.nodes import Context, Function, Loop, Op, Path, Reference, Value, Variable
+
+MEMORY = Variable("memory", VOID, None)  # type: ignore[arg-type]
+RESULT = Variable("result", VOID, None)  # type: ignore[arg-type]
+
+State = dict[Variable, Value]
+
+
+class Edge(NamedTuple):
+    """Control on its way somewhere, with the variables as they were when it left."""
+
+    path: Path
+    state: State
+
+
+@dataclass(slots=True, eq=False)
+class Target:
+    """A place further on that jumps go to."""
+
+    loop: Loop | None
+    edges: list[Edge] = field(default_factory=list)
+
+
+class Builder:
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.values = function.values
+        self.root = self.path = Path(None, 0)
+        self.live = True  # whether control can get here
+        self.loop: Loop | None = None
+        self.context = Context(None)
+        self._constants: dict[tuple[int, Type], Value] = {}
+        self._leaving: dict[Loop, list[tuple[Target, Edge]]] = {}
+        self.state: State = {MEMORY: self.emit(Op.UNDEFINED, (), VOID)}
+
+    def emit(self, op: Op, args: tuple[Value, ...], kind: Type, data: Any = None, origin: Any = None) -> Value:
+        value = Value(op, args, kind, data, origin, self.loop, self.path, self.context, len(self.values))
+        self.values.append(value)
+        return value
+
+    def fixed(self, op: Op, kind: Type, data: Any) -> Value:
+        """A value that stands outside all loops and branches."""
+        return Value(op, (), kind, data, None, None, self.root, self.context, -1)
+
+    def constant(self, number: int, kind: Type = LONG) -> Value:
+        value = self._constants.get((number, kind))
+        if value is None:
+            value = self._constants[number, kind] = self.fixed(Op.CONSTANT, kind, number)
+            if operators.is_integer(kind) or kind.sort is Sort.POINTER:
+                value.constant = value.data = operators.convert(number, kind)
+        return value
+
+    def binary(self, name: str, left: Value, right: Value, kind: Type, origin: Any = None) -> Value:
+        if left.constant is not None and right.constant is not None:
+            number = operators.apply(name, left.constant, right.constant)
+            if number is not None:
+                return self.constant(number, kind)
+        return self.emit(Op.BINARY, (left, right), kind, name, origin)
+
+    def cast(self, value: Value, kind: Type, origin: Any = None) -> Value:
+        old = value.type
+        if old.sort is kind.sort and old.size == kind.size and old.signed == kind.signed:
+            return value
+        if value.constant is not None:
+            return self.constant(value.constant, kind)
+        if kind.sort is Sort.BOOL:
+            return self.binary("!=", value, self.constant(0, old), kind, origin)
+        return self.emit(Op.CAST, (value,), kind, None, origin)
+
+    def offset(self, pointer: Value, index: Value, size: Value, kind: Type) -> Value:
+        return pointer if index.constant == 0 else self.emit(Op.OFFSET, (pointer, index, size), kind)
+
+    def select(self, test: Value, then: Value, otherwise: Value, origin: Any = None) -> Value:
+        if then is otherwise or (otherwise.op is Op.UNDEFINED and otherwise.type is not VOID):
+            return then
+        if then.op is Op.UNDEFINED and then.type is not VOID:
+            return otherwise
+        return self.emit(Op.SELECT, (test, then, otherwise), then.type, None, origin)
+
+    def load(self, address: Value, size: Value, reference: Reference, origin: Any) -> Value:
+        return self.emit(Op.LOAD, (self.state[MEMORY], address, size), reference.type, reference, origin)
+
+    def store(self, address: Value, size: Value, value: Value, reference: Reference, origin: Any) -> None:
+        self.state[MEMORY] = self.emit(Op.STORE, (self.state[MEMORY], address, size, value), VOID, reference, origin)
+
+    def effect(self, op: Op, args: Iterable[Value], kind: Type, data: Any, origin: Any) -> Value:
+        """A call, which is both its result and the memory after it."""
+        value = self.state[MEMORY] = self.emit(op, (self.state[MEMORY], *args), kind, data, origin)
+        return value
+
+    def truth(self, value: bool) -> Value:
+        return self.constant(int(value), INT)
+
+    def suspend(self) -> Edge | None:
+        """Takes control away from here, to be resumed elsewhere."""
+        edge = Edge(self.path, self.state) if self.live else None
+        self.live = False
+        return edge
+
+    def resume(self, edge: Edge) -> None:
+        self.path, self.state, self.live = edge.path, edge.state, True
+
+    def fork(self, test: Value) -> Edge | None:
+        """Goes on where the test holds, and returns the other way."""
+        if not self.live:
+            return None
+        if test.constant is not None:
+            return None if test.constant else self.suspend()
+        self.path, other = paths.fork(self.path, test)
+        return Edge(other, self.state.copy())
+
+    def jump(self, target: Target | None, origin: Any) -> None:
+        """Sends control to the target, or with none, out of the function."""
+        edge = self.suspend()
+        if edge:
+            self.state = edge.state.copy()
+            self._send(edge, target or Target(None), origin)
+
+    def _send(self, edge: Edge, target: Target, origin: Any) -> None:
+        if self.loop is None or self.loop is target.loop:
+            target.edges.append(edge)
+        else:
+            self.loop.exits.append(edge.path)
+            self.loop.exit_origins.append(origin)
+            self._leaving[self.loop].append((target, edge))
+
+    def arrive(self, target: Target) -> None:
+        """Joins the jumps to this place with whatever falls through to it."""
+        if target.edges:
+            edges, target.edges = target.edges, []
+            self.merge([*edges, self.suspend()])
+
+    def merge(self, ways: Sequence[Edge | None], origin: Any = None) -> None:
+        edges = [edge for edge in ways if edge]
+        if not edges:
+            return
+        self.resume(edges[0])
+        if len(edges) == 1:
+            return
+        self.path = paths.join([edge.path for edge in edges])
+        one, other = edges[0].path, edges[1].path
+        test = one.test if len(edges) == 2 and one.family is other.family else None
+        state, routes = self.state, tuple(edge.path for edge in edges)
+        changed = {
+            name: None for edge in edges[1:] for name, value in edge.state.items() if state.get(name) is not value
+        }
+        for variable in changed:
+            held = [edge.state.get(variable) for edge in edges]
+            known = next(value for value in held if value)
+            inputs = tuple(value or self.fixed(Op.UNDEFINED, known.type, None) for value in held)
+            if test:
+                state[variable] = self.select(test, *(inputs if one.holds else inputs[::-1]), origin=origin)  # type: ignore[misc]
+            else:
+                state[variable] = self.emit(Op.MERGE, inputs, known.type, routes, origin)
+
+    def open_loop(self, origin: Any, keyword: str, assigned: Iterable[Variable]) -> Loop:
+        loop = Loop(origin, keyword, self.loop, len(self.function.loops), self.context, len(self.values))
+        self.function.loops.append(loop)
+        if self.loop:
+            self.loop.children.append(loop)
+        self.path = loop.start = loop.body = Path(self.path, self.path.depth + 1, enters=loop)
+        self.loop = loop
+        self._leaving[loop] = []
+        for variable in (MEMORY, *assigned):
+            if first := self.state.get(variable):
+                name = None if variable is MEMORY else variable
+                self.state[variable] = self.emit(Op.CARRIED, (first, first), variable.type, name)
+                loop.carried.append(self.state[variable])
+        return loop
+
+    def close_loop(self, loop: Loop) -> None:
+        """Sends control round again, and the jumps that left the loop on to their targets."""
+        if self.live:
+            loop.back = self.path
+            for phi in loop.carried:
+                phi.args = phi.args[0], self.state.get(phi.data or MEMORY) or self.emit(Op.UNKNOWN, (), phi.type)
+        loop.end, self.loop = len(self.values), loop.parent
+        entry, family = loop.start.parent, list[Path]()
+        assert entry
+        for (target, edge), origin in zip(self._leaving.pop(loop), loop.exit_origins, strict=True):
+            self.path = Path(entry, entry.depth + 1, leaves=loop, inner=edge.path, family=family)
+            family.append(self.path)
+            for variable, value in edge.state.items():
+                if loop.holds(value):
+                    edge.state[variable] = self.emit(Op.EXIT, (value,), value.type, self.path)
+            self._send(Edge(self.path, edge.state), target, origin or loop.origin)
+        self.live = False

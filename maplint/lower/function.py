@@ -1,0 +1,133 @@
+"""A whole function to the intermediate form, with its callees inlined as far as a budget allows.
+
+Budgets count nodes of syntax, never seconds, so the same source always gives the same answer.
+"""
+
+from collections.abc import Sequence
+
+from maplint.datatypes import VOID, Sort
+from maplint.frontend import syntax
+from maplint.frontend.syntax import Body, Dialect, Node
+from maplint.ir.nodes import Call, Context, Effect, Function, Op, Path, Region, Value, Variable
+from maplint.lower import builtins
+from maplint.lower.builder import MEMORY, RESULT, Target
+from maplint.lower.frame import Frame
+from maplint.lower.statements import Statements
+from maplint.lower.survey import Labels, survey_labels
+
+_CALLEE_OUTSIDE_LOOPS = 60  # enough for an accessor or a size, which is all that matters of such a call
+_CALLEE_IN_LOOP = 700
+_CALLS_IN_NEST = 2_500
+_CALLS_IN_KERNEL = 150_000  # a barrier or an id may hide in any helper
+
+
+def lower(function: syntax.Function, dialect: Dialect) -> Function:
+    result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
+    result.strict_aliasing = dialect.strict_aliasing
+    _Lowering(result, function.kernel).run(function)
+    return result
+
+
+class _Lowering(Statements):
+    def __init__(self, function: Function, kernel: bool) -> None:
+        super().__init__(function)
+        self._kernel = kernel
+        self._spent: dict[object, int] = {}
+        self._labels: dict[syntax.Function, Labels] = {}
+
+    def run(self, function: syntax.Function) -> None:
+        body = function.body
+        assert body
+        self.frame = Frame(function, body, survey_labels(body), Target(None))
+        self.function.guesses += function.guesses
+        for parameter in body.parameters:
+            variable = Variable(parameter.name, parameter.type, parameter.origin, parameter=True)
+            self._bind(parameter, self.emit(Op.PARAMETER, (), parameter.type, variable))
+        self.statement(body.block)
+        self.function.reachable, alive = len(self.values), len(self.function.loops)
+        while self.unreached:
+            node, self.frame.depth = self.unreached.pop()
+            self.path, self.live = Path(self.root, 1), True
+            self.state = {MEMORY: self.emit(Op.UNKNOWN, (), VOID)}
+            self.state |= {each: self.emit(Op.UNKNOWN, (), each.type) for each in self.frame.variables.values()}
+            self.frame.targets.clear()
+            self.statement(node)
+        for loop in self.function.loops[alive:]:
+            loop.reachable = False
+
+    def _bind(self, parameter: syntax.Variable, value: Value) -> None:
+        self.write(self.declare(parameter), self.cast(value, parameter.type), parameter.origin)  # type: ignore[arg-type]
+
+    def call(self, node: Node) -> Value:
+        callee, arguments = node.value, self.operands(node)
+        if callee is None:
+            return self.effect(Op.CALL, arguments, node.type, Call(node.children[0].text, Effect.ANYTHING, True), node)
+        if callee.system or callee.body is None:
+            self._track_locks(callee.name, node)
+            if result := builtins.lower_call(self, callee, arguments, node):
+                return result
+        body = callee.body
+        if body and self._worth_inlining(callee, body, node) and len(arguments) == len(body.parameters):
+            return self._inline(callee, body, arguments, node)
+        return self._opaque_call(callee, arguments, node)
+
+    def _opaque_call(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value:
+        attributes = {attribute.name for attribute in callee.attributes}
+        if "const" in attributes and not self.function.opencl:
+            return self.emit(Op.PURE, arguments, node.type, callee.name, node)
+        effect = Effect.READS if "pure" in attributes else Effect.ANYTHING
+        call = builtins.library_call(callee) or Call(callee.name, effect, external=callee.body is None)
+        result = self.effect(Op.CALL, arguments, node.type, call, node)
+        if "noreturn" in attributes:
+            self.jump(None, node)
+        return result
+
+    def _worth_inlining(self, callee: syntax.Function, body: Body, node: Node) -> bool:
+        if self._kernel:
+            account, budget = None, _CALLS_IN_KERNEL
+        elif self.loop and body.size <= _CALLEE_IN_LOOP:
+            account, budget = self.loop.chain()[0], _CALLS_IN_NEST
+        elif body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops and node.type.sort is not Sort.VOID:
+            account, budget = None, _CALLS_IN_NEST
+        else:
+            return False
+        frame: Frame | None = self.frame
+        while frame and frame.function is not callee:
+            frame = frame.caller
+        spent = self._spent.get(account, 0) + body.size
+        if frame or spent > budget or not self.live:
+            return False
+        if callee not in self._labels:
+            self._labels[callee] = survey_labels(body)
+        self._spent[account] = spent
+        return not self._labels[callee].irregular
+
+    def _inline(self, callee: syntax.Function, body: Body, arguments: Sequence[Value], node: Node) -> Value:
+        caller, outer, context = self.frame, self.state, self.context
+        self.function.guesses += callee.guesses
+        self.frame = frame = Frame(callee, body, self._labels[callee], Target(self.loop), caller)
+        self.context = Context(context.statement, (*context.via, callee.name), (*context.calls, node), context.regions)
+        self.state = {MEMORY: outer[MEMORY]}
+        for parameter, argument in zip(body.parameters, arguments, strict=True):
+            self._bind(parameter, argument)
+        self.statement(body.block)
+        for edge in frame.returns.edges:
+            for variable in frame.variables.values():
+                edge.state.pop(variable, None)
+        self.arrive(frame.returns)
+        for variable in frame.variables.values():
+            variable.last = min(variable.last, len(self.values))
+        result = self.state.get(RESULT) or self.fixed(Op.UNDEFINED, node.type, None)
+        outer[MEMORY] = self.state[MEMORY]
+        self.frame, self.state = caller, outer
+        self.context = Context(context.statement, context.via, context.calls, self.context.regions)
+        return result
+
+    def _track_locks(self, name: str, node: Node) -> None:
+        context = self.context
+        if name in builtins.LOCKS and node.children:
+            region = Region(None, len(self.values), lock=node.children[0].text)
+            self.context = Context(context.statement, context.via, context.calls, (*context.regions, region))
+        elif name in builtins.UNLOCKS and (held := [region for region in context.regions if region.lock]):
+            if not self.path.test or self.path is self.values[held[-1].first].path:  # not just on a way out
+                self.leave(held[-1])

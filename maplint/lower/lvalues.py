@@ -1,0 +1,196 @@
+"""Where an expression's value is kept, and how it is read and written there."""
+
+from dataclasses import dataclass, replace
+
+from maplint.datatypes import VOID, Extent, Sort, Space, Type
+from maplint.frontend import syntax
+from maplint.frontend.syntax import Kind, Node, Storage
+from maplint.ir.nodes import Function, Op, Read, Reference, Value, Variable, unnamed
+from maplint.lower.builder import Builder
+from maplint.lower.frame import Frame
+
+ADDRESS = Type(Sort.POINTER, "void *", 8, element=VOID)
+_JOINS = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
+
+
+@dataclass(slots=True)
+class InMemory:
+    address: Value
+    reference: Reference
+
+
+@dataclass(slots=True)
+class InVector:
+    """Some lanes of a vector, or if `index` is given, the one that it names."""
+
+    whole: "Lvalue"
+    vector: Node
+    lanes: tuple[int, ...] | None
+    index: Value | None = None
+
+
+Lvalue = Variable | InMemory | InVector | Value  # a Value is a temporary, which can only be read
+
+
+def starting_name(node: Node) -> str | None:
+    """The name that an expression starts from: `im` for `im->rows[y][x]`."""
+    while node.kind is not Kind.VARIABLE:
+        if node.kind is Kind.CALL and node.value:
+            return str(node.value.name)
+        if not node.children:
+            return None
+        pointers = (child for child in node.children if child.type.element)
+        node = next(pointers, node.children[0])
+    return str(node.value.name)
+
+
+class Lvalues(Builder):
+    frame: Frame
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self._statics: dict[syntax.Variable, Value] = {}
+
+    def size_of(self, kind: Type | None) -> Value:
+        if kind is None or kind.sort is Sort.VOID:
+            return self.constant(1)
+        if kind.size is not None:
+            return self.constant(kind.size)
+        if length := self.length_of(kind):
+            element = self.size_of(kind.element)
+            return self.binary("*", length, element, element.type)
+        return self.fixed(Op.SYMBOL, self.constant(0).type, f"sizeof({kind.name})")
+
+    def length_of(self, array: Type) -> Value | None:
+        if not isinstance(array.count, Extent):
+            return self.constant(array.count) if array.count else None
+        if array.count not in self.frame.lengths:  # a static array whose length is a symbol
+            self.frame.lengths[array.count] = self.fixed(Op.SYMBOL, self.constant(0).type, f"length of {array.name}")
+        return self.frame.lengths[array.count]
+
+    def declare(self, declared: syntax.Variable) -> Variable | InMemory:
+        """Makes a variable anew. One whose address may be used stays in memory."""
+        kind, static = declared.type, declared.storage is Storage.STATIC
+        variable = Variable(declared.name, kind, declared.origin, static=static, alignment=declared.alignment)
+        variable.per_thread, variable.parameter = declared.per_thread, declared.storage is Storage.PARAMETER
+        if static:
+            if declared not in self._statics:
+                self._statics[declared] = self.fixed(Op.OBJECT, ADDRESS, variable)
+            self.frame.objects[declared] = self._statics[declared]
+            return self.variable(declared)
+        variable.loop, variable.first = self.loop, len(self.values)
+        if declared.address_taken or kind.volatile or kind.atomic or kind.sort in (Sort.ARRAY, Sort.RECORD):
+            self.frame.objects[declared] = self.emit(Op.OBJECT, (), ADDRESS, variable)
+            return self.variable(declared)
+        self.frame.variables[declared] = variable
+        self.state[variable] = self.fixed(Op.UNDEFINED, kind, None)
+        return variable
+
+    def variable(self, declared: syntax.Variable) -> Variable | InMemory:
+        if variable := self.frame.variables.get(declared):
+            return variable
+        if address := self.frame.objects.get(declared):
+            return InMemory(address, Reference(declared.type, declared.name, listed=False))
+        fresh = self.declare(declared)  # a static, or a declaration that a jump went past
+        if isinstance(fresh, Variable):
+            self.state[fresh] = self.emit(Op.UNKNOWN, (), declared.type)
+        return fresh
+
+    def temporary(self, value: Value, node: Node) -> InMemory:
+        variable = Variable("", node.type, node, self.loop, len(self.values))
+        slot = InMemory(self.emit(Op.OBJECT, (), ADDRESS, variable), Reference(node.type, None, listed=False))
+        self.write(slot, value, node)
+        return slot
+
+    def read(self, lvalue: Lvalue, node: Node) -> Value:
+        if isinstance(lvalue, Variable):
+            value = self.state.get(lvalue)
+            if value is None:
+                value = self.state[lvalue] = self.emit(Op.UNKNOWN, (), lvalue.type)
+            elif value.op in _JOINS:
+                self.function.reads.append(Read(value, node, len(self.values)))
+            return value
+        if isinstance(lvalue, InMemory):
+            if lvalue.reference.type.sort is Sort.ARRAY:
+                return lvalue.address
+            return self.load(lvalue.address, self._size(lvalue.reference), lvalue.reference, node)
+        if isinstance(lvalue, Value):
+            return lvalue
+        if isinstance(lvalue.whole, InMemory) and (pieces := self._pieces(lvalue, lvalue.whole, node)):
+            parts = tuple(self.read(piece, node) for piece in pieces)
+            return parts[0] if len(parts) == 1 else self.emit(Op.PURE, parts, node.type, "shuffle", node)
+        whole = self.read(lvalue.whole, lvalue.vector)
+        if lvalue.lanes and len(lvalue.lanes) == 1:
+            return self._extract(whole, lvalue.lanes[0] * (node.type.size or 0), node)
+        return self.emit(Op.PURE, (whole, lvalue.index) if lvalue.index else (whole,), node.type, None, node)
+
+    def write(self, lvalue: Lvalue, value: Value, node: Node, statement: Node | None = None) -> Value:
+        """Writes through the expression `node`, and returns what it now holds."""
+        if isinstance(lvalue, Variable):
+            if lvalue.type.restrict:
+                value = self.emit(Op.RESTRICT, (value,), lvalue.type, lvalue)
+            named = self.state[lvalue] = self.emit(Op.ASSIGN, (value,), lvalue.type, lvalue, statement or node)
+            named.constant = value.constant
+            return named
+        if isinstance(lvalue, InMemory):
+            self.store(lvalue.address, self._size(lvalue.reference), value, lvalue.reference, node)
+        elif isinstance(lvalue, InVector):
+            self._write_lanes(lvalue, value, node)
+        return value
+
+    def _size(self, reference: Reference) -> Value:
+        field = reference.field
+        return self.constant(field.size) if field and field.bit_field and field.size else self.size_of(reference.type)
+
+    def _write_lanes(self, lvalue: InVector, value: Value, node: Node) -> None:
+        if isinstance(lvalue.whole, InMemory) and (pieces := self._pieces(lvalue, lvalue.whole, node)):
+            for piece in pieces:
+                part = value if len(pieces) == 1 else self.emit(Op.PURE, (value,), piece.reference.type, None, node)
+                self.write(piece, part, node)
+            return
+        whole = self.read(lvalue.whole, lvalue.vector)
+        if lvalue.lanes and len(lvalue.lanes) == 1:
+            changed = self.emit(Op.INSERT, (whole, value), whole.type, lvalue.lanes[0] * (node.type.size or 0))
+        else:
+            changed = self.emit(Op.PURE, (whole, value, lvalue.index or value), whole.type)
+        self.write(lvalue.whole, changed, lvalue.vector)
+
+    def _pieces(self, lvalue: InVector, whole: InMemory, node: Node) -> list[InMemory]:
+        """Each run of adjacent lanes as an access of its own."""
+        element = lvalue.vector.type.element
+        if not element or not element.size or not (lvalue.lanes or lvalue.index):
+            return []
+        runs = [(lvalue.index, 1)] if lvalue.index else []
+        for lane in sorted(set(lvalue.lanes or ())):
+            if runs and lane == (runs[-1][0].constant or 0) + runs[-1][1]:
+                runs[-1] = runs[-1][0], runs[-1][1] + 1
+            else:
+                runs.append((self.constant(lane), 1))
+        space = whole.reference.type.space
+        return [
+            InMemory(
+                self.offset(whole.address, first, self.constant(element.size), ADDRESS),
+                replace(whole.reference, type=_lanes(element, count, space), field=None, typed=False, lane=True),
+            )
+            for first, count in runs
+        ]
+
+    def _extract(self, whole: Value, offset: int, node: Node) -> Value:
+        source = unnamed(whole)
+        while source.op is Op.INSERT:
+            if source.data == offset:
+                return source.args[1]
+            whole = source.args[0]
+            source = unnamed(whole)
+        if source.op is Op.AGGREGATE and offset in source.data:
+            part = source.args[source.data.index(offset)]
+            if part.type.size == node.type.size:
+                return part
+        return self.emit(Op.EXTRACT, (whole,), node.type, offset, node)
+
+
+def _lanes(element: Type, count: int, space: Space) -> Type:
+    if count == 1:
+        return replace(element, space=space)
+    size = count * (element.size or 0)
+    return Type(Sort.VECTOR, f"{element.name}{count}", size, element=element, count=count, space=space)

@@ -1,0 +1,111 @@
+"""What the built-in functions of OpenCL C do."""
+
+import re
+from collections.abc import Sequence
+
+from maplint.datatypes import INT, VOID, Sort, Space, Type
+from maplint.frontend.syntax import Node
+from maplint.ir.nodes import Call, Collective, Effect, Op, Query, Value
+from maplint.lower.lvalues import ADDRESS, Lvalues
+from maplint.lower.pointees import atomic, pointee, through
+
+_QUERIES = {
+    f"get_{name}": name
+    for name in ("global_id", "local_id", "group_id", "global_size", "local_size", "num_groups", "global_offset")
+} | {"get_enqueued_local_size": "local_size"}
+_FENCES = {1: Space.LOCAL, 2: Space.GLOBAL}  # CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE
+_ALL_FENCES = frozenset(_FENCES.values())
+_VECTOR_ACCESS = re.compile(r"v(load|store)(a?)(_half)?(\d*)(_rt[enpz])?")
+_SECOND_RESULT = frozenset(("fract", "sincos", "modf", "frexp", "remquo", "lgamma_r"))
+_PER_WORK_ITEM = ("get_sub_group_", "sub_group_", "intel_sub_group_", "get_enqueued_num_sub")
+
+
+def lower_call(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value | None:
+    if name in _QUERIES and arguments:
+        dimension = arguments[0].constant
+        known = dimension is not None and 0 <= dimension < 3
+        query = Query(_QUERIES[name], dimension if known else None)
+        return builder.emit(Op.QUERY, () if known else (arguments[0],), node.type, query, node)
+    if name in ("get_local_linear_id", "get_global_linear_id"):
+        return _linear_id(builder, name.split("_")[1], node)
+    if name.startswith(("atomic_", "atom_")) and name != "atomic_work_item_fence":
+        return atomic(builder, name.partition("_")[2], arguments, node)
+    if match := _VECTOR_ACCESS.fullmatch(name):
+        return _vector_access(builder, match, arguments, node)
+    if name.startswith("read_image"):
+        return builder.emit(Op.IMAGE, tuple(arguments), node.type, None, node)
+    if name in _SECOND_RESULT:
+        kind = pointee(node.children[-1])
+        second = builder.emit(Op.PURE, tuple(arguments[:-1]), kind, None, node)
+        builder.store(arguments[-1], builder.size_of(kind), second, through(node.children[-1], kind.size), node)
+        return builder.emit(Op.PURE, tuple(arguments[:-1]), node.type, name, node)
+    if name.startswith("to_") or name == "prefetch":
+        return arguments[0]
+    return _collective(builder, name, arguments, node) or _computation(builder, name, arguments, node)
+
+
+def _linear_id(builder: Lvalues, scope: str, node: Node) -> Value:
+    def ask(what: str, dimension: int) -> Value:
+        query = Query(f"{scope}_{what}", dimension)
+        return builder.emit(Op.QUERY, (), node.type, query, node)
+
+    linear = ask("id", 2)
+    for dimension in (1, 0):
+        scaled = builder.binary("*", linear, ask("size", dimension), node.type)
+        linear = builder.binary("+", scaled, ask("id", dimension), node.type, node)
+    return linear
+
+
+def _vector_access(builder: Lvalues, match: re.Match[str], arguments: Sequence[Value], node: Node) -> Value:
+    verb, padded, half, digits, _ = match.groups()
+    lanes, element = int(digits or 1), 2 if half else pointee(node.children[-1]).size or 1
+    step, size = element * (4 if padded and lanes == 3 else lanes), element * lanes
+    value_type = node.type if verb == "load" else node.children[0].type
+    kind = Type(value_type.sort, value_type.name, size, element=value_type.element, count=value_type.count)
+    address = builder.offset(arguments[-1], arguments[-2], builder.constant(step), ADDRESS)
+    reference = through(node.children[-1], size, kind)
+    if verb == "load":
+        return builder.load(address, builder.constant(size), reference, node)
+    builder.store(address, builder.constant(size), arguments[0], reference, node)
+    return builder.fixed(Op.UNDEFINED, VOID, None)
+
+
+def _collective(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value | None:
+    if name in ("barrier", "work_group_barrier", "sub_group_barrier"):
+        flags = arguments[0].constant
+        fences = _ALL_FENCES if flags is None else frozenset(space for bit, space in _FENCES.items() if flags & bit)
+        collective = Collective(name, fences, whole_group=name != "sub_group_barrier")
+    elif name.startswith(("work_group_", "async_work_group_")) or name == "wait_group_events":
+        # None of these is a fence, but implementations make them one, and kernels that work rely on it.
+        collective = Collective(name, _ALL_FENCES, uniform="scan" not in name)
+    elif name.startswith(_PER_WORK_ITEM) and name != "get_sub_group_size":
+        collective = Collective(name, whole_group=False)
+    else:
+        return None
+    return builder.effect(Op.COLLECTIVE, arguments, node.type, collective, node)
+
+
+def _computation(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value | None:
+    kind = node.type
+    if name.startswith("write_image") or name.endswith("fence") or name == "printf":
+        return builder.effect(Op.CALL, arguments, kind, Call(name, Effect.OUTSIDE, False, name == "printf"), node)
+    if "pipe" in name or "channel" in name or any(each.type.sort is Sort.POINTER for each in arguments):
+        return None
+    if kind.sort is not Sort.VECTOR:
+        if name in ("min", "max", "fmin", "fmax"):
+            return builder.binary(name[-3:], arguments[0], arguments[1], kind, node)
+        if name == "clamp":
+            return builder.binary(
+                "min", builder.binary("max", arguments[0], arguments[1], kind), arguments[2], kind, node
+            )
+        if name in ("mad24", "mul24"):
+            product = builder.binary("*", arguments[0], arguments[1], kind, node)
+            return builder.binary("+", product, arguments[2], kind, node) if name == "mad24" else product
+        if name == "abs":
+            negated = builder.binary("-", builder.constant(0, INT), arguments[0], INT)
+            return builder.binary("max", arguments[0], negated, INT, node) if arguments[0].type.signed else arguments[0]
+        if name == "select":
+            return builder.select(arguments[2], arguments[1], arguments[0], node)
+        if re.fullmatch(r"convert_u?(char|short|int|long)", name):
+            return builder.cast(arguments[0], kind, node)
+    return builder.emit(Op.PURE, tuple(arguments), kind, name, node)

@@ -1,0 +1,47 @@
+"""The accesses that a built-in function makes through its pointer arguments."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from maplint.datatypes import VOID, Sort, Space, Type
+from maplint.frontend.syntax import Kind, Node
+from maplint.ir.nodes import Op, Reference, Value
+from maplint.lower.lvalues import Lvalues, starting_name
+
+
+def pointee(pointer: Node) -> Type:
+    """What an argument pointed to before it was converted to suit the parameter."""
+    while pointer.kind is Kind.CAST and pointer.children[0].type.element:
+        pointer = pointer.children[0]
+    kind = pointer.type.element or VOID
+    return replace(kind, space=pointer.type.space) if pointer.type.sort is Sort.ARRAY else kind
+
+
+def through(pointer: Node, size: int | None, kind: Type | None = None) -> Reference:
+    """An access of so many bytes, which may alias any type."""
+    target = pointee(pointer)
+    space = target.space if target is not VOID else Space.GENERIC
+    if kind is None and target.size != size:
+        target = Type(Sort.OTHER, "bytes", size)
+    while pointer.kind is Kind.CAST:
+        pointer = pointer.children[0]
+    plain = pointer.kind is Kind.ADDRESS and pointer.children[0].kind is Kind.VARIABLE
+    return Reference(replace(kind or target, space=space), starting_name(pointer), listed=not plain, typed=False)
+
+
+def atomic(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value:
+    """An atomic operation on what its first argument points to."""
+    kind = pointee(node.children[0])
+    size, reference = builder.size_of(kind), through(node.children[0], kind.size)
+    reference.atomic = True
+    operands = [argument for argument in arguments[1:] if argument.type.sort is not Sort.POINTER]
+    if not name.startswith(("store", "init", "lock_release", "clear", "flag_clear")):
+        operands.append(builder.load(arguments[0], size, reference, node))
+    result = builder.emit(Op.PURE, tuple(operands), node.type, "atomic", node)
+    if not name.startswith("load"):
+        builder.store(arguments[0], size, builder.emit(Op.PURE, tuple(operands), kind, "atomic"), reference, node)
+    if name.startswith("compare_exchange") or name in ("load", "exchange"):  # these may hand the old value back
+        for argument, written in list(zip(arguments, node.children, strict=True))[1:3]:
+            if written.type.sort is Sort.POINTER and pointee(written).size == kind.size:
+                builder.store(argument, size, result, through(written, kind.size), node)
+    return result

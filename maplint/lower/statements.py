@@ -1,0 +1,233 @@
+"""Statements to paths and loops."""
+
+from collections.abc import Callable, Sequence
+
+from maplint.datatypes import INT, VOID
+from maplint.directives import Directive
+from maplint.frontend.syntax import Kind, Node, Storage
+from maplint.ir.nodes import Branch, Call, Context, Effect, Function, Loop, Op, Path, Region, Value, Variable
+from maplint.lower.builder import MEMORY, RESULT, Target
+from maplint.lower.expressions import Expressions
+from maplint.lower.survey import assigned_in, is_loop, outermost_loops
+
+_MARKS = (Kind.LABEL, Kind.CASE)
+
+
+class Statements(Expressions):
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self.unreached: list[tuple[Node, int]] = []  # loops in dead code, with the depth around them
+        self._directives: tuple[Directive, ...] = ()
+        self._statements: dict[Kind, Callable[[Node], object]] = {
+            Kind.EMPTY: lambda node: None,
+            Kind.BLOCK: self._block,
+            Kind.DECLARE: self._declare,
+            Kind.IF: self._if,
+            Kind.LOOP: self._loop,
+            Kind.SWITCH: self._switch,
+            Kind.GOTO: lambda node: self.jump(self.frame.targets.get(node.value), node),
+            Kind.BREAK: lambda node: self.jump(self.frame.breaks, node),
+            Kind.CONTINUE: lambda node: self.jump(self.frame.continues, node),
+            Kind.RETURN: self._return,
+            Kind.PRAGMA: self._pragma,
+        }
+
+    def statement(self, node: Node) -> None:
+        frame = self.frame
+        if not self.live:
+            if node not in frame.labels.entered:
+                self.unreached += [] if frame.caller else [(loop, frame.depth) for loop in outermost_loops(node)]
+                return
+            self._enter_from_anywhere()
+        if not frame.caller:
+            self.context = Context(node, regions=self.context.regions)
+        self._statements.get(node.kind, self.value)(node)
+
+    def statement_expression(self, node: Node) -> Value:
+        block, context = node.children[0], self.context
+        last = block.children[-1] if block.children and block.children[-1].kind < Kind.EMPTY else None
+        self._sequence(block.children[:-1] if last else block.children)
+        self.context = context
+        return self.value(last) if last and self.live else self.fixed(Op.UNDEFINED, node.type, None)
+
+    def _block(self, node: Node) -> None:
+        self._sequence(node.children)
+        for child in node.children:
+            if child.kind is Kind.DECLARE and (variable := self.frame.variables.get(child.value)):
+                variable.last = len(self.values)
+                self.state.pop(variable, None)
+
+    def _sequence(self, nodes: Sequence[Node], first: int = 0, end: int | None = None) -> None:
+        labels, targets = self.frame.labels, self.frame.targets
+        index, end = first, len(nodes) if end is None else end
+        for node in nodes[first:end]:
+            if node.kind is Kind.LABEL and node not in labels.irregular:
+                targets[node.value] = Target(self.loop)
+        while index < end:
+            node = nodes[index]
+            index += 1
+            if node.kind not in _MARKS:
+                self.statement(node)
+            elif node in labels.irregular:
+                self._enter_from_anywhere()
+            else:
+                self.arrive(targets.get(node.value if node.kind is Kind.LABEL else node) or Target(None))
+                if node in labels.repeats and self.live:
+                    index = self._repeat(node, nodes, index, labels.repeats[node] + 1)
+
+    def _repeat(self, label: Node, nodes: Sequence[Node], first: int, end: int) -> int:
+        """The statements from a label to the last jump back to it are a loop."""
+        after = Target(self.loop)
+        loop = self._open(None, "goto", list(nodes[first:end]))
+        again = self.frame.targets[label.value] = Target(loop)
+        self._sequence(nodes, first, end)
+        self.jump(after, None)
+        self.arrive(again)
+        self.close_loop(loop)
+        self.arrive(after)
+        return end
+
+    def _enter_from_anywhere(self) -> None:
+        """Forgets all that is known of the way here, and of the variables that have ever been assigned."""
+        base = self.loop.start if self.loop else self.root
+        self.path, self.live = Path(base, base.depth + 1), True
+        assigned = {self.frame.variables.get(each) for each in assigned_in([self.frame.body.block])}
+        self.state = {
+            variable: value if variable.parameter and variable not in assigned else self._unknown(variable)
+            for variable, value in self.state.items()
+        }
+        self.state |= {each: self._unknown(each) for each in self.frame.variables.values() if each not in self.state}
+        for loop in self.loop.chain() if self.loop else ():
+            loop.irreducible = True
+
+    def _unknown(self, variable: Variable) -> Value:
+        return self.emit(Op.UNKNOWN, (), variable.type)
+
+    def _declare(self, node: Node) -> None:
+        variable = self.declare(node.value)
+        if node.children and node.value.storage is not Storage.STATIC:
+            self.write(variable, self.value(node.children[0]), node.value.origin)
+
+    def _branch(self, node: Node, keyword: str, test: Value | None) -> Branch:
+        branch = Branch(node, keyword, test, self.path, self.context, len(self.values), loop=self.loop)
+        self.function.branches.append(branch)
+        return branch
+
+    def _if(self, node: Node) -> None:
+        test, then, otherwise = node.children
+        branch = self._branch(node, "if", condition := self.value(test))
+        other = self.fork(condition)
+        self.statement(then)
+        taken, branch.middle = self.suspend(), len(self.values)
+        if other:
+            self.resume(other)
+        elif taken:
+            self.state = self.state.copy()
+        self.statement(otherwise)
+        branch.end = len(self.values)
+        self.merge([taken, self.suspend()], node)
+
+    def _open(self, node: Node | None, keyword: str, parts: list[Node]) -> Loop:
+        variables = self.frame.variables
+        if node in self.frame.labels.entered:
+            assigned = [each for each in self.state if each is not MEMORY]
+        else:
+            assigned = [variables[each] for each in assigned_in(parts) if each in variables]
+        return self.open_loop(node, keyword, assigned)
+
+    def _loop(self, node: Node) -> None:
+        start, test, step, body = node.children
+        frame, keyword = self.frame, node.value.keyword
+        outer, directives, self._directives = (frame.breaks, frame.continues), self._directives, ()
+        for part in start.children if start.kind is Kind.BLOCK else (start,):
+            self.statement(part)
+        after = frame.breaks = frame.continues = Target(self.loop)
+        if is_loop(node):
+            frame.depth += 1
+            loop = self._open(node, keyword, [test, step, body])
+            loop.directives, loop.depth = directives, frame.depth
+            again = frame.continues = Target(loop)
+            branch = self._branch(node, keyword, None)
+            if keyword != "do":
+                self._test(branch, test, after)
+                loop.body = self.path
+            self.statement(body)
+            self.arrive(again)
+            self.statement(step)
+            if keyword == "do" and self.live:
+                self._test(branch, test, after)
+            branch.middle = branch.end = len(self.values)
+            self.close_loop(loop)
+            frame.depth -= 1
+        else:
+            self.statement(body)
+        self.arrive(after)
+        frame.breaks, frame.continues = outer
+
+    def _test(self, branch: Branch, test: Node, after: Target) -> None:
+        if not self.frame.caller:
+            self.context = Context(test, regions=self.context.regions)
+        branch.test = self.value(test)
+        self._jump_if(branch.test, False, after)
+
+    def _jump_if(self, test: Value, holds: bool, target: Target | None) -> None:
+        failed = self.fork(test)
+        passed = self.suspend()
+        leaving, staying = (passed, failed) if holds else (failed, passed)
+        if leaving:
+            self.resume(leaving)
+            self.jump(target, None)
+        if staying:
+            self.resume(staying)
+
+    def _switch(self, node: Node) -> None:
+        frame, (head, body) = self.frame, node.children
+        branch = self._branch(node, "switch", subject := self.value(head))
+        outer, default = frame.breaks, Target(self.loop)
+        after = frame.breaks = default
+        for case in (child for child in body.children if child.kind is Kind.CASE):
+            target = frame.targets[case] = Target(self.loop)
+            if case.value is None:
+                default = target
+            else:
+                self._jump_if(self._matches(subject, *case.value), True, target)
+        if any(case.kind is Kind.CASE for case in frame.labels.irregular) and body in frame.labels.entered:
+            self._jump_if(self.emit(Op.UNKNOWN, (), INT), True, None)
+        self.jump(default, None)
+        self._block(body)
+        branch.middle = branch.end = len(self.values)
+        self.arrive(after)
+        frame.breaks = outer
+
+    def _matches(self, subject: Value, low: int | None, high: int | None) -> Value:
+        if low is None or high is None:
+            return self.emit(Op.PURE, (subject,), INT)
+        if low == high:
+            return self.binary("==", subject, self.constant(low, subject.type), INT)
+        above = self.binary(">=", subject, self.constant(low, subject.type), INT)
+        return self.binary("&&", above, self.binary("<=", subject, self.constant(high, subject.type), INT), INT)
+
+    def _return(self, node: Node) -> None:
+        if node.children:
+            result = self.value(node.children[0])
+            self.state[RESULT] = result
+            self.function.results += [] if self.frame.caller else [result]
+        self.jump(self.frame.returns, node)
+
+    def _pragma(self, node: Node) -> None:
+        directive, context = node.value, self.context
+        region = Region(directive, len(self.values))
+        self.context = Context(context.statement, context.via, context.calls, (*context.regions, region))
+        if node.children:
+            governs_loop = node.children[0].kind in (Kind.LOOP, Kind.PRAGMA)
+            self._directives = (*self._directives, directive) if governs_loop else ()
+            self.statement(node.children[0])
+            self._directives = ()
+        elif directive.words[0] == "omp":
+            self.effect(Op.CALL, (), VOID, Call(directive.title, Effect.OUTSIDE, external=False, heavy=True), node)
+        self.leave(region)
+
+    def leave(self, region: Region) -> None:
+        context = self.context
+        regions = tuple(each for each in context.regions if each is not region)
+        self.context = Context(context.statement, context.via, context.calls, regions)

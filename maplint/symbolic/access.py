@@ -1,0 +1,95 @@
+"""A load or a store as an address, and the iterations in which it runs."""
+
+from maplint.datatypes import Sort
+from maplint.ir import paths
+from maplint.ir.nodes import Loop, Op, Path, Reference, Value
+from maplint.symbolic.counting import slope
+from maplint.symbolic.evolution import Evolution
+from maplint.symbolic.formula import UNKNOWN, Formula, Shape, all_of, any_of, at_least_zero, is_zero
+from maplint.symbolic.poly import Atom, Poly, bit
+
+
+class Access:
+    __slots__ = ("address", "base", "reference", "size", "value", "writes")
+
+    def __init__(self, evolution: Evolution, value: Value) -> None:
+        self.value = value
+        self.reference: Reference = value.data
+        self.writes = value.op is Op.STORE
+        self.address = evolution.algebra.recombine(evolution.poly(value.args[1]))  # in bytes, the base included
+        self.size = evolution.poly(value.args[2])
+        self.base = base_of(self.address)
+
+    @property
+    def offset(self) -> Poly:
+        return self.address - Poly.of(self.base) if self.base else self.address
+
+    @property
+    def is_cell(self) -> bool:
+        """Whether it is a variable or a member, as against an element or whatever a pointer points to."""
+        reference = self.reference
+        named = not reference.listed or (reference.field is not None and not reference.subscripted)
+        if self.base and self.base.value and self.base.value.op is Op.OBJECT:
+            named = named or self.base.value.data.type.sort is not Sort.ARRAY
+        return named
+
+
+def base_of(address: Poly) -> Atom | None:
+    """The pointer that an address is an offset from."""
+    return next(
+        (each[0] for each, factor in address.terms.items() if each[0].pointer and factor == 1 == len(each)), None
+    )
+
+
+class Domains:
+    """The conditions under which code runs, in terms of the axes of the loops around it."""
+
+    def __init__(self, evolution: Evolution) -> None:
+        self._evolution = evolution
+        self._known: dict[tuple[Path, Path | None], Formula] = {}
+        self._earlier: dict[tuple[Loop, bool], Formula] = {}
+
+    def of(self, path: Path, since: Path | None) -> Formula:
+        if (path, since) not in self._known:
+            parts, passed = [], set()
+            for step in paths.steps(path, since):
+                passed.add(step)
+                loop = step.enters
+                parts.append(self.earlier(loop, loop.body in passed) if loop else self._evolution.step(step))
+            self._known[path, since] = all_of(parts[::-1])
+        return self._known[path, since]
+
+    def within_bounds(self, access: Access) -> Formula:
+        """Each subscript stays inside its own dimension."""
+        poly = self._evolution.poly
+        sides = ((poly(index), poly(length) - poly(index) - 1) for index, length in access.reference.bounds)
+        return all_of(at_least_zero(side) for pair in sides for side in pair)
+
+    def earlier(self, loop: Loop, in_body: bool) -> Formula:
+        """That every iteration before this one went round."""
+        if (loop, in_body) not in self._earlier:
+            self._earlier[loop, in_body] = self._went_round(loop, in_body)
+        return self._earlier[loop, in_body]
+
+    def _went_round(self, loop: Loop, in_body: bool) -> Formula:
+        evolution = self._evolution
+        axis = evolution.axis(loop)
+        now, parts = Poly.of(axis), []
+        if loop.irreducible or loop.back is None:
+            return UNKNOWN if loop.irreducible else is_zero(now)
+        for step, stay in evolution.counting(loop).stays.items():
+            tested = in_body and paths.extends(loop.body, step)
+            for part in stay.conjuncts():
+                linear = part.shape in (Shape.AT_LEAST_ZERO, Shape.ZERO)
+                rate = slope(part.poly, axis) if linear else None
+                if rate is not None:  # what is linear holds all the way if it holds at both ends
+                    low, high = rate.bounds()
+                    equal = part.shape is Shape.ZERO
+                    parts += [part.about(part.poly - rate * now)] if high > 0 or (equal and rate) else []
+                    parts += [part.about(part.poly - rate)] if not tested and (low <= 0 or equal) else []
+                elif not part.varies & bit(loop) and UNKNOWN not in part.literals():
+                    parts += [] if tested else [part]
+                else:
+                    first = evolution.unrolled(loop, 0).formula(part)
+                    parts.append(any_of((all_of((is_zero(now - 1), first)), all_of((at_least_zero(now - 2), UNKNOWN)))))
+        return any_of((is_zero(now), all_of(parts)))

@@ -1,0 +1,228 @@
+"""Makes atoms, simplifying as it goes, and substitutes for them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from math import inf
+from typing import Any
+
+from maplint.ir import operators
+from maplint.symbolic import formula
+from maplint.symbolic.formula import FALSE, TRUE, Formula, at_least_zero
+from maplint.symbolic.poly import ZERO, Atom, Form, Poly, number
+
+_MOST_COMPARISONS = 24  # in the test of a SELECT
+
+
+def inputs(atom: Atom) -> Iterator[Poly]:
+    """All the polynomials that an atom is made of."""
+    yield from atom.args
+    if atom.form is Form.SELECT:
+        yield from (literal.poly for literal in atom.data.literals())
+
+
+def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] = lambda atom: False) -> list[Atom]:
+    """The atoms under these that are not functions of others, in the order in which they are met."""
+    seen = dict.fromkeys(atom for poly in polys for atom in poly.atoms())
+    queue, found = list(seen), []
+    for atom in queue:
+        if atom.form < Form.FLOOR or is_leaf(atom):
+            found.append(atom)
+            continue
+        for inner in (inner for poly in inputs(atom) for inner in poly.atoms()):
+            if inner not in seen:
+                seen[inner] = None
+                queue.append(inner)
+    return found
+
+
+class Algebra:
+    def __init__(self) -> None:
+        self._atoms: dict[object, Atom] = {}
+
+    def atom(self, form: Form, data: Any, args: tuple[Poly, ...] = (), varies: int = 0, **known: Any) -> Atom:
+        """The one atom of this form, data and arguments. What else is given counts only when it is first made."""
+        key = (form, data, args, varies)
+        atom = self._atoms.get(key)
+        if atom is None:
+            atom = self._atoms[key] = Atom(form, data, args, len(self._atoms), varies, **known)
+            for inner in (inner for poly in inputs(atom) for inner in poly.atoms()):
+                atom.varies |= inner.varies
+                atom.gathers |= inner.gathers
+                atom.obscure |= inner.obscure
+        return atom
+
+    def make(self, form: Form, data: Any, args: tuple[Poly, ...] = (), varies: int = 0, **known: Any) -> Poly:
+        return Poly.of(self.atom(form, data, args, varies, **known))
+
+    def primed(self, atom: Atom) -> Atom:
+        """The same atom, as a second instance of the code sees it."""
+        if atom not in self._atoms:
+            self._atoms[atom] = replace(atom, primed=True, serial=len(self._atoms))
+        return self._atoms[atom]
+
+    def floor(self, dividend: Poly, divisor: int) -> Poly:
+        whole, rest = self._split(dividend, divisor)
+        low, high = (end if abs(end) == inf else end // divisor for end in rest.bounds())
+        if low == high:
+            return whole + int(low)
+        return whole + self.make(Form.FLOOR, None, (rest, number(divisor)), low=low, high=high)
+
+    def mod(self, dividend: Poly, divisor: int) -> Poly:
+        _, rest = self._split(dividend, divisor)
+        low, high = rest.bounds()
+        if high - low < divisor and low // divisor == high // divisor:
+            return rest - int(low // divisor) * divisor
+        return self.make(Form.MOD, None, (rest, number(divisor)), low=0, high=divisor - 1)
+
+    @staticmethod
+    def _split(dividend: Poly, divisor: int) -> tuple[Poly, Poly]:
+        whole = {monomial: each // divisor for monomial, each in dividend.terms.items() if each % divisor == 0}
+        rest = {monomial: each for monomial, each in dividend.terms.items() if each % divisor}
+        return Poly(whole, dividend.constant // divisor), Poly(rest, dividend.constant % divisor)
+
+    def divide(self, dividend: Poly, divisor: Poly, remainder: bool = False, unsigned: bool = False) -> Poly:
+        """C's `/`, or its `%`."""
+        if (quotient := dividend.exactly(divisor)) is not None:
+            return ZERO if remainder else quotient
+        (low, high), by = dividend.bounds(), divisor.number
+        positive = unsigned or low >= 0
+        if by and by < 0:
+            return self.divide(dividend, -divisor, remainder) * (1 if remainder else -1)
+        if by and positive:
+            return self.mod(dividend, by) if remainder else self.floor(dividend, by)
+        if by and high <= 0:
+            return -self.divide(-dividend, divisor, remainder)
+        if not remainder:
+            least = 0 if unsigned or (positive and divisor.bounds()[0] >= 0) else -inf
+            return self.make(Form.DIVIDE, None, (dividend, divisor), low=least)
+        most = max(map(abs, divisor.bounds())) - 1
+        return self.make(Form.REMAINDER, None, (dividend, divisor), low=0 if positive else -most, high=most)
+
+    def select(self, test: Formula, then: Poly, otherwise: Poly, **known: Any) -> Poly:
+        if then == otherwise:
+            return then
+        test = formula.decide(test)
+        if test is TRUE or test is FALSE:
+            return then if test is TRUE else otherwise
+        shared = Poly(
+            {monomial: each for monomial, each in then.terms.items() if otherwise.terms.get(monomial) == each}
+        )
+        arms = then - shared, otherwise - shared
+        (low, high), (other_low, other_high) = arms[0].bounds(), arms[1].bounds()
+        known = {"low": min(low, other_low), "high": max(high, other_high)} | known
+        pointer = any(atom.pointer for arm in arms for atom in arm.atoms())
+        tested = tuple(literal.poly for literal in test.literals())
+        if len(tested) > _MOST_COMPARISONS:
+            return shared + self.make(Form.APPLY, ("select", test), (*arms, *tested), pointer=pointer, **known)
+        return shared + self.make(Form.SELECT, test, arms, pointer=pointer, **known)
+
+    def extreme(self, name: str, one: Poly, other: Poly) -> Poly:
+        """`min` or `max`."""
+        chosen = self.select(at_least_zero(one - other if name == "max" else other - one), one, other)
+        if (atom := chosen.atom) and atom.args == (one, other):
+            pick = max if name == "max" else min
+            atom.low, atom.high = (pick(ends) for ends in zip(one.bounds(), other.bounds(), strict=True))
+            if name == "max" and not one + other:
+                atom.low = 0  # `abs`
+        return chosen
+
+    def apply(self, name: object, args: tuple[Poly, ...], **known: Any) -> Poly:
+        """A function of which no more is known than its value on numbers, if it is one of C's operators."""
+        if isinstance(name, str) and len(args) == 2 and not args[0].terms and not args[1].terms:
+            result = operators.apply(name, args[0].constant, args[1].constant)
+            if result is not None:
+                return number(result)
+        if name == "<<" and args[1].number is not None and 0 <= args[1].constant < 64:
+            return args[0] * (1 << args[1].constant)
+        if name == ">>" and args[1].number is not None and 0 <= args[1].constant < 64:
+            return self.floor(args[0], 1 << args[1].constant)
+        if name in ("&", "|") and (simple := self._bits(name, *args)) is not None:
+            return simple
+        if name in ("&", "|", "^", ">>"):
+            ranges = [arg.bounds() for arg in args]
+            tops = [high for low, high in ranges if low >= 0]
+            if name == "&" and tops:
+                known |= {"low": 0, "high": min(tops)}
+            elif len(tops) == 2:
+                known |= {"low": 0, "high": inf if inf in tops else (1 << int(max(tops)).bit_length()) - 1}
+        return self.make(Form.APPLY, name, args, **known)
+
+    def _bits(self, name: object, left: Poly, right: Poly) -> Poly | None:
+        for value, other in ((left, right), (right, left)):
+            mask = other.number
+            if name == "&" and mask is not None:
+                if mask >= 0 and not mask & mask + 1:
+                    return self.mod(value, mask + 1)
+                if mask < 0 and not -mask & ~mask:
+                    return self.floor(value, -mask) * -mask
+            if name == "|":
+                bits = value.content | value.constant
+                low, high = other.bounds()
+                if low >= 0 and high < bits & -bits:  # they have no bit in common
+                    return value + other
+        return None
+
+    def recombine(self, poly: Poly) -> Poly:
+        """Puts `x` for `x / w * w + x % w`."""
+        for monomial, coefficient in list(poly.terms.items()):
+            rest = monomial[0]
+            if len(monomial) == 1 and rest.form in (Form.MOD, Form.REMAINDER):
+                twin = self._atoms.get((Form(rest.form - 1), None, rest.args, 0))
+                if twin and any(twin in each for each in poly.terms):
+                    whole = Poly.of(twin) * rest.args[1] + Poly.of(rest)
+                    joined = poly.plus(rest.args[0] - whole, coefficient)
+                    poly = poly if twin in joined.atoms() else joined
+        return poly
+
+
+class Substitution:
+    """Puts polynomials for atoms, also inside other atoms. Only atoms that vary along `axes` are looked at, if given."""
+
+    def __init__(self, algebra: Algebra, choose: Callable[[Atom], Poly | None], axes: int | None = None) -> None:
+        self._algebra, self._choose, self._axes = algebra, choose, axes
+        self._done: dict[Atom, Poly | None] = {}
+
+    def poly(self, poly: Poly) -> Poly:
+        if self._axes is not None and not poly.varies & self._axes:
+            return poly
+        result = poly
+        for monomial, coefficient in poly.terms.items():
+            images = [self._atom(atom) for atom in monomial]
+            if any(image is not None for image in images):
+                product = number(coefficient)
+                for atom, image in zip(monomial, images, strict=True):
+                    product *= Poly.of(atom) if image is None else image
+                result = result.plus(Poly({monomial: 1}), -coefficient) + product
+        return result
+
+    def formula(self, condition: Formula) -> Formula:
+        if self._axes is not None and not condition.varies & self._axes:
+            return condition
+        return condition.rewrite(lambda literal: literal.about(self.poly(literal.poly)))
+
+    def _atom(self, atom: Atom) -> Poly | None:
+        if atom not in self._done:
+            wanted = self._axes is None or atom.varies & self._axes
+            chosen = self._choose(atom) if wanted else None
+            self._done[atom] = self._rebuild(atom) if wanted and chosen is None else chosen
+        return self._done[atom]
+
+    def _rebuild(self, atom: Atom) -> Poly | None:
+        algebra, args = self._algebra, tuple(self.poly(arg) for arg in atom.args)
+        test = self.formula(atom.data) if atom.form is Form.SELECT else atom.data
+        if args == atom.args and test == atom.data:
+            return None
+        known = {"low": atom.low, "high": atom.high}
+        match atom.form:
+            case Form.FLOOR:
+                return algebra.floor(args[0], args[1].constant)
+            case Form.MOD:
+                return algebra.mod(args[0], args[1].constant)
+            case Form.DIVIDE | Form.REMAINDER:
+                return algebra.divide(*args, remainder=atom.form is Form.REMAINDER)  # type: ignore[misc]
+            case Form.SELECT:
+                return algebra.select(test, *args)
+            case Form.APPLY:
+                return algebra.apply(atom.data, args, pointer=atom.pointer, value=atom.value, **known)
+        own = atom.varies & ~atom.args[0].varies  # what a load owes to changes of memory rather than to its address
+        return algebra.make(atom.form, atom.data, args, own, pointer=atom.pointer, value=atom.value, **known)

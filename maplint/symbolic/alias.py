@@ -1,0 +1,171 @@
+"""Where a pointer comes from, and whether two pointers of different origin can point into one object."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import NamedTuple
+
+from maplint.datatypes import Sort, Space, Type
+from maplint.ir.nodes import Function, Loop, Op, Reference, Value, Variable
+
+_PASSES_FIRST = frozenset((Op.ASSIGN, Op.ALIGNED, Op.CAST, Op.OFFSET, Op.EXIT))
+_SCALARS = (Sort.INTEGER, Sort.FLOAT, Sort.POINTER, Sort.BOOL)
+
+
+class Origin(NamedTuple):
+    """What a pointer may be derived from."""
+
+    roots: frozenset[Hashable]  # objects, allocations, parameters, the results of calls, and `Loaded` pointers
+    restricted: frozenset[Variable]  # the `restrict` pointers that it is derived from on every way
+    touched: frozenset[Variable]  # and on some way
+
+
+class Loaded(NamedTuple):
+    """Any pointer that is read from this member of these objects."""
+
+    roots: frozenset[Hashable]
+    field: object
+    restrict: bool
+
+
+def is_object(root: Hashable) -> bool:
+    """Whether it is a whole object of its own: a variable, or a fresh allocation."""
+    return isinstance(root, Variable) or (isinstance(root, Value) and root.op is Op.ALLOCATE)
+
+
+def is_private(root: Hashable) -> bool:
+    """Whether this call of the function made the object."""
+    return is_object(root) and not (isinstance(root, Variable) and root.static)
+
+
+class Aliases:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._anchors: dict[Value, Value] = {}
+        self._origins: dict[Value, Origin] = {}
+
+    def origin(self, pointer: Value) -> Origin:
+        anchor = self._anchor(pointer)
+        if anchor not in self._origins:
+            self._origins[anchor] = Origin(frozenset((anchor,)), frozenset(), frozenset())  # for `p = p->next`
+            self._origins[anchor] = self._trace(anchor)
+        return self._origins[anchor]
+
+    def _anchor(self, value: Value) -> Value:
+        """The pointer before any arithmetic."""
+        if value.op not in _PASSES_FIRST:
+            return value
+        anchor = self._anchors.get(value)
+        if anchor is None:
+            anchor = self._anchors[value] = self._anchor(value.args[0])
+        return anchor
+
+    def _trace(self, anchor: Value) -> Origin:
+        roots: set[Hashable] = set()
+        ways: list[frozenset[Variable]] = []
+        queue = [(anchor, frozenset[Variable]())]
+        seen = set(queue)
+        for value, tags in queue:
+            if value.op is Op.RESTRICT:
+                tags |= {value.data}
+            elif value.op not in (Op.SELECT, Op.MERGE, Op.CARRIED, Op.BINARY) and (root := self._root(value)):
+                roots.add(root)
+                ways.append(tags)
+            for source in self._sources(value):
+                if (step := (self._anchor(source), tags)) not in seen:
+                    seen.add(step)
+                    queue.append(step)
+        ways = ways or [frozenset()]
+        return Origin(frozenset(roots or (anchor,)), frozenset.intersection(*ways), frozenset.union(*ways))
+
+    def _root(self, value: Value) -> Hashable | None:
+        if value.op is Op.OBJECT:
+            return value.data  # type: ignore[no-any-return]
+        if value.op is Op.LOAD:
+            return Loaded(self.origin(value.args[1]).roots, value.data.field, value.type.restrict)
+        return None if value.op in (Op.CONSTANT, Op.UNDEFINED) else value
+
+    @staticmethod
+    def _sources(value: Value) -> tuple[Value, ...]:
+        if value.op in (Op.RESTRICT, Op.MERGE, Op.CARRIED, Op.BINARY):
+            return value.args
+        if value.op is Op.SELECT:
+            return value.args[1:]
+        if value.op in (Op.CALL, Op.PURE, Op.AGGREGATE):
+            return tuple(arg for arg in value.args[value.op is Op.CALL :] if arg.type.sort is Sort.POINTER)
+        return ()
+
+    @cached_property
+    def _handed_on(self) -> tuple[set[Hashable], set[Hashable]]:
+        """The roots of the pointers that are stored, and of those that are stored or passed to a call."""
+        stored: set[Hashable] = set()
+        passed: set[Hashable] = set()
+        for value in self._function.values:
+            if value.op is Op.STORE or value.op is Op.CALL:
+                kept, operands = (stored, value.args[3:]) if value.op is Op.STORE else (passed, value.args[1:])
+                for operand in operands:
+                    if operand.type.sort not in (Sort.FLOAT, Sort.VECTOR) and (operand.type.size or 8) >= 8:
+                        origin = self.origin(operand)
+                        kept.update(origin.roots, origin.touched)
+        return stored, stored | passed
+
+    def escapes(self, root: Hashable) -> bool:
+        """Whether code that is not seen here can reach what this root points to."""
+        if isinstance(root, Variable) and root.type.const:
+            return False
+        return not is_private(root) or root in self._handed_on[1]
+
+    def may_share(self, one: Value, other: Value, across: Loop | None) -> bool:
+        """Whether two loads or stores can touch the same byte, on any two iterations of a loop, by origin and type."""
+        first, second = self.origin(one.args[1]), self.origin(other.args[1])
+        if not first.roots.isdisjoint(second.roots):
+            return not self._restricted(first, second, one, other, across)
+        return not (
+            self._restricted(first, second, one, other, across) or self._types_differ(one.data, other.data)
+        ) and any(self._may_coincide(root, another) for root in first.roots for another in second.roots)
+
+    def _restricted(self, first: Origin, second: Origin, one: Value, other: Value, across: Loop | None) -> bool:
+        for mine, theirs in ((first, second), (second, first)):
+            for promise in mine.restricted - theirs.touched:
+                spans = all(promise.first <= each.index < promise.last for each in (one, other))
+                renewed = across is not None and across.first <= promise.first
+                copied = any(isinstance(root, Loaded) for root in theirs.roots) and promise in self._handed_on[0]
+                if spans and not renewed and not copied:
+                    return True
+        return False
+
+    def _may_coincide(self, one: Hashable, other: Hashable) -> bool:
+        if is_object(one) and is_object(other):
+            return False
+        for mine, theirs in ((one, other), (other, one)):
+            if is_private(mine):
+                return not (isinstance(theirs, Value) and theirs.op is Op.PARAMETER) and self.escapes(mine)
+            if isinstance(mine, Variable) and (mine.type.const or mine.type.space is Space.LOCAL):
+                return False  # the one is never written, and the host cannot point into the other
+        return not all(isinstance(root, Loaded) and root.restrict for root in (one, other))
+
+    def _types_differ(self, one: Reference, other: Reference) -> bool:
+        spaces = {one.type.space, other.type.space}
+        if len(spaces) == 2 and Space.GENERIC not in spaces:
+            return True
+        if not (self._function.strict_aliasing and one.typed and other.typed):
+            return False
+        if (
+            one.field
+            and other.field
+            and one.field is not other.field
+            and one.field.record.name == other.field.record.name
+        ):
+            return not (one.field.bit_field and other.field.bit_field)
+        for mine, theirs in ((one, other), (other, one)):
+            if not (mine.listed or mine.field) and theirs.field and mine.type.sort in _SCALARS:
+                return True  # a scalar variable is no member of a struct
+        first, second = _kin(one.type), _kin(other.type)
+        return first is not None and second is not None and first != second
+
+
+def _kin(kind: Type) -> tuple[Sort, int] | None:
+    """The types that strict aliasing lets overlap this one, or None for any."""
+    if kind.sort is Sort.VECTOR and kind.element and not kind.may_alias and kind.space is not Space.GENERIC:
+        return _kin(kind.element)
+    character = kind.size == 1 and kind.sort is Sort.INTEGER
+    return None if kind.sort not in _SCALARS or kind.may_alias or character or not kind.size else (kind.sort, kind.size)

@@ -1,0 +1,228 @@
+"""Whether one loop carries a meeting of two accesses: cheap tests first, and then the solver.
+
+A meeting is proven if it has a witness whenever the loop runs long enough. Where parameters take part in the addresses
+or the guards, that is put to the test with several sets of values, made so that a meeting which needs a particular
+relation among them (`d < n` for `a[i + d] = a[i]`, `pitch < width` for rows) fails one of them.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from maplint.ir import paths
+from maplint.ir.nodes import Loop, Path
+from maplint.symbolic import solver
+from maplint.symbolic.access import Access, Domains, base_of
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.evolution import Evolution
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, decide, is_zero
+from maplint.symbolic.meeting import Instances, bearing_on
+from maplint.symbolic.poly import Atom, Form, Poly, bit
+from maplint.symbolic.solver import Point, TooHard
+
+_LONG = 64  # iterations, where the loop names no larger number
+
+
+@dataclass(frozen=True, slots=True)
+class Meeting:
+    distance: int  # it is never less
+    affine: bool  # the addresses are known, so a test before the loop could settle it
+    witness: Point | None = None
+    sampled: tuple[Atom, ...] = ()  # the parameters whose values in the witness matter
+    fixed: bool = False  # it is at that distance or not at all
+
+
+class Carried:
+    def __init__(self, evolution: Evolution, domains: Domains, loop: Loop, also: int = 0) -> None:
+        """`also` holds any further axes along which the two iterations differ, such as the thread."""
+        self._evolution, self._domains, self.loop = evolution, domains, loop
+        self.instances = Instances(evolution.algebra, _axes_within(loop) | also)
+        self.axis = evolution.axis(loop)
+        self._counting = evolution.counting(loop)
+        self._later = evolution.algebra.primed(self.axis)
+        self.distance = Poly.of(self._later) - Poly.of(self.axis)
+
+    def table(self, base: Atom | None) -> Atom | None:
+        """For a row pointer that is read from a table which the loop leaves alone, the table's base."""
+        if base is None or base.form is not Form.LOAD or not isinstance(base.data, tuple):
+            return None
+        changed = base.data[0]
+        return None if changed and self.loop.holds(changed) else base_of(base.args[0])
+
+    def overlap(self, first: Access, second: Access) -> Formula:
+        """That two accesses of one family touch the same byte. Row pointers are equal if read from one place."""
+        later, equal = self.instances.second, []
+        rows = first.base, second.base
+        if not (self.table(rows[0]) and self.table(rows[1])):
+            return self.instances.overlap(
+                first.address, first.size, later.poly(second.address), later.poly(second.size)
+            )
+        while rows[0] and rows[1] and (tables := (self.table(rows[0]), self.table(rows[1]))) and all(tables):
+            here, there = (row.args[0] - Poly.of(table) for row, table in zip(rows, tables, strict=True))  # type: ignore[union-attr, arg-type]
+            equal.append(is_zero(here - later.poly(there)))
+            rows = tables
+        if rows[0]:
+            equal.append(is_zero(Poly.of(rows[0]) - later.poly(Poly.of(rows[0]))))
+        bytes_ = self.instances.overlap(first.offset, first.size, later.poly(second.offset), later.poly(second.size))
+        return all_of((*equal, bytes_))
+
+    def between(self, first: Access, second: Access, extra: Formula = TRUE, prove: bool = True) -> Meeting | None:
+        """Whether `first` may touch what `second` touches in a later iteration, given any `extra` condition."""
+        ways = first.value.path, second.value.path
+        distance = self._fixed_distance(first, second)
+        if distance is not None:
+            if not 0 < distance <= self.axis.high:
+                return None
+            if extra is TRUE and self._always(ways[0]) and self._always(ways[1]):
+                return Meeting(distance, True, {self.axis: 0, self._later: distance})
+        overlap = decide(self.overlap(first, second))
+        if overlap is FALSE:
+            return None
+        bounds = self._domains.within_bounds(first), self.instances.second.formula(self._domains.within_bounds(second))
+        return self.meet(*ways, all_of((overlap, extra)), all_of(bounds), distance, prove)
+
+    def within_iteration(self, first: Access, second: Access) -> bool:
+        """Whether one iteration may touch a byte through both. `first` must not be inside an inner loop."""
+        instances, entry = self.instances, self.loop.start.parent
+        overlap = decide(instances.overlap(first.address, first.size, second.address, second.size))
+        if overlap is TRUE or overlap is FALSE:
+            return overlap is TRUE
+        runs = [self._domains.of(each.value.path, entry) for each in (first, second)]
+        possible = instances.may(all_of((overlap, *runs, *map(self._domains.within_bounds, (first, second)))))
+        try:
+            return solver.solve(all_of((possible, *bearing_on(possible, self._guards)))) is not None
+        except TooHard:
+            return True
+
+    def _fixed_distance(self, first: Access, second: Access) -> int | None:
+        """For addresses that differ by a constant and move by a constant: the least distance, or 0 if there is none."""
+        size, other = first.size.number, second.size.number
+        if not size or not other or first.address.terms != second.address.terms:
+            return None
+        moving = first.address.part(self.instances.moving)
+        step = moving.terms.get((self.axis,), 0)
+        if len(moving.terms) != bool(step):
+            return None
+        gap = first.address.constant - second.address.constant  # they meet where -size < gap - step * distance < other
+        if not step:
+            return int(-size < gap < other)
+        distance = max(1, (gap - other if step > 0 else gap + size) // step + 1)
+        return distance if -size < gap - step * distance < other else 0
+
+    def _always(self, path: Path) -> bool:
+        plain = not self._counting.other and not self.loop.irreducible
+        return plain and self.loop.back is not None and paths.extends(self.loop.body, path)
+
+    def meet(
+        self,
+        first: Path,
+        second: Path,
+        overlap: Formula = TRUE,
+        bounds: Formula = TRUE,
+        distance: int | None = None,
+        prove: bool = True,
+    ) -> Meeting | None:
+        """Whether one path may be taken, and another in a later iteration, such that `overlap` holds."""
+        instances, entry = self.instances, self.loop.start.parent
+        if overlap is TRUE and self._always(first) and self._always(second):
+            return Meeting(1, True, {self.axis: 0, self._later: 1}) if self.axis.high else None
+        if not all(instances.is_exact(literal.poly) for literal in overlap.literals()):
+            relaxed = instances.may(overlap)
+            if relaxed is TRUE:
+                return Meeting(1, False) if self.axis.high else None
+        runs = all_of((self._domains.of(first, entry), instances.second.formula(self._domains.of(second, entry))))
+        certain = instances.must(all_of((runs, overlap)), self._trusted) if prove else FALSE
+        if distance and prove and certain is FALSE and instances.may(runs) is not FALSE:
+            return Meeting(distance, False, fixed=True)  # under a test of data
+        order = at_least_zero(self.distance - 1)
+        possible = instances.may(all_of((order, overlap, runs, bounds)))
+        guards = bearing_on(possible, self._guards)
+        try:
+            point = solver.solve(all_of((possible, *guards)), [self.distance])
+        except TooHard:
+            return Meeting(distance or 1, False)
+        if point is None:
+            return None
+        least = point[self._later] - point[self.axis]
+        known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
+        if certain is not FALSE and known:
+            problem = all_of((order, certain, instances.may(bounds) if bounds is not FALSE else FALSE, *guards))
+            if proof := self._prove(problem, overlap, runs):
+                return Meeting(least, True, *proof)
+        return Meeting(least, known and bool(self._parameters(overlap)), fixed=distance is not None)
+
+    def _trusted(self, literal: Formula) -> bool:
+        """A test of parameters alone is their business, unless they are the loop's bounds."""
+        return bool(literal.varies & self.instances.moving) or set(self._parameters(literal)) <= self._limits.keys()
+
+    def _parameters(self, *formulas: Formula) -> list[Atom]:
+        polys = (literal.poly for formula in formulas for literal in formula.literals())
+        return [atom for atom in leaves(polys, self.instances.is_parameter) if self.instances.is_parameter(atom)]
+
+    @cached_property
+    def _guards(self) -> list[tuple[Formula, frozenset[Atom]]]:
+        """What is known on the way to the loop."""
+        assert self.loop.start.parent
+        found = []
+        for guard in self.instances.may(self._domains.of(self.loop.start.parent, None)).conjuncts():
+            polys = [literal.poly for literal in guard.literals()]
+            if len(polys) <= 3 and not any(atom.form is Form.APPLY for poly in polys for atom in poly.atoms()):
+                found.append((guard, frozenset(leaves(polys))))
+        return found
+
+    @cached_property
+    def _limits(self) -> dict[Atom, bool]:
+        """The parameters in the bounds of the nest, and whether a greater value makes a loop longer."""
+        found: dict[Atom, bool] = {}
+        for loop in [*self.loop.chain()[:-1], *_loops_within(self.loop)]:
+            for limit in self._evolution.counting(loop).limits:
+                for atom in self._parameters(at_least_zero(limit)):
+                    found[atom] = found.get(atom, False) or limit.terms.get((atom,), 1) > 0
+        return found
+
+    def _prove(self, problem: Formula, overlap: Formula, runs: Formula) -> tuple[Point, tuple[Atom, ...]] | None:
+        nest = _loops_within(self.loop)
+        own = {
+            each for loop in nest for stay in self._evolution.counting(loop).stays.values() for each in stay.literals()
+        }
+        own |= {self.instances.second.formula(each) for each in own}
+        curved = [literal for literal in problem.literals() if not literal.poly.linear or _has_division(literal.poly)]
+        sampled = self._parameters(overlap, *curved, *(each for each in runs.literals() if each not in own))
+        involved = self._parameters(overlap, runs) if self._parameters(overlap) else []
+        sampled = list(dict.fromkeys([*sampled, *(atom for atom in involved if self._limits.get(atom))]))
+        largest = max(
+            (abs(literal.poly.constant) for each in (overlap, runs) for literal in each.literals()), default=0
+        )
+        witness = None
+        for trial in self._trials(sampled, max(_LONG, 2 << largest.bit_length())):
+            point = self.instances.witness(problem, trial, [self.distance, Poly.of(self.axis)])
+            if point is None:
+                return None
+            witness = witness or point
+        return (witness, tuple(sampled)) if witness else None
+
+    def _trials(self, sampled: list[Atom], long: int) -> Iterator[dict[Atom, int]]:
+        """Bounds are long, and equal, rising or falling. Other parameters are huge, zero or negative."""
+        for number, (free, first) in enumerate(((long**2 * 4, 0), (0, 1), (-long * 4, 2)) if sampled else ((0, 0),)):
+            trial = {}
+            for rank, atom in enumerate(sampled):
+                length = long * (1, 1 + rank * 2, 1 + (len(sampled) - rank) * 2)[number] + number
+                value = length if self._limits.get(atom) else first if atom in self._limits else free
+                trial[atom] = int(min(max(value, atom.low), atom.high))
+            yield trial
+
+
+def _has_division(poly: Poly) -> bool:
+    """Whether it holds a function that the solver has no definition of."""
+    return any(
+        atom.form is Form.APPLY or (atom.form in (Form.DIVIDE, Form.REMAINDER) and bool(atom.args[1].terms))
+        for atom in poly.atoms()
+    )
+
+
+def _loops_within(loop: Loop) -> list[Loop]:
+    return [loop, *(each for child in loop.children for each in _loops_within(child))]
+
+
+def _axes_within(loop: Loop) -> int:
+    return sum(map(bit, _loops_within(loop)))

@@ -1,0 +1,129 @@
+"""Conditions on polynomials, with every negation pushed down to the comparisons.
+
+That makes a formula monotone: to put TRUE for a comparison that cannot be judged gives all that may happen, and to put
+FALSE gives what must.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from maplint.symbolic.poly import ZERO, Poly
+
+
+class Shape(IntEnum):
+    AT_LEAST_ZERO = auto()
+    ZERO = auto()
+    UNKNOWN = auto()
+    ALL = auto()
+    ANY = auto()
+
+
+class Formula(NamedTuple):
+    shape: Shape
+    poly: Poly = ZERO
+    parts: "tuple[Formula, ...]" = ()
+    varies: int = 0
+
+    def literals(self) -> "Iterator[Formula]":
+        if self.shape < Shape.ALL:
+            yield self
+        for part in self.parts:
+            yield from part.literals()
+
+    def conjuncts(self) -> "tuple[Formula, ...]":
+        return self.parts if self.shape is Shape.ALL else (self,)
+
+    def rewrite(self, change: "Callable[[Formula], Formula]") -> "Formula":
+        """With each comparison, and each UNKNOWN, replaced."""
+        if self.shape < Shape.ALL:
+            return change(self)
+        return (all_of if self.shape is Shape.ALL else any_of)(part.rewrite(change) for part in self.parts)
+
+    def about(self, poly: Poly) -> "Formula":
+        """The same comparison of another polynomial."""
+        if self.shape is Shape.UNKNOWN or poly is self.poly:
+            return self
+        return is_zero(poly) if self.shape is Shape.ZERO else at_least_zero(poly)
+
+
+TRUE = Formula(Shape.ALL)
+FALSE = Formula(Shape.ANY)
+UNKNOWN = Formula(Shape.UNKNOWN)
+
+
+def at_least_zero(poly: Poly) -> Formula:
+    if not poly.terms:
+        return TRUE if poly.constant >= 0 else FALSE
+    return Formula(Shape.AT_LEAST_ZERO, _reduced(poly), (), poly.varies)
+
+
+def is_zero(poly: Poly) -> Formula:
+    if not poly.terms or poly.constant % poly.content:
+        return FALSE if poly else TRUE
+    return Formula(Shape.ZERO, _reduced(poly), (), poly.varies)
+
+
+def _reduced(poly: Poly) -> Poly:
+    divisor = poly.content
+    if divisor == 1:
+        return poly
+    return Poly({monomial: each // divisor for monomial, each in poly.terms.items()}, poly.constant // divisor)
+
+
+def compare(operator: str, difference: Poly) -> Formula:
+    """`difference <operator> 0`."""
+    if operator == "==":
+        return is_zero(difference)
+    if operator == "!=":
+        return negate(is_zero(difference))
+    return at_least_zero((difference if operator[0] == ">" else -difference) - (len(operator) == 1))
+
+
+def all_of(parts: Iterable[Formula]) -> Formula:
+    return _combine(parts, TRUE, FALSE)
+
+
+def any_of(parts: Iterable[Formula]) -> Formula:
+    return _combine(parts, FALSE, TRUE)
+
+
+def _combine(parts: Iterable[Formula], neutral: Formula, decisive: Formula) -> Formula:
+    kept: dict[Formula, None] = {}
+    varies = 0
+    for part in parts:
+        if part is decisive:
+            return decisive
+        varies |= part.varies
+        for each in part.parts if part.shape is neutral.shape else (part,):
+            kept[each] = None
+    if len(kept) < 2:
+        return next(iter(kept), neutral)
+    return Formula(neutral.shape, ZERO, tuple(kept), varies)
+
+
+def negate(formula: Formula) -> Formula:
+    match formula.shape:
+        case Shape.AT_LEAST_ZERO:
+            return at_least_zero(-formula.poly - 1)
+        case Shape.ZERO:
+            return any_of((at_least_zero(formula.poly - 1), at_least_zero(-formula.poly - 1)))
+        case Shape.ALL:
+            return any_of(map(negate, formula.parts))
+        case Shape.ANY:
+            return all_of(map(negate, formula.parts))
+    return formula
+
+
+def decide(formula: Formula) -> Formula:
+    """Settles each comparison that the ranges of its atoms settle."""
+
+    def by_range(literal: Formula) -> Formula:
+        if literal.shape is Shape.UNKNOWN:
+            return literal
+        low, high = literal.poly.bounds()
+        if literal.shape is Shape.ZERO:
+            return FALSE if low > 0 or high < 0 else TRUE if low == high else literal
+        return TRUE if low >= 0 else FALSE if high < 0 else literal
+
+    return formula.rewrite(by_range)

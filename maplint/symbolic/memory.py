@@ -1,0 +1,215 @@
+"""What a load reads: the value last stored there, or else an atom named after the last change that may have hit it.
+
+Two loads of one address with no such change between them are the same atom, and a load that nothing in a loop can
+change is invariant in it. Inside a loop, a store through an unrelated pointer is taken not to hit: that it might is
+reported as an `if-aliased` dependence of the loop.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cached_property
+from operator import attrgetter
+
+from maplint.datatypes import Sort, Space
+from maplint.ir import paths
+from maplint.ir.nodes import Effect, Loop, Op, Value, unnamed
+from maplint.symbolic.alias import Aliases
+from maplint.symbolic.poly import GROUP_IDS, WORK_ITEMS, ZERO, Atom, Form, Poly, bit
+from maplint.symbolic.values import Values, is_exact
+
+_MOST_STEPS = 300  # back through the changes to memory, for one load
+_INDEX = attrgetter("index")
+
+
+class Hit(Enum):
+    NO = auto()
+    MAYBE = auto()
+    EXACTLY = auto()
+
+
+class Memory:
+    def __init__(self, values: Values, aliases: Aliases, axis: Callable[[Loop], Atom]) -> None:
+        self._values, self._aliases, self._axis = values, aliases, axis
+        self._contents: dict[tuple[object, ...], Poly] = {}
+        self._open: set[Value] = set()  # the stores whose address is being worked out
+        self._steps = 0
+        self.stepped: set[Value] = set()  # the stores that make a cell an induction
+
+    @cached_property
+    def _writers(self) -> tuple[dict[Hashable, list[Value]], list[Value], list[Value]]:
+        """The stores by each root of their address; all the stores; and the calls that may write."""
+        by_root, stores, calls = defaultdict(list), [], []
+        for value in self._values.function.values:
+            if value.op is Op.STORE:
+                stores.append(value)
+                for root in self._aliases.origin(value.args[1]).roots:
+                    by_root[root].append(value)
+            elif value.op is Op.COLLECTIVE or (value.op is Op.CALL and value.data.effect >= Effect.ARGUMENTS):
+                calls.append(value)
+        return by_root, stores, calls
+
+    def content(self, load: Value) -> Poly:
+        values = self._values
+        if load.type.volatile or load.data.atomic:
+            axes = values.reach(load)
+            return values.algebra.make(Form.OPAQUE, load, (), axes, gathers=axes, **values.traits(load))
+        address = values.poly(load.args[1])
+        outer, self._steps = self._steps, 0
+        content = self._read(load.args[0], load, address)
+        self._steps = outer
+        return content
+
+    def _cell(self, state: Value | None, load: Value, address: Poly, obscure: bool = False) -> Poly:
+        values = self._values
+        changes = values.around(state.loop) if state else 0
+        own = changes | values.reach(load) & WORK_ITEMS if self._is_private(load) else changes
+        if load.type.space is Space.LOCAL:
+            own |= values.reach(load) & GROUP_IDS
+        key = state, load.type.sort, load.type.size, load.type.signed, load.data.field if _is_bits(load) else None
+        known = values.traits(load) | {"gathers": address.varies, "obscure": changes if obscure else 0}
+        return values.algebra.make(Form.LOAD, key, (address,), own, **known)
+
+    def _is_private(self, load: Value) -> bool:
+        return not self._values.function.opencl or load.type.space in (Space.PRIVATE, Space.GENERIC)
+
+    def _read(self, state: Value, load: Value, address: Poly) -> Poly:
+        passed = []
+        while True:
+            key = state, address, load.type, load.loop, load.data.field
+            passed.append(key)
+            self._steps += 1
+            found = self._contents[key] if key in self._contents else self._look(state, load, address, key)
+            if isinstance(found, Poly):
+                self._contents.update(dict.fromkeys(passed, found))
+                return found
+            state = found
+
+    def _look(self, state: Value, load: Value, address: Poly, key: tuple[object, ...]) -> Poly | Value:
+        """What the cell holds in this state of memory, or an earlier state in which it held the same."""
+        values, op = self._values, state.op
+        if op is Op.UNDEFINED:
+            return self._cell(None, load, address)
+        if op is Op.UNKNOWN or self._steps > _MOST_STEPS:
+            return self._cell(state, load, address, obscure=True)
+        if op is Op.STORE:
+            hit = self._hit(state, load, address)
+            stored = self._stored(state, load, address) if hit is not Hit.NO else None
+            return state.args[0] if hit is Hit.NO else self._cell(state, load, address) if stored is None else stored
+        if op is Op.CALL or op is Op.COLLECTIVE:
+            return self._cell(state, load, address, op is Op.CALL) if self._call_hits(state, load) else state.args[0]
+        if op is Op.CARRIED or op is Op.EXIT:
+            loop = state.loop if op is Op.CARRIED else state.data.leaves
+            writers = self._writers_in(loop, load, address)
+            if not writers:
+                return loop.carried[0].args[0]  # type: ignore[no-any-return]
+            cell = self._contents[key] = self._cell(state, load, address, any(w.op is Op.CALL for w in writers))
+            stepped = self._induction(loop, writers, load, address) if op is Op.CARRIED else None
+            return cell if stepped is None else stepped
+        inputs = [self._read(arg, load, address) for arg in state.args[op is Op.SELECT :]]
+        if all(each == inputs[0] for each in inputs):
+            return inputs[0]
+        if op is Op.SELECT and not load.data.listed:
+            return values.algebra.select(values.test(state.args[0]), *inputs)
+        return self._cell(state, load, address, any(atom.obscure for each in inputs for atom in each.atoms()))
+
+    def _hit(self, store: Value, load: Value, address: Poly) -> Hit:
+        aliases = self._aliases
+        if aliases.origin(store.args[1]).roots.isdisjoint(aliases.origin(load.args[1]).roots):
+            together = self._values.around(store.loop) & self._values.around(load.loop)
+            return Hit.MAYBE if not together and aliases.may_share(store, load, None) else Hit.NO
+        mine, theirs = load.data.field, store.data.field
+        if mine and theirs and mine is not theirs and mine.record is theirs.record and not mine.record.union:
+            return Hit.NO
+        if store in self._open:
+            return Hit.MAYBE
+        self._open.add(store)
+        gap = self._values.poly(store.args[1]) - address
+        self._open.discard(store)
+        (low, high), size, other = gap.bounds(), load.args[2].constant, store.args[2].constant
+        if size and other and (low >= size or high <= -other):
+            return Hit.NO
+        return Hit.EXACTLY if not gap and size and size == other else Hit.MAYBE
+
+    def _stored(self, store: Value, load: Value, address: Poly) -> Poly | None:
+        """What a store that hits the cell leaves in it, if that can be told."""
+        if not self._is_private(load) or store in self._open or _is_bits(load) or _is_bits(store):
+            return None
+        values, value, size = self._values, store.args[3], load.args[2].constant
+        if self._aliases.origin(store.args[1]).roots.isdisjoint(self._aliases.origin(load.args[1]).roots):
+            return None
+        offset, whole = (address - values.poly(store.args[1])).number, store.args[2].constant
+        if offset is None or not size or not whole or not 0 <= offset <= whole - size or store.data.masked:
+            return None
+        source = unnamed(value)
+        if source.op is Op.AGGREGATE and offset in source.data:
+            value, offset = source.args[source.data.index(offset)], 0
+        elif source.op is Op.LOAD and value.type.sort in (Sort.RECORD, Sort.OTHER) and not source.type.volatile:
+            copied = replace(source, args=(*source.args[:2], load.args[2]), type=load.type, data=load.data)
+            return self._read(source.args[0], copied, values.poly(source.args[1]) + offset)
+        alike = is_exact(value.type) == is_exact(load.type) and value.type.size == size and not offset
+        return values.wrap(values.poly(value), load.type) if alike else None
+
+    def _call_hits(self, call: Value, load: Value) -> bool:
+        if call.op is Op.COLLECTIVE:
+            return not self._is_private(load) and not load.type.const
+        roots = self._aliases.origin(load.args[1]).roots
+        if call.data.effect < Effect.ARGUMENTS or load.type.space is Space.CONSTANT:
+            return False
+        if call.data.effect is Effect.ANYTHING and not self._values.function.opencl:
+            return any(map(self._aliases.escapes, roots))
+        pointers = (arg for arg in call.args[1:] if arg.type.sort is Sort.POINTER)
+        return any(not roots.isdisjoint(self._aliases.origin(pointer).roots) for pointer in pointers)
+
+    def _writers_in(self, loop: Loop, load: Value, address: Poly) -> list[Value]:
+        """What in a loop may change the cell. The search ends at the first that is no exact hit."""
+
+        def inside(values: list[Value]) -> list[Value]:
+            return values[bisect_left(values, loop.first, key=_INDEX) : bisect_left(values, loop.end, key=_INDEX)]
+
+        by_root, stores, calls = self._writers
+        if loop.irreducible:
+            return [loop.carried[0]]
+        for call in inside(calls):
+            if self._call_hits(call, load):
+                return [call]
+        if self._values.around(loop) & self._values.around(load.loop):
+            roots = self._aliases.origin(load.args[1]).roots
+            stores = sorted({store for root in roots for store in inside(by_root.get(root, []))}, key=_INDEX)
+        found = []
+        for store in inside(stores):
+            hit = self._hit(store, load, address)
+            if hit is not Hit.NO:
+                found.append(store)
+                if hit is Hit.MAYBE or address.varies & bit(loop):
+                    break
+        return found
+
+    def _induction(self, loop: Loop, writers: list[Value], load: Value, address: Poly) -> Poly | None:
+        """The content of a cell to which every iteration adds the same amount."""
+        values, step = self._values, ZERO
+        if address.varies & bit(loop) or not is_exact(load.type) or not self._is_private(load) or not loop.back:
+            return None
+        for store in writers:
+            if store.op is not Op.STORE or store.loop is not loop or not paths.extends(loop.back, store.path):
+                return None
+            total = unnamed(store.args[3])
+            if total.op is not Op.OFFSET and not (total.op is Op.BINARY and total.data in ("+", "-")):
+                return None
+            old = unnamed(total.args[0])
+            if old.op is not Op.LOAD or old.args[0] is not store.args[0] or _is_bits(store):
+                return None
+            if self._hit(store, load, address) is not Hit.EXACTLY or values.poly(old.args[1]) != address:
+                return None
+            amount = values.poly(total.args[1])
+            step += amount * (values.poly(total.args[2]) if total.op is Op.OFFSET else -1 if total.data == "-" else 1)
+        if step.varies & bit(loop):
+            return None
+        self.stepped.update(writers)
+        return self._read(loop.carried[0].args[0], load, address) + step * Poly.of(self._axis(loop))
+
+
+def _is_bits(access: Value) -> bool:
+    return bool(access.data.field and access.data.field.bit_field)

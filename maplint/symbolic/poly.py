@@ -1,0 +1,210 @@
+"""Polynomials with whole coefficients, over atoms.
+
+A loop counter and a work-item id are both axes, each with a bit of its own. Every atom knows along which axes it
+varies, so one test of a mask says whether a polynomial stays the same in a loop or across a work-group.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from math import gcd, inf
+from operator import attrgetter
+from typing import Any
+
+from maplint.ir.nodes import Loop, Value
+
+LOCAL_IDS = 0b000_111  # a bit for each dimension
+GROUP_IDS = 0b111_000
+WORK_ITEMS = LOCAL_IDS | GROUP_IDS
+THREAD = 1 << 6
+
+
+def bit(loop: Loop) -> int:
+    return 1 << 7 + loop.number
+
+
+class Form(IntEnum):
+    """Beside each: its `data`, and its (arguments). Those from FLOOR on are functions of their arguments alone."""
+
+    AXIS = auto()  # Loop: counts 0, 1, 2, ... whatever the source's start and step
+    QUERY = auto()  # Query: an id or a size of the launch
+    SYMBOL = auto()  # a parameter, the address of an object, or a name that the source leaves open
+    OPAQUE = auto()  # Value: nothing is known of it
+    RECURRENCE = auto()  # Value: a variable that a loop changes by no fixed step, or what it has added to it so far
+    LOAD = auto()  # the last change to memory that may matter (address)
+    FLOOR = auto()  # (dividend, positive constant): rounds down
+    MOD = auto()  # likewise: what is left
+    DIVIDE = auto()  # (dividend, divisor): rounds toward zero, as C does
+    REMAINDER = auto()  # likewise: what is left
+    SELECT = auto()  # Formula (then, otherwise)
+    APPLY = auto()  # name (operands)
+
+
+@dataclass(slots=True, eq=False)
+class Atom:
+    """Made by an `Algebra`, which sees to it that equal atoms are one object."""
+
+    form: Form
+    data: Any
+    args: "tuple[Poly, ...]"
+    serial: int
+    varies: int = 0
+    gathers: int = 0  # the axes along which it varies because it is loaded from memory
+    obscure: int = 0  # those along which nothing says how it varies, or whether
+    low: float = -inf
+    high: float = inf
+    pointer: bool = False
+    primed: bool = False  # it belongs to the second of two instances
+    value: Value | None = None  # one that it stands for
+
+
+Monomial = tuple[Atom, ...]
+_SERIAL = attrgetter("serial")
+
+
+class Poly:
+    """Immutable, and compared by value."""
+
+    __slots__ = ("_hash", "constant", "terms", "varies")
+
+    def __init__(self, terms: dict[Monomial, int], constant: int = 0, varies: int | None = None) -> None:
+        self.terms = terms
+        self.constant = constant
+        self._hash: int | None = None
+        if varies is None:
+            varies = 0
+            for monomial in terms:
+                for atom in monomial:
+                    varies |= atom.varies
+        self.varies: int = varies
+
+    @staticmethod
+    def of(atom: Atom) -> "Poly":
+        return Poly({(atom,): 1}, 0, atom.varies)
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash((frozenset(self.terms.items()), self.constant))
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Poly) and self.constant == other.constant and self.terms == other.terms
+
+    def __bool__(self) -> bool:
+        return bool(self.terms or self.constant)
+
+    def __add__(self, other: "Poly | int") -> "Poly":
+        if isinstance(other, int):
+            return Poly(self.terms, self.constant + other, self.varies)
+        return self.plus(other, 1)
+
+    def __sub__(self, other: "Poly | int") -> "Poly":
+        return self + -other if isinstance(other, int) else self.plus(other, -1)
+
+    def __neg__(self) -> "Poly":
+        return self * -1
+
+    def plus(self, other: "Poly", factor: int) -> "Poly":
+        constant = self.constant + factor * other.constant
+        if not other.terms or not factor:
+            return Poly(self.terms, constant, self.varies)
+        terms = self.terms.copy()
+        varies: int | None = self.varies | other.varies
+        for monomial, coefficient in other.terms.items():
+            if total := terms.get(monomial, 0) + factor * coefficient:
+                terms[monomial] = total
+            else:
+                del terms[monomial]
+                varies = None
+        return Poly(terms, constant, varies)
+
+    def __mul__(self, other: "Poly | int") -> "Poly":
+        if isinstance(other, int):
+            if other in (0, 1):
+                return self if other else ZERO
+            terms = {monomial: other * coefficient for monomial, coefficient in self.terms.items()}
+            return Poly(terms, other * self.constant, self.varies)
+        if not other.terms:
+            return self * other.constant
+        if not self.terms:
+            return other * self.constant
+        product = self * other.constant
+        for monomial, coefficient in other.terms.items():
+            terms = {tuple(sorted(mine + monomial, key=_SERIAL)): factor for mine, factor in self.terms.items()}
+            product = product.plus(Poly(terms | {monomial: self.constant} if self.constant else terms), coefficient)
+        return product
+
+    @property
+    def number(self) -> int | None:
+        return None if self.terms else self.constant
+
+    @property
+    def atom(self) -> Atom | None:
+        """The atom that this is, if it is no more than one."""
+        if len(self.terms) != 1 or self.constant:
+            return None
+        ((monomial, coefficient),) = self.terms.items()
+        return monomial[0] if coefficient == 1 and len(monomial) == 1 else None
+
+    @property
+    def shape(self) -> "Poly":
+        """Without its constant."""
+        return Poly(self.terms, 0, self.varies)
+
+    @property
+    def content(self) -> int:
+        """The greatest common divisor of the coefficients, the constant aside."""
+        return gcd(*self.terms.values())
+
+    @property
+    def linear(self) -> bool:
+        return all(len(monomial) == 1 for monomial in self.terms)
+
+    def atoms(self) -> Iterator[Atom]:
+        for monomial in self.terms:
+            yield from monomial
+
+    def part(self, axes: int) -> "Poly":
+        """The terms that vary along any of these axes."""
+        moving = {monomial: each for monomial, each in self.terms.items() if any(a.varies & axes for a in monomial)}
+        return Poly(moving)
+
+    def divide(self, divisor: "Poly") -> "tuple[Poly, Poly]":
+        """A quotient and what is left over, such that `quotient * divisor + rest` is this."""
+        lead, factor = max(divisor.terms.items(), key=lambda term: len(term[0]), default=((), divisor.constant))
+        quotient = ZERO
+        for monomial, coefficient in (*self.terms.items(), ((), self.constant)):
+            others = list(monomial)
+            if coefficient and coefficient % factor == 0 and all(monomial.count(a) >= lead.count(a) for a in lead):
+                for atom in lead:
+                    others.remove(atom)
+                quotient += Poly({tuple(others): coefficient // factor}) if others else coefficient // factor
+        return quotient, self - quotient * divisor
+
+    def exactly(self, divisor: "Poly") -> "Poly | None":
+        """The quotient, if nothing is left over."""
+        if not divisor:
+            return None
+        quotient, rest = self.divide(divisor)
+        return None if rest else quotient
+
+    def bounds(self) -> tuple[float, float]:
+        """No value lies outside these."""
+        low: float = self.constant
+        high: float = self.constant
+        for monomial, coefficient in self.terms.items():
+            least: float = coefficient
+            most: float = coefficient
+            for atom in monomial:
+                ends = [x * y if x and y else 0 for x in (least, most) for y in (atom.low, atom.high)]
+                least, most = min(ends), max(ends)
+            low, high = low + least, high + most
+        return low, high
+
+
+def number(value: int) -> Poly:
+    return Poly({}, value, 0)
+
+
+ZERO = number(0)
+ONE = number(1)

@@ -1,0 +1,266 @@
+"""Each operation's result as a polynomial, and each test as a formula.
+
+Arithmetic in 32 bits or more is taken not to wrap, except where an unsigned value is compared. Narrower values wrap
+unless their range fits. What depends on loops and on memory is left to the subclass.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from math import inf
+from typing import Any
+
+from maplint.datatypes import Sort, Type
+from maplint.ir import operators, paths
+from maplint.ir.nodes import Function, Loop, Op, Path, Query, Value, unnamed
+from maplint.symbolic.algebra import Algebra
+from maplint.symbolic.formula import TRUE, UNKNOWN, Formula, all_of, any_of, at_least_zero, compare, decide, negate
+from maplint.symbolic.poly import GROUP_IDS, ONE, THREAD, ZERO, Form, Poly, bit, number
+
+_MOST_TERMS = 48
+_MOST_WAYS = 6  # of a MERGE that is spelt out as SELECTs
+_HASH_FACTOR = 1 << 24  # whoever multiplies an unsigned number by this much means it to wrap
+
+
+def is_exact(kind: Type) -> bool:
+    return kind.sort is Sort.INTEGER or kind.sort is Sort.POINTER or kind.sort is Sort.BOOL
+
+
+def is_narrow(kind: Type) -> bool:
+    return operators.is_integer(kind) and (kind.size or 4) < 4
+
+
+class Values(ABC):
+    def __init__(self, function: Function, spread: Sequence[int], local_size: Sequence[int] | None) -> None:
+        """`spread` holds, for each value of a kernel, the ids along which it may vary."""
+        self.function, self.algebra = function, Algebra()
+        self.spread, self.local_size = spread, local_size
+        self._polys: dict[Value, Poly] = {}
+        self._tests: dict[Value, Formula] = {}
+        self._around: dict[Loop | None, int] = {None: 0}
+
+    @abstractmethod
+    def evolve(self, value: Value) -> Poly:
+        """A CARRIED, an EXIT or a LOAD."""
+
+    def poly(self, value: Value) -> Poly:
+        poly = self._polys.get(value)
+        if poly is None:
+            poly = number(value.constant) if value.constant is not None else self._compute(value)
+            poly = self._polys[value] = poly if len(poly.terms) <= _MOST_TERMS else self._lump(value, poly)
+        return poly
+
+    def around(self, loop: Loop | None) -> int:
+        """The axes of a loop and of those around it."""
+        if loop and loop not in self._around:
+            self._around[loop] = bit(loop) | self.around(loop.parent)
+        return self._around[loop]
+
+    def reach(self, value: Value) -> int:
+        """All the axes along which a value could vary."""
+        return self.around(value.loop) | (self.spread[value.index] if self.spread and value.index >= 0 else 0)
+
+    @staticmethod
+    def traits(value: Value) -> dict[str, Any]:
+        """What its type says of the atom that stands for a value."""
+        kind = value.type
+        low, high = operators.limits(kind) if operators.is_integer(kind) else (-inf, inf)
+        if not is_narrow(kind):
+            low, high = 0 if low == 0 else -inf, inf
+        return {"low": low, "high": high, "pointer": kind.sort is Sort.POINTER, "value": value}
+
+    def opaque(self, value: Value, obscure: bool = False) -> Poly:
+        axes = self.reach(value)
+        return self.algebra.make(Form.OPAQUE, value, (), axes, obscure=axes * obscure, **self.traits(value))
+
+    def _lump(self, value: Value, poly: Poly) -> Poly:
+        return self.algebra.make(Form.APPLY, "sum", (poly,), **self.traits(value))
+
+    def _apply(self, value: Value, name: object) -> Poly:
+        return self.algebra.apply(name, tuple(map(self.poly, value.args)), **self.traits(value))
+
+    def _compute(self, value: Value) -> Poly:
+        op, args = value.op, value.args
+        if Op.ASSIGN <= op <= Op.ALIGNED:
+            return self.poly(args[0])
+        if op is Op.OFFSET:
+            return self.poly(args[0]) + self._product(self.poly(args[1]), self.poly(args[2]))
+        if op is Op.BINARY:
+            return self._binary(value)
+        if op is Op.CAST:
+            if is_exact(value.type) and is_exact(args[0].type):
+                return self.wrap(self.poly(args[0]), value.type)
+            return self._apply(value, ("cast", value.type.name))
+        if op is Op.CARRIED or op is Op.LOAD or op is Op.EXIT:
+            return self.evolve(value)
+        return self._other(value)
+
+    def _other(self, value: Value) -> Poly:
+        algebra, args = self.algebra, value.args
+        match value.op:
+            case Op.PARAMETER | Op.CONSTANT:
+                return algebra.make(Form.SYMBOL, value.data, **self.traits(value))
+            case Op.SYMBOL:
+                least = {"low": 1} if value.data.startswith(("sizeof(", "omp_get_")) else {}
+                return algebra.make(Form.SYMBOL, value.data, **self.traits(value) | least)
+            case Op.OBJECT | Op.ALLOCATE:
+                key = value.data if value.op is Op.OBJECT else value
+                return algebra.make(Form.SYMBOL, key, (), self.around(value.loop), pointer=True, value=value)
+            case Op.QUERY if value.data.dimension is not None:
+                return self.query(*value.data)
+            case Op.SELECT:
+                then, otherwise = self.poly(args[1]), self.poly(args[2])
+                return then if then == otherwise else algebra.select(self.test(args[0]), then, otherwise, value=value)
+            case Op.MERGE:
+                chosen = self.choose(value, [self.poly(arg) for arg in args])
+                return self.opaque(value) if chosen is None else chosen
+            case Op.PURE | Op.AGGREGATE | Op.EXTRACT | Op.INSERT:
+                return self._apply(value, (value.op, value if value.data is None else value.data, value.type.name))
+            case Op.IMAGE:
+                texel = tuple(map(self.poly, args))
+                moves = Poly({monomial: 1 for poly in texel for monomial in poly.terms})
+                return algebra.make(Form.LOAD, value, (moves,), gathers=moves.varies, **self.traits(value))
+        return self.opaque(value, obscure=True)
+
+    def choose(self, merge: Value, inputs: Sequence[Poly]) -> Poly | None:
+        """Whichever of the inputs comes by the path that is taken to a MERGE, if that can be spelt out."""
+        if all(each == inputs[0] for each in inputs):
+            return inputs[0]
+        if len(inputs) > _MOST_WAYS:
+            return None
+        since, chosen = paths.common(merge.data), inputs[-1]
+        for path, poly in zip(merge.data[-2::-1], inputs[-2::-1], strict=True):
+            taken = self.along(path, since)
+            if UNKNOWN in taken.literals():
+                return None
+            chosen = self.algebra.select(taken, poly, chosen, value=merge)
+        return chosen
+
+    def query(self, name: str, dimension: int) -> Poly:
+        size = self.local_size[dimension] if self.local_size else None
+
+        def atom(varies: int = 0, low: int = 0, high: float = inf) -> Poly:
+            return self.algebra.make(Form.QUERY, Query(name, dimension), (), varies, low=low, high=high)
+
+        match name:
+            case "thread":
+                return atom(THREAD)
+            case "local_id":
+                return ZERO if size == 1 else atom(1 << dimension, high=size - 1 if size else inf)
+            case "global_id":
+                return self.query("group_start", dimension) + self.query("local_id", dimension)
+            case "group_start" if size:
+                return self.query("group_id", dimension) * size
+            case "group_start" | "group_id":
+                return atom(GROUP_IDS & 8 << dimension)
+            case "local_size" if size:
+                return number(size)
+        return atom(low=name != "global_offset")
+
+    def _product(self, left: Poly, right: Poly) -> Poly:
+        product = left * right
+        if self.function.opencl and not self.local_size and left.terms and right.terms:
+            for dimension in range(3):
+                start = self.query("group_id", dimension) * self.query("local_size", dimension)
+                quotient, rest = product.divide(start)
+                product = quotient * self.query("group_start", dimension) + rest
+        return product
+
+    def wrap(self, poly: Poly, kind: Type) -> Poly:
+        if not is_narrow(kind):
+            return poly
+        (least, most), (low, high) = operators.limits(kind), poly.bounds()
+        return poly if least <= low and high <= most else self.algebra.mod(poly - least, most - least + 1) + least
+
+    def _binary(self, value: Value) -> Poly:
+        name, kind, (first, second) = value.data, value.type, value.args
+        if not (is_exact(kind) and is_exact(first.type) and is_exact(second.type)):
+            if name in ("&&", "||") and is_exact(kind):
+                return self.algebra.select(self.test(value), ONE, ZERO, value=value)
+            truth = {"low": 0, "high": 1} if name in operators.COMPARISONS and is_exact(kind) else {}
+            operands = self.poly(first), self.poly(second)
+            return self.algebra.make(Form.APPLY, ("real", name), operands, **self.traits(value) | truth)
+        if name in operators.COMPARISONS or name in ("&&", "||"):
+            return self.algebra.select(self.test(value), ONE, ZERO, value=value)
+        left, right = self.poly(first), self.poly(second)
+        if not kind.signed and name in ("+", "-", "*", "&"):
+            left, right = as_signed(left, kind), as_signed(right, kind)
+        match name:
+            case "+":
+                return left + right
+            case "-":
+                return left - right
+            case "*":
+                hashes = not kind.signed and max(abs(left.number or 0), abs(right.number or 0)) > _HASH_FACTOR
+                too_big = len(left.terms) * len(right.terms) > _MOST_TERMS or _degree(left) + _degree(right) > 6
+                return self._apply(value, "wrapped *") if hashes or too_big else self._product(left, right)
+            case "/" | "%" | "exact /":
+                return self.algebra.divide(left, right, name == "%", not kind.signed or name == "exact /")
+            case "min" | "max":
+                return self.algebra.extreme(name, left, right)
+            case "<<" if right.terms:
+                return left * self.algebra.apply(name, (ONE, right), low=1)
+        return self.algebra.apply(name, (left, right), **self.traits(value))
+
+    def test(self, value: Value) -> Formula:
+        """When a value is not zero."""
+        if value not in self._tests:
+            self._tests[value] = self._test(unnamed(value))
+        return self._tests[value]
+
+    def _test(self, value: Value) -> Formula:
+        if value.op is Op.CAST and is_exact(value.args[0].type) and (value.type.size or 0) >= 4:
+            return self.test(value.args[0])
+        if value.op is Op.BINARY and is_exact(value.type):
+            first, second = value.args
+            if value.data in ("&&", "||"):
+                return (all_of if value.data == "&&" else any_of)((self.test(first), self.test(second)))
+            if value.data in ("==", "!=") and second.constant == 0 and is_exact(first.type):
+                return self.test(first) if value.data == "!=" else negate(self.test(first))
+            if value.data in operators.COMPARISONS and is_exact(first.type) and is_exact(second.type):
+                return self._comparison(value)
+        poly = self.poly(value)
+        if (atom := poly.atom) and atom.form is Form.SELECT and not any(arm.terms for arm in atom.args):
+            then, otherwise = map(bool, atom.args)
+            return TRUE if then and otherwise else atom.data if then else negate(atom.data)  # type: ignore[no-any-return]
+        return decide(compare("!=", poly))
+
+    def _comparison(self, value: Value) -> Formula:
+        name, (first, second), kind = value.data, value.args, value.args[0].type
+        left, right = self.poly(first), self.poly(second)
+        unsigned = kind.sort is Sort.INTEGER and not kind.signed
+        summed = any(unnamed(arg).op is Op.BINARY and unnamed(arg).data in ("+", "*") for arg in value.args)
+        if summed and (self.function.wrapping or (unsigned and not left.terms.keys().isdisjoint(right.terms))):
+            wrapped = self.algebra.make(Form.APPLY, ("wrapped", name), (left, right), low=0, high=1, value=value)
+            return at_least_zero(wrapped - 1)  # a test for overflow
+        if not unsigned:
+            return compare(name, left - right)
+        left, right = as_signed(left, kind), as_signed(right, kind)
+        plain = compare(name, left - right)
+        if name in ("==", "!="):
+            return plain
+        # Read as unsigned, a negative number is above all the others.
+        natural = [decide(at_least_zero(side)) for side in (left, right)]
+        smaller, larger = natural if name[0] == "<" else natural[::-1]
+        alike = any_of((all_of(natural), all_of(map(negate, natural))))
+        return any_of((all_of((alike, plain)), all_of((smaller, negate(larger)))))
+
+    def step(self, path: Path) -> Formula:
+        """What the last step of a path says, apart from the iterations of a loop."""
+        if path.test:
+            return self.test(path.test) if path.holds else negate(self.test(path.test))
+        if path.alternatives and len(path.alternatives) <= _MOST_WAYS:
+            return any_of(self.along(way, path.parent) for way in path.alternatives)
+        return TRUE if path.enters else UNKNOWN
+
+    def along(self, path: Path, since: Path | None) -> Formula:
+        return all_of([self.step(step) for step in paths.steps(path, since)][::-1])
+
+
+def as_signed(poly: Poly, kind: Type) -> Poly:
+    """`i + 0xffffffff` is `i - 1`."""
+    span = 1 << 8 * (kind.size or 8)
+    return poly - span if not poly.terms and poly.constant >= span - (span >> 8) else poly
+
+
+def _degree(poly: Poly) -> int:
+    return max(map(len, poly.terms), default=0)

@@ -1,0 +1,46 @@
+"""Phrases that several rules use."""
+
+from collections.abc import Iterable, Sequence
+
+from maplint.api import Access, Group, Loop, Related, Step
+
+
+def listing(items: Iterable[str]) -> str:
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listing(f"`{name}`" for name in names)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def the_loop(loop: Loop) -> str:
+    return f"the `{loop.counter}` loop" if loop.counter else "the loop"
+
+
+def distance(access: Access) -> str:
+    """A stride, without its sign: "`n` elements", "48 bytes"."""
+    stride = access.stride
+    elements = stride.elements or stride.usual
+    amount = elements or stride.bytes or str(stride.step)
+    plain = amount.removeprefix("-")
+    unit = "elements" if elements else "bytes"
+    return f"{plain} {unit}" if plain.isdigit() else f"`{amount if ' + ' in plain or ' - ' in plain else plain}` {unit}"
+
+
+def others(accesses: Sequence[Access], message: str) -> tuple[Related, ...]:
+    """The places of all but the first, each once."""
+    places = {access.place: access for access in accesses[1:] if access.place != accesses[0].place}
+    return tuple(Related(place, f"`{access.text}` {message}") for place, access in places.items())
+
+
+def trail(chain: Sequence[Step]) -> tuple[Related, ...]:
+    return tuple(Related(step.place, step.reason) for step in chain)
+
+
+def outgrows_cache(group: Group, loop: Loop) -> bool:
+    return group.footprint is None or group.footprint > loop.cpu.l1_bytes

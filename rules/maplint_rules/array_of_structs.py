@@ -1,0 +1,59 @@
+"""A loop or a kernel uses a small part of each struct in an array.
+
+Memory moves in whole lines, so the members that are not used come along.
+
+    struct account { float balance; int branch; char holder[56]; };
+    void add_interest(struct account *book, int n, float rate) {
+        for (int i = 0; i < n; i++)
+            book[i].balance *= rate;
+    }
+
+Keep what is used together in an array of its own:
+
+    void add_interest(float *balance, int n, float rate) {
+        for (int i = 0; i < n; i++)
+            balance[i] *= rate;
+    }
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Group, Kernel, Loop, Severity, rule
+from maplint_rules._words import others, outgrows_cache, quoted
+
+_SMALL_STRUCT = 16  # bytes
+
+
+@rule("array-of-structs", Severity.NOTE, stands_in_for=("strided-access", "uncoalesced-access"))
+def check(subject: Loop | Kernel) -> Iterator[Finding]:
+    if hasattr(subject, "spreads"):
+        for spread in subject.spreads:
+            if _uses_little(spread.group) and spread.transactions.needed >= 2 * spread.transactions.fewest:
+                yield _finding(spread.group, "the kernel", spread.weight * 10)
+    elif subject.hot and subject.counted:
+        for group in subject.groups:
+            if _uses_little(group) and outgrows_cache(group, subject) and _wastes_lines(group, subject.cpu.line_bytes):
+                yield _finding(group, "the loop", subject.weight * 10)
+
+
+def _uses_little(group: Group) -> bool:
+    return bool(group.record and group.used and group.used * 2 <= group.record.size)
+
+
+def _wastes_lines(group: Group, line: int) -> bool:
+    assert group.record and group.used
+    return group.record.size >= _SMALL_STRUCT and group.used * 2 < min(group.record.size, group.lines * line)
+
+
+def _finding(group: Group, who: str, impact: float) -> Finding:
+    record, access = group.record, group.accesses[0]
+    assert record
+    name = record.name if "(" not in record.name else "struct"
+    members = quoted(record.members) if record.members else "that part"
+    return Finding(
+        access.place,
+        f"{who} uses {group.used} of the {record.size} bytes of each `{name}` in `{access.variable}`",
+        help=f"keep {members} in {'arrays of their' if len(record.members) > 1 else 'an array of its'} own",
+        related=others(group.accesses, "uses the same struct"),
+        impact=impact,
+    )

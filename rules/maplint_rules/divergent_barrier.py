@@ -1,0 +1,44 @@
+"""Only part of a work-group reaches a barrier, an async copy or a work-group function. The kernel may hang.
+
+    __kernel void spread(__global float *data, __local float *tile, uint n) {
+        uint i = get_global_id(0);
+        if (i >= n)
+            return;
+        tile[get_local_id(0)] = data[i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        data[i] = tile[0];
+    }
+
+Guard the work, and let every work-item through to the barrier:
+
+    __kernel void spread(__global float *data, __local float *tile, uint n) {
+        uint i = get_global_id(0);
+        tile[get_local_id(0)] = i < n ? data[i] : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (i < n)
+            data[i] = tile[0];
+    }
+
+The finding gives two work-items that some input parts, or the load that the deciding test follows from. A test that is
+merely not proven uniform is not reported.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Kernel, Related, Severity, rule
+from maplint_rules._words import trail
+
+
+@rule("divergent-barrier", Severity.ERROR)
+def check(kernel: Kernel) -> Iterator[Finding]:
+    causes = {}
+    for parting in () if kernel.guesses else kernel.partings:
+        causes.setdefault(parting.test.place, []).append(parting)
+    for first, *rest in causes.values():
+        later = (Related(each.call.place, f"the same test keeps work-items from this `{each.name}`") for each in rest)
+        yield Finding(
+            first.call.place,
+            f"`{first.test.text}` keeps part of a work-group from this `{first.name}`: {first.witness}",
+            help=f"let every work-item reach it as often as the rest, and keep only their own work under `{first.test.text}`",
+            related=(Related(first.test.place, "work-items part here"), *trail(first.chain), *later),
+        )

@@ -1,0 +1,39 @@
+"""Work-items read different addresses of `__constant` memory, which serves one address at a time.
+
+    __kernel void postage(__global const uchar *zone, __constant float *price, __global float *due) {
+        size_t i = get_global_id(0);
+        due[i] = price[zone[i]];
+    }
+
+Read such a table through the ordinary cache, or from local memory:
+
+    __kernel void postage(__global const uchar *zone, __global const float *restrict price, __global float *due) {
+        size_t i = get_global_id(0);
+        due[i] = price[zone[i]];
+    }
+
+The rule fires only for a `--device` on which that costs something.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Kernel, KernelAccess, Pattern, Severity, Space, rule
+from maplint_rules._words import others
+
+
+@rule("divergent-constant-access", Severity.NOTE)
+def check(kernel: Kernel) -> Iterator[Finding]:
+    tables: dict[str | None, list[KernelAccess]] = {}
+    for access in kernel.accesses if kernel.device.constant_broadcast else ():
+        if access.space is Space.CONSTANT and access.stride.pattern not in (Pattern.UNIFORM, Pattern.UNKNOWN):
+            alone = access.guard and access.guard.single
+            if not alone and access.stride.step != 0 and len({*(access.lane_offsets or (0, 1))}) > 1:
+                tables.setdefault(access.variable, []).append(access)
+    for name, accesses in tables.items():
+        yield Finding(
+            accesses[0].place,
+            f"neighbouring work-items read `{accesses[0].text}` at different addresses, and `__constant` memory serves them one by one",
+            help=f"pass `{name}` as `__global const restrict`, or copy it to `__local` memory",
+            related=others(accesses, "differs too"),
+            impact=sum(access.weight for access in accesses) * 8,
+        )

@@ -1,0 +1,71 @@
+"""Only the order of floating-point operations keeps a loop from vectorizing.
+
+A vector adds in another order, which changes the last bits of the result, so the compiler needs leave. Without it each
+addition waits for the one before.
+
+    float total(const float *x, int n) {
+        float sum = 0;
+        for (int i = 0; i < n; i++)
+            sum += x[i];
+        return sum;
+    }
+
+Give leave for this loop alone, and compile with `-fopenmp-simd`:
+
+    float total(const float *x, int n) {
+        float sum = 0;
+        #pragma omp simd reduction(+ : sum)
+        for (int i = 0; i < n; i++)
+            sum += x[i];
+        return sum;
+    }
+
+The fix adds that pragma. It is unsafe, since the result may change. Under `-ffast-math` the rule is silent.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from maplint.api import Finding, Fix, Loop, Reduction, Related, Severity, rule
+from maplint_rules import _text
+from maplint_rules._words import quoted, the_loop
+
+
+@rule("float-reduction", Severity.NOTE)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.unobstructed:
+        return
+    totals = loop.ordered_reductions
+    if not totals:
+        return
+    first = totals[0]
+    names = quoted(each.update.text if each.in_memory else each.variable for each in totals)
+    advice = f"add `{_pragma(loop.reductions)}` and compile with `-fopenmp-simd`"
+    if any(each.in_memory for each in loop.reductions):
+        advice = f"keep the total in a local, and put `#pragma omp simd reduction({first.operator} : ...)` on the loop"
+    exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
+    yield Finding(
+        first.update.place,
+        f"{the_loop(loop)} cannot vectorize because the floating-point updates of {names} must keep their order",
+        help=f"if {exact}, {advice}",
+        related=tuple(Related(each.update.place, "another such update") for each in totals[1:]),
+        impact=loop.weight * 3,
+        fix=_fix(loop, names),
+    )
+
+
+def _pragma(totals: Sequence[Reduction]) -> str:
+    by_operator: dict[str, list[str]] = {}
+    for total in totals:
+        by_operator.setdefault(total.operator, []).append(total.variable)
+    return "#pragma omp simd " + " ".join(
+        f"reduction({operator} : {', '.join(names)})" for operator, names in by_operator.items()
+    )
+
+
+def _fix(loop: Loop, names: str) -> Fix | None:
+    if loop.directives or not loop.fits_simd or not _text.starts_line(loop.source, loop.place):
+        return None
+    pragma = _text.indentation(loop.source, loop.place.line) + _pragma(loop.reductions)
+    return Fix(
+        f"Let the updates of {names} be reordered", (_text.line_before(loop.place, pragma),), tuple(loop.assumes)
+    )

@@ -1,0 +1,43 @@
+"""Code that holds a loop or a kernel was left out, so the lack of findings there means nothing.
+
+A compile error deletes code from the tree without a trace, so a function that one touches is skipped whole.
+
+    void clear(float *a, int n) {
+        for (int i = 0; i < n; i++)
+            a[i] = 0 +;
+    }
+
+The finding points at the first cause, and names the flag or the header that would let the code in. Most often that is
+`-I`, `-D`, or a `compile_commands.json`.
+
+    void clear(float *a, int n) {
+        for (int i = 0; i < n; i++)
+            a[i] = 0;
+    }
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import File, Finding, Place, Related, Severity, rule
+from maplint_rules._words import counted
+
+_MOST_RELATED = 10
+
+
+@rule("incomplete-analysis", Severity.WARNING)
+def check(file: File) -> Iterator[Finding]:
+    path = file.source.path
+    if file.failure:
+        yield Finding(
+            Place(path, 1, 1, 1, 1), f"this file was not analysed: {file.failure.reason}", file.failure.remedy
+        )
+    elif file.skipped:
+        first, *rest = file.skipped
+        more = f" and {counted(len(rest), 'other function')} were" if rest else " was"
+        here = first.cause.path == path
+        related = [] if here else [Related(first.cause, "the cause")]
+        related += [Related(each.place, f"`{each.name}` was left out: {each.reason}") for each in rest[:_MOST_RELATED]]
+        message = f"`{first.name}`{more} left out: {first.reason}"
+        yield Finding(
+            first.cause if here else first.place, message, first.remedy, tuple(related), impact=len(file.skipped)
+        )

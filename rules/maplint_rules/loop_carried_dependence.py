@@ -1,0 +1,87 @@
+"""An iteration needs what an earlier one did, so the loop cannot vectorize as it is written.
+
+    void shift(float *restrict a, float *restrict b, const float *restrict c, int n) {
+        for (int i = 1; i < n; i++) {
+            a[i] = b[i - 1] * 2;
+            b[i] = c[i] + 1;
+        }
+    }
+
+Here the dependence only points backward, and another order of the statements cures it. That is a warning:
+
+    void shift(float *restrict a, float *restrict b, const float *restrict c, int n) {
+        for (int i = 1; i < n; i++) {
+            b[i] = c[i] + 1;
+            a[i] = b[i - 1] * 2;
+        }
+    }
+
+A cycle, as in `a[i] = a[i - 1] + b[i]`, is a note: no order cures it, though the statements outside it can go into a
+loop of their own. It is reported where it is the only thing in the way.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Certainty, Dependence, Finding, Loop, Obstacle, ObstacleKind, Related, Severity, rule
+from maplint_rules._words import counted, listing, the_loop
+
+_VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
+
+
+@rule("loop-carried-dependence", Severity.NOTE)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not loop.hot or not loop.counted or loop.hand_vectorized:
+        return
+    if change := loop.reordering:
+        found = change.dependence
+        if change.statements:
+            advice = f"put the statements in the order of lines {listing(str(each.place.line) for each in change.statements)}"
+            if len({each.place.line for each in change.statements}) < len(change.statements):
+                advice = f"put the statements in the order {listing(f'`{each.text}`' for each in change.statements)}"
+        elif found.kind == "WAR":
+            advice = f"load `{found.source.text}` into a local before `{found.sink.text}` is written"
+        else:
+            advice = (
+                f"move the store to `{found.source.text}` ahead of `{found.sink.text}`, keeping in locals what it needs"
+            )
+        sure = found.certainty is Certainty.PROVEN
+        yield _finding(loop, found, "as it is written", advice, Severity.WARNING if sure else Severity.NOTE)
+    elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle):
+        yield _finding(loop, obstacle.dependence, "", _cure(obstacle), Severity.NOTE)
+
+
+def _is_news(loop: Loop, obstacle: Obstacle) -> bool:
+    """A list, a state machine and a histogram are serial by design."""
+    assert obstacle.dependence
+    if obstacle.kind is ObstacleKind.CHASE or obstacle.dependence.certainty is not Certainty.PROVEN:
+        return False
+    return obstacle.kind is ObstacleKind.DEPENDENCE or any(
+        access.mode == "write" or access.stride.step for access in loop.accesses
+    )
+
+
+def _cure(obstacle: Obstacle) -> str:
+    assert obstacle.dependence
+    if obstacle.free:
+        lines = sorted({place.line for place in obstacle.free})
+        return f"split the loop: line{'s' * (len(lines) > 1)} {listing(map(str, lines))} can vectorize in a loop apart from this"
+    if obstacle.invariant:
+        return f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; otherwise split the loop where it changes"
+    return "no order of the statements cures this; run independent sequences side by side, or use a parallel scan"
+
+
+def _finding(loop: Loop, found: Dependence, how: str, advice: str, severity: Severity) -> Finding:
+    does, did = _VERBS[found.kind]
+    does = does if found.certainty is Certainty.PROVEN else f"may {does.removesuffix('s')}"
+    when = f"{counted(found.distance, 'iteration')} earlier" if found.distance else "in an earlier iteration"
+    what = f"`{found.sink.text}` {does} what `{found.source.text}` {did} {when}"
+    if found.source.text == found.sink.text == found.variable:
+        what = f"each iteration needs the `{found.variable}` that the one before it left"
+    return Finding(
+        found.sink.place,
+        f"{what}, so {the_loop(loop)} cannot vectorize {how}".rstrip(),
+        help=advice,
+        related=(Related(found.source.place, found.witness or "the other end of the dependence"),),
+        severity=severity,
+        impact=loop.weight * 3,
+    )

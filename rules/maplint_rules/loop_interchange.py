@@ -1,0 +1,89 @@
+"""Another order of a nest of loops would walk memory in the order in which it lies.
+
+An inner loop that moves by a row brings in a whole cache line for each element that it uses.
+
+    void halve(float *g, int n) {
+        for (int x = 0; x < n; x++)
+            for (int y = 0; y < n; y++)
+                g[y * n + x] *= 0.5f;
+    }
+
+With the loops swapped, each line serves sixteen iterations, and the loop can vectorize:
+
+    void halve(float *g, int n) {
+        for (int y = 0; y < n; y++)
+            for (int x = 0; x < n; x++)
+                g[y * n + x] *= 0.5f;
+    }
+
+An order is advised only if every dependence allows it, or would unless two pointers overlap, and if the whole nest
+gains: not for a transpose, a tile, or an order that turns an update into a serial sum.
+
+`--fix` rewrites the nest. It splits off the statements around the inner loop, works out new bounds for triangular
+loops, and moves an accumulator into the element that it is stored to. The fix is unsafe if pointers could overlap;
+`restrict` makes it safe.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Fix, Interchange, Loop, Pattern, Related, Severity, rule
+from maplint_rules import _nests
+from maplint_rules._words import distance, listing, quoted, the_loop
+
+
+@rule(
+    "loop-interchange",
+    Severity.WARNING,
+    stands_in_for=(
+        "strided-access",
+        "irregular-access",
+        "array-of-structs",
+        "float-reduction",
+        "loop-carried-dependence",
+    ),
+)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not (change := loop.interchange):
+        return
+    accesses = {access.place: access for group in change.cured for access in group.accesses}
+    first = next(iter(accesses.values()))
+    moves = "goes to another row" if first.stride.pattern is Pattern.GATHER else "jumps"
+    if first.stride.bytes or first.stride.usual:
+        moves = f"moves by {distance(first)}"
+    related = [
+        Related(place, f"`{access.text}` would move through memory in order") for place, access in accesses.items()
+    ]
+    yield Finding(
+        loop.place,
+        f"`{first.text}` {moves} in each iteration of {the_loop(loop)}",
+        help=_help(change),
+        related=tuple(related),
+        impact=loop.weight * 20 * (change.lines_before - change.lines_after),
+        covers=(*(access.place for access in loop.accesses), *(total.update.place for total in loop.reductions)),
+        fix=_fix(loop, change),
+    )
+
+
+def _help(change: Interchange) -> str:
+    steps = []
+    if change.accumulator:
+        steps.append("use `{1}` in place of `{0}`".format(*change.accumulator))
+    if change.splits:
+        steps.append("move the statements around the inner loop into loops of their own")
+    counters = change.counters
+    steps.append(
+        f"make the `{counters[-1]}` loop the inner one"
+        if len(counters) == 2
+        else f"order the loops {quoted(counters)}, from the outside in"
+    )
+    return listing(steps) + (f"; that is legal if {listing(change.assumes)}" if change.assumes else "")
+
+
+def _fix(loop: Loop, change: Interchange) -> Fix | None:
+    edits = change.plan and _nests.edits(change.plan, loop.source)
+    if not change.plan or not edits:
+        return None
+    guesses = (f"this guess is right: {guess}" for guess in loop.guesses)
+    return Fix(
+        f"Make the `{change.counters[-1]}` loop the inner one", edits, (*change.assumes, *change.plan.assumes, *guesses)
+    )

@@ -1,0 +1,60 @@
+"""A loop moves so far at each step that most of every cache line is wasted.
+
+    int by_day[20000][96];
+    long total(int shop) {
+        long sum = 0;
+        for (int d = 0; d < 20000; d++)
+            sum += by_day[d][shop];
+        return sum;
+    }
+
+No order of the loops helps here, so the cure is a layout in which the loop's elements are neighbours:
+
+    int by_shop[96][20000];
+    long total(int shop) {
+        long sum = 0;
+        for (int d = 0; d < 20000; d++)
+            sum += by_shop[shop][d];
+        return sum;
+    }
+
+Accesses that move together are judged together. One channel of a small pixel, and data that fits the first-level
+cache, get no finding.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Group, Loop, Pattern, Severity, rule
+from maplint_rules._words import distance, others, outgrows_cache, the_loop
+
+_SMALL_PIXEL = 16  # bytes
+
+
+@rule("strided-access", Severity.NOTE)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not loop.hot or not loop.counted:
+        return
+    line = loop.cpu.line_bytes
+    for group in loop.groups:
+        if _wastes(group, line) and outgrows_cache(group, loop):
+            access, step = group.accesses[0], group.stride.step
+            waste = (
+                f"uses {group.used} of every {min(abs(step), line * group.lines)} bytes that it brings in"
+                if step
+                else "so takes a new cache line each time unless that is small"
+            )
+            yield Finding(
+                access.place,
+                f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}, and {waste}",
+                help=f"lay `{access.variable or access.text}` out so that this loop's elements are neighbours, or do more with each line while it is in cache",
+                related=others(group.accesses, "moves with it"),
+                impact=loop.weight * (10 if step else 5),
+            )
+
+
+def _wastes(group: Group, line: int) -> bool:
+    stride = group.stride
+    if not group.used or not (stride.pattern is Pattern.CONSTANT or stride.usual):
+        return False
+    span = min(abs(stride.step), line * group.lines) if stride.step is not None else line * group.lines
+    return span > _SMALL_PIXEL and group.used * 2 < span

@@ -1,0 +1,71 @@
+"""Neighbouring work-items touch global memory far apart, so a warp needs many transactions where a few would do.
+
+    __kernel void brighten(__global float *image, int width) {
+        int row = get_global_id(0), column = get_global_id(1);
+        image[row * width + column] += 1;
+    }
+
+Work-items that are neighbours in dimension 0 run together, so let that dimension run along the rows:
+
+    __kernel void brighten(__global float *image, int width) {
+        int column = get_global_id(0), row = get_global_id(1);
+        image[row * width + column] += 1;
+    }
+
+Accesses that move together are judged together, on the `--device` chosen. A gather is a note, since the data decides
+what it costs. A store by one work-item of each group, and one channel of a small pixel, get no finding.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Kernel, Pattern, Severity, Spread, rule
+from maplint_rules._words import distance, others
+
+_WASTE = 2  # times the fewest transactions: more than this is reported
+_SMALL_PIXEL = 16  # bytes
+_SMALL_TABLE = 16_384  # bytes, which stay in cache
+
+
+@rule("uncoalesced-access", Severity.WARNING)
+def check(kernel: Kernel) -> Iterator[Finding]:
+    causes: dict[object, list[Spread]] = {}
+    for spread in filter(_is_wasteful, kernel.spreads):
+        group = spread.group
+        cause = spread.swap_with or spread.run or group.index or (group.accesses[0].variable, group.stride)
+        causes.setdefault(cause, []).append(spread)
+    for spreads in causes.values():
+        spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
+        cost, index = spread.transactions, spread.group.index
+        impact = sum(each.weight * (each.transactions.needed - each.transactions.fewest) for each in spreads)
+        bill = f"{cost.lanes} work-items need {'up to ' * cost.estimated}{cost.needed} transactions where {cost.fewest} would do"
+        if spread.group.stride.pattern is Pattern.GATHER:
+            source = f"`{index.text}`" if index else "data"
+            message, severity = f"`{accesses[0].text}` takes its address from {source}, so {bill}", Severity.NOTE
+            advice = "order the indices or the data so that neighbouring work-items stay near each other"
+        else:
+            stride = spread.group.stride
+            apart = f"is {distance(accesses[0])} apart" if stride.bytes or stride.usual else "is scattered"
+            message, severity = f"`{accesses[0].text}` {apart} in neighbouring work-items, so {bill}", Severity.WARNING
+            advice = _help(spread)
+        yield Finding(accesses[0].place, message, advice, others(accesses, "is scattered too"), severity, impact)
+
+
+def _is_wasteful(spread: Spread) -> bool:
+    group, cost = spread.group, spread.transactions
+    if group.stride.pattern is Pattern.GATHER:
+        return not group.cursor and (group.footprint is None or group.footprint > _SMALL_TABLE)
+    pixel = group.stride.step is not None and 0 < abs(group.stride.step) <= _SMALL_PIXEL and not group.record
+    return cost.needed > _WASTE * cost.fewest and not pixel
+
+
+def _help(spread: Spread) -> str:
+    if spread.swap_with and spread.transposes:
+        return "other accesses need the present order, so stage a tile in `__local` memory and let both sides of it run along rows"
+    if spread.swap_with:
+        return f"swap the ids of dimensions 0 and {spread.swap_with}, here and in the launch, so that dimension 0 runs along the rows"
+    if spread.run:
+        return (
+            f"each work-item walks its own run of elements in the loop on line {spread.run.place.line}: "
+            "let it start at its id and stride by the global size, or store the runs interleaved"
+        )
+    return f"lay `{spread.group.accesses[0].variable}` out so that neighbouring work-items use neighbouring elements"

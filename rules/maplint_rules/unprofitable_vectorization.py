@@ -1,0 +1,52 @@
+"""A pragma forces vectorization that is likely to make the loop slower.
+
+    double norm2(const double v[3]) {
+        double sum = 0;
+        #pragma omp simd reduction(+ : sum)
+        for (int axis = 0; axis < 3; axis++)
+            sum += v[axis] * v[axis];
+        return sum;
+    }
+
+Three iterations do not fill a vector, so the set-up is paid for nothing. Drop the pragma, and vectorize a longer loop:
+
+    double norm2(const double v[3]) {
+        double sum = 0;
+        for (int axis = 0; axis < 3; axis++)
+            sum += v[axis] * v[axis];
+        return sum;
+    }
+
+The rule also fires where the cost model for `--cpu` puts the speed-up below 0.9. `maplint report` shows that sum.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Loop, Severity, rule
+from maplint_rules._words import counted
+
+_LEAST_SPEEDUP = 0.9
+
+
+@rule("unprofitable-vectorization", Severity.NOTE)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not loop.forced or not (cost := loop.cost):
+        return
+    if not cost.vectors:
+        reason = f"its {counted(cost.trip_count, 'iteration')} cannot fill one vector of {cost.vector_length}"
+    elif cost.speedup < _LEAST_SPEEDUP:
+        reason = f"on {loop.cpu.name} that is estimated to run at {cost.speedup} times the scalar speed"
+    else:
+        return
+    worst = max(cost.items, key=lambda item: item.vector - item.scalar)
+    advice = (
+        f"vectorizing pays from {cost.pays_from} iterations"
+        if cost.pays_from
+        else f"the {worst.what} costs more in a vector than it saves"
+    )
+    yield Finding(
+        loop.place,
+        f"a pragma forces this loop to vectorize, but {reason}",
+        help=f"drop the pragma, or put it on a longer or a consecutive loop; {advice}",
+        impact=loop.weight,
+    )

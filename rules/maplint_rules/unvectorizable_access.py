@@ -1,0 +1,79 @@
+"""A kernel asks for SIMD, and one of its loads or stores cannot be vectorized across work-items.
+
+An FPGA compiler then warns that the "vectorized kernel contains loads/stores that cannot be vectorized", but does not
+say which. Accesses merge into one wide access only if they are consecutive, and all the lanes make them.
+
+    __attribute__((num_simd_work_items(4))) __attribute__((reqd_work_group_size(64, 1, 1)))
+    __kernel void halve(__global const float *restrict in, __global float *restrict out) {
+        size_t i = get_global_id(0);
+        out[i] = in[2 * i];
+    }
+
+Read consecutive elements, and pick from them afterwards:
+
+    __attribute__((num_simd_work_items(4))) __attribute__((reqd_work_group_size(64, 1, 1)))
+    __kernel void halve(__global const float2 *restrict in, __global float *restrict out) {
+        size_t i = get_global_id(0);
+        out[i] = in[i].x;
+    }
+
+The reasons given are a stride, a loaded index, and a test that lets only some work-items through. Local memory is
+built to suit the kernel, so only global and constant memory are judged.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Kernel, KernelAccess, Pattern, Related, Severity, Space, rule
+from maplint_rules._words import distance
+
+
+@rule("unvectorizable-access", Severity.WARNING, stands_in_for=("uncoalesced-access",))
+def check(kernel: Kernel) -> Iterator[Finding]:
+    if not kernel.simd or kernel.simd.width == 1:
+        return
+    whole = {
+        id(access)
+        for group in kernel.groups
+        if group.stride.step and group.used == abs(group.stride.step)
+        for access in group.accesses
+    }
+    for access in kernel.accesses:
+        if access.space is not Space.LOCAL and (words := _reason(access, id(access) in whole)):
+            guard = access.guard
+            yield Finding(
+                access.place,
+                f"the {'store to' if access.mode == 'write' else 'load of'} `{access.text}` cannot be vectorized: {words[0]}",
+                help=words[1],
+                related=(Related(guard.test.place, "this test lets only some work-items through"),) if guard else (),
+                impact=access.weight * 10,
+            )
+
+
+def _reason(access: KernelAccess, fills_stride: bool) -> tuple[str, str] | None:
+    pattern, guard = access.stride.pattern, access.guard
+    if guard and guard.single:
+        return (
+            f"only one work-item of each group runs it, under `{guard.test.text}`",
+            "that costs little if it happens once for each group; to be rid of it, write the results from a separate kernel",
+        )
+    if pattern is Pattern.GATHER:
+        return (
+            "its index is loaded from memory",
+            "put the data in order beforehand, so that the index follows the work-item's id",
+        )
+    if pattern is Pattern.IRREGULAR:
+        return (
+            "its address does not move by a fixed step between work-items",
+            "index it by the work-item's id, and pad the data at its edges",
+        )
+    if pattern is Pattern.CONSTANT and not fills_stride:
+        return (
+            f"it is {distance(access)} apart in neighbouring work-items",
+            "lay the data out so that neighbouring work-items use neighbouring elements",
+        )
+    if guard:
+        return (
+            f"only the work-items that `{guard.test.text}` lets through run it",
+            "let all the work-items run it: pad the buffer, or choose the value rather than the access",
+        )
+    return None

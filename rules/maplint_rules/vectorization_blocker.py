@@ -1,0 +1,102 @@
+"""One call, one early exit or one changing bound keeps a loop from vectorizing.
+
+    void restock(int *shelf, const int *restrict delivery, const int *lines) {
+        for (int k = 0; k < *lines; k++)
+            shelf[k] += delivery[k];
+    }
+
+A store to `shelf` could change `*lines`, so the compiler cannot count the iterations. A local cannot change:
+
+    void restock(int *shelf, const int *restrict delivery, const int *lines) {
+        const int end = *lines;
+        for (int k = 0; k < end; k++)
+            shelf[k] += delivery[k];
+    }
+
+The fix makes that copy. It is unsafe, since it assumes that the loop is not meant to change its bound. Loops with
+several obstacles, and loops that read, write, allocate or lock, get no finding.
+"""
+
+import re
+from collections.abc import Iterator
+
+from maplint.api import (
+    Edit,
+    Finding,
+    Fix,
+    Loop,
+    Obstacle,
+    ObstacleKind,
+    Overlap,
+    Pattern,
+    Related,
+    Severity,
+    decode,
+    rule,
+)
+from maplint_rules import _text
+from maplint_rules._words import the_loop
+
+
+@rule("vectorization-blocker", Severity.NOTE)
+def check(loop: Loop) -> Iterator[Finding]:
+    if not loop.hot or loop.hand_vectorized or not any(each.stride.pattern is Pattern.UNIT for each in loop.accesses):
+        return
+    if (obstacle := loop.sole_obstacle) and (words := _words(loop, obstacle)):
+        yield Finding(
+            obstacle.at.place, f"{words[0]} keeps {the_loop(loop)} from vectorizing", words[1], impact=loop.weight * 2
+        )
+    elif (
+        loop.unobstructed
+        and not loop.promised_independent
+        and (overlap := next((each for each in loop.overlaps if each.bound), None))
+    ):
+        yield Finding(
+            overlap.other.place,
+            f"the store to `{overlap.store.text}` could change the bound `{overlap.other.text}`, so the compiler cannot count the iterations of {the_loop(loop)}",
+            help=f"copy `{overlap.other.text}` to a local before the loop",
+            related=(Related(overlap.store.place, "this store may overlap it"),),
+            impact=loop.weight * 2,
+            fix=_copy_bound(loop, overlap),
+        )
+
+
+def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
+    if obstacle.kind is ObstacleKind.BOUND:
+        return (
+            f"the changing bound `{obstacle.at.text}`",
+            "if it is not meant to change, copy it to a local before the loop",
+        )
+    if obstacle.kind is ObstacleKind.EXIT and loop.counted:
+        return "this early exit", "find where to stop in a loop of its own, or test once for each block of iterations"
+    if obstacle.kind is not ObstacleKind.CALL or not (loop.counted or obstacle.invariant) or obstacle.visible:
+        return None
+    if obstacle.invariant:
+        return (
+            f"the call of `{obstacle.name}`",
+            "its arguments never change: if its result does not either, call it once before the loop",
+        )
+    return (
+        f"the call of `{obstacle.name}`",
+        "let the compiler see its body (`static inline` in a header), or make the calls in a loop of their own",
+    )
+
+
+def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
+    source, place, header = loop.source, overlap.other.place, loop.source.text(loop.place)
+    inside = loop.place[:3] <= place[:3] and place[3:] <= loop.place[3:] and place.path == source.path
+    if (
+        not inside
+        or loop.directives
+        or not (_text.starts_line(source, loop.place) and _text.stands_in_block(source, loop.place))
+    ):
+        return None
+    text, start = source.text(place), header.partition(";")[0] if header.startswith("for") else ""
+    if text != overlap.other.text or set(re.findall(r"(\w+)\s*=", start)) & set(re.findall(r"\w+", text)):
+        return None  # the loop's own start sets something that the bound is made of
+    taken = set(re.findall(r"\w+", decode(source.data)))
+    stems = ["end", f"{loop.counter or 'loop'}_end"]
+    name = next(each for each in (*stems, f"{stems[1]}_{loop.place.line}") if each not in taken or each not in stems)
+    copy = f"{_text.indentation(source, loop.place.line)}const {overlap.bound_type} {name} = {text};"
+    edits = _text.line_before(loop.place, copy), Edit(place, name)
+    return Fix(f"Copy `{text}` to a local", edits, (f"`{overlap.store.text}` never overlaps `{text}`",))
