@@ -109,7 +109,9 @@ def _uniformity(row: Json) -> str:
         text += f" in dimension{'s' * (len(dimensions) > 1)} {', '.join(map(str, dimensions))}"
     if row.get("stride"):
         text += f", stride {row['stride']}"
-    return text + (": " + " -> ".join(step["reason"] for step in row["chain"]) if row["chain"] else "")
+    # The earlier links of the chain stand in the rows of the values that it runs through.
+    reasons = ", so ".join(step["reason"] for step in row["chain"][-2:])
+    return f"{text}: {reasons}" if reasons else text
 
 
 def _accesses(rows: Sequence[Json], columns: Sequence[str]) -> Iterator[str]:
