@@ -1,0 +1,86 @@
+import os
+import shutil
+
+import pytest
+
+from e2e.sources import loop
+
+RULES = "probe-access,probe-run"
+
+
+@pytest.fixture
+def warm(project):
+    project.write("on.h", "#define ON 1\n")
+    project.write("src/a.c", f'#include "on.h"\n#if ON\n{loop()}#endif\n')
+    project.write("src/b.c", loop(array="good"))
+    assert project.places(select=RULES) == ["src/a.c:5"]
+    project.log.write_text("")
+    return project
+
+
+def analysed(project):
+    return project.log.read_text().split()[::2]
+
+
+def test_a_second_run_analyses_nothing_and_imports_nothing_heavy(warm):
+    done = warm.run(f"--select={RULES}", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "src/a.c:5:9" in done.stdout
+    assert analysed(warm) == []
+    assert "maplint.engine.linter" in imported
+    assert not imported & {"dataclasses", "ctypes", "pickle", "importlib.metadata", "maplint.facts", "islpy"}
+
+
+def test_a_header_that_keeps_its_size_and_time(warm):
+    before = (warm.root / "on.h").stat()
+    os.utime(warm.write("on.h", "#define ON 0\n"), ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert warm.places(select=RULES) == []
+    assert analysed(warm) == ["a.c"]
+
+
+def test_a_new_header_that_is_found_first(warm):
+    warm.write("src/on.h", "#define ON 0\n")
+    assert warm.places(select=RULES) == []
+
+
+def test_a_missing_header_that_appears_elsewhere_in_the_tree(project):
+    project.write("src/a.c", f'#include "on.h"\n#if ON\n{loop()}#endif\n')
+    assert project.places(select=RULES) == []
+    project.write("gen/deep/on.h", "#define ON 1\n")
+    assert project.places(select=RULES) == ["src/a.c:5"]
+
+
+def test_a_header_that_gains_a_loop_macro(project):
+    project.write("each.h", "#define EACH\n")
+    project.write("a.c", '#include "each.h"\nvoid f(int *bad, int i) {\n    EACH bad[i] = 0;\n}\n')
+    assert project.places() == []
+    project.write("each.h", "#define EACH for (; i < 99; i++)\n")
+    assert project.places() == ["a.c:3"]
+
+
+def test_a_rule_that_is_edited(warm, tmp_path):
+    plugin = shutil.copytree(warm.env["PYTHONPATH"], tmp_path / "plugin")
+    rules = plugin / "probe_rules.py"
+    rules.write_text(rules.read_text().replace("is bad", "is worse"))
+    assert "is worse" in warm.run(f"--select={RULES}", env={"PYTHONPATH": str(plugin)}).stdout
+
+
+def test_a_damaged_or_unusable_cache_changes_nothing(warm):
+    expected = warm.findings(select=RULES)
+    for entry in warm.cache.iterdir():
+        entry.write_bytes(entry.read_bytes().replace(b"is bad", b"is sad"))
+    assert warm.findings(select=RULES) == expected
+    assert warm.findings(select=RULES, env={"MAPLINT_CACHE_DIR": str(warm.root / "on.h" / "x")}) == expected
+
+
+def test_two_runs_at_once(project):
+    for number in range(6):
+        project.write(f"{number}.c", loop())
+    runs = [project.start("--select=probe-access") for _ in range(2)]
+    assert [run.communicate() for run in runs] == [(project.run("--select=probe-access").stdout.encode(), b"")] * 2
+
+
+def test_no_cache_writes_none(project):
+    project.write("a.c", loop())
+    assert project.places("--no-cache") == ["a.c:3"]
+    assert not project.cache.exists()
