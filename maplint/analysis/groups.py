@@ -71,7 +71,7 @@ def group(model: Model, members: list[AccessView], ranges: list[tuple[int, int]]
 def _is_cursor(model: Model, access: Access, axis: Atom | None) -> bool:
     """Whether the address is a variable that is stepped, or a cell that holds one, and no more than that."""
     bent = [atom for atom in access.address.atoms() if axis and atom.varies & axis.varies and atom is not axis]
-    return all(
+    return bool(bent) and all(
         atom.form is Form.RECURRENCE or (atom.form is Form.LOAD and not atom.gathers & atom.varies) for atom in bent
     )
 

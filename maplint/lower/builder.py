@@ -191,5 +191,6 @@ class Builder:
             for variable, value in edge.state.items():
                 if loop.holds(value):
                     edge.state[variable] = self.emit(Op.EXIT, (value,), value.type, self.path)
-            self._send(Edge(self.path, edge.state), target, origin or loop.origin)
+            way = self.path if len(loop.exits) > 1 else entry
+            self._send(Edge(way, edge.state), target, origin or loop.origin)
         self.live = False

@@ -78,7 +78,7 @@ class Lvalues(Builder):
                 self._statics[declared] = self.fixed(Op.OBJECT, ADDRESS, variable)
             self.frame.objects[declared] = self._statics[declared]
             return self.variable(declared)
-        variable.loop, variable.first = self.loop, len(self.values)
+        variable.loop, variable.first = self.loop, len(self.values) - 1
         if declared.address_taken or kind.volatile or kind.atomic or kind.sort in (Sort.ARRAY, Sort.RECORD):
             self.frame.objects[declared] = self.emit(Op.OBJECT, (), ADDRESS, variable)
             return self.variable(declared)

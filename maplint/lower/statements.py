@@ -216,7 +216,7 @@ class Statements(Expressions):
 
     def _pragma(self, node: Node) -> None:
         directive, context = node.value, self.context
-        region = Region(directive, len(self.values))
+        region = Region(directive, self.emit(Op.UNDEFINED, (), VOID).index)  # to part what is declared before and in it
         self.context = Context(context.statement, context.via, context.calls, (*context.regions, region))
         if node.children:
             governs_loop = node.children[0].kind in (Kind.LOOP, Kind.PRAGMA)

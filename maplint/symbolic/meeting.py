@@ -107,7 +107,11 @@ class Instances:
                 term = Poly({others: coefficient}) if others else number(coefficient)
                 factors[counters[0]] = factors.get(counters[0], ZERO) + term
         pitches = Counter(_primitive(factor) for factor in factors.values() if factor.terms)
-        return min(pitches, key=lambda pitch: (max(map(len, pitch.terms)), -pitches[pitch]), default=None)
+        return min(
+            pitches,
+            key=lambda pitch: (max(map(len, pitch.terms)), len(pitch.terms) + bool(pitch.constant), -pitches[pitch]),
+            default=None,
+        )
 
     def witness(self, problem: Formula, chosen: Mapping[Atom, int], least: Sequence[Poly] = ()) -> Point | None:
         """A checked solution of a must problem, in which some atoms have the values chosen."""

@@ -43,14 +43,18 @@ def solve(formula: Formula, least: Sequence[Poly] = ()) -> Point | None:
 def _solve(text: str, goals: int) -> tuple[int, ...] | None:
     import islpy  # costs as much as all the rest of a small run
 
-    points = islpy.Set(text)
-    if points.is_empty():
+    # The convex pieces are kept apart, since isl may take an empty one's least value to be 0.
+    pieces = [piece.to_set() for piece in islpy.Set(text).get_basic_sets() if not piece.is_empty()]
+    if not pieces:
         return None
     dimension = islpy.dim_type.set
     for index in range(goals):
-        lowest = points.dim_min_val(index)
-        if lowest.is_int():
-            points = points.fix_val(dimension, index, lowest)
+        lows = [piece.dim_min_val(index) for piece in pieces]
+        if all(low.is_int() for low in lows):
+            lowest = min(lows, key=islpy.Val.to_python)
+            best = (piece for piece, low in zip(pieces, lows, strict=True) if low.eq(lowest))
+            pieces = [piece.fix_val(dimension, index, lowest) for piece in best]
+    points = pieces[0]
     point = points.sample_point()
     return tuple(point.get_coordinate_val(dimension, index).to_python() for index in range(points.dim(dimension)))
 
