@@ -59,6 +59,7 @@ class Stride:
     bytes: str | None = None
     usual: str | None = None  # of an irregular access, the elements that it moves by except at its edges
     step: int | None = None  # the stride or the usual stride in bytes, where that is a number
+    chosen: bool = False  # a test chooses it, and one of the choices is a number
 
 
 class Access(Protocol):
@@ -166,6 +167,17 @@ class Record:
     members: tuple[str, ...]
 
 
+class Indirection(StrEnum):
+    """Why an address has no stride."""
+
+    INDEX = auto()  # it is worked out from a loaded value
+    ROWS = auto()  # its pointer is loaded from a table
+    HASH = auto()  # a loaded value is scrambled to make it
+    CURSOR = auto()  # it is a variable that moves on, if by a changing amount
+    NUDGE = auto()  # it has a stride, and a loaded value is added to that
+    FORMULA = auto()  # it is a function of the counters that is not linear
+
+
 @dataclass(frozen=True, slots=True)
 class Group:
     """Accesses that move together, a fixed distance apart, and so share cache lines. Short loops count as unrolled."""
@@ -177,7 +189,7 @@ class Group:
     record: Record | None
     footprint: int | None  # no more bytes of cache than this are ever needed for it
     index: Mention | None = None  # of a gather, the load that its address comes from
-    cursor: bool = False  # it only moves on through memory, if by a changing amount
+    indirection: Indirection | None = None  # of a gather, or an irregular access
 
 
 class ObstacleKind(StrEnum):
@@ -201,7 +213,9 @@ class Obstacle:
     dependence: Dependence | None = None
     free: tuple[Place, ...] = ()  # the statements that could vectorize in a loop of their own
     invariant: bool = False  # the call's arguments, or the address that is read, are the same in every iteration
-    visible: bool = False  # the unit has the function's body, which was too large to follow
+    elementwise: bool = False  # the call is of a function elsewhere, and takes no pointers
+    floating: bool = False  # what goes round the cycle is a floating-point number
+    jumps: bool = False  # the exit is a `break`, a `return` or a `goto`, rather than a part of the loop's test
 
 
 @dataclass(frozen=True, slots=True)

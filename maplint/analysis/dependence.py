@@ -14,9 +14,10 @@ from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.alias import is_object
 from maplint.symbolic.carried import Carried, Meeting
-from maplint.symbolic.poly import Atom, Form, bit
+from maplint.symbolic.poly import Atom, Form, Poly, bit
 
 _MOST_PARTNERS = 24  # listed for each pointer that may overlap others
+_LARGEST_SCALAR = 256  # bytes
 _VAGUE = Meeting(1, affine=False)
 
 
@@ -142,24 +143,25 @@ class Conflicts:
 
     def is_rewritten(self, load: Access) -> bool:
         """Whether the same iteration has always written the place before this reads it."""
-        writes = self._writes.get((load.address, load.size), ())
-        return any(
-            each.value.index < load.value.index and paths.extends(load.value.path, each.value.path) for each in writes
-        )
+        start, size = load.address.constant, load.size.number or 0
+        missing = set(range(start, start + size)) if size <= _LARGEST_SCALAR else None
+        for each in self._writes.get(load.address.shape, ()) if missing else ():
+            if each.value.index < load.value.index and paths.extends(load.value.path, each.value.path):
+                missing = {byte for byte in missing or () if not 0 <= byte - each.address.constant < each.size.constant}
+        return size > 0 and missing == set()
 
     @cached_property
-    def _writes(self) -> dict[Hashable, list[Access]]:
-        found = defaultdict[Hashable, list[Access]](list)
+    def _writes(self) -> dict[Poly, list[Access]]:
+        found = defaultdict[Poly, list[Access]](list)
         for access in self._model.accesses(self._loop):
-            if access.writes and not access.reference.masked:
-                found[access.address, access.size].append(access)
+            if access.writes and not access.reference.masked and not access.size.terms:
+                found[access.address.shape].append(access)
         return found
 
     def is_scalar(self, conflict: Conflict) -> bool:
         """Whether both ends are one and the same place in every iteration, which a register could stand in for."""
         source, sink = conflict.source, conflict.sink
-        fixed = not source.address.varies & self.carried.instances.moving
-        return fixed and source.address == sink.address and source.size == sink.size
+        return not source.address.varies & self.carried.instances.moving and source.address.terms == sink.address.terms
 
     def is_harmless(self, conflict: Conflict) -> bool:
         """Whether it is of a scalar in memory, and no value passes from one iteration to the next but an induction's."""

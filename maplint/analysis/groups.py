@@ -6,7 +6,7 @@ from math import inf, prod
 
 from maplint.analysis.model import Model, mention
 from maplint.analysis.views import AccessView
-from maplint.facts import Group, Mention, Pattern, Record
+from maplint.facts import Group, Indirection, Mention, Pattern, Record
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -63,17 +63,28 @@ def group(model: Model, members: list[AccessView], ranges: list[tuple[int, int]]
     first, stride = members[0].access, members[0].stride
     used, lines = covered(ranges, abs(stride.step or 0), line)
     index = _index(first, members[0].axis) if stride.pattern is Pattern.GATHER else None
-    cursor = _is_cursor(model, first, members[0].axis)
-    record = _record(members, stride.step)
-    return Group(members, stride, used or None, lines or 1, record, _footprint(model, first, axes, line), index, cursor)
+    record, footprint = _record(members, stride.step), _footprint(model, first, axes, line)
+    return Group(members, stride, used or None, lines or 1, record, footprint, index, _indirection(members[0]))
 
 
-def _is_cursor(model: Model, access: Access, axis: Atom | None) -> bool:
-    """Whether the address is a variable that is stepped, or a cell that holds one, and no more than that."""
-    bent = [atom for atom in access.address.atoms() if axis and atom.varies & axis.varies and atom is not axis]
-    return bool(bent) and all(
-        atom.form is Form.RECURRENCE or (atom.form is Form.LOAD and not atom.gathers & atom.varies) for atom in bent
-    )
+def _indirection(view: AccessView) -> Indirection | None:
+    axis, access = view.axis, view.access
+    if not axis or view.stride.pattern not in (Pattern.GATHER, Pattern.IRREGULAR):
+        return None
+    bent = [atom for atom in access.address.atoms() if atom.varies & axis.varies and atom is not axis]
+    under = leaves(map(Poly.of, bent))
+    if view.stride.pattern is Pattern.IRREGULAR:
+        return (
+            Indirection.FORMULA
+            if all(atom.form <= Form.SYMBOL or not atom.varies & axis.varies for atom in under)
+            else Indirection.CURSOR
+        )
+    if access.base in bent and access.base.form is Form.LOAD:
+        return Indirection.ROWS
+    if axis.form is Form.QUERY and axis in access.address.atoms():
+        return Indirection.NUDGE
+    scrambled = leaves(map(Poly.of, bent), lambda atom: atom.form is Form.APPLY and atom.data in ("wrapped *", "^"))
+    return Indirection.HASH if any(atom.form is Form.APPLY for atom in scrambled) else Indirection.INDEX
 
 
 def _record(members: list[AccessView], step: int | None) -> Record | None:

@@ -39,6 +39,8 @@ class Launches:
             return [d for d in range(3) if any(each.name in names and each.dimension in (d, None) for each in queries)]
 
         self._local, self._grouped = asked("local_id", "global_id"), asked("global_id", "group_id")
+        if not stated and asked("local_id"):  # the groups are one wide wherever it does not tell work-items apart
+            self._local = asked("local_id")
         if not self._local and not self._grouped and not (single or model.function.loops):
             self._local = [0]  # with no loop either, it is no task that does all the work alone
 

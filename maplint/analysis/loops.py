@@ -188,7 +188,7 @@ class LoopView:
 
     @cached_property
     def reordering(self) -> facts.Reordering | None:
-        if not self._legality or not self.unobstructed:
+        if not self._legality or not self.unobstructed or self._legality.tested:
             return None
         return self._legality.reordering(cost.vector_length(self._flow, self.max_safe_length))
 

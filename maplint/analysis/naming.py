@@ -5,8 +5,8 @@ from functools import cached_property
 
 from maplint.ir.nodes import Loop, Op, Value, Variable
 from maplint.symbolic.evolution import Evolution
-from maplint.symbolic.formula import Formula, Shape
-from maplint.symbolic.poly import Atom, Form, Monomial, Poly, bit
+from maplint.symbolic.formula import Formula, Shape, is_zero
+from maplint.symbolic.poly import Atom, Form, Monomial, Poly, bit, number
 
 _MOST_VALUES = 200
 
@@ -102,6 +102,8 @@ class Names:
         return self.text(poly)
 
     def _condition(self, test: Formula) -> str:
+        if test.shape is Shape.ANY and len(test.parts) == 2 and test.parts[0].poly + test.parts[1].poly == number(-2):
+            return self._condition(is_zero(test.parts[0].poly + 1)).replace("==", "!=")
         if test.shape >= Shape.ALL:
             return "(" + (" && " if test.shape is Shape.ALL else " || ").join(map(self._condition, test.parts)) + ")"
         left = Poly({monomial: each for monomial, each in test.poly.terms.items() if each > 0})

@@ -131,7 +131,7 @@ class _Check:
             return f"{'last' * is_read_after(self._model, self._outer, phi.data)}private({name})"
         if role is Role.INDUCTION:
             step = self._model.evolution.induction_step(phi)
-            total = self._flow.scalars.reduction(phi, phi.args[1])
+            total = self._flow.scalars.reduction([phi], phi.args[1])
             if total or step is None or step.terms or len(self._contract.loops) > 1:
                 return f"reduction({total} : {name})" if total else None
             return f"linear({name} : {step.constant // ((phi.type.element and phi.type.element.size) or 1)})"

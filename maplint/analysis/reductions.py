@@ -47,20 +47,20 @@ def _in_memory(scalars: Scalars, accesses: list[Access]) -> Total | None:
     """Every access to the place must be one half of a statement that reads it, combines it and writes it back."""
     if any(access.reference.type.volatile or access.reference.atomic for access in accesses):
         return None
-    operators = set()
-    for load, store in zip(accesses[::2], accesses[1::2], strict=False):
-        if load.writes or not store.writes:
+    operators, loads = set(), list[Value]()
+    for access in accesses:
+        store = access.value
+        if not access.writes:
+            loads.append(store)
+        elif not loads or any(mention(load).text != mention(store).text for load in loads):
             return None
-        if load.value.context.statement is not store.value.context.statement:
-            operators.add(scalars.guarded_extreme(load.value, store.value))
-        elif load.value.origin is store.value.origin or mention(load.value).text == mention(store.value).text:
-            operators.add(scalars.reduction(load.value, store.value.args[3], store.value))
+        elif all(load.context.statement is store.context.statement for load in loads):
+            operators.add(scalars.reduction(loads, store.args[3], store))
+            loads = []
         else:
-            return None
-    operator = operators.pop() if len(operators) == 1 and not len(accesses) % 2 else None
+            operators.add(scalars.guarded_extreme(loads.pop(), store))
+    operator = operators.pop() if len(operators) == 1 and not loads else None
     first, update = accesses[0], accesses[-1]
-    return (
-        Total(update.reference.variable or "", operator, first.value, update.value, tuple(accesses))
-        if operator
-        else None
-    )
+    if not operator:
+        return None
+    return Total(update.reference.variable or "", operator, first.value, update.value, tuple(accesses))

@@ -88,7 +88,7 @@ class Scalars:
             return Scalar(phi, Role.INDUCTION)
         if not self.uses(phi) or self._loop.back is None:
             return Scalar(phi, Role.PRIVATE)
-        operator = self.reduction(phi, phi.args[1])
+        operator = self.reduction([phi], phi.args[1])
         return Scalar(phi, Role.REDUCTION, operator) if operator else Scalar(phi, Role.CARRIED)
 
     def holders(self, phi: Value) -> dict[Value, None]:
@@ -111,10 +111,10 @@ class Scalars:
             user for value in held for user in self.users.get(value, ()) if user not in held and user is not phi
         ] + tested
 
-    def reduction(self, first: Value, last: Value, store: Value | None = None) -> str | None:
-        """The operator, if `last` is `first` combined with other values and nothing else looks at the total."""
-        chain, comparisons = {first: None}, list[Value]()
-        for value in (queue := [first]):
+    def reduction(self, firsts: list[Value], last: Value, store: Value | None = None) -> str | None:
+        """The operator, if `last` is the total, as `firsts` read it, combined with other values and nothing else looks at the total."""
+        chain, comparisons = dict.fromkeys(firsts), list[Value]()
+        for value in (queue := list(firsts)):
             for user in self.users.get(value, ()):
                 if user.op is Op.BINARY and user.data in ("<", "<=", ">", ">="):
                     comparisons.append(user)
@@ -122,7 +122,7 @@ class Scalars:
                     chain[user] = None
                     queue.append(user)
         extremes = {user: test for test in comparisons for user in self.users.get(test, ()) if user in chain}
-        found = {self._operator(value, chain, extremes) for value in queue[1:]} - {""}
+        found = {self._operator(value, chain, extremes) for value in queue[len(firsts) :]} - {""}
         operator = found.pop() if len(found) == 1 and last in chain else None
         tests, binding = self._deciding
         decides = tests if operator not in ("&&", "||") else binding

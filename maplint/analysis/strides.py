@@ -63,7 +63,9 @@ def stride(model: Model, access: Access, axis: Atom | None) -> Stride:
         elements = step.exactly(size)
         unit = elements is not None and elements.number in (1, -1)
         text = None if elements is None else names.in_counters(elements)
-        return Stride(Pattern.UNIT if unit else Pattern.CONSTANT, text, names.in_counters(step), step=step.number)
+        chosen = any(atom.form is Form.SELECT and not all(arm.terms for arm in atom.args) for atom in step.atoms())
+        pattern = Pattern.UNIT if unit else Pattern.CONSTANT
+        return Stride(pattern, text, names.in_counters(step), step=step.number, chosen=chosen)
     atoms = list(address.atoms())
     if any(atom.gathers & axis.varies for atom in atoms):
         return Stride(Pattern.GATHER)

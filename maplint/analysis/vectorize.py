@@ -11,7 +11,7 @@ from maplint.analysis.flow import Flow
 from maplint.analysis.graph import Edge, Graph
 from maplint.analysis.model import mention
 from maplint.analysis.reductions import Total
-from maplint.analysis.scalars import tests_on
+from maplint.analysis.scalars import is_floating, tests_on
 from maplint.datatypes import Sort
 from maplint.directives import Directive
 from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
@@ -58,23 +58,26 @@ class Legality:
     @cached_property
     def in_control(self) -> list[Obstacle]:
         """The obstacles that need no test of dependence."""
-        found, evolution = {}, self._model.evolution
+        found: dict[str, Obstacle] = {}
         for value in self._model.effects_in(self._loop):
             if value.op >= Op.CALL:
-                steady = not any(evolution.poly(arg).varies & bit(self._loop) for arg in value.args[1:])
-                name, at, visible = value.data.name, mention(value), value.op is Op.CALL and not value.data.external
-                found.setdefault(
-                    name, Obstacle(ObstacleKind.CALL, at, name, None, (), steady and len(value.args) > 1, visible)
-                )
+                found.setdefault(value.data.name, self._call(value))
             elif value.data.type.volatile or value.data.atomic:
                 kind = ObstacleKind.VOLATILE
                 found.setdefault(kind, Obstacle(kind, mention(value), value.data.variable))
             elif value.data.type.sort is Sort.OTHER and (value.args[2].constant or _WIDEST_MOVE + 1) > _WIDEST_MOVE:
                 name = mention(value).text.partition("(")[0].strip()
-                found.setdefault(name, Obstacle(ObstacleKind.CALL, mention(value), name, visible=True))
+                found.setdefault(name, Obstacle(ObstacleKind.CALL, mention(value), name))
         if self._loop.irreducible:
             return [*found.values(), Obstacle(ObstacleKind.JUMP, self._head)]
         return [*found.values(), *self._exits()]
+
+    def _call(self, call: Value) -> Obstacle:
+        arguments, poly = call.args[1:], self._model.evolution.poly
+        steady = bool(arguments) and not any(poly(each).varies & bit(self._loop) for each in arguments)
+        seen = call.op is not Op.CALL or not call.data.external
+        elementwise = not seen and all(each.type.sort is not Sort.POINTER for each in arguments)
+        return Obstacle(ObstacleKind.CALL, mention(call), call.data.name, invariant=steady, elementwise=elementwise)
 
     @property
     def _head(self) -> Mention:
@@ -91,7 +94,7 @@ class Legality:
             ]
             origins = [origin for way, origin in self._ways_out() if self._parts_at(way, step)]
             if origins and origins[0]:
-                yield Obstacle(ObstacleKind.EXIT, Mention(origins[0].place, origins[0].text))
+                yield Obstacle(ObstacleKind.EXIT, Mention(origins[0].place, origins[0].text), jumps=True)
             elif any(atom.value and atom.value.op is Op.CALL for atom in moving):
                 continue  # the call stands for it
             elif changed and changed[0] and any(atom.form is Form.AXIS for atom in moving):
@@ -107,7 +110,7 @@ class Legality:
         return bool(step.parent and paths.extends(way, step.parent) and not paths.extends(way, step))
 
     @cached_property
-    def _tested(self) -> list[Edge]:
+    def tested(self) -> list[Edge]:
         """The dependences that a test of parameters before the loop must rule out."""
         return [
             edge
@@ -120,12 +123,12 @@ class Legality:
 
     @cached_property
     def _binding(self) -> list[Edge]:
-        tested = set(self._tested)
+        tested = set(self.tested)
         return [edge for edge in self._graph.carried if edge not in tested]
 
     @cached_property
     def _cycles(self) -> list[tuple[list[Edge], bool]]:
-        """Cycles at distance 1 with no variable in common, and whether each is proven."""
+        """Cycles at distance 1 with no store or variable in common, and whether each is proven."""
         edges, found = [edge for edge in self._binding if edge.distance == 1], list[tuple[list[Edge], bool]]()
         for sure in (True, False):
             while len(found) < _MOST_CYCLES and (cycle := self._graph.cycle(edges, sure)):
@@ -140,15 +143,17 @@ class Legality:
         inside = {each.before.context.statement for each in cycle if each.before.op is not Op.CARRIED}
         stores = (value.context.statement for value in self._model.effects_in(self._loop) if value.op is Op.STORE)
         free = tuple(each.place for each in dict.fromkeys(stores) if each and each not in inside)
+        free = tuple(place for place in free if all(each and each.place != place for each in inside))
         dependence = flow.of_conflict(edge.conflict) if edge.conflict else flow.of_variable(edge.after)
         kind = ObstacleKind.DEPENDENCE
         if not edge.conflict or edge.conflict.sink.is_cell:
             chases = any(each.after.op is Op.LOAD and not each.conflict and not each.distance for each in cycle)
             kind = ObstacleKind.CHASE if chases and not edge.conflict else ObstacleKind.RECURRENCE
         if not edge.conflict:
-            return Obstacle(kind, dependence.sink, dependence.variable, dependence)
+            return Obstacle(kind, dependence.sink, dependence.variable, dependence, floating=is_floating(edge.after))
+        floating = is_floating(edge.conflict.sink.value)
         steady = not edge.conflict.sink.address.varies & bit(self._loop) and not flow.conflicts.is_scalar(edge.conflict)
-        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady)
+        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady, floating=floating)
 
     @cached_property
     def max_safe_length(self) -> int | None:
@@ -185,7 +190,7 @@ class Legality:
         """What must be tested at run time."""
         quoted = [(each.source.reference.variable, each.sink.reference.variable) for each in self.overlaps]
         apart = [f"`{one}` and `{other}` do not overlap" if one != other else _own(one) for one, other in quoted]
-        far = [f"`{mention(e.before).text}` and `{mention(e.after).text}` are a vector apart" for e in self._tested]
+        far = [f"`{mention(e.before).text}` and `{mention(e.after).text}` are a vector apart" for e in self.tested]
         return list(dict.fromkeys([*apart, *far]))
 
     def backward(self, length: int) -> list[Edge]:
@@ -231,6 +236,8 @@ class Legality:
             sorter.done(order[-1])
             for each in sorter.get_ready():
                 heappush(ready, each)
+        if order == sorted(order):
+            return ()
         return tuple(Mention(statements[index].place, statements[index].text) for index in order[1:])
 
     def assumes(self) -> list[str]:
@@ -262,7 +269,8 @@ def _own(name: str | None) -> str:
 
 
 def _subject(edge: Edge) -> object:
-    return edge.conflict.sink.base if edge.conflict else edge.after
+    """The store or the variable that a carried edge is about."""
+    return edge.before if edge.conflict and edge.conflict.source.writes else edge.after
 
 
 def _rank(edge: Edge) -> tuple[object, ...]:

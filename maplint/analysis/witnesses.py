@@ -95,8 +95,9 @@ def _trials(sizes: list[Atom], lengths: list[Atom], large: int) -> list[dict[Ato
     everything = [*sizes, *lengths]
     trials = [
         dict.fromkeys(everything, large),
-        {atom: large * (2 + 3 * rank) for rank, atom in enumerate(sizes)} | dict.fromkeys(lengths, _SHORT),
-        {atom: large * (2 + 3 * rank) for rank, atom in enumerate(sizes[::-1])} | dict.fromkeys(lengths, large),
+        {atom: large * (2 * large + 1) ** rank * 2 for rank, atom in enumerate(sizes)} | dict.fromkeys(lengths, _SHORT),
+        {atom: large * (2 * large + 1) ** rank * 2 for rank, atom in enumerate(sizes[::-1])}
+        | dict.fromkeys(lengths, large),
     ]
     clipped = [{atom: int(min(value, atom.high)) for atom, value in trial.items()} for trial in trials]
     return [trial for index, trial in enumerate(clipped) if trial not in clipped[:index]]

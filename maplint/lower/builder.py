@@ -138,7 +138,7 @@ class Builder:
             edges, target.edges = target.edges, []
             self.merge([*edges, self.suspend()])
 
-    def merge(self, ways: Sequence[Edge | None], origin: Any = None) -> None:
+    def merge(self, ways: Sequence[Edge | None]) -> None:
         edges = [edge for edge in ways if edge]
         if not edges:
             return
@@ -157,9 +157,9 @@ class Builder:
             known = next(value for value in held if value)
             inputs = tuple(value or self.fixed(Op.UNDEFINED, known.type, None) for value in held)
             if test:
-                state[variable] = self.select(test, *(inputs if one.holds else inputs[::-1]), origin=origin)  # type: ignore[misc]
+                state[variable] = self.select(test, inputs[not one.holds], inputs[one.holds])
             else:
-                state[variable] = self.emit(Op.MERGE, inputs, known.type, routes, origin)
+                state[variable] = self.emit(Op.MERGE, inputs, known.type, routes)
 
     def open_loop(self, origin: Any, keyword: str, assigned: Iterable[Variable]) -> Loop:
         loop = Loop(origin, keyword, self.loop, len(self.function.loops), self.context, len(self.values))

@@ -181,7 +181,7 @@ class Expressions(Lvalues, ABC):
             return self.truth(not both)
         skipped = self.fork(left if both else self.binary("==", left, self.constant(0, left.type), INT))
         right = self.value(second)
-        self.merge([self.suspend(), skipped], node)
+        self.merge([self.suspend(), skipped])
         return self.binary(node.value, left, right, node.type, node)
 
     def _conditional(self, node: Node) -> Value:
@@ -198,7 +198,7 @@ class Expressions(Lvalues, ABC):
         taken = self.suspend()
         self.resume(other)
         otherwise = self.value(last)
-        self.merge([taken, self.suspend()], node)
+        self.merge([taken, self.suspend()])
         return then if node.type.sort is Sort.VOID else self.select(test, then, otherwise, node)
 
     def _cast(self, node: Node) -> Value:

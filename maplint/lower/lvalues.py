@@ -108,6 +108,7 @@ class Lvalues(Builder):
             if value is None:
                 value = self.state[lvalue] = self.emit(Op.UNKNOWN, (), lvalue.type)
             elif value.op in _JOINS:
+                value.origin = value.origin or node
                 self.function.reads.append(Read(value, node, len(self.values)))
             return value
         if isinstance(lvalue, InMemory):

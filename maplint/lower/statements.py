@@ -125,7 +125,7 @@ class Statements(Expressions):
             self.state = self.state.copy()
         self.statement(otherwise)
         branch.end = len(self.values)
-        self.merge([taken, self.suspend()], node)
+        self.merge([taken, self.suspend()])
 
     def _open(self, node: Node | None, keyword: str, parts: list[Node]) -> Loop:
         variables = self.frame.variables

@@ -11,7 +11,7 @@ from maplint.datatypes import Sort
 from maplint.ir import operators, paths
 from maplint.ir.nodes import Loop, Op, Path, Value, unnamed
 from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, at_least_zero, compare, negate
-from maplint.symbolic.poly import ZERO, Atom, Poly, bit
+from maplint.symbolic.poly import ZERO, Atom, Form, Poly, bit
 from maplint.symbolic.values import Values, is_exact
 
 
@@ -27,6 +27,18 @@ def slope(poly: Poly, axis: Atom) -> Poly | None:
     """What a polynomial gains in each iteration, if that is the same in all of them."""
     step, rest = poly.part(axis.varies).divide(Poly.of(axis))
     return None if rest or step.varies & axis.varies else step
+
+
+def highest(poly: Poly, depth: int = 2) -> float:
+    """An upper bound that sees through a minimum, as in the length of a tile: `min(start + 8, n) - start`."""
+    for monomial, factor in poly.terms.items() if depth else ():
+        atom = monomial[0]
+        if len(monomial) == 1 and atom.form is Form.SELECT and factor > 0:
+            then, otherwise = atom.args
+            least = atom.data in (at_least_zero(otherwise - then), at_least_zero(otherwise - then - 1))
+            arms = (highest(poly.plus(arm - Poly.of(atom), factor), depth - 1) for arm in atom.args)
+            return min(poly.bounds()[1], min(arms) if least else max(arms))
+    return poly.bounds()[1]
 
 
 def comparisons(test: Value, holds: bool) -> Iterator[tuple[Value, str | None]]:

@@ -11,7 +11,7 @@ from maplint.ir import operators, paths
 from maplint.ir.nodes import Function, Loop, Op, Path, Value, unnamed
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.alias import Aliases
-from maplint.symbolic.counting import Counting, comparisons, count
+from maplint.symbolic.counting import Counting, comparisons, count, highest
 from maplint.symbolic.formula import Formula, negate
 from maplint.symbolic.memory import Memory
 from maplint.symbolic.poly import WORK_ITEMS, ZERO, Atom, Form, Poly, bit
@@ -38,7 +38,7 @@ class Evolution(Values):
             axis = self.axis(loop)
             counting = self._countings[loop] = count(self, loop, axis)
             if counting.limits and not loop.irreducible:
-                axis.high = max(0, min(limit.bounds()[1] for limit in counting.limits))
+                axis.high = max(0, min(map(highest, counting.limits)))
         return self._countings[loop]
 
     def trip_count(self, loop: Loop) -> Poly | None:

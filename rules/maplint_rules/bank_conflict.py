@@ -27,7 +27,7 @@ stated, a warp is taken to lie along dimension 0; `--local-size` or `reqd_work_g
 import re
 from collections.abc import Iterator
 
-from maplint.api import Edit, Finding, Fix, Kernel, KernelAccess, Severity, Space, rule
+from maplint.api import Edit, Finding, Fix, Kernel, KernelAccess, Pattern, Severity, Space, rule
 from maplint_rules._words import others
 
 _LAST_LENGTH = re.compile(rb"(?:\s*\[[^\]\[]*\])+?\s*\[([^\]\[]*)\](?!\s*\[)")
@@ -57,8 +57,8 @@ def check(kernel: Kernel) -> Iterator[Finding]:
 
 
 def _is_avoidable(access: KernelAccess) -> bool:
-    """One lane of a vector in an array of vectors conflicts, but costs no more than the whole vector would."""
-    return not access.lane_of_vector
+    """Consecutive elements need all the words that they take, and one lane costs no more than its whole vector."""
+    return not access.lane_of_vector and access.stride.pattern is not Pattern.UNIT
 
 
 def _pad(kernel: Kernel, access: KernelAccess) -> Fix | None:

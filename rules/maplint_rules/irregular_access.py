@@ -14,13 +14,13 @@ Where the same order is used more than once, put the data in that order beforeha
             out[i] = picked[i];
     }
 
-Tables that fit the first-level cache, clamped or wrapped indices, cursors that only move on, and loops that are serial
-anyway get no finding.
+Tables that fit the first-level cache, clamped or wrapped indices, hash tables, cursors that only move on, and loops
+that are serial anyway get no finding.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Loop, ObstacleKind, Pattern, Severity, rule
+from maplint.api import Finding, Group, Indirection, Loop, ObstacleKind, Severity, rule
 from maplint_rules._words import others, outgrows_cache, the_loop
 
 
@@ -28,26 +28,38 @@ from maplint_rules._words import others, outgrows_cache, the_loop
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted:
         return
-    groups = [
-        group
-        for group in loop.groups
-        if group.stride.pattern is Pattern.GATHER
-        or (group.stride.pattern is Pattern.IRREGULAR and group.stride.usual is None and group.stride.step is None)
-        if outgrows_cache(group, loop) and not group.cursor
-    ]
+    groups = [group for group in loop.groups if _is_news(group) and outgrows_cache(group, loop)]
     if not groups or any(obstacle.kind is not ObstacleKind.DEPENDENCE for obstacle in loop.obstacles):
         return
-    causes: dict[object, list[int]] = {}
-    for number, group in enumerate(groups):
-        causes.setdefault(group.index or group.accesses[0].variable, []).append(number)
-    for numbers in causes.values():
-        group, accesses = groups[numbers[0]], [access for number in numbers for access in groups[number].accesses]
-        access = accesses[0]
-        if group.index:
-            writes = any(each.mode == "write" for each in group.accesses)
-            message = f"`{access.text}` is a {'scatter' if writes else 'gather'}: its address comes from `{group.index.text}` in each iteration"
-            advice = f"if that order is used again, store `{access.variable}` in it beforehand, or sort the indices so that neighbours stay near"
-        else:
-            message = f"`{access.text}` moves by a different amount in each iteration of {the_loop(loop)}"
-            advice = "if the loop is hot, arrange the data or the index so that it moves by a fixed step"
-        yield Finding(access.place, message, advice, others(accesses, "moves with it"), impact=loop.weight * 4)
+    causes: dict[object, list[Group]] = {}
+    for group in groups:
+        causes.setdefault(group.index.text if group.index else group.accesses[0].variable, []).append(group)
+    for alike in causes.values():
+        accesses = [access for group in alike for access in group.accesses]
+        message, advice = _words(loop, alike[0])
+        yield Finding(accesses[0].place, message, advice, others(accesses, "moves with it"), impact=loop.weight * 4)
+
+
+def _is_news(group: Group) -> bool:
+    if group.indirection is Indirection.FORMULA:
+        return group.stride.usual is None and group.stride.step is None
+    return group.indirection in (Indirection.INDEX, Indirection.ROWS)
+
+
+def _words(loop: Loop, group: Group) -> tuple[str, str]:
+    text, index = group.accesses[0].text, group.index.text if group.index else None
+    if group.indirection is Indirection.ROWS:
+        return (
+            f"`{text}` is in another row, `{index}`, in each iteration of {the_loop(loop)}",
+            "let the inner loop run along a row, keeping a row of partial results if need be",
+        )
+    if index:
+        kind = "scatter" if any(access.mode == "write" for access in group.accesses) else "gather"
+        return (
+            f"`{text}` is a {kind}: its address comes from `{index}` in each iteration",
+            "if that order is used again, store the data in it, or sort the indices so that neighbours stay near",
+        )
+    return (
+        f"`{text}` moves by a different amount in each iteration of {the_loop(loop)}",
+        "arrange the data or the index so that it moves by a fixed step",
+    )

@@ -22,7 +22,7 @@ loop of their own. It is reported where it is the only thing in the way.
 
 from collections.abc import Iterator
 
-from maplint.api import Certainty, Dependence, Finding, Loop, Obstacle, ObstacleKind, Related, Severity, rule
+from maplint.api import Certainty, Dependence, Finding, Loop, Obstacle, ObstacleKind, Pattern, Related, Severity, rule
 from maplint_rules._words import counted, listing, the_loop
 
 _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
@@ -51,13 +51,14 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _is_news(loop: Loop, obstacle: Obstacle) -> bool:
-    """A list, a state machine and a histogram are serial by design."""
+    """A list, a hash, a cursor and a histogram are serial by design."""
     assert obstacle.dependence
     if obstacle.kind is ObstacleKind.CHASE or obstacle.dependence.certainty is not Certainty.PROVEN:
         return False
-    return obstacle.kind is ObstacleKind.DEPENDENCE or any(
-        access.mode == "write" or access.stride.step for access in loop.accesses
-    )
+    if any(group.indirection for group in loop.groups):
+        return False
+    walking = [access for access in loop.accesses if access.stride.pattern is not Pattern.UNIFORM]
+    return bool(walking) and (obstacle.floating or any(access.mode == "write" for access in walking))
 
 
 def _cure(obstacle: Obstacle) -> str:
@@ -75,8 +76,8 @@ def _finding(loop: Loop, found: Dependence, how: str, advice: str, severity: Sev
     does = does if found.certainty is Certainty.PROVEN else f"may {does.removesuffix('s')}"
     when = f"{counted(found.distance, 'iteration')} earlier" if found.distance else "in an earlier iteration"
     what = f"`{found.sink.text}` {does} what `{found.source.text}` {did} {when}"
-    if found.source.text == found.sink.text == found.variable:
-        what = f"each iteration needs the `{found.variable}` that the one before it left"
+    if found.kind == "RAW" and found.sink.text in (found.variable, found.source.text):
+        what = f"each iteration needs the `{found.sink.text}` that the one before it left"
     return Finding(
         found.sink.place,
         f"{what}, so {the_loop(loop)} cannot vectorize {how}".rstrip(),

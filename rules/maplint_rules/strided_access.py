@@ -54,7 +54,7 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 def _wastes(group: Group, line: int) -> bool:
     stride = group.stride
-    if not group.used or not (stride.pattern is Pattern.CONSTANT or stride.usual):
+    if not group.used or stride.chosen or not (stride.pattern is Pattern.CONSTANT or stride.usual):
         return False
     span = min(abs(stride.step), line * group.lines) if stride.step is not None else line * group.lines
     return span > _SMALL_PIXEL and group.used * 2 < span

@@ -18,7 +18,7 @@ what it costs. A store by one work-item of each group, and one channel of a smal
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Kernel, Pattern, Severity, Spread, rule
+from maplint.api import Finding, Indirection, Kernel, Pattern, Severity, Spread, rule
 from maplint_rules._words import distance, others
 
 _WASTE = 2  # times the fewest transactions: more than this is reported
@@ -31,7 +31,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[Spread]] = {}
     for spread in filter(_is_wasteful, kernel.spreads):
         group = spread.group
-        cause = spread.swap_with or spread.run or group.index or (group.accesses[0].variable, group.stride)
+        cause = spread.swap_with or spread.run or group.index or group.stride
         causes.setdefault(cause, []).append(spread)
     for spreads in causes.values():
         spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
@@ -53,9 +53,10 @@ def check(kernel: Kernel) -> Iterator[Finding]:
 def _is_wasteful(spread: Spread) -> bool:
     group, cost = spread.group, spread.transactions
     if group.stride.pattern is Pattern.GATHER:
-        return not group.cursor and (group.footprint is None or group.footprint > _SMALL_TABLE)
+        scattered = group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
+        return scattered and (group.footprint is None or group.footprint > _SMALL_TABLE)
     pixel = group.stride.step is not None and 0 < abs(group.stride.step) <= _SMALL_PIXEL and not group.record
-    return cost.needed > _WASTE * cost.fewest and not pixel
+    return cost.needed > _WASTE * cost.fewest and not pixel and not group.stride.chosen
 
 
 def _help(spread: Spread) -> str:

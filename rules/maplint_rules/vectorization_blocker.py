@@ -37,20 +37,19 @@ from maplint.api import (
 from maplint_rules import _text
 from maplint_rules._words import the_loop
 
+_WORTH_IT = 2  # the speed-up that is at stake
+
 
 @rule("vectorization-blocker", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or loop.hand_vectorized or not any(each.stride.pattern is Pattern.UNIT for each in loop.accesses):
         return
+    if any(group.indirection for group in loop.groups):
+        return  # it would gain little even so
     if (obstacle := loop.sole_obstacle) and (words := _words(loop, obstacle)):
-        yield Finding(
-            obstacle.at.place, f"{words[0]} keeps {the_loop(loop)} from vectorizing", words[1], impact=loop.weight * 2
-        )
-    elif (
-        loop.unobstructed
-        and not loop.promised_independent
-        and (overlap := next((each for each in loop.overlaps if each.bound), None))
-    ):
+        message = f"{words[0]} keeps {the_loop(loop)} from vectorizing"
+        yield Finding(obstacle.at.place, message, words[1], impact=loop.weight * 2)
+    elif overlap := _overlapped_bound(loop):
         yield Finding(
             overlap.other.place,
             f"the store to `{overlap.store.text}` could change the bound `{overlap.other.text}`, so the compiler cannot count the iterations of {the_loop(loop)}",
@@ -61,15 +60,22 @@ def check(loop: Loop) -> Iterator[Finding]:
         )
 
 
+def _overlapped_bound(loop: Loop) -> Overlap | None:
+    if not loop.unobstructed or loop.promised_independent:
+        return None
+    found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
+    return found if found and loop.cost and loop.cost.speedup >= _WORTH_IT else None
+
+
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
     if obstacle.kind is ObstacleKind.BOUND:
         return (
             f"the changing bound `{obstacle.at.text}`",
             "if it is not meant to change, copy it to a local before the loop",
         )
-    if obstacle.kind is ObstacleKind.EXIT and loop.counted:
+    if obstacle.kind is ObstacleKind.EXIT and loop.counted and obstacle.jumps:
         return "this early exit", "find where to stop in a loop of its own, or test once for each block of iterations"
-    if obstacle.kind is not ObstacleKind.CALL or not (loop.counted or obstacle.invariant) or obstacle.visible:
+    if obstacle.kind is not ObstacleKind.CALL or not (obstacle.invariant or (loop.counted and obstacle.elementwise)):
         return None
     if obstacle.invariant:
         return (
