@@ -120,6 +120,9 @@ def _become_worker(answer: Callable[[Request], Reply], requests: int, replies: i
         # Only a new thread can be given a stack deep enough for the trees of generated code.
         sys.setrecursionlimit(_RECURSION_LIMIT)
         _thread.stack_size(_STACK_SIZE)
+        # CPython keeps frames in blocks of 16 KiB, and asks the kernel anew each time a call crosses the edge of one.
+        # That can take a third of a run. For one huge frame it takes a block twice as big, which then holds the rest.
+        _serve.__code__ = _serve.__code__.replace(co_stacksize=1 << 20)
         _thread.start_new_thread(_serve, (answer, os.fdopen(requests, "rb"), os.fdopen(replies, "wb")))
         while True:
             signal.pause()

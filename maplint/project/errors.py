@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 
 
 class UsageError(Exception):
@@ -27,6 +28,8 @@ def blame(name: str) -> Iterator[None]:
         raise UsageError(f"{name}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
         raise UsageError(f"{name}: not UTF-8 text at byte {error.start + 1}; save it as UTF-8") from error
+    except JSONDecodeError as error:
+        raise UsageError(f"{name}: not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}") from error
     except RecursionError as error:
         raise UsageError(f"{name}: nested too deeply") from error
     except (UsageError, ValueError) as error:

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 
@@ -39,6 +40,13 @@ def test_a_reader_can_redo_the_cost_from_the_text(project):
         assert eval(terms.replace("set-up", "").replace("x", "*")) == pytest.approx(float(total), abs=0.01)
         totals.append(float(total))
     assert f"= {totals[0] / totals[1]:.2f};" in text
+
+
+def test_the_manuals_example_is_what_the_command_prints(project):
+    page = (Path(__file__).parents[2] / "docs/formats.md").read_text()
+    source, printed = re.search(r"```c\n(.*?)```\s*```text\n(.*?)```", page, re.DOTALL).groups()
+    project.write("scale.c", source)
+    assert project.run("report").stdout.startswith(printed)
 
 
 def test_a_kernel(project):
