@@ -325,7 +325,8 @@ class Loop(Protocol):
     source: Source
     counter: str | None
     counted: bool  # a counter runs up against a bound, whatever else may end the loop sooner
-    hot: bool  # innermost but for short loops, not short itself, reachable, and free of input, output and locks
+    loaded_bound: bool  # that bound is read from memory in each iteration
+    hot: bool  # innermost but for short loops, not short itself, and not given over to calls, input, output or exits
     weight: float  # a guess at how often its body runs, to rank findings by
     hand_vectorized: bool  # it works on vectors already
     directives: Sequence[Directive]
@@ -337,6 +338,7 @@ class Loop(Protocol):
     groups: Sequence[Group]
     obstacles: Sequence[Obstacle]
     sole_obstacle: Obstacle | None  # the obstacle, if there is just one
+    straight: bool  # it is innermost, and has no call, early exit or volatile access
     unobstructed: bool  # it is innermost, and there is none
     reordering: Reordering | None
     overlaps: Sequence[Overlap]

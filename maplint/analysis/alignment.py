@@ -82,6 +82,11 @@ class Alignment:
         claims = [boundary for _, boundary, _ in self.promised]
         self.boundary = self.asserted[0] if self.asserted else min(claims, default=model.cpu.vector_bytes)
 
+    @property
+    def is_known(self) -> bool:
+        """Whether anything is declared or asserted of it."""
+        return bool(self.asserted or self.promised or any(anchor and own > 1 for anchor, own in self.declared))
+
     def at(self, iteration: int) -> tuple[int, int] | None:
         address = self._model.evolution.unrolled(self._loop, iteration).poly(self._access.address)
         return remainder(address, self.boundary, [*self.declared, *(each[:2] for each in self.promised)])

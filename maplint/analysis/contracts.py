@@ -120,7 +120,8 @@ def is_apart(loop: Loop, context: Context) -> bool:
 def guards(contract: Contract, context: Context) -> set[str]:
     """The means of exclusion that a statement is under. Two statements that share one do not race."""
     found = set()
-    teams = "distribute" in contract.directive.words and contract.directive.number("num_teams") != 1
+    around = (each.directive for each in contract.loops[0].context.regions if each.directive)
+    teams = "distribute" in contract.directive.words and all(each.number("num_teams") != 1 for each in around)
     for region in context.regions[len(contract.loops[0].context.regions) :]:
         word = region.directive.words[-1] if region.directive else "lock"
         if region.directive and (kinds := {"atomic", "ordered"} & {*region.directive.words}):

@@ -17,7 +17,7 @@ from maplint.analysis.vectorize import Legality, is_forcing
 from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort
 from maplint.ir import paths
-from maplint.ir.nodes import Loop, Op
+from maplint.ir.nodes import Loop, Op, Value
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -99,11 +99,25 @@ class LoopView:
         return bool(self._model.evolution.counting(self._loop).limits)
 
     @cached_property
+    def _bounds(self) -> set[Value]:
+        """The loads in the loop's test that its limits are made of."""
+        evolution, loop = self._model.evolution, self._loop
+        limiting = set(leaves(evolution.counting(loop).limits))
+        loads = (each for each in self._model.effects_in(loop) if each.op is Op.LOAD and each.path is not loop.body)
+        return {load for load in loads if evolution.poly(load).atom in limiting}
+
+    @cached_property
+    def loaded_bound(self) -> bool:
+        return bool(self._bounds)
+
+    @cached_property
     def hot(self) -> bool:
         model, loop = self._model, self._loop
-        if not loop.reachable or any(each.op is Op.CALL and each.data.heavy for each in model.effects_in(loop)):
+        calls = [each.data for each in model.effects_in(loop) if each.op is Op.CALL]
+        if not loop.reachable or len(loop.exits) > 2 or len(set(calls)) > 1 or any(call.heavy for call in calls):
             return False
-        return all(map(model.is_short, _descendants(loop))) and not model.is_short(loop)
+        inner = list(_descendants(loop))
+        return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and not model.is_short(loop)
 
     @cached_property
     def weight(self) -> float:
@@ -183,8 +197,12 @@ class LoopView:
         return self.obstacles[0] if len(self.obstacles) == 1 else None
 
     @cached_property
+    def straight(self) -> bool:
+        return bool(self._legality and not self._legality.in_control)
+
+    @cached_property
     def unobstructed(self) -> bool:
-        return bool(self._legality and not self._legality.in_control and not self.obstacles)
+        return self.straight and not self.obstacles
 
     @cached_property
     def reordering(self) -> facts.Reordering | None:
@@ -194,12 +212,10 @@ class LoopView:
 
     @cached_property
     def overlaps(self) -> list[facts.Overlap]:
-        tests = self._model.evolution.counting(self._loop).limits
-        limiting = {atom for limit in tests for atom in leaves([limit])}
         found = []
         for conflict in self._legality.overlaps if self._legality else ():
             store, other = conflict.source, conflict.sink
-            bound = not other.writes and self._model.evolution.poly(other.value).atom in limiting
+            bound = other.value in self._bounds
             view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
             found.append(
                 facts.Overlap(view, mention(other.value), other.reference.variable, bound, kind, _pointer(store))
@@ -218,7 +234,9 @@ class LoopView:
 
     @cached_property
     def misalignments(self) -> list[facts.Misalignment]:
-        return [found for view in self.accesses if (found := view.misalignment())]
+        if not (self._model.asserts_alignment or self.directives or self.hot):
+            return []
+        return [found for view in self.accesses if view.boundaries.is_known and (found := view.misalignment())]
 
     @cached_property
     def violations(self) -> list[facts.Violation]:

@@ -37,6 +37,11 @@ class Model:
         """The loads, stores and calls."""
         return [value for value in self.function.values if value.op >= Op.LOAD]
 
+    @cached_property
+    def asserts_alignment(self) -> bool:
+        intrinsics = (value.data.alignment for value in self.effects if value.op <= Op.STORE)
+        return any(intrinsics) or any(value.op is Op.ALIGNED for value in self.function.values)
+
     def effects_in(self, loop: Loop) -> list[Value]:
         index = attrgetter("index")
         return self.effects[

@@ -98,7 +98,9 @@ class _Check:
 
     def _variable(self, phi: Value, role: Role, operator: str, writes: list[Value]) -> Violation | None:
         name, flow = phi.data.name, self._flow
-        proofs = ((write, self._carried.meet(write.path, write.path)) for write in writes[:4])
+        proofs = (
+            (write, self._carried.meet(write.path, write.path, self._extra(write, write))) for write in writes[:4]
+        )
         write, meeting = next((proof for proof in proofs if proof[1] and proof[1].witness), (writes[0], None))
         if meeting:
             verb = "writes" if role is Role.PRIVATE else "updates"
@@ -107,14 +109,14 @@ class _Check:
             dependence = Dependence(
                 kind, name, Certainty.PROVEN, meeting.distance, mention(write), mention(write), witness
             )  # type: ignore[arg-type]
-        elif role is Role.REDUCTION and self._carried.meet(write.path, write.path, prove=False):
+        elif role is Role.REDUCTION and self._carried.meet(
+            write.path, write.path, self._extra(write, write), prove=False
+        ):
             dependence = Dependence("RAW", name, Certainty.POSSIBLE, None, mention(write), mention(write))
         else:
             return None
         if role is Role.CARRIED and phi in flow.through_variables and (handed := flow.of_variable(phi)).witness:
             dependence = handed
-        if self._contract.safe_from == 1:
-            return None
         held = flow.scalars.holders(phi)
         reads = [Mention(read.origin.place, name) for read in self._model.reads(self._loop) if read.value in held]
         uses = [mention(user) for each in writes for user in flow.scalars.users.get(each, ()) if user.origin]
@@ -168,13 +170,15 @@ class _Check:
         items = (item for clause in directive.named("reduction") for item in clause.items)
         return any(item.partition("[")[0].strip() == access.reference.variable for item in items)
 
-    def _extra(self, source: Access, sink: Access) -> Formula:
+    def _extra(self, source: Value, sink: Value) -> Formula:
+        """What the contract asks of two iterations before their meeting breaks it."""
         contract, carried, evolution = self._contract, self._carried, self._model.evolution
         parts = [at_least_zero(-carried.distance + (contract.safe_from - 1))] if contract.safe_from else []
         if contract.multiples_of:
             parts.append(at_least_zero(self._model.algebra.mod(carried.distance, contract.multiples_of) - 1))
-        ways = (self._model.domains.of(each.value.path, self._loop.start.parent).varies for each in (source, sink))
-        if contract.threads and (source.address.varies | sink.address.varies | next(ways) | next(ways)) & THREAD:
+        ways = [self._model.domains.of(each.path, None).varies for each in (source, sink)]
+        ways += [self._model.access(each).address.varies for each in (source, sink) if each.op >= Op.LOAD]
+        if contract.threads and any(axes & THREAD for axes in ways):
             thread = evolution.query("thread", 0)
             parts.append(compare("!=", thread - carried.instances.second.poly(thread)))
         return all_of(parts) if parts else TRUE
@@ -189,7 +193,7 @@ class _Check:
                 or self._guards(source.value) & self._guards(sink.value)
             ):
                 continue
-            meeting = self._carried.between(source, sink, self._extra(source, sink))
+            meeting = self._carried.between(source, sink, self._extra(source.value, sink.value))
             if meeting and meeting.witness and not self._is_benign(conflict := Conflict(source, sink, meeting)):
                 broken.append(conflict)
         if not broken:

@@ -60,7 +60,8 @@ def describe(model: Model, carried: Carried, meeting: Meeting, first: str, secon
     one, other = (
         _iteration(model, carried, point | {carried.axis: each}) for each in (start, start + meeting.distance)
     )
-    names = Names(model.evolution, [value for value in model.effects_in(carried.loop)[:20] if value.op <= Op.STORE])
+    accesses = [value for value in model.effects_in(carried.loop)[:20] if value.op <= Op.STORE]
+    names = Names(model.evolution, [*(way.test for way in carried.loop.exits if way.test), *accesses])
     given = [f"`{names.atom(atom)} = {point[atom]}`" for atom in meeting.sampled if not atom.pointer and atom in point]
     return f"{one} {first} `{element}`, and {other} {second} it" + (f" (with {', '.join(given)})" if given else "")
 

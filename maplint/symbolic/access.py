@@ -60,10 +60,20 @@ class Domains:
         return self._known[path, since]
 
     def within_bounds(self, access: Access) -> Formula:
-        """Each subscript stays inside its own dimension."""
-        poly = self._evolution.poly
-        sides = ((poly(index), poly(length) - poly(index) - 1) for index, length in access.reference.bounds)
-        return all_of(at_least_zero(side) for pair in sides for side in pair)
+        """Each subscript stays inside its own dimension, unless it plainly steps out at one end of its loop."""
+        poly, loop = self._evolution.poly, access.value.loop
+        sides = (
+            side for index, length in access.reference.bounds for side in (poly(index), poly(length) - poly(index) - 1)
+        )
+        return all_of(at_least_zero(side) for side in sides if not (loop and self._turns_negative(side, loop)))
+
+    def _turns_negative(self, side: Poly, loop: Loop) -> bool:
+        axis, trips = self._evolution.axis(loop), self._evolution.trip_count(loop)
+        rate = slope(side, axis)
+        if not rate or trips is None:
+            return False
+        first = side - rate * Poly.of(axis)
+        return any((end.number or 0) < 0 for end in (first, first + rate * (trips - 1)))
 
     def earlier(self, loop: Loop, in_body: bool) -> Formula:
         """That every iteration before this one went round."""

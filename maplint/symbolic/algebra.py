@@ -185,14 +185,22 @@ class Substitution:
     def poly(self, poly: Poly) -> Poly:
         if self._axes is not None and not poly.varies & self._axes:
             return poly
-        result = poly
+        kept, changed, done = {}, [], self._done
         for monomial, coefficient in poly.terms.items():
-            images = [self._atom(atom) for atom in monomial]
-            if any(image is not None for image in images):
-                product = number(coefficient)
-                for atom, image in zip(monomial, images, strict=True):
+            product = None
+            for index, atom in enumerate(monomial):
+                image = done[atom] if atom in done else self._atom(atom)
+                if product is not None:
                     product *= Poly.of(atom) if image is None else image
-                result = result.plus(Poly({monomial: 1}), -coefficient) + product
+                elif image is not None:
+                    product = Poly({monomial[:index]: 1}) * image if index else image
+            if product is None:
+                kept[monomial] = coefficient
+            else:
+                changed.append((product, coefficient))
+        result = Poly(kept, poly.constant) if changed else poly
+        for product, coefficient in changed:
+            result = result.plus(product, coefficient)
         return result
 
     def formula(self, condition: Formula) -> Formula:
@@ -201,10 +209,9 @@ class Substitution:
         return condition.rewrite(lambda literal: literal.about(self.poly(literal.poly)))
 
     def _atom(self, atom: Atom) -> Poly | None:
-        if atom not in self._done:
-            wanted = self._axes is None or atom.varies & self._axes
-            chosen = self._choose(atom) if wanted else None
-            self._done[atom] = self._rebuild(atom) if wanted and chosen is None else chosen
+        wanted = self._axes is None or atom.varies & self._axes
+        chosen = self._choose(atom) if wanted else None
+        self._done[atom] = self._rebuild(atom) if wanted and chosen is None and atom.args else chosen
         return self._done[atom]
 
     def _rebuild(self, atom: Atom) -> Poly | None:

@@ -73,7 +73,7 @@ class Carried:
         if distance is not None:
             if not 0 < distance <= self.axis.high:
                 return None
-            if extra is TRUE and self._always(ways[0]) and self._always(ways[1]):
+            if extra is TRUE and all(self._always(way, distance) for way in ways) and self._in_one_row(first, second):
                 return Meeting(distance, True, {self.axis: 0, self._later: distance})
         overlap = decide(self.overlap(first, second))
         if overlap is FALSE:
@@ -109,9 +109,20 @@ class Carried:
         distance = max(1, (gap - other if step > 0 else gap + size) // step + 1)
         return distance if -size < gap - step * distance < other else 0
 
-    def _always(self, path: Path) -> bool:
-        plain = not self._counting.other and not self.loop.irreducible
-        return plain and self.loop.back is not None and paths.extends(self.loop.body, path)
+    def _always(self, path: Path, distance: int) -> bool:
+        """Whether every iteration takes a path, and the loop may run for more than so many."""
+        plain = not self._counting.other and not self.loop.irreducible and paths.extends(self.loop.body, path)
+        return plain and distance < self._evolution.most_trips(self.loop)
+
+    def _in_one_row(self, first: Access, second: Access) -> bool:
+        """Whether the two can meet without a subscript's leaving its dimension."""
+        poly, mine, theirs = self._evolution.poly, first.reference.bounds, second.reference.bounds
+        return len(mine) == len(theirs) and all(
+            not gap.terms
+            and abs(gap.constant) < ((length.constant or _LONG) if poly(one).varies & bit(self.loop) else 1)
+            for (one, length), (other, _) in zip(mine, theirs, strict=True)
+            for gap in [poly(one) - poly(other)]
+        )
 
     def meet(
         self,
@@ -124,8 +135,8 @@ class Carried:
     ) -> Meeting | None:
         """Whether one path may be taken, and another in a later iteration, such that `overlap` holds."""
         instances, entry = self.instances, self.loop.start.parent
-        if overlap is TRUE and self._always(first) and self._always(second):
-            return Meeting(1, True, {self.axis: 0, self._later: 1}) if self.axis.high else None
+        if overlap is TRUE and self._always(first, 1) and self._always(second, 1):
+            return Meeting(1, True, {self.axis: 0, self._later: 1})
         if not all(instances.is_exact(literal.poly) for literal in overlap.literals()):
             relaxed = instances.may(overlap)
             if relaxed is TRUE:

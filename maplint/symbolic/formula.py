@@ -6,7 +6,7 @@ FALSE gives what must.
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
-from typing import NamedTuple
+from operator import is_
 
 from maplint.symbolic.poly import ZERO, Poly
 
@@ -19,11 +19,23 @@ class Shape(IntEnum):
     ANY = auto()
 
 
-class Formula(NamedTuple):
-    shape: Shape
-    poly: Poly = ZERO
-    parts: "tuple[Formula, ...]" = ()
-    varies: int = 0
+class Formula:
+    """Immutable, and compared by value."""
+
+    __slots__ = ("_hash", "parts", "poly", "shape", "varies")
+
+    def __init__(self, shape: Shape, poly: Poly = ZERO, parts: "tuple[Formula, ...]" = (), varies: int = 0) -> None:
+        self.shape, self.poly, self.parts, self.varies = shape, poly, parts, varies
+        self._hash: int | None = None
+
+    def __hash__(self) -> int:
+        if self._hash is None:
+            self._hash = hash(self.parts or self.poly) + self.shape
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        alike = isinstance(other, Formula) and self.shape is other.shape
+        return alike and self.parts == other.parts and self.poly == other.poly  # type: ignore[attr-defined]
 
     def literals(self) -> "Iterator[Formula]":
         if self.shape < Shape.ALL:
@@ -38,7 +50,10 @@ class Formula(NamedTuple):
         """With each comparison, and each UNKNOWN, replaced."""
         if self.shape < Shape.ALL:
             return change(self)
-        return (all_of if self.shape is Shape.ALL else any_of)(part.rewrite(change) for part in self.parts)
+        parts = [part.rewrite(change) for part in self.parts]
+        if all(map(is_, parts, self.parts)):
+            return self
+        return all_of(parts) if self.shape is Shape.ALL else any_of(parts)
 
     def about(self, poly: Poly) -> "Formula":
         """The same comparison of another polynomial."""

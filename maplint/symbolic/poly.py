@@ -183,8 +183,13 @@ class Poly:
 
     def exactly(self, divisor: "Poly") -> "Poly | None":
         """The quotient, if nothing is left over."""
-        if not divisor:
-            return None
+        if not divisor.terms:
+            by = divisor.constant
+            if not by or self.constant % by or self.content % by:
+                return None
+            return Poly(
+                {monomial: each // by for monomial, each in self.terms.items()}, self.constant // by, self.varies
+            )
         quotient, rest = self.divide(divisor)
         return None if rest else quotient
 
@@ -193,6 +198,10 @@ class Poly:
         low: float = self.constant
         high: float = self.constant
         for monomial, coefficient in self.terms.items():
+            if len(monomial) == 1:
+                ends = [coefficient * monomial[0].low, coefficient * monomial[0].high]
+                low, high = low + ends[coefficient < 0], high + ends[coefficient > 0]
+                continue
             least: float = coefficient
             most: float = coefficient
             for atom in monomial:

@@ -13,7 +13,7 @@ from maplint.symbolic.formula import FALSE, Formula, Shape, negate
 from maplint.symbolic.poly import Atom, Form, Monomial, Poly
 
 _MOST_VARIABLES = 36
-_MOST_CASES = 400
+_MOST_EFFORT = 900  # convex pieces, weighted by the divisions in them
 
 Point = dict[Atom, int]
 
@@ -30,7 +30,7 @@ def solve(formula: Formula, least: Sequence[Poly] = ()) -> Point | None:
     goals = [f"g{index} = {problem.poly(goal)}" for index, goal in enumerate(least)]
     text = " and ".join([*goals, problem.require(formula), *problem.definitions])
     names = [*(f"g{index}" for index in range(len(least))), *problem.names.values(), *problem.helpers]
-    if len(names) > _MOST_VARIABLES or problem.cases > _MOST_CASES:
+    if len(names) > _MOST_VARIABLES or problem.cases * (1 + len(problem.helpers)) ** 2 > _MOST_EFFORT:
         raise TooHard
     found = _solve(f"{{ [{', '.join(names)}] : {text} }}", len(least))
     if found is None:

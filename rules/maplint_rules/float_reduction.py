@@ -32,10 +32,10 @@ from maplint_rules._words import quoted, the_loop
 
 @rule("float-reduction", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.unobstructed:
+    if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.straight:
         return
     totals = loop.ordered_reductions
-    if not totals:
+    if not totals or not loop.unobstructed:
         return
     first = totals[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in totals)

@@ -15,22 +15,20 @@ Where the same order is used more than once, put the data in that order beforeha
     }
 
 Tables that fit the first-level cache, clamped or wrapped indices, hash tables, cursors that only move on, and loops
-that are serial anyway get no finding.
+with calls or early exits get no finding.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Group, Indirection, Loop, ObstacleKind, Severity, rule
+from maplint.api import Finding, Group, Indirection, Loop, Severity, rule
 from maplint_rules._words import others, outgrows_cache, the_loop
 
 
 @rule("irregular-access", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.hot or not loop.counted:
+    if not loop.hot or not loop.counted or not loop.straight:
         return
     groups = [group for group in loop.groups if _is_news(group) and outgrows_cache(group, loop)]
-    if not groups or any(obstacle.kind is not ObstacleKind.DEPENDENCE for obstacle in loop.obstacles):
-        return
     causes: dict[object, list[Group]] = {}
     for group in groups:
         causes.setdefault(group.index.text if group.index else group.accesses[0].variable, []).append(group)

@@ -32,6 +32,10 @@ _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("ove
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted or loop.hand_vectorized:
         return
+    if not loop.straight or any(
+        group.indirection and any(each.mode == "write" for each in group.accesses) for group in loop.groups
+    ):
+        return
     if change := loop.reordering:
         found = change.dependence
         if change.statements:
@@ -44,7 +48,7 @@ def check(loop: Loop) -> Iterator[Finding]:
             advice = (
                 f"move the store to `{found.source.text}` ahead of `{found.sink.text}`, keeping in locals what it needs"
             )
-        sure = found.certainty is Certainty.PROVEN
+        sure = found.certainty is Certainty.PROVEN and change.statements
         yield _finding(loop, found, "as it is written", advice, Severity.WARNING if sure else Severity.NOTE)
     elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle):
         yield _finding(loop, obstacle.dependence, "", _cure(obstacle), Severity.NOTE)

@@ -46,7 +46,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     if any(group.indirection for group in loop.groups):
         return  # it would gain little even so
-    if (obstacle := loop.sole_obstacle) and (words := _words(loop, obstacle)):
+    if not loop.straight and (obstacle := loop.sole_obstacle) and (words := _words(loop, obstacle)):
         message = f"{words[0]} keeps {the_loop(loop)} from vectorizing"
         yield Finding(obstacle.at.place, message, words[1], impact=loop.weight * 2)
     elif overlap := _overlapped_bound(loop):
@@ -61,7 +61,7 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _overlapped_bound(loop: Loop) -> Overlap | None:
-    if not loop.unobstructed or loop.promised_independent:
+    if not loop.straight or not loop.loaded_bound or loop.promised_independent:
         return None
     found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
     return found if found and loop.cost and loop.cost.speedup >= _WORTH_IT else None
