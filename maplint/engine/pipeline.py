@@ -2,10 +2,10 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
-from typing import overload
+from functools import cache, partial
+from typing import NamedTuple, overload
 
 from maplint import facts
 from maplint.analysis.function import analyse
@@ -19,7 +19,7 @@ from maplint.frontend.limits import MAX_BYTES, Unreadable
 from maplint.frontend.unit import Parser, Unit
 from maplint.project import paths
 from maplint.project.errors import blame
-from maplint.results import FileResult, FunctionResult, Outcome
+from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome
 from maplint.source import Source
 from maplint.targets import Target
 
@@ -57,7 +57,7 @@ def why_it_died(died: workers.Died, timeout: int) -> tuple[str, str]:
 class Pipeline:
     """What one worker keeps from job to job."""
 
-    def __init__(self, scratch: str) -> None:
+    def __init__(self, scratch: str | None) -> None:
         self.parser = cache(lambda root: Parser([root], scratch))
 
     def answer(self, request: Request) -> Outcome:
@@ -86,7 +86,7 @@ class Pipeline:
         try:
             # To be kept, a file is parsed even if it has no loop of its own, as a header's host may not.
             with parser.open(job.path, job.flags, request.unsaved, keep=job.only not in (None, job.path)) as unit:
-                return examine(unit, job, request.timeout)
+                return examine(unit, job, request.timeout, Examiner())
         finally:
             parser.release(job.path)
 
@@ -100,7 +100,25 @@ def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:
     return Outcome((file,), tuple(checker.diagnostics), parsed=True, errors=tuple(checker.bugs))
 
 
-def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
+class Examined(NamedTuple):
+    """What came of one function."""
+
+    result: FunctionResult | None
+    diagnostics: tuple[Diagnostic, ...]
+    bugs: tuple[str, ...]
+
+
+class Examiner:
+    """The two choices that an editor makes otherwise than the command."""
+
+    def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
+        return examine()
+
+    def tells_of(self, skipped: facts.Skipped) -> bool:
+        return True
+
+
+def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
     """Runs the job's rules over an open unit, and builds its rows."""
     functions: dict[str, list[syntax.Function]] = defaultdict(list)
     skipped: dict[str, list[facts.Skipped]] = defaultdict(list)
@@ -113,8 +131,14 @@ def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
         if job.only in (None, paths.real(path)):
             source, name = unit.source(path), paths.relative(path)
             views = _Functions(functions[path], source, unit, job)
-            results = tuple(_results(views, checker, job, name, timeout))
-            checker.check_file(facts.File(source, views, skipped[path]), name)
+            examined = [
+                examiner.function(unit, written, partial(_examine_function, views, number, job, name, timeout))
+                for number, written in enumerate(views.written)
+            ]
+            checker.diagnostics += (diagnostic for each in examined for diagnostic in each.diagnostics)
+            checker.bugs += (bug for each in examined for bug in each.bugs)
+            checker.check_file(facts.File(source, views, list(filter(examiner.tells_of, skipped[path]))), name)
+            results = tuple(each.result for each in examined if each.result)
             left_outs = tuple(map(rows.skipped_row, skipped[path]))
             files.append(FileResult(paths.real(path), digest(source.data), results, left_outs))
     return Outcome(
@@ -127,20 +151,21 @@ def examine(unit: Unit, job: Job, timeout: int) -> Outcome:
     )
 
 
-def _results(views: "_Functions", checker: Checker, job: Job, name: str, timeout: int) -> Iterator[FunctionResult]:
-    for number, written in enumerate(views.written):
-        workers.allow(timeout)
-        where = f"{name}:{written.place.line}: in `{written.name}`"
-        try:
-            function = views[number]
-            checker.check_function(function, views.unit.dialect.opencl, where)
-            row = rows.function_row(function) if job.report else None
-            loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
-            yield FunctionResult(written.name, written.place.line, loops, written.kernel, row)
-        except MemoryError:
-            raise
-        except Exception as error:
-            checker.bugs.append(bugs.describe(error, where))
+def _examine_function(views: "_Functions", number: int, job: Job, name: str, timeout: int) -> Examined:
+    workers.allow(timeout)
+    written, checker, result = views.written[number], Checker(job.rules, views.unit.source), None
+    where = f"{name}:{written.place.line}: in `{written.name}`"
+    try:
+        function = views[number]
+        checker.check_function(function, views.unit.dialect.opencl, where)
+        row = rows.function_row(function) if job.report else None
+        loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
+        result = FunctionResult(written.name, written.place.line, loops, written.kernel, row)
+    except MemoryError:
+        raise
+    except Exception as error:
+        checker.bugs.append(bugs.describe(error, where))
+    return Examined(result, tuple(checker.diagnostics), tuple(checker.bugs))
 
 
 class _Functions(Sequence[facts.Function]):

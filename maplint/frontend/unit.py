@@ -61,6 +61,10 @@ class Unit:
         """Changes whenever the facts of one of `functions` could, apart from a shift of lines."""
         raise KeyError(function.name)
 
+    def extents(self) -> dict[str, range]:
+        """The lines of each function of the main file, with loops or not."""
+        return {}
+
 
 class _Parsed(Unit):
     parsed = True
@@ -86,6 +90,14 @@ class _Parsed(Unit):
 
     def digest(self, function: syntax.Function) -> bytes:
         return self._digests.of(encode(function.name))
+
+    def extents(self) -> dict[str, range]:
+        main = self._parse.main
+        return {
+            clang.spelling(cursor): range(main.source.position(start)[0], main.source.position(end)[0] + 1)
+            for (text, start, end), cursor in self._definitions
+            if text is main
+        }
 
     @cached_property
     def _digests(self) -> "Digests":

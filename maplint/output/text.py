@@ -25,20 +25,20 @@ def _file(file: Json) -> Iterator[list[str]]:
     if file["failure"]:
         yield [f"{path}: not analysed", file["failure"]]
     for row in file["skipped"]:
-        yield [f"{path}:{_at(row)}: `{row['name']}` was left out", *filter(None, [row["reason"], row["remedy"]])]
+        yield [f"{path}:{where(row)}: `{row['name']}` was left out", *filter(None, [row["reason"], row["remedy"]])]
     for function in file["functions"]:
         if function["kernel"]:
-            yield [f"{path}:{_at(function)}: kernel {function['name']}", *_kernel(function["work_items"])]
+            yield [f"{path}:{where(function)}: kernel {function['name']}", *_kernel(function["work_items"])]
         for loop in function["loops"]:
-            place = _at(loop) if "path" in loop else f"{path}:{_at(loop)}"
+            place = where(loop) if "path" in loop else f"{path}:{where(loop)}"
             yield [f"{place}: loop {loop['site']} in {function['name']}", *_loop(loop)]
 
 
 def _loop(loop: Json) -> Iterator[str]:
     yield f"depth {loop['depth']}, trip count {loop['trip_count'] or 'unknown'}"
-    yield from _labelled("strides", [_shares(loop["strides"])] if loop["accesses"] else [])
+    yield from _labelled("strides", [shares(loop["strides"])] if loop["accesses"] else [])
     yield from _labelled(
-        "dependences", [line for each in loop["dependences"] for line in _dependence(each)] or ["none"]
+        "dependences", [line for each in loop["dependences"] for line in dependence_lines(each)] or ["none"]
     )
     yield from _labelled("reductions", [f"`{each['variable']}` ({each['operator']})" for each in loop["reductions"]])
     if verdict := loop["vectorizable"]:
@@ -50,9 +50,9 @@ def _loop(loop: Json) -> Iterator[str]:
         yield from cost_lines(loop["cost"], loop["cpu"])
 
 
-def _dependence(row: Json) -> Iterator[str]:
+def dependence_lines(row: Json) -> Iterator[str]:
     distance = f", distance {row['distance']}" if row["distance"] is not None else ""
-    source, sink = (f"`{row[end]['text']}` at {_at(row[end])}" for end in ("source", "sink"))
+    source, sink = (f"`{row[end]['text']}` at {where(row[end])}" for end in ("source", "sink"))
     on = f"on `{row['variable']}`" if row["variable"] else "through a call"
     yield f"{row['kind']} {on}, {row['certainty']}{distance}: from {source} to {sink}"
     if row["witness"]:
@@ -79,19 +79,19 @@ def cost_lines(cost: Json, cpu: str) -> Iterator[str]:
 
 def _kernel(kernel: Json) -> Iterator[str]:
     yield f"on {kernel['device']}, " + ("work-items may diverge" if kernel["has_divergence"] else "all is uniform")
-    yield from _labelled("strides", [_shares(kernel["strides"])] if kernel["accesses"] else [])
+    yield from _labelled("strides", [shares(kernel["strides"])] if kernel["accesses"] else [])
     accesses = [
-        {**row, "control": "divergent" if row["divergent_control"] else "uniform", "cost": _access_cost(row)}
+        {**row, "control": "divergent" if row["divergent_control"] else "uniform", "cost": access_cost(row)}
         for row in kernel["accesses"]
     ]
     yield from _accesses(accesses, ("space", "control", "cost"))
-    branches = [[_at(row), row["keyword"], _uniformity(row)] for row in kernel["branches"]]
+    branches = [[where(row), row["keyword"], _uniformity(row)] for row in kernel["branches"]]
     yield from _table([["place", "branch", "uniformity"], *branches])
-    values = [[_at(row), row["name"], _uniformity(row)] for row in kernel["values"]]
+    values = [[where(row), row["name"], _uniformity(row)] for row in kernel["values"]]
     yield from _table([["place", "value", "uniformity"], *values])
 
 
-def _access_cost(row: Json) -> str:
+def access_cost(row: Json) -> str:
     if moved := row["transactions"]:
         about = "about " * moved["estimated"]
         return f"{about}{plural(moved['needed'], 'transaction')} of {moved['size']} B, {moved['fewest']} at best"
@@ -102,7 +102,7 @@ def _access_cost(row: Json) -> str:
 
 def _uniformity(row: Json) -> str:
     if not row["divergent"]:
-        uses = ", ".join(map(_at, row.get("divergent_uses", ())))
+        uses = ", ".join(map(where, row.get("divergent_uses", ())))
         return f"uniform, but divergent where read at {uses}" if uses else "uniform"
     text = "divergent"
     if dimensions := row.get("dimensions"):
@@ -119,14 +119,14 @@ def _accesses(rows: Sequence[Json], columns: Sequence[str]) -> Iterator[str]:
         stride = row["stride"] or (f"{row['stride_bytes']} bytes" if row["stride_bytes"] else "")
         stride = stride or (f"usually {row['usual_stride']}" if row["usual_stride"] else "")
         text = row["text"] if len(row["text"]) <= _WIDEST_CELL else row["text"][: _WIDEST_CELL - 3] + "..."
-        common = [str(row["id"]), _at(row), text, row["mode"], row["variable"] or "", row["pattern"], stride]
+        common = [str(row["id"]), where(row), text, row["mode"], row["variable"] or "", row["pattern"], stride]
         return [*common, *("yes" if row[key] is True else row[key] or "" for key in columns), " > ".join(row["via"])]
 
     heading = ["id", "place", "access", "mode", "variable", "pattern", "stride", *columns, "function"]
     return _table([heading, *map(cells, rows)])
 
 
-def _shares(strides: Json) -> str:
+def shares(strides: Json) -> str:
     total = sum(strides.values())
     always = ("unit", "constant", "variable")
     names = [*always, *(name for name in strides if name not in always and strides[name])]
@@ -145,7 +145,7 @@ def _labelled(label: str, lines: Iterable[str]) -> Iterator[str]:
     return (f"{'' if number else label + ':':<14}{line}" for number, line in enumerate(lines))
 
 
-def _at(place: Json) -> str:
+def where(place: Json) -> str:
     return f"{place['path'] + ':' if 'path' in place else ''}{place['line']}:{place['column']}"
 
 

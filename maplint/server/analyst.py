@@ -1,0 +1,193 @@
+"""Runs the engine over one open file, version after version. This lives in a worker, which ends with the file."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+from maplint import facts
+from maplint.engine import bugs
+from maplint.engine.baseline import Baseline
+from maplint.engine.cache import Cache
+from maplint.engine.jobs import Job, Request
+from maplint.engine.linter import Linter
+from maplint.engine.pipeline import Examined, Examiner, Pipeline, examine, why_it_died
+from maplint.engine.runner import Runner
+from maplint.engine.workers import Died
+from maplint.frontend import syntax
+from maplint.frontend.unit import Unit
+from maplint.project import database, flags, paths
+from maplint.project.errors import UsageError
+from maplint.project.options import Context
+from maplint.project.settings import Settings, SettingsFile, read_layer
+from maplint.project.workspace import Workspace
+from maplint.results import Diagnostic, Json, Outcome, RuleInfo
+from maplint.server.recall import Recall
+
+_A_COMPILERS_BUSINESS = "mend the error"  # how the remedy starts where no missing flag or header explains an error
+_NOT_SENT_AS_SAVED = b"\r" + bytes(range(128, 256))  # an editor sends UTF-8, and line ends of its own choice
+
+
+class Setup(NamedTuple):
+    """What the editor adds to the project's own settings."""
+
+    options: Any = None  # a table of settings, not yet checked
+    folders: tuple[str, ...] = ()
+
+
+class Question(NamedTuple):
+    buffers: Mapping[str, bytes]  # every open file
+    died: Died | None = None  # how a first try ended: now only the finding that says so is wanted
+
+
+class Analysis(NamedTuple):
+    diagnostics: Collection[Diagnostic] = ()  # in the file, and in the headers whose functions it calls
+    functions: Collection[Json] = ()  # the rows of the report
+    extents: Collection[range] = ()  # the lines of each function, with loops or not
+    inputs: frozenset[str] = frozenset()  # the files that it rests on, or would if they were there
+    probes: frozenset[str] = frozenset()  # the names of those that were searched for
+    complaints: tuple[str, ...] = ()  # about the settings
+    bugs: tuple[str, ...] = ()
+
+
+class Analyst:
+    """It reads the settings once, so it must be replaced when they change."""
+
+    def __init__(self, path: str, rules: Mapping[str, RuleInfo], setup: Setup) -> None:
+        self._path = path
+        self._workspace = workspace = _ForgivingWorkspace(rules, setup)
+        settings = workspace.run_settings([path])
+        self._runner = _KeepingRunner(settings)
+        self._linter = Linter([path], workspace, self._runner, report=True)
+        self._baseline = None
+        with workspace.forgiving("every finding is shown"):
+            self._baseline = Baseline(settings.baseline) if settings.baseline else None
+        build = workspace.settings(path).build_dir
+        databases = [build, *(os.path.join(build, name) for name in database.FILE_NAMES)] if build else []
+        self._configuration = {each for each in (settings.baseline, *databases) if each and not os.path.isdir(each)}
+
+    def answer(self, question: Question) -> Analysis:
+        self._runner.begin(question)
+        try:
+            answer = self._linter.run()
+        except Exception as error:
+            return Analysis(bugs=(bugs.describe(error, paths.relative(self._path)),))
+        diagnostics = self._baseline.new(answer.diagnostics) if self._baseline else answer.diagnostics
+        own = [file for file in answer.files if file.path == self._path]
+        outcomes = self._runner.outcomes.values()
+        probes = frozenset(name for outcome in outcomes for name in outcome.probes)
+        nearby = (os.path.join(os.path.dirname(self._path), name) for name in probes)
+        return Analysis(
+            diagnostics=[] if self._workspace.excluded(self._path) else diagnostics,
+            functions=[each.row for file in own for each in file.functions if each.row],
+            extents=list(self._runner.pipeline.examiners[self._path].recall.extents.values()),
+            inputs=frozenset(self._configuration).union(nearby, *(map(paths.real, each.inputs) for each in outcomes)),
+            probes=probes,
+            complaints=tuple(self._workspace.complaints),
+            bugs=tuple(answer.errors),
+        )
+
+
+class _ForgivingWorkspace(Workspace):
+    """Where the command would stop, this notes a complaint and goes on without what it could not read."""
+
+    def __init__(self, rules: Mapping[str, RuleInfo], setup: Setup) -> None:
+        self.complaints: dict[str, None] = {}
+        options: Mapping[str, Any] = {}
+        with self.forgiving("they are ignored", "the editor's settings: "):
+            if not isinstance(table := setup.options or {}, dict):
+                raise UsageError("expected a table")
+            options = read_layer(table, Context(setup.folders[0] if setup.folders else os.getcwd(), rules))
+        super().__init__(rules, options, setup.folders)
+        self._flags = cache(self._flags_that_can_be_read)
+
+    @contextmanager
+    def forgiving(self, consequence: str, prefix: str = "") -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            self.complaints[f"{prefix}{error} ({consequence})"] = None
+
+    def flags(self, path: str) -> tuple[str, ...]:
+        return self._flags(path)
+
+    def _flags_that_can_be_read(self, path: str) -> tuple[str, ...]:
+        with self.forgiving("the build's flags are not used"):
+            return super().flags(path)
+        return flags.for_language(self.settings(path).flags, path)
+
+    def _find_settings_file(self, folder: str) -> SettingsFile | None:
+        with self.forgiving("the defaults are used"):
+            return super()._find_settings_file(folder)
+        return None
+
+
+class _KeepingRunner(Runner):
+    """Does each job in this process, once for each question."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings, Cache(None))
+        self.pipeline = _KeepingPipeline()
+        self.outcomes: dict[Job, Outcome] = {}
+        self._failure: tuple[str, str] | None = None
+
+    def begin(self, question: Question) -> None:
+        self.contents.unsaved = dict(question.buffers)
+        self.contents.digest.cache_clear()
+        self.outcomes = {}
+        self._failure = question.died and why_it_died(question.died, self._settings.timeout)
+
+    def run(self, jobs: Collection[Job]) -> dict[Job, Outcome]:
+        for job in jobs:
+            if job not in self.outcomes:
+                # The functions of a header are analysed when that is opened.
+                own = job._replace(only=job.only or job.path)
+                request = Request(own, self.contents.unsaved, self._settings.timeout, self._failure)
+                self.outcomes[job] = self.pipeline.answer(request)
+        return {job: self.outcomes[job] for job in jobs}
+
+
+class _KeepingPipeline(Pipeline):
+    def __init__(self) -> None:
+        super().__init__(scratch=None)
+        self.examiners: dict[str, _EditingExaminer] = defaultdict(_EditingExaminer)
+
+    def _read(self, request: Request) -> Outcome:
+        job, examiner = request.job, self.examiners[request.job.path]
+        with self.parser(job.root).open(job.path, job.flags, request.unsaved, keep=True) as unit:
+            examiner.next_version(unit, request.unsaved)
+            return examine(unit, job, request.timeout, examiner)
+
+
+class _EditingExaminer(Examiner):
+    """Spares the functions that did not change, and says nothing of those that are being typed."""
+
+    def __init__(self) -> None:
+        self.recall = Recall()
+        self._left_out_at_rest: set[str] | None = None
+
+    def next_version(self, unit: Unit, buffers: Mapping[str, bytes]) -> None:
+        self.recall.next_version(unit)
+        left_out = {skipped.name for skipped in unit.skipped}
+        if self._left_out_at_rest is None or _are_saved(unit.inputs, buffers):
+            self._left_out_at_rest = left_out
+        self._left_out_at_rest &= left_out
+
+    def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
+        return self.recall.examined(unit, function, examine)
+
+    def tells_of(self, skipped: facts.Skipped) -> bool:
+        at_rest = skipped.name in (self._left_out_at_rest or ())
+        return at_rest and not skipped.remedy.startswith(_A_COMPILERS_BUSINESS)
+
+
+def _are_saved(files: Iterable[str], buffers: Mapping[str, bytes]) -> bool:
+    def plain(data: bytes) -> bytes:
+        return data.translate(None, _NOT_SENT_AS_SAVED).rstrip()
+
+    try:
+        return all(plain(paths.read(path)) == plain(buffers[path]) for path in files if path in buffers)
+    except OSError:
+        return False

@@ -1,0 +1,25 @@
+"""Findings, as the protocol has them."""
+
+from lsprotocol import types
+
+from maplint.output.escape import visible
+from maplint.results import Diagnostic
+from maplint.server.text import Locate
+
+_SEVERITIES = {
+    "error": types.DiagnosticSeverity.Error,
+    "warning": types.DiagnosticSeverity.Warning,
+    "note": types.DiagnosticSeverity.Information,
+}
+
+
+def diagnostic(finding: Diagnostic, locate: Locate) -> types.Diagnostic:
+    related = [types.DiagnosticRelatedInformation(locate(place), visible(text)) for place, text in finding.related]
+    return types.Diagnostic(
+        range=locate(finding.place).range,
+        message=visible(finding.message) + (f"\nhelp: {visible(finding.help)}" if finding.help else ""),
+        severity=_SEVERITIES[finding.severity],
+        code=finding.rule,
+        source="maplint",
+        related_information=related or None,
+    )

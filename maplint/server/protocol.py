@@ -1,0 +1,209 @@
+"""The Language Server Protocol: one method for each message, which converts, asks, and converts back."""
+
+import asyncio
+import logging
+import os
+import signal
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls import uris
+from pygls.lsp.server import LanguageServer
+
+from maplint import __version__
+from maplint.engine import bugs
+from maplint.engine.cache import Cache
+from maplint.engine.catalog import catalog
+from maplint.project import database, discovery, settings
+from maplint.server import actions, hints, hover, markup, rows
+from maplint.server.analyst import Setup
+from maplint.server.diagnostics import diagnostic
+from maplint.server.documents import Document, Documents
+from maplint.server.editor import Editor
+from maplint.server.text import to_bytes
+
+_LOOK_EVERY = 1.0  # seconds
+_WATCHED = [*(f"*{suffix}" for suffix in discovery.SUFFIXES), *settings.FILE_NAMES, *database.FILE_NAMES]
+_UNTITLED = {"c": ".c", "opencl": ".cl"}  # the ending that a buffer with no file gets
+
+
+class Server:
+    def __init__(self) -> None:
+        self._lsp = LanguageServer("maplint", __version__)
+        self._documents = Documents(catalog(Cache(None)), lambda *news: self._editor.analysed(*news))
+        self._editor: Editor = Editor(self._lsp, self._documents)
+        self._shut_down = False
+        self._watcher: asyncio.Task[None] | None = None
+        self._register()
+
+    def _register(self) -> None:
+        handlers: dict[str, Callable[..., Any]] = {
+            types.INITIALIZE: self._initialize,
+            types.INITIALIZED: self._initialized,
+            types.SHUTDOWN: self._shutdown,
+            types.WORKSPACE_DID_CHANGE_CONFIGURATION: self._did_change_configuration,
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._did_change_folders,
+            types.WORKSPACE_DID_CHANGE_WATCHED_FILES: self._did_change_files,
+            types.TEXT_DOCUMENT_DID_OPEN: self._did_open,
+            types.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
+            types.TEXT_DOCUMENT_DID_SAVE: self._did_save,
+            types.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
+            types.TEXT_DOCUMENT_DIAGNOSTIC: self._diagnostics,
+            types.TEXT_DOCUMENT_HOVER: self._hover,
+            types.TEXT_DOCUMENT_INLAY_HINT: self._inlay_hints,
+            types.TEXT_DOCUMENT_CODE_LENS: self._code_lenses,
+            types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+        }
+        options = {
+            types.TEXT_DOCUMENT_DIAGNOSTIC: types.DiagnosticOptions(True, False, identifier="maplint"),
+            types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([types.CodeActionKind.QuickFix]),
+        }
+        for method, handler in handlers.items():
+            self._lsp.feature(method, options.get(method))(partial(handler))  # pygls sets attributes on a handler
+        for method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE, types.TEXT_DOCUMENT_DID_CLOSE):
+            del self._lsp.protocol.fm.builtin_features[method]  # `Text` keeps the buffers
+
+    def serve(self) -> int:
+        logging.basicConfig(level=logging.DEBUG if bugs.debugging() else logging.ERROR)
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda number, _: self._end(128 + number))
+        try:
+            self._lsp.start_io()
+        finally:
+            self._documents.close_all()
+        return 0 if self._shut_down else 1
+
+    def _end(self, status: int) -> None:
+        """At once: an orderly exit would wait for the thread that is reading standard input."""
+        self._documents.close_all()
+        os._exit(status)
+
+    # The session
+
+    def _initialize(self, params: types.InitializeParams) -> None:
+        self._documents.configure(Setup(params.initialization_options, self._folders()))
+
+    def _initialized(self, _: types.InitializedParams) -> None:
+        self._watcher = asyncio.create_task(self._watch())
+        if self._editor.can("workspace.did_change_watched_files.dynamic_registration"):
+            watchers = [types.FileSystemWatcher(f"**/{pattern}") for pattern in _WATCHED]
+            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+            registration = types.Registration("maplint-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
+            self._lsp.client_register_capability(types.RegistrationParams([registration]))
+
+    async def _watch(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_EVERY)
+            self._documents.look_at_disk()
+
+    def _shutdown(self, _: None) -> None:
+        self._shut_down = True
+        for document in list(self._documents):
+            self._documents.close(document.uri)
+
+    def _folders(self) -> tuple[str, ...]:
+        named = [folder.uri for folder in self._lsp.workspace.folders.values()] or [self._lsp.workspace.root_uri]
+        return tuple(os.path.realpath(path) for uri in named if uri and (path := uris.to_fs_path(uri)))
+
+    def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
+        if isinstance(params.settings, dict) and "maplint" in params.settings:
+            self._documents.configure(self._documents.setup._replace(options=params.settings["maplint"]))
+        self._documents.look_at_disk()
+
+    def _did_change_folders(self, _: types.DidChangeWorkspaceFoldersParams) -> None:
+        self._documents.configure(self._documents.setup._replace(folders=self._folders()))
+
+    def _did_change_files(self, params: types.DidChangeWatchedFilesParams) -> None:
+        for change in params.changes:
+            if change.type == types.FileChangeType.Created and (path := uris.to_fs_path(change.uri)):
+                self._documents.appeared(os.path.realpath(path))
+        self._documents.look_at_disk()
+
+    # The buffers
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item = params.text_document
+        if path := self._path(item):
+            self._documents.open(Document(item.uri, path, item.version, self._editor.text(to_bytes(item.text))))
+            self._editor.opened(path)
+
+    def _path(self, item: types.TextDocumentItem) -> str | None:
+        if item.uri.startswith("untitled:") and item.language_id in _UNTITLED:
+            name = os.path.basename(item.uri.removeprefix("untitled:")) + _UNTITLED[item.language_id]
+            return os.path.join((*self._documents.setup.folders, os.getcwd())[0], name)
+        path = uris.to_fs_path(item.uri)
+        return real if path and (real := os.path.realpath(path)).endswith(discovery.SUFFIXES) else None
+
+    def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if document := self._documents.get(params.text_document.uri):
+            document.version = params.text_document.version
+            for change in params.content_changes:
+                document.text = document.text.changed(change)
+            self._documents.changed(document.path)
+
+    def _did_save(self, params: types.DidSaveTextDocumentParams) -> None:
+        self._documents.look_at_disk()
+        if document := self._documents.get(params.text_document.uri):
+            self._documents.changed(document.path)  # a function that is still left out is no longer being typed
+
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        if document := self._documents.get(params.text_document.uri):
+            self._documents.close(document.uri)
+            self._editor.closed(document)
+
+    # The questions
+
+    async def _fresh(self, name: types.TextDocumentIdentifier) -> Document | None:
+        """The document, as soon as its latest text is analysed."""
+        while (document := self._documents.get(name.uri)) and not document.fresh.is_set():
+            await document.fresh.wait()
+        return document
+
+    async def _diagnostics(self, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
+        document = await self._fresh(params.text_document)
+        return types.RelatedFullDocumentDiagnosticReport(self._editor.diagnostics(document.path) if document else [])
+
+    def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        """It never waits: while the text is being analysed, nothing is known of it."""
+        document = self._documents.get(params.text_document.uri)
+        if not document or not document.fresh.is_set():
+            return None
+        point = document.text.point(params.position)
+        if not (topic := hover.topic(document.analysis, document.text.line(point[0]), point)):
+            return None
+        formats = self._editor.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+        if types.MarkupKind.Markdown in formats:
+            content = types.MarkupContent(types.MarkupKind.Markdown, markup.markdown(topic.blocks))
+        else:
+            content = types.MarkupContent(types.MarkupKind.PlainText, markup.plain(topic.blocks))
+        return types.Hover(content, rows.span(topic.place, document.text))
+
+    async def _inlay_hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
+        document = await self._fresh(params.text_document)
+        return hints.inlay_hints(document.analysis.functions, document.text, params.range) if document else []
+
+    async def _code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
+        document = await self._fresh(params.text_document)
+        return hints.code_lenses(document.analysis.functions, document.text) if document else []
+
+    async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+        asked_of = (document := self._documents.get(params.text_document.uri)) and document.text
+        document, only = await self._fresh(params.text_document), params.context.only
+        if not document or document.text is not asked_of or (only and types.CodeActionKind.QuickFix not in only):
+            return []
+        first, last = params.range.start.line + 1, params.range.end.line + 1
+        locate = self._editor.locator()
+        return [
+            types.CodeAction(
+                patch.title,
+                kind=types.CodeActionKind.QuickFix,
+                diagnostics=[diagnostic(finding, locate)],
+                is_preferred=patch.edits == (finding.fix and finding.fix.edits) and not patch.assumes,
+                edit=self._editor.edit(patch, locate),
+            )
+            for finding in self._documents.findings(document.path)
+            if finding.place.line <= last and first <= finding.place.end_line
+            for patch in actions.patches(finding, document.text)
+        ]

@@ -1,0 +1,38 @@
+"""Tells when the files that an analysis rests on change on disk. Not every editor watches files, so this looks."""
+
+import os
+from collections.abc import Container, Iterable
+
+from maplint.project import database, paths, settings
+
+_Stamp = tuple[int, int, int, int] | None
+
+
+class Watch:
+    """Make it before the analysis starts, so that no change of the settings can slip in between."""
+
+    def __init__(self, path: str) -> None:
+        self._folder = os.path.dirname(path)
+        self._configuration = self._find_configuration()
+        self._inputs: dict[str, _Stamp] = {}
+
+    def follow(self, inputs: Iterable[str]) -> None:
+        known = self._inputs
+        self._inputs = {path: known[path] if path in known else _stamp(path) for path in inputs}
+
+    def has_changed(self, ignored: Container[str]) -> bool:
+        changed = any(_stamp(path) != stamp for path, stamp in self._inputs.items() if path not in ignored)
+        return changed or self._find_configuration() != self._configuration
+
+    def _find_configuration(self) -> dict[str, _Stamp]:
+        folders = list(paths.ancestors(self._folder))
+        files = [os.path.join(folder, name) for folder in folders for name in settings.FILE_NAMES]
+        return {path: _stamp(path) for path in [*files, *filter(None, map(database.find, folders))]}
+
+
+def _stamp(path: str) -> _Stamp:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -1,0 +1,75 @@
+"""A process for each open file, so that a crash or a hang costs one answer, and closing the file frees all of it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import cache
+
+from maplint.engine.workers import Died, Worker
+from maplint.server.analyst import Analysis, Analyst, Question
+
+_MOST_BUSY = 4
+_MOST_IDLE = 6  # beyond that, the one that was used longest ago ends, and its file's next edit starts another
+_PATIENCE = 2.0  # seconds, at least, before work on a version that is out of date is taken for a hang
+
+_Worker = Worker[Question, Analysis]
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._idle: dict[Hashable, _Worker] = {}
+        self._busy: set[_Worker] = set()
+        self._turns = asyncio.Semaphore(_MOST_BUSY)
+        self._patience: dict[Hashable, float] = {}
+
+    async def ask(
+        self, key: Hashable, start: Callable[[], Analyst], question: Question, outdated: Callable[[], bool]
+    ) -> Analysis | Died | None:
+        """None if the question is `outdated` and its answer long in coming. `start` is called in a new worker."""
+        async with self._turns:
+            analyst, began = cache(start), time.monotonic()
+            worker = self._idle.pop(key, None) or Worker(lambda question: analyst().answer(question))
+            self._busy.add(worker)
+            try:
+                worker.send(question)
+                patience = self._patience.get(key, _PATIENCE)
+                while not await _has_replied(worker, patience):
+                    if outdated():
+                        return None
+                reply = worker.receive()
+                if worker.alive:
+                    self._patience[key] = max(patience, 2 * (time.monotonic() - began))
+                    self._rest(key, worker)
+                return reply
+            finally:
+                self._busy.remove(worker)
+                if self._idle.get(key) is not worker:
+                    worker.close()
+
+    def dismiss(self, key: Hashable) -> None:
+        """Ends an idle worker. A busy one ends when its `ask` is cancelled."""
+        self._patience.pop(key, None)
+        if worker := self._idle.pop(key, None):
+            worker.close()
+
+    def close(self) -> None:
+        for worker in [*self._idle.values(), *self._busy]:
+            worker.close()
+
+    def _rest(self, key: Hashable, worker: _Worker) -> None:
+        self._idle[key] = worker
+        if len(self._idle) > _MOST_IDLE:
+            self.dismiss(next(iter(self._idle)))
+
+
+async def _has_replied(worker: _Worker, seconds: float) -> bool:
+    loop, readable, descriptor = asyncio.get_running_loop(), asyncio.Event(), worker.fileno()
+    loop.add_reader(descriptor, readable.set)
+    try:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await readable.wait()
+    finally:
+        loop.remove_reader(descriptor)
+    return readable.is_set()
