@@ -113,7 +113,8 @@ class _Command:
     def _read_stdin(self, path: str) -> dict[str, str]:
         if not path.endswith(discovery.SUFFIXES):
             raise UsageError(f"--stdin-filename: {self._given.targets[0]} is not a .c, .h or .cl file")
-        self._runner.edit(path, sys.stdin.buffer.read())
+        with blame("standard input"), open(0, "rb", closefd=False) as stream:
+            self._runner.edit(path, stream.read())
         return {} if discovery.is_forced_out(path, self._workspace) else {path: os.path.abspath(self._given.targets[0])}
 
     def _check(self, linter: Linter) -> int:
@@ -157,7 +158,7 @@ class _Command:
         from maplint.output import diff
 
         patch = b"".join(diff.render(paths.relative(path), before, after) for path, before, after in changes)
-        if not self._settings.output and sys.stdout.isatty():  # to be read, and not applied
+        if not self._settings.output and os.isatty(1):  # to be read, and not applied
             lines = patch.decode(errors="surrogateescape").replace("\r\n", "\n").expandtabs().split("\n")
             patch = encode("\n".join(map(visible, lines)))
         self._emit(patch)
@@ -199,7 +200,7 @@ class _Command:
         if self._settings.color != "auto":
             return self._settings.color == "always"
         refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or self._settings.output
-        return not refused and (sys.stderr if self._pipes_source else sys.stdout).isatty()
+        return not refused and os.isatty(2 if self._pipes_source else 1)
 
     def _emit(self, data: bytes) -> None:
         self._progress.clear()

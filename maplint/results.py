@@ -24,11 +24,12 @@ class RuleInfo(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """A fix, with the file's own line ends in its texts."""
+    """A fix to one file, with the file's own line ends in its texts."""
 
     title: str
     edits: tuple[tuple[Place, str], ...]
     assumes: tuple[str, ...]  # it is safe if there are none
+    base: str = ""  # a digest of the bytes that it was made for
 
 
 class Diagnostic(NamedTuple):
@@ -65,7 +66,6 @@ class FileResult(NamedTuple):
     """What one parse showed of one file."""
 
     path: str
-    digest: str  # of the bytes that were analysed
     functions: tuple[FunctionResult, ...] = ()
     skipped: tuple[Json, ...] = ()
     failure: str | None = None

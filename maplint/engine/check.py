@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from maplint import facts
 from maplint.api import Finding, Fix, Rule
@@ -12,6 +13,7 @@ from maplint.results import Diagnostic, Patch
 from maplint.source import Place, Source, encode
 
 _Said = tuple[Rule, Finding, facts.Loop | None]
+_file_digest = lru_cache(maxsize=1)(digest)
 
 
 class Checker:
@@ -81,13 +83,16 @@ class Checker:
         )
 
     def _patch(self, fix: Fix) -> Patch | None:
-        edits = []
-        for place, text in sorted(fix.edits):
-            source = self._source(place.path)
-            if _in_macro_definition(source, place):
-                return None
-            edits.append((_real(place), re.sub(r"(?<!\r)\n", _line_end(source, place), text)))
-        return Patch(fix.title, tuple(edits), tuple(fix.assumes)) if edits else None
+        if len({place.path for place, _ in fix.edits}) != 1:
+            return None
+        source = self._source(fix.edits[0].place.path)
+        if any(_in_macro_definition(source, place) for place, _ in fix.edits):
+            return None
+        edits = tuple(
+            (_real(place), re.sub(r"(?<!\r)\n", _line_end(source, place), text))
+            for place, text in sorted(fix.edits, key=lambda edit: edit.place)
+        )
+        return Patch(fix.title, edits, tuple(fix.assumes), _file_digest(source.data))
 
 
 def _real(place: Place) -> Place:

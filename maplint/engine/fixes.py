@@ -80,16 +80,16 @@ class Fixer:
         patches = defaultdict(list)
         for fix in (each.fix for each in answer.diagnostics):
             if fix and (self._unsafe or not fix.assumes):
-                path, *others = {place.path for place, _ in fix.edits}
-                if not others and path not in self._left_alone and self._may_edit(path):
+                path = fix.edits[0][0].path
+                if path not in self._left_alone and self._may_edit(path):
                     patches[path].append(fix)
         return patches
 
     def _edit(self, answer: Answer) -> list[str]:
-        analysed, edited = {file.path: file.digest for file in answer.files}, []
+        edited = []
         for path, patches in self._patches(answer).items():
             old = self._contents.read(path)
-            if digest(old) != analysed.get(path):
+            if {patch.base for patch in patches} != {digest(old)}:
                 self._leave(path, "it changed meanwhile")
                 continue
             new, count = apply(Source(path, old), patches)

@@ -10,7 +10,6 @@ from typing import NamedTuple, overload
 from maplint import facts
 from maplint.analysis.function import analyse
 from maplint.engine import bugs, comments, registry, rows, workers
-from maplint.engine.cache import digest
 from maplint.engine.check import Checker
 from maplint.engine.jobs import Job, Request
 from maplint.engine.languages import is_foreign
@@ -96,7 +95,7 @@ def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:
         return Outcome()
     checker = Checker(job.rules, lambda _: source)
     checker.check_file(facts.File(source, (), failure=failure), paths.relative(job.path))
-    file = FileResult(job.path, digest(source.data), failure=failure.reason)
+    file = FileResult(job.path, failure=failure.reason)
     return Outcome((file,), tuple(checker.diagnostics), parsed=True, errors=tuple(checker.bugs))
 
 
@@ -140,7 +139,7 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
             checker.check_file(facts.File(source, views, list(filter(examiner.tells_of, skipped[path]))), name)
             results = tuple(each.result for each in examined if each.result)
             left_outs = tuple(map(rows.skipped_row, skipped[path]))
-            files.append(FileResult(paths.real(path), digest(source.data), results, left_outs))
+            files.append(FileResult(paths.real(path), results, left_outs))
     return Outcome(
         files=tuple(files),
         diagnostics=tuple(checker.diagnostics),

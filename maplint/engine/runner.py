@@ -38,8 +38,12 @@ class Runner:
 
     def edit(self, path: str, data: bytes) -> None:
         """From now on the file holds these bytes."""
-        self.contents.put(path, data)
-        self._done = {job: outcome for job, outcome in self._done.items() if path not in outcome.inputs}
+        known = {name for outcome in self._done.values() for name in outcome.inputs}
+        # A header may be included through a link, and the parser goes by the name.
+        names = {path, *(name for name in {*known, *self.contents.unsaved} if paths.real(name) == path)}
+        for name in names:
+            self.contents.put(name, data)
+        self._done = {job: outcome for job, outcome in self._done.items() if names.isdisjoint(outcome.inputs)}
 
     def run(self, jobs: Collection[Job]) -> dict[Job, Outcome]:
         missing = []

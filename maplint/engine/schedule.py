@@ -38,8 +38,7 @@ class Schedule:
         hosted = self._run_headers([header for header, glance in glances.items() if glance == "loops"])
         for header, glance in glances.items():
             if glance != "foreign":
-                bare = Outcome((FileResult(header, self._runner.contents.digest(header)),))
-                found.append((header, hosted.get(header, bare)))
+                found.append((header, hosted.get(header, Outcome((FileResult(header),)))))
         return sorted(found, key=lambda pair: pair[0])
 
     def includers(self, path: str) -> list[str]:

@@ -52,13 +52,13 @@ class Stored:
 
 
 def _file(row: Any) -> FileResult:
-    path, analysed, functions, skipped, failure = row
-    return FileResult(path, analysed, tuple(map(FunctionResult._make, functions)), tuple(skipped), failure)
+    path, functions, skipped, failure = row
+    return FileResult(path, tuple(map(FunctionResult._make, functions)), tuple(skipped), failure)
 
 
 def _diagnostic(row: Any) -> Diagnostic:
     rule, severity, place, message, advice, related, impact, fix, *identity = row
-    patch = fix and Patch(fix[0], _placed(fix[1]), tuple(fix[2]))
+    patch = fix and Patch(fix[0], _placed(fix[1]), tuple(fix[2]), fix[3])
     return Diagnostic(rule, severity, Place(*place), message, advice, _placed(related), impact, patch, *identity)
 
 

@@ -11,7 +11,7 @@ _WIDTH = 30
 
 class Progress:
     def __init__(self) -> None:
-        self._wanted = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        self._wanted = os.isatty(2) and os.environ.get("TERM") != "dumb"
         self._due = time.monotonic() + _PATIENCE
         self._showing = False
 

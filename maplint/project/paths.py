@@ -28,7 +28,7 @@ def _relative(path: str, folder: str) -> str:
     return os.path.relpath(path, folder)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 16)
 def real(path: str) -> str:
     """A header may be included through a link, and must still be one file."""
     return os.path.realpath(path)

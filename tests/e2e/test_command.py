@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import re
+import select
 import sys
 
 import pytest
@@ -143,6 +144,19 @@ def test_colour_on_a_terminal(project, arguments, env, coloured):
     with project.start("--select=probe-access", *arguments, stdout=terminal, env={"TERM": "xterm", **env}) as process:
         process.communicate()
     assert (b"\x1b[" in os.read(screen, 4096)) == coloured
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_a_long_run_shows_its_progress_on_a_terminal(project):
+    project.write("a.c", loop("hangs"))
+    screen, terminal = pty.openpty()
+    with project.start("--select=probe-accident", "--timeout=1", stderr=terminal, env={"TERM": "xterm"}) as process:
+        process.communicate()
+    drawn = b""
+    while not drawn.endswith(b"\r\x1b[K") and select.select([screen], [], [], 5)[0]:
+        drawn += os.read(screen, 4096)
+    assert drawn.endswith(b"] 1/1 files\x1b[K\r\x1b[K")
     os.close(screen)
     os.close(terminal)
 

@@ -55,6 +55,15 @@ def test_what_is_silenced_or_was_not_given_is_not_fixed(project):
     assert silenced.read_text().endswith(source("old"))
 
 
+def test_a_header_that_is_included_through_a_link_too(project):
+    header = project.write("real/h.h", source("old"))
+    (project.root / "link").symlink_to("real")
+    for folder in ("link", "real"):
+        project.write(f"{folder}.c", f'#include "{folder}/h.h"\nvoid g(void) {{ for (;;); }}\n')
+    done = project.run(*FIX)
+    assert (done.returncode, done.stderr, header.read_text()) == (0, "", source("new"))
+
+
 @pytest.mark.parametrize("name", ["src/a.c", "with space.c", 'odd"é.c'])
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_git_applies_the_diff(project, name, end):

@@ -1,5 +1,7 @@
 from types import SimpleNamespace
 
+import pytest
+
 from maplint.engine.cache import digest
 from maplint.engine.contents import Contents
 from maplint.engine.fixes import Fixer, apply
@@ -9,7 +11,7 @@ from maplint.source import Place, Source
 
 
 def patch(*edits, path="/a.c"):
-    return Patch("", tuple((Place(path, 1, start, 1, end), text) for start, end, text in edits), ())
+    return Patch("", tuple((Place(path, 1, start, 1, end), text) for start, end, text in edits), (), digest(b"old"))
 
 
 def test_a_patch_that_meets_an_earlier_one_waits():
@@ -17,16 +19,17 @@ def test_a_patch_that_meets_an_earlier_one_waits():
     assert apply(Source("/a.c", "é b c d".encode()), [swap, between, after]) == ("c b é y".encode(), 2)
 
 
-def test_a_file_that_changes_before_it_is_written_is_left(tmp_path):
+@pytest.mark.parametrize("early", [True, False])
+def test_a_file_that_changes_after_its_analysis_is_left(tmp_path, early):
     path = tmp_path / "a.c"
-    path.write_text("old")
-    files = [FileResult(str(path), digest(b"old"))]
+    path.write_text("the user's edit" if early else "old")
+    files = [FileResult(str(path))]
     fix = patch((1, 4, "new"), path=str(path))
     contents = Contents()
     runner = SimpleNamespace(contents=contents, edit=contents.put)
     fixer = Fixer(SimpleNamespace(runner=runner, run=lambda: Answer(files, [], [])), bool, unsafe=False)
     fixer.fix(Answer(files, [Diagnostic("r", "note", fix.edits[0][0], "", fix=fix)], []))
-    assert fixer.changes() == [(str(path), b"old", b"new")]
+    assert fixer.changes() == ([] if early else [(str(path), b"old", b"new")])
     path.write_text("the user's edit")
     fixer.write()
     assert (path.read_text(), fixer.counts) == ("the user's edit", {})
