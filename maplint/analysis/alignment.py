@@ -43,9 +43,8 @@ def promises(model: Model, access: Access, loop: Loop) -> Iterator[tuple[Poly, i
         name = pointer.data.name if pointer.op in (Op.ASSIGN, Op.OBJECT) and not loop.holds(pointer) else None
         if pointer.op is Op.ALIGNED:
             yield model.evolution.poly(pointer) - pointer.data[1], pointer.data[0], "`__builtin_assume_aligned`"
-        elif name and (element := pointer.data.type.element) and element.alignment and pointer.op is Op.ASSIGN:
-            if pointer.data.parameter:
-                yield model.evolution.poly(pointer), element.alignment, f"the type of `{name}`"
+        elif name and pointer.data.parameter and (element := pointer.data.type.element) and element.alignment:
+            yield model.evolution.poly(pointer), element.alignment, f"the type of `{name}`"
         for clause in [clause for clause in clauses if name in clause.items]:
             clauses.remove(clause)
             if boundary := clause.number if clause.modifier else model.cpu.vector_bytes:
@@ -64,7 +63,7 @@ def asserted(model: Model, access: Access, loop: Loop) -> tuple[int, str] | None
 
 
 def remainder(address: Poly, boundary: int, known: list[tuple[Poly, int]]) -> tuple[int, int] | None:
-    """How far past a boundary an address lies, and which: the one asked for if it is aligned, else maybe a lesser one."""
+    """How far past a boundary an address lies, and which: a lesser one than was asked for, if no more is known."""
     for anchor, own in known:
         offset = address - anchor
         modulus = gcd(boundary, own, offset.content)

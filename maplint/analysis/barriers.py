@@ -26,14 +26,14 @@ from maplint.symbolic.poly import LOCAL_IDS, Form
 
 def partings(model: Model, uniformity: Uniformity, launches: Launches) -> Iterator[Parting]:
     known: dict[Path, tuple[Value, str] | None] = {}
-    for value in model.effects:
-        if value.op is Op.COLLECTIVE and value.data.whole_group and value.index < model.function.reachable:
-            if uniformity.between(value.path, None) & LOCAL_IDS and launches.plausible:
-                if value.path not in known:
-                    known[value.path] = _evidence(model, uniformity, launches, value.path)
-                if found := known[value.path]:
-                    test, witness = found
-                    yield Parting(mention(value), value.data.name, mention(test), witness, chain(uniformity, test))
+    calls = (each for each in model.effects if each.op is Op.COLLECTIVE and each.index < model.function.reachable)
+    for call in calls:
+        if call.data.whole_group and uniformity.between(call.path, None) & LOCAL_IDS and launches.plausible:
+            if call.path not in known:
+                known[call.path] = _evidence(model, uniformity, launches, call.path)
+            if found := known[call.path]:
+                test, witness = found
+                yield Parting(mention(call), call.data.name, mention(test), witness, chain(uniformity, test))
 
 
 def _evidence(model: Model, uniformity: Uniformity, launches: Launches, path: Path) -> tuple[Value, str] | None:

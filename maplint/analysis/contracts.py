@@ -55,8 +55,7 @@ def _nest(loop: Loop, depth: int) -> tuple[Loop, ...]:
 
 def _is_off(directive: Directive, construct: str) -> bool:
     return any(
-        each.modifier in ("", construct)
-        and each.items in (("0",), ("false",))
+        (each.modifier in ("", construct) and each.items in (("0",), ("false",)))
         or (each.number == 0 and not each.modifier)
         for each in directive.named("if")
     )

@@ -4,8 +4,8 @@ The model adds up throughputs, with the data in the first-level cache. Its one l
 total, which each scalar iteration waits for.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from maplint.analysis.flow import Flow
 from maplint.analysis.scalars import Role, operands, tests_on
@@ -18,7 +18,11 @@ from maplint.targets import Cpu
 ASSUMED_TRIPS = 1000
 _WORK = frozenset((Op.BINARY, Op.PURE, Op.CAST, Op.SELECT, Op.MERGE))
 
-Entry = tuple[str, float, float]  # what, its scalar cycles, and its cycles for a whole vector
+
+class _Entry(NamedTuple):
+    what: str
+    scalar: float  # cycles
+    vector: float  # cycles for a whole vector
 
 
 def vector_length(flow: Flow, limit: int | None) -> int:
@@ -33,15 +37,13 @@ def vector_length(flow: Flow, limit: int | None) -> int:
 def estimate(flow: Flow, legality: Legality, groups: Sequence[Group], accesses: Sequence[LoopAccess]) -> Cost:
     cycles, lanes = flow.model.cpu.cycles, vector_length(flow, legality.max_safe_length)
     entries = [*_memory(flow.model.cpu, lanes, groups, accesses), *_arithmetic(flow)]
-    entries.append(("loop control", cycles["control"], cycles["control"] * cycles["wide"]))
+    entries.append(_Entry("loop control", cycles["control"], cycles["control"] * cycles["wide"]))
     if any(total.floating for total in flow.totals):
-        scalar, vector = (sum(entry[column] for entry in entries) for column in (1, 2))  # type: ignore[misc]
-        waits = cycles["sum_latency"] - scalar, cycles["sum_latency"] / cycles["accumulators"] - vector
-        entries += [("waiting for the total", max(0, waits[0]), max(0, waits[1]))] * (max(waits) > 0)
-    counts, sums = Counter(entry[0] for entry in entries), defaultdict[str, list[float]](lambda: [0, 0])
-    for what, scalar, vector in entries:
-        sums[what] = [sums[what][0] + scalar, sums[what][1] + vector / lanes]
-    items = tuple(CostItem(what, counts[what], round(one, 3), round(many, 3)) for what, (one, many) in sums.items())
+        scalar_wait = cycles["sum_latency"] - sum(entry.scalar for entry in entries)
+        vector_wait = cycles["sum_latency"] / cycles["accumulators"] - sum(entry.vector for entry in entries)
+        if scalar_wait > 0 or vector_wait > 0:
+            entries.append(_Entry("waiting for the total", max(0, scalar_wait), max(0, vector_wait)))
+    items = tuple(_item(what, entries, lanes) for what in dict.fromkeys(entry.what for entry in entries))
     folds = len(flow.totals) * (lanes.bit_length() - 1)
     overhead = cycles["set_up"] + len(legality.checks) * cycles["check"] + folds * cycles["fold"]
     trips = flow.model.evolution.trip_count(flow.loop)
@@ -51,7 +53,13 @@ def estimate(flow: Flow, legality: Legality, groups: Sequence[Group], accesses: 
     return Cost(lanes, count, not known, scalar, vector, round(overhead, 3), items)
 
 
-def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[LoopAccess]) -> Iterator[Entry]:
+def _item(what: str, entries: list[_Entry], lanes: int) -> CostItem:
+    alike = [entry for entry in entries if entry.what == what]
+    scalar, vector = sum(entry.scalar for entry in alike), sum(entry.vector for entry in alike) / lanes
+    return CostItem(what, len(alike), round(scalar, 3), round(vector, 3))
+
+
+def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[LoopAccess]) -> Iterator[_Entry]:
     cycles = cpu.cycles
     group_of = {id(access): group for group in groups for access in group.accesses}
     for access in accesses:
@@ -59,14 +67,14 @@ def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[Lo
         plain, whole = cycles[verb], cycles[verb] * cycles["wide"]
         by_lane, elements = lanes * (plain + cycles["lane"]), abs(stride.step or 0) // size
         if stride.pattern is Pattern.UNIFORM:
-            yield f"uniform {verb}", 0, 0  # it is moved out of the loop
+            yield _Entry(f"uniform {verb}", 0, 0)  # it is moved out of the loop
         elif stride.pattern is Pattern.UNIT:
             cost = whole + (access.alignment == "unaligned") * cycles["unaligned"]
             cost += ((stride.step or 0) < 0) * cycles["shuffle"]
             if access.masked:
                 cost = cost + cycles["mask"] if 0 < cpu.masked_from <= size else by_lane + lanes * cycles["branch"]
             known = "" if access.alignment == "unknown" else f", {access.alignment}"
-            yield f"unit {verb}{known}{', masked' * access.masked}", plain, cost
+            yield _Entry(f"unit {verb}{known}{', masked' * access.masked}", plain, cost)
         else:
             kind = (
                 f"strided {verb}" if stride.pattern is Pattern.CONSTANT else "gather" if verb == "load" else "scatter"
@@ -75,10 +83,10 @@ def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[Lo
             shuffled = 1 < elements <= cpu.interleaves_to and not access.masked and stride.pattern is Pattern.CONSTANT
             if shuffled and (verb == "load" or members >= elements):
                 by_lane = whole * elements / members + cycles["shuffle"] * (elements - 1)
-            yield kind + ", masked" * access.masked, plain, by_lane + access.masked * lanes * cycles["branch"]
+            yield _Entry(kind + ", masked" * access.masked, plain, by_lane + access.masked * lanes * cycles["branch"])
 
 
-def _arithmetic(flow: Flow) -> Iterator[Entry]:
+def _arithmetic(flow: Flow) -> Iterator[_Entry]:
     """The work behind what the loop stores, adds up and tests. Counters and addresses come free with the loads."""
     loop, evolution, cycles = flow.loop, flow.model.evolution, flow.model.cpu.cycles
     stores = [value for value in flow.model.effects_in(loop) if value.op is Op.STORE]
@@ -94,9 +102,9 @@ def _arithmetic(flow: Flow) -> Iterator[Entry]:
         queue += fresh
         if value.op in _WORK and evolution.poly(value).varies & bit(loop):
             what = _work(value)
-            yield what, cycles[what], cycles[what] * cycles["wide" if what == "arithmetic" else "wide_division"]
+            yield _Entry(what, cycles[what], cycles[what] * cycles["wide" if what == "arithmetic" else "wide_division"])
     for _ in tests:
-        yield "branch", cycles["branch"], 0
+        yield _Entry("branch", cycles["branch"], 0)
 
 
 def _work(value: Value) -> str:

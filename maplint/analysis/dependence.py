@@ -164,7 +164,7 @@ class Conflicts:
         return not source.address.varies & self.carried.instances.moving and source.address.terms == sink.address.terms
 
     def is_harmless(self, conflict: Conflict) -> bool:
-        """Whether it is of a scalar in memory, and no value passes from one iteration to the next but an induction's."""
+        """Whether it is of a scalar in memory, and hands no value to the next iteration but an induction's."""
         if not self.is_scalar(conflict):
             return False
         stepped = conflict.source.is_cell and self._is_stepped(conflict)

@@ -4,6 +4,7 @@ Iterations can run as one vector if the operations can be put in an order that e
 agrees with: that is, if those dependences make no cycle (Allen and Kennedy, 1987).
 """
 
+import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
@@ -99,7 +100,7 @@ class Graph:
             sort(edges)
         except CycleError as error:
             nodes = error.args[1]
-            return [edges[pair] for pair in zip(nodes, nodes[1:], strict=False)]
+            return [edges[pair] for pair in itertools.pairwise(nodes)]
         return None
 
 

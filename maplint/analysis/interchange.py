@@ -50,7 +50,8 @@ def advise(flow: Flow, groups: Sequence[Group], source: Source) -> Interchange |
             names = tuple(
                 phi.data.name if (phi := counter_of(model.evolution, each)) else each.keyword for each in order
             )
-            kept = nest.accumulator and (nest.accumulator.variable.name, mention(nest.accumulator.store.value).text)
+            total = nest.accumulator
+            kept = (total.variable.name, mention(total.store.value).text) if total else None
             lines = sum(costs.lines(inner)), sum(costs.lines(order[-1]))
             steps = plan.make(nest, order, source)
             return Interchange(
@@ -93,7 +94,7 @@ def _orders(model: Model, chain: list[Loop], costs: "_Costs", cured: list[Group]
     for index, last in enumerate(chain[:-1]):
         lines = dict(zip(map(id, costs.groups), costs.lines(last), strict=True))
         helps = all(
-            each < 1 or _is_cheap(model, group) and group.footprint
+            each < 1 or (_is_cheap(model, group) and group.footprint)
             for group, each in zip(costs.groups, lines.values(), strict=True)
         )
         if (
@@ -158,7 +159,7 @@ class _Costs:
         return False
 
     def rank(self, order: tuple[Loop, ...]) -> tuple[object, ...]:
-        """The innermost loop's cost; then how far the loops around it jump, from the inside out; then the least change."""
+        """The innermost loop's cost, how far the others jump from the inside out, and how many loops move."""
         whole = [*self._chain[: -len(order)], *order]
         return self.total(order[-1]), [sum(map(_bits, self._rates[loop])) for loop in whole[-2::-1]], len(order)
 

@@ -63,4 +63,5 @@ class Model:
 def mention(value: Value) -> Mention:
     """Where the source spells a value, or failing that, its statement."""
     origin = value.origin or value.context.statement
+    assert origin
     return Mention(origin.place, origin.text)

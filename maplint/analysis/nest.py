@@ -110,7 +110,7 @@ class Nest:
         top = self.flows[0]
         writes = [each for each in self.model.values(top.loop) if each.op is Op.ASSIGN and each.data is variable]
         first, level = writes[0], writes[0].loop
-        if level not in self.band or level is self.band[-1] or self.piece(first) >= 0 or first.path is not level.body:
+        if level is None or level not in self.band[:-1] or self.piece(first) >= 0 or first.path is not level.body:
             return None
         later = [each for each in self.model.accesses(level) if each.value.index > first.index]
         store = next((each for each in later if each.writes and self.piece(each.value) == -self.piece(first)), None)
@@ -195,9 +195,9 @@ class Nest:
                 continue
             if source > sink:
                 return False
-            if source == sink == 0 and reversal is not FALSE:
-                if flow.carried.between(conflict.source, conflict.sink, reversal, prove=False):
-                    return False
+            at_risk = source == sink == 0 and reversal is not FALSE
+            if at_risk and flow.carried.between(conflict.source, conflict.sink, reversal, prove=False):
+                return False
         return True
 
     def _reversal(self, flow: Flow, order: Sequence[Loop]) -> Formula:

@@ -3,6 +3,7 @@
 There is a plan only where moving that text keeps every result, the values of variables after the nest included.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -127,7 +128,7 @@ class _Planner:
         _require(inner.origin in statements)
         at = statements.index(inner.origin)
         places = [each.place for each in statements]
-        _require(all(one[3:] <= other[1:3] for one, other in zip(places, places[1:], strict=False)))
+        _require(all(one[3:] <= other[1:3] for one, other in itertools.pairwise(places)))
         return _Level(header, statements[:at], statements[at + 1 :])
 
     def _check_headers(self, levels: list[_Level]) -> None:
@@ -154,19 +155,23 @@ class _Planner:
                     node.kind is Kind.BINARY and node.value in ("/", "%") and node.children[1].kind is not Kind.INTEGER
                 )
                 if divides or (node.kind in _MAY_FAULT and _first_variable(node) not in outermost):
-                    yield f"`{self._source.text(level.header.limit.place)}` can be worked out even if the outer loop is empty"
+                    yield (
+                        f"`{self._source.text(level.header.limit.place)}` can be worked out even if the outer "
+                        "loop is empty"
+                    )
                     break
 
     def _replace_accumulator(self, levels: list[_Level]) -> Iterator[tuple[Place, str]]:
         found = self._nest.accumulator
         if not found:
             return iter(())
-        level = levels[self._nest.band.index(found.first.loop)]  # type: ignore[arg-type]
+        level = levels[self._nest.band.index(found.first.loop)]
         element: Node = found.store.value.origin
         stored, first = found.store.value.context.statement, found.first.context.statement
         _require(stored in level.after and first in level.before and element.literal)
         variable, text = _target(first), self._source.text(element.place)  # type: ignore[arg-type]
         _require(variable and not any(each.kind in _CHANGING for each in walk(element)))
+        assert variable
         counters = {each.header.counter for each in levels}
         _require(not any(each in self._changes for each in _mentioned([element]) - counters))
         mentions = [node for node in self._nodes if node.kind is Kind.VARIABLE and node.value is variable]

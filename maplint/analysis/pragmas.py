@@ -12,7 +12,7 @@ from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.scalars import Role, is_floating
 from maplint.directives import Directive
-from maplint.facts import Certainty, Dependence, Mention, Violation
+from maplint.facts import Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir.nodes import Effect, Loop, Op, Value, Variable
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -105,10 +105,10 @@ class _Check:
         if meeting:
             verb = "writes" if role is Role.PRIVATE else "updates"
             witness = views.describe(self._model, self._carried, meeting, verb, verb, name)
-            kind = "WAW" if role is Role.PRIVATE else "RAW"
+            kind: DependenceKind = "WAW" if role is Role.PRIVATE else "RAW"
             dependence = Dependence(
                 kind, name, Certainty.PROVEN, meeting.distance, mention(write), mention(write), witness
-            )  # type: ignore[arg-type]
+            )
         elif role is Role.REDUCTION and self._carried.meet(
             write.path, write.path, self._extra(write, write), prove=False
         ):
@@ -199,7 +199,7 @@ class _Check:
         if not broken:
             return None
         worst = min(
-            broken, key=lambda each: (not each.kind == "RAW" or conflicts.is_rewritten(each.sink), each.kind == "WAR")
+            broken, key=lambda each: (each.kind != "RAW" or conflicts.is_rewritten(each.sink), each.kind == "WAR")
         )
         dependence = views.dependence(self._model, self._carried, worst)
         others = tuple(mention(end.value) for each in broken for end in (each.sink, each.source))

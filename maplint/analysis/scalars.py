@@ -112,7 +112,7 @@ class Scalars:
         ] + tested
 
     def reduction(self, firsts: list[Value], last: Value, store: Value | None = None) -> str | None:
-        """The operator, if `last` is the total, as `firsts` read it, combined with other values and nothing else looks at the total."""
+        """The operator, if `last` combines the total that `firsts` read with other values, and nothing else sees it."""
         chain, comparisons = dict.fromkeys(firsts), list[Value]()
         for value in (queue := list(firsts)):
             for user in self.users.get(value, ()):

@@ -7,7 +7,7 @@ from maplint.analysis.model import Model
 from maplint.analysis.strides import rate
 from maplint.analysis.views import AccessView
 from maplint.facts import Sharing
-from maplint.ir.nodes import Loop, Op
+from maplint.ir.nodes import Loop, Op, Region
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import THREAD, Form, bit
 
@@ -15,21 +15,22 @@ from maplint.symbolic.poly import THREAD, Form, bit
 def sharings(model: Model, loop: Loop) -> Iterator[Sharing]:
     """Among the stores whose innermost loop is this one."""
     team = contracts.team_of(loop.context)
-    if not team or model.is_short(loop) and not loop.parent:
+    if not team or (model.is_short(loop) and not loop.parent):
         return
     seen = set()
     for access in model.accesses(loop):
-        whole = access.base.value if access.base else None
-        own = whole and whole.op in (Op.OBJECT, Op.ALLOCATE) and whole.index >= team.first
-        private = any(
-            contracts.privatises(each.directive, access.reference.variable or "")
-            for each in access.value.context.regions
-            if each.directive
-        )
-        if access.writes and access.value.loop is loop and not own and not private and access.base not in seen:
-            if found := _by_thread(model, access, loop) or _by_schedule(model, access, loop):
-                seen.add(access.base)
-                yield Sharing(AccessView(model, access, model.evolution.axis(loop)), *found)
+        wanted = access.writes and access.value.loop is loop and access.base not in seen and _is_shared(access, team)
+        if wanted and (found := _by_thread(model, access, loop) or _by_schedule(model, access, loop)):
+            seen.add(access.base)
+            yield Sharing(AccessView(model, access, model.evolution.axis(loop)), *found)
+
+
+def _is_shared(store: Access, team: Region) -> bool:
+    whole = store.base.value if store.base else None
+    if whole and whole.op in (Op.OBJECT, Op.ALLOCATE) and whole.index >= team.first:
+        return False
+    directives = (region.directive for region in store.value.context.regions if region.directive)
+    return not any(contracts.privatises(directive, store.reference.variable or "") for directive in directives)
 
 
 def _by_thread(model: Model, store: Access, loop: Loop) -> tuple[int, None] | None:

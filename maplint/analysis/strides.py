@@ -11,7 +11,7 @@ _UNIFORM = Stride(Pattern.UNIFORM, "0", "0", step=0)
 
 
 def rate(algebra: Algebra, poly: Poly, axis: Atom | None, usual: bool = False) -> Poly | None:
-    """What a polynomial gains at each step along an axis, if that is fixed. The `usual` gain ignores clamps and wraps."""
+    """What a polynomial gains at each step along an axis, if that is fixed. The `usual` gain ignores edges."""
     if axis is None or not poly.varies & axis.varies:
         return ZERO
     total = ZERO

@@ -190,7 +190,7 @@ class Uniformity:
         if value.op is Op.LOAD:
             return self._loaded(value, wanted)
         if value.op is Op.INSERT:
-            inside = value.data < wanted[1] and wanted[0] < value.data + (value.args[1].type.size or 1)
+            inside: bool = value.data < wanted[1] and wanted[0] < value.data + (value.args[1].type.size or 1)
             return self._part(value.args[0], wanted) | self.of(value.args[1]) * inside
         if value.op is not Op.AGGREGATE:
             return self.of(value)

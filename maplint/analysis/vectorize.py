@@ -179,7 +179,7 @@ class Legality:
     @cached_property
     def overlaps(self) -> list[Conflict]:
         """For each two pointers that may overlap, one conflict whose source is a store."""
-        found = {}
+        found: dict[object, Conflict] = {}
         for conflict in self._flow.conflicts.indirect:
             if conflict.source.writes:
                 found.setdefault(frozenset((conflict.source.base, conflict.sink.base)), conflict)
@@ -214,7 +214,7 @@ class Legality:
         if any(any(tests_on(value.path, self._loop.body)) for value in written):
             return ()
         statements = list(dict.fromkeys(value.context.statement for value in written if value.context.statement))
-        rank = {statement: index for index, statement in enumerate(statements)}
+        rank: dict[object, int] = {statement: index for index, statement in enumerate(statements)}
         links = {
             (rank[edge.before.context.statement], rank[edge.after.context.statement])
             for edge in edges

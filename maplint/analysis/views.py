@@ -44,8 +44,8 @@ def dependence(model: Model, carried: Carried, conflict: Conflict) -> Dependence
     witness = None
     if meeting.witness:
         element = element_with(model, source, at(model, meeting.witness))
-        verbs = ("writes" if each.writes else "reads" for each in (source, sink))
-        witness = describe(model, carried, meeting, *verbs, element)
+        first, second = ("writes" if each.writes else "reads" for each in (source, sink))
+        witness = describe(model, carried, meeting, first, second, element)
     exact = meeting.witness or meeting.fixed
     ends = mention(source.value), mention(sink.value)
     distance = meeting.distance if exact and conflict.certainty is not Certainty.IF_ALIASED else None
@@ -99,7 +99,7 @@ def element_with(model: Model, access: Access, values: Substitution) -> str:
         if not offset.terms and (step := values.poly(size).number):
             whole, offset = whole + offset.constant // step, number(offset.constant % step)
         subscripts.append(f"[{names.in_counters(whole)}]")
-    plain = not reference.record or reference.field and reference.field.record.name == reference.record.name
+    plain = not reference.record or (reference.field and reference.field.record.name == reference.record.name)
     return name + "".join(subscripts) + member if plain and "?" not in name else mention(access.value).text
 
 

@@ -1,7 +1,7 @@
 """Looks for two work-items that satisfy a formula, in a way that no unlucky choice of arguments is needed for.
 
 An argument that an address is made of, or that bounds a counter in an address, is given values: all equal, all
-different, and short loops. A witness must exist under each. Arguments that only guard are left for the solver to choose.
+different, and short loops. A witness must exist under each. Arguments that only guard are the solver's to choose.
 """
 
 from collections.abc import Iterator, Sequence

@@ -129,5 +129,6 @@ class _Lowering(Statements):
             region = Region(None, len(self.values), lock=node.children[0].text)
             self.context = Context(context.statement, context.via, context.calls, (*context.regions, region))
         elif name in builtins.UNLOCKS and (held := [region for region in context.regions if region.lock]):
-            if not self.path.test or self.path is self.values[held[-1].first].path:  # not just on a way out
+            taken_on = self.values[held[-1].first].path if held[-1].first < len(self.values) else self.path
+            if not self.path.test or self.path is taken_on:  # rather than only on a way out
                 self.leave(held[-1])

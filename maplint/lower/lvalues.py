@@ -184,7 +184,7 @@ class Lvalues(Builder):
             whole = source.args[0]
             source = unnamed(whole)
         if source.op is Op.AGGREGATE and offset in source.data:
-            part = source.args[source.data.index(offset)]
+            part: Value = source.args[source.data.index(offset)]
             if part.type.size == node.type.size:
                 return part
         return self.emit(Op.EXTRACT, (whole,), node.type, offset, node)

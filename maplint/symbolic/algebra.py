@@ -176,7 +176,7 @@ class Algebra:
 
 
 class Substitution:
-    """Puts polynomials for atoms, also inside other atoms. Only atoms that vary along `axes` are looked at, if given."""
+    """Puts polynomials for atoms, also inside other atoms: if `axes` are given, only for those that vary so."""
 
     def __init__(self, algebra: Algebra, choose: Callable[[Atom], Poly | None], axes: int | None = None) -> None:
         self._algebra, self._choose, self._axes = algebra, choose, axes
@@ -226,7 +226,7 @@ class Substitution:
             case Form.MOD:
                 return algebra.mod(args[0], args[1].constant)
             case Form.DIVIDE | Form.REMAINDER:
-                return algebra.divide(*args, remainder=atom.form is Form.REMAINDER)  # type: ignore[misc]
+                return algebra.divide(args[0], args[1], remainder=atom.form is Form.REMAINDER)
             case Form.SELECT:
                 return algebra.select(test, *args)
             case Form.APPLY:

@@ -57,10 +57,10 @@ class Carried:
             return self.instances.overlap(
                 first.address, first.size, later.poly(second.address), later.poly(second.size)
             )
-        while rows[0] and rows[1] and (tables := (self.table(rows[0]), self.table(rows[1]))) and all(tables):
-            here, there = (row.args[0] - Poly.of(table) for row, table in zip(rows, tables, strict=True))  # type: ignore[union-attr, arg-type]
+        while rows[0] and rows[1] and (mine := self.table(rows[0])) and (theirs := self.table(rows[1])):
+            here, there = rows[0].args[0] - Poly.of(mine), rows[1].args[0] - Poly.of(theirs)
             equal.append(is_zero(here - later.poly(there)))
-            rows = tables
+            rows = mine, theirs
         if rows[0]:
             equal.append(is_zero(Poly.of(rows[0]) - later.poly(Poly.of(rows[0]))))
         bytes_ = self.instances.overlap(first.offset, first.size, later.poly(second.offset), later.poly(second.size))

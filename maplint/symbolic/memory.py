@@ -102,9 +102,10 @@ class Memory:
             return self._cell(state, load, address, op is Op.CALL) if self._call_hits(state, load) else state.args[0]
         if op is Op.CARRIED or op is Op.EXIT:
             loop = state.loop if op is Op.CARRIED else state.data.leaves
+            assert isinstance(loop, Loop)
             writers = self._writers_in(loop, load, address)
             if not writers:
-                return loop.carried[0].args[0]  # type: ignore[no-any-return]
+                return loop.carried[0].args[0]
             cell = self._contents[key] = self._cell(state, load, address, any(w.op is Op.CALL for w in writers))
             stepped = self._induction(loop, writers, load, address) if op is Op.CARRIED else None
             return cell if stepped is None else stepped

@@ -100,7 +100,7 @@ class Values(ABC):
             case Op.PARAMETER | Op.CONSTANT:
                 return algebra.make(Form.SYMBOL, value.data, **self.traits(value))
             case Op.SYMBOL:
-                least = {"low": 1} if value.data.startswith(("sizeof(", "omp_get_")) else {}
+                least: dict[str, Any] = {"low": 1} if value.data.startswith(("sizeof(", "omp_get_")) else {}
                 return algebra.make(Form.SYMBOL, value.data, **self.traits(value) | least)
             case Op.OBJECT | Op.ALLOCATE:
                 key = value.data if value.op is Op.OBJECT else value
@@ -221,7 +221,7 @@ class Values(ABC):
         poly = self.poly(value)
         if (atom := poly.atom) and atom.form is Form.SELECT and not any(arm.terms for arm in atom.args):
             then, otherwise = map(bool, atom.args)
-            return TRUE if then and otherwise else atom.data if then else negate(atom.data)  # type: ignore[no-any-return]
+            return TRUE if then and otherwise else atom.data if then else negate(atom.data)
         return decide(compare("!=", poly))
 
     def _comparison(self, value: Value) -> Formula:

@@ -43,7 +43,10 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         access = accesses[0]
         assert access.banks
         row = access.row
-        advice = f"make the stride between work-items in `{access.variable}` an odd number of words, or put the local id in the last subscript"
+        advice = (
+            f"make the stride between work-items in `{access.variable}` an odd number of words, "
+            "or put the local id in the last subscript"
+        )
         if row and row.better:
             advice = f"pad the rows of `{access.variable}` from {row.length} to {row.better} elements"
         yield Finding(

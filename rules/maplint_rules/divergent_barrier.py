@@ -25,13 +25,13 @@ merely not proven uniform is not reported.
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Kernel, Related, Severity, rule
+from maplint.api import Finding, Kernel, Parting, Place, Related, Severity, rule
 from maplint_rules._words import trail
 
 
 @rule("divergent-barrier", Severity.ERROR)
 def check(kernel: Kernel) -> Iterator[Finding]:
-    causes = {}
+    causes: dict[Place, list[Parting]] = {}
     for parting in () if kernel.guesses else kernel.partings:
         causes.setdefault(parting.test.place, []).append(parting)
     for first, *rest in causes.values():
@@ -39,6 +39,9 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         yield Finding(
             first.call.place,
             f"`{first.test.text}` keeps part of a work-group from this `{first.name}`: {first.witness}",
-            help=f"let every work-item reach it as often as the rest, and keep only their own work under `{first.test.text}`",
+            help=(
+                "let every work-item reach it as often as the rest, "
+                f"and keep only their own work under `{first.test.text}`"
+            ),
             related=(Related(first.test.place, "work-items part here"), *trail(first.chain), *later),
         )

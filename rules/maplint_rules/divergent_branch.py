@@ -36,9 +36,15 @@ from maplint_rules._words import trail
 def check(kernel: Kernel) -> Iterator[Finding]:
     for split in kernel.splits if kernel.device.lanes else ():
         if split.keyword in ("if", "switch"):
-            does = f"{'may take' if split.by_data else 'take'} different ways at `{split.test.text}`, and a warp then runs each way in turn"
+            does = (
+                f"{'may take' if split.by_data else 'take'} different ways at `{split.test.text}`, "
+                "and a warp then runs each way in turn"
+            )
         else:
-            does = f"{'may run' if split.by_data else 'run'} this loop for different lengths, and a warp waits for its slowest"
+            does = (
+                f"{'may run' if split.by_data else 'run'} this loop for different lengths, "
+                "and a warp waits for its slowest"
+            )
         advice = (
             "sort or bin the input so that neighbours do alike"
             if split.by_data

@@ -32,7 +32,8 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     for name, accesses in tables.items():
         yield Finding(
             accesses[0].place,
-            f"neighbouring work-items read `{accesses[0].text}` at different addresses, and `__constant` memory serves them one by one",
+            f"neighbouring work-items read `{accesses[0].text}` at different addresses, "
+            "and `__constant` memory serves them one by one",
             help=f"pass `{name}` as `__global const restrict`, or copy it to `__local` memory",
             related=others(accesses, "differs too"),
             impact=sum(access.weight for access in accesses) * 8,

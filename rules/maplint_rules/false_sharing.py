@@ -30,7 +30,10 @@ def check(loop: Loop) -> Iterator[Finding]:
     line = loop.cpu.line_bytes
     for found in loop.sharings:
         store = found.store
-        advice = f"build the value in a local and store it once, or pad each thread's part of `{store.variable}` to {line} bytes"
+        advice = (
+            "build the value in a local and store it once, "
+            f"or pad each thread's part of `{store.variable}` to {line} bytes"
+        )
         if found.schedule and store.stride.step:
             advice = (
                 f"in place of `{found.schedule}`, use chunks of at least {line // abs(store.stride.step)} iterations"

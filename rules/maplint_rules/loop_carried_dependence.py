@@ -39,7 +39,10 @@ def check(loop: Loop) -> Iterator[Finding]:
     if change := loop.reordering:
         found = change.dependence
         if change.statements:
-            advice = f"put the statements in the order of lines {listing(str(each.place.line) for each in change.statements)}"
+            advice = (
+                "put the statements in the order of lines "
+                f"{listing(str(each.place.line) for each in change.statements)}"
+            )
             if len({each.place.line for each in change.statements}) < len(change.statements):
                 advice = f"put the statements in the order {listing(f'`{each.text}`' for each in change.statements)}"
         elif found.kind == "WAR":
@@ -69,9 +72,15 @@ def _cure(obstacle: Obstacle) -> str:
     assert obstacle.dependence
     if obstacle.free:
         lines = sorted({place.line for place in obstacle.free})
-        return f"split the loop: line{'s' * (len(lines) > 1)} {listing(map(str, lines))} can vectorize in a loop apart from this"
+        return (
+            "split the loop: "
+            f"line{'s' * (len(lines) > 1)} {listing(map(str, lines))} can vectorize in a loop apart from this"
+        )
     if obstacle.invariant:
-        return f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; otherwise split the loop where it changes"
+        return (
+            f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; "
+            "otherwise split the loop where it changes"
+        )
     return "no order of the statements cures this; run independent sequences side by side, or use a parallel scan"
 
 

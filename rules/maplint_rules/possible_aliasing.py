@@ -41,7 +41,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     )
     yield Finding(
         loop.place,
-        f"`{first.store.text}` may overlap `{first.other.text}`, so {the_loop(loop)} vectorizes only behind a run-time test",
+        f"`{first.store.text}` may overlap `{first.other.text}`, "
+        f"so {the_loop(loop)} vectorizes only behind a run-time test",
         help=f"if they never overlap, {advice}",
         related=(Related(first.store.place, "the store"), Related(first.other.place, "what it may overlap")),
         impact=loop.weight / 10,

@@ -46,7 +46,10 @@ def check(loop: Loop) -> Iterator[Finding]:
             yield Finding(
                 access.place,
                 f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}, and {waste}",
-                help=f"lay `{access.variable or access.text}` out so that this loop's elements are neighbours, or do more with each line while it is in cache",
+                help=(
+                    f"lay `{access.variable or access.text}` out so that this loop's elements are neighbours, "
+                    "or do more with each line while it is in cache"
+                ),
                 related=others(group.accesses, "moves with it"),
                 impact=loop.weight * (10 if step else 5),
             )

@@ -47,6 +47,9 @@ def check(loop: Loop) -> Iterator[Finding]:
                 yield Finding(
                     access.place,
                     f"`{access.text}` starts {where}, so some of its vectors straddle two cache lines",
-                    help=f"pad `{access.variable}` at the front, or do the first iterations apart, so that the loop starts on a boundary",
+                    help=(
+                        f"pad `{access.variable}` at the front, or do the first iterations apart, "
+                        "so that the loop starts on a boundary"
+                    ),
                     impact=loop.weight / 4,
                 )

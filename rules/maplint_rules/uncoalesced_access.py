@@ -37,7 +37,10 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
         cost, index = spread.transactions, spread.group.index
         impact = sum(each.weight * (each.transactions.needed - each.transactions.fewest) for each in spreads)
-        bill = f"{cost.lanes} work-items need {'up to ' * cost.estimated}{cost.needed} transactions where {cost.fewest} would do"
+        bill = (
+            f"{cost.lanes} work-items need {'up to ' * cost.estimated}{cost.needed} transactions where "
+            f"{cost.fewest} would do"
+        )
         if spread.group.stride.pattern is Pattern.GATHER:
             source = f"`{index.text}`" if index else "data"
             message, severity = f"`{accesses[0].text}` takes its address from {source}, so {bill}", Severity.NOTE
@@ -61,9 +64,15 @@ def _is_wasteful(spread: Spread) -> bool:
 
 def _help(spread: Spread) -> str:
     if spread.swap_with and spread.transposes:
-        return "other accesses need the present order, so stage a tile in `__local` memory and let both sides of it run along rows"
+        return (
+            "other accesses need the present order, "
+            "so stage a tile in `__local` memory and let both sides of it run along rows"
+        )
     if spread.swap_with:
-        return f"swap the ids of dimensions 0 and {spread.swap_with}, here and in the launch, so that dimension 0 runs along the rows"
+        return (
+            f"swap the ids of dimensions 0 and {spread.swap_with}, here and in the launch, "
+            "so that dimension 0 runs along the rows"
+        )
     if spread.run:
         return (
             f"each work-item walks its own run of elements in the loop on line {spread.run.place.line}: "

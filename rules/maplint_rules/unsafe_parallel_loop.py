@@ -72,7 +72,10 @@ def _help(violation: Violation) -> str:
     if found.kind == "WAR":
         return f"write the results to a second array, so that `{found.source.text}` is read unchanged"
     if violation.threads and found.source.text == found.sink.text:
-        return f"give each iteration its own `{found.sink.text}`, use a `reduction` or `#pragma omp atomic`, or parallelize another loop"
+        return (
+            f"give each iteration its own `{found.sink.text}`, use a `reduction` or `#pragma omp atomic`, "
+            "or parallelize another loop"
+        )
     return "put the pragma on a loop that carries no dependence, or remove it"
 
 

@@ -42,7 +42,8 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             guard = access.guard
             yield Finding(
                 access.place,
-                f"the {'store to' if access.mode == 'write' else 'load of'} `{access.text}` cannot be vectorized: {words[0]}",
+                f"the {'store to' if access.mode == 'write' else 'load of'} `{access.text}` cannot be "
+                f"vectorized: {words[0]}",
                 help=words[1],
                 related=(Related(guard.test.place, "this test lets only some work-items through"),) if guard else (),
                 impact=access.weight * 10,
@@ -54,7 +55,8 @@ def _reason(access: KernelAccess, fills_stride: bool) -> tuple[str, str] | None:
     if guard and guard.single:
         return (
             f"only one work-item of each group runs it, under `{guard.test.text}`",
-            "that costs little if it happens once for each group; to be rid of it, write the results from a separate kernel",
+            "that costs little if it happens once for each group; to be rid of it, "
+            "write the results from a separate kernel",
         )
     if pattern is Pattern.GATHER:
         return (

@@ -52,7 +52,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     elif overlap := _overlapped_bound(loop):
         yield Finding(
             overlap.other.place,
-            f"the store to `{overlap.store.text}` could change the bound `{overlap.other.text}`, so the compiler cannot count the iterations of {the_loop(loop)}",
+            f"the store to `{overlap.store.text}` could change the bound `{overlap.other.text}`, "
+            f"so the compiler cannot count the iterations of {the_loop(loop)}",
             help=f"copy `{overlap.other.text}` to a local before the loop",
             related=(Related(overlap.store.place, "this store may overlap it"),),
             impact=loop.weight * 2,

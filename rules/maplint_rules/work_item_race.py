@@ -43,7 +43,10 @@ def _help(race: Race) -> str:
     if race.unfenced:
         return f"add `{flag}` to the flags of the barrier on line {race.unfenced.place.line}"
     if race.update:
-        return f"update `{race.later.text}` with an atomic, or give each work-item its own element and combine them afterwards"
+        return (
+            f"update `{race.later.text}` with an atomic, "
+            "or give each work-item its own element and combine them afterwards"
+        )
     if race.both_write and race.earlier.place == race.later.place:
         return "give each work-item its own element, or let only one of them store"
     if race.across_groups:

@@ -1,0 +1,99 @@
+"""Accesses, and how their addresses move."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Literal, NamedTuple, Protocol
+
+from maplint.source import Place
+
+
+class Pattern(StrEnum):
+    """How an address moves from one iteration, or one work-item, to the next."""
+
+    UNIFORM = auto()
+    UNIT = auto()
+    CONSTANT = auto()
+    GATHER = auto()
+    IRREGULAR = auto()
+    UNKNOWN = auto()
+
+
+Mode = Literal["read", "write"]
+
+
+class Mention(NamedTuple):
+    """A piece of source, and how a message quotes it."""
+
+    place: Place
+    text: str
+
+
+class Stride(NamedTuple):
+    pattern: Pattern
+    elements: str | None = None  # a C expression; None if there is no stride, or the bytes do not divide
+    bytes: str | None = None
+    usual: str | None = None  # of an irregular access, the elements that it moves by except at its edges
+    step: int | None = None  # the stride or the usual stride in bytes, where that is a number
+    chosen: bool = False  # a test chooses it, and one of the choices is a number
+
+
+class Access(Protocol):
+    """A read or a write of an array element, or of memory behind a pointer."""
+
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def variable(self) -> str | None:
+        """The name that the expression starts from."""
+
+    @property
+    def mode(self) -> Mode: ...
+
+    @property
+    def via(self) -> tuple[str, ...]:
+        """The functions on the way to it."""
+
+    @property
+    def size(self) -> int | None:
+        """In bytes."""
+
+    @property
+    def stride(self) -> Stride: ...
+
+
+class Record(NamedTuple):
+    """The struct that each element of an array is, and the members of it that are used."""
+
+    name: str
+    size: int
+    members: tuple[str, ...]
+
+
+class Indirection(StrEnum):
+    """Why an address has no stride."""
+
+    INDEX = auto()  # it is worked out from a loaded value
+    ROWS = auto()  # its pointer is loaded from a table
+    HASH = auto()  # a loaded value is scrambled to make it
+    CURSOR = auto()  # it is a variable that moves on, if by a changing amount
+    NUDGE = auto()  # it has a stride, and a loaded value is added to that
+    FORMULA = auto()  # it is a function of the counters that is not linear
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Accesses that move together, a fixed distance apart, and so share cache lines. Short loops count as unrolled."""
+
+    accesses: Sequence[Access]
+    stride: Stride
+    used: int | None  # the bytes that one step touches
+    lines: int  # the cache lines, or the transactions, that those bytes lie in
+    record: Record | None
+    footprint: int | None  # no more bytes of cache than this are ever needed for it
+    index: Mention | None = None  # of a gather, the load that its address comes from
+    indirection: Indirection | None = None  # of a gather, or an irregular access

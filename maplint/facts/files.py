@@ -1,0 +1,55 @@
+"""A file and its functions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol
+
+from maplint.facts.kernels import (
+    Kernel,
+)
+from maplint.facts.loops import Loop
+from maplint.source import Place, Source
+
+
+class Function(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def loops(self) -> Sequence[Loop]:
+        """Every `for`, `while` and `do`, in the order of the text."""
+
+    @property
+    def kernel(self) -> Kernel | None: ...
+
+
+class Skipped(NamedTuple):
+    """A function with a loop, or a kernel, that was left out."""
+
+    name: str
+    place: Place
+    reason: str
+    cause: Place  # the error that keeps it out
+    remedy: str  # the flag or the header that would let it in
+
+
+class Failure(NamedTuple):
+    """Why nothing of a file could be read."""
+
+    reason: str
+    remedy: str
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    source: Source
+    functions: Sequence[Function]  # those defined here that hold a loop or are kernels
+    skipped: Sequence[Skipped] = ()
+    failure: Failure | None = None
+
+    @property
+    def status(self) -> Literal["analysed", "partial", "failed"]:
+        return "failed" if self.failure else "partial" if self.skipped else "analysed"

@@ -1,0 +1,251 @@
+"""A kernel, across its work-items."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from maplint.datatypes import Space
+from maplint.facts.accesses import Access, Group, Mention
+from maplint.facts.dependences import (
+    Violation,
+)
+from maplint.source import Place, Source
+from maplint.targets import Device
+
+
+class Transactions(NamedTuple):
+    """The transactions of `size` bytes that the `lanes` work-items of a warp need for an access to global memory."""
+
+    needed: int
+    fewest: int
+    size: int
+    lanes: int
+    estimated: bool  # the stride is a symbol or comes from data, and is taken to be large
+
+
+@dataclass(frozen=True, slots=True)
+class Banks:
+    """How an access to local memory falls on the banks."""
+
+    ways: int  # 1 where there is no conflict
+    count: int
+    width: int  # in bytes
+
+
+class Step(NamedTuple):
+    """One link of the chain from a work-item's id to a value that differs between work-items."""
+
+    place: Place
+    reason: str
+
+
+class Guard(NamedTuple):
+    """A test that lets only some work-items through."""
+
+    test: Mention
+    single: bool  # just one of each group
+
+
+class Row(NamedTuple):
+    """The last dimension of the array that an access goes into."""
+
+    length: int
+    declaration: Place  # of the array's name
+    better: int | None  # the least greater length that leaves no bank conflict
+
+
+class KernelAccess(Access, Protocol):
+    """Its stride compares work-items that are neighbours in dimension 0."""
+
+    @property
+    def space(self) -> Space: ...
+
+    @property
+    def divergent_control(self) -> bool:
+        """False is a proof that all the work-items of a group run it, or none."""
+
+    @property
+    def transactions(self) -> Transactions | None: ...
+
+    @property
+    def banks(self) -> Banks | None: ...
+
+    @property
+    def lane_offsets(self) -> Sequence[int] | None:
+        """The byte that each work-item of a warp starts at, where that can be told."""
+
+    @property
+    def guard(self) -> Guard | None: ...
+
+    @property
+    def lane_of_vector(self) -> bool: ...
+
+    @property
+    def row(self) -> Row | None:
+        """Where there is a bank conflict in an array of rows."""
+
+    @property
+    def weight(self) -> float:
+        """A guess at how often a work-item runs it."""
+
+
+class Spread(NamedTuple):
+    """What a group of accesses to global memory costs a warp."""
+
+    group: Group
+    transactions: Transactions
+    swap_with: int | None  # the dimension along which it is consecutive
+    run: Mention | None  # the loop in which each work-item walks on through its own elements
+    transposes: bool  # swapping the dimensions would scatter as many other accesses
+    weight: float
+
+
+class Race(NamedTuple):
+    later: Mention
+    earlier: Mention
+    variable: str | None
+    space: Space
+    witness: str
+    across_groups: bool  # the two work-items are of different groups, which no barrier orders
+    wraps: bool  # the later access is in the next iteration of a loop
+    update: bool  # they are the read and the write of `x += ...`
+    both_write: bool
+    one_statement: bool
+    atomic: bool  # one of them is
+    unfenced: Mention | None  # a barrier between them whose flags leave this memory out
+
+
+class Parting(NamedTuple):
+    """A call that all of a group must reach, and the test that keeps part of one away."""
+
+    call: Mention
+    name: str
+    test: Mention
+    witness: str
+    chain: tuple[Step, ...]
+
+
+class Split(NamedTuple):
+    """A branch or a loop at which neighbouring work-items part, other than at an edge, with real work at stake."""
+
+    place: Place
+    keyword: str
+    test: Mention
+    by_data: bool  # rather than by their ids
+    work: int  # roughly, the operations that some sit out
+    chain: tuple[Step, ...]
+
+
+class Simd(NamedTuple):
+    """`num_simd_work_items`, and the first number of `reqd_work_group_size`. A number that is a guess is None."""
+
+    width: int | None
+    place: Place
+    group_stated: bool
+    group_size: int | None
+
+
+class Branch(Protocol):
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def keyword(self) -> str: ...
+
+    @property
+    def divergent(self) -> bool: ...
+
+    @property
+    def chain(self) -> Sequence[Step]: ...
+
+
+class Assignment(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def divergent(self) -> bool: ...
+
+    @property
+    def dimensions(self) -> Sequence[int]:
+        """Those in which it may vary."""
+
+    @property
+    def stride(self) -> str | None:
+        """Between neighbours in dimension 0."""
+
+    @property
+    def divergent_uses(self) -> Sequence[Place]: ...
+
+    @property
+    def chain(self) -> Sequence[Step]: ...
+
+
+class Kernel(Protocol):
+    """What happens across the work-items of a kernel, in the functions that it calls too."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def place(self) -> Place: ...
+
+    @property
+    def device(self) -> Device: ...
+
+    @property
+    def accesses(self) -> Sequence[KernelAccess]: ...
+
+    @property
+    def branches(self) -> Sequence[Branch]: ...
+
+    @property
+    def values(self) -> Sequence[Assignment]: ...
+
+    @property
+    def source(self) -> Source: ...
+
+    @property
+    def guesses(self) -> Sequence[str]:
+        """Of the parser, on which these facts rest."""
+
+    @property
+    def simd(self) -> Simd | None: ...
+
+    @property
+    def groups(self) -> Sequence[Group]:
+        """Of the accesses to global and constant memory."""
+
+    @property
+    def spreads(self) -> Sequence[Spread]: ...
+
+    @property
+    def splits(self) -> Sequence[Split]: ...
+
+    @property
+    def races(self) -> Sequence[Race]: ...
+
+    @property
+    def partings(self) -> Sequence[Parting]: ...
+
+    @property
+    def violations(self) -> Sequence[Violation]:
+        """Of the pragmas on its loops."""
+
+    def has_divergence(self) -> bool:
+        """Whether any value or branch may differ between the work-items of a group."""
+
+    def is_uniform(self, value: Assignment) -> bool:
+        """True is a proof that the work-items that make this assignment together all get one value."""
+
+    def is_divergent(self, value: Assignment) -> bool:
+        """Whether the value is not proven uniform."""
+
+    def is_divergent_use(self, value: Assignment, use: Place) -> bool:
+        """Whether the value may differ where it is read: also after a loop that work-items leave at different times."""
+
+    def has_divergent_terminator(self, branch: Branch) -> bool:
+        """Whether work-items that reach this `if`, `switch` or loop test together may go different ways."""

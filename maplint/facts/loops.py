@@ -1,0 +1,169 @@
+"""A loop."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from maplint.directives import Directive
+from maplint.facts.accesses import Access, Group
+from maplint.facts.costs import Cost
+from maplint.facts.dependences import (
+    Dependence,
+    Obstacle,
+    Overlap,
+    Reduction,
+    Reordering,
+    Sharing,
+    Verdict,
+    Violation,
+)
+from maplint.facts.nests import Interchange
+from maplint.source import Place, Source
+from maplint.targets import Cpu
+
+
+class LoopAccess(Access, Protocol):
+    @property
+    def alignment(self) -> Literal["aligned", "unaligned", "unknown"]: ...
+
+    @property
+    def masked(self) -> bool:
+        """Only some iterations run it."""
+
+
+class Misalignment(NamedTuple):
+    access: Access
+    boundary: int
+    remainder: int
+    iteration: int  # the first that is misaligned, from 0
+    asserted_by: str | None  # the intrinsic, the clause or the pragma
+
+
+class Loop(Protocol):
+    @property
+    def place(self) -> Place:
+        """From the keyword to the closing parenthesis."""
+
+    @property
+    def extent(self) -> Place:
+        """Body and all."""
+
+    site: str  # "f.1" for the first loop of `f`, unless a comment names it
+
+    @property
+    def depth(self) -> int:
+        """1 for an outermost loop."""
+
+    @property
+    def trip_count(self) -> str | None: ...
+
+    @property
+    def accesses(self) -> Sequence[LoopAccess]:
+        """Those whose innermost loop is this one."""
+
+    @property
+    def dependences(self) -> Sequence[Dependence]: ...
+
+    @property
+    def reductions(self) -> Sequence[Reduction]: ...
+
+    @property
+    def vectorizable(self) -> Verdict | None:
+        """None for a loop with loops inside."""
+
+    @property
+    def max_safe_length(self) -> int | None: ...
+
+    @property
+    def assumes(self) -> Sequence[str]: ...
+
+    @property
+    def cost(self) -> Cost | None:
+        """None where the loop cannot vectorize."""
+
+    @property
+    def cpu(self) -> Cpu: ...
+
+    @property
+    def source(self) -> Source: ...
+
+    @property
+    def counter(self) -> str | None: ...
+
+    @property
+    def counted(self) -> bool:
+        """A counter runs up against a bound, whatever else may end the loop sooner."""
+
+    @property
+    def loaded_bound(self) -> bool:
+        """That bound is read from memory in each iteration."""
+
+    @property
+    def hot(self) -> bool:
+        """Innermost but for short loops, not short itself, and not given over to calls, input, output or exits."""
+
+    @property
+    def weight(self) -> float:
+        """A guess at how often its body runs, to rank findings by."""
+
+    @property
+    def hand_vectorized(self) -> bool:
+        """It works on vectors already."""
+
+    @property
+    def directives(self) -> Sequence[Directive]: ...
+
+    @property
+    def fits_simd(self) -> bool:
+        """With its reductions named, `#pragma omp simd` would be true of it."""
+
+    @property
+    def forced(self) -> bool:
+        """A pragma makes the compiler vectorize it."""
+
+    @property
+    def promised_independent(self) -> bool:
+        """A pragma tells the compiler not to fear overlaps."""
+
+    @property
+    def guesses(self) -> Sequence[str]:
+        """Of the parser, on which the facts of this loop rest."""
+
+    @property
+    def groups(self) -> Sequence[Group]: ...
+
+    @property
+    def obstacles(self) -> Sequence[Obstacle]: ...
+
+    @property
+    def sole_obstacle(self) -> Obstacle | None:
+        """The obstacle, if there is just one."""
+
+    @property
+    def straight(self) -> bool:
+        """It is innermost, and has no call, early exit or volatile access."""
+
+    @property
+    def unobstructed(self) -> bool:
+        """It is innermost, and there is none."""
+
+    @property
+    def reordering(self) -> Reordering | None: ...
+
+    @property
+    def overlaps(self) -> Sequence[Overlap]: ...
+
+    @property
+    def ordered_reductions(self) -> Sequence[Reduction]:
+        """Of floating-point numbers, with no leave to reorder them."""
+
+    @property
+    def misalignments(self) -> Sequence[Misalignment]: ...
+
+    @property
+    def violations(self) -> Sequence[Violation]: ...
+
+    @property
+    def sharings(self) -> Sequence[Sharing]: ...
+
+    @property
+    def interchange(self) -> Interchange | None: ...
