@@ -1,11 +1,16 @@
 """Whether an address lies on a boundary, from declarations, allocators and what the source promises."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from math import gcd
+from typing import Literal
 
+from maplint import facts
 from maplint.analysis.model import Model
 from maplint.analysis.strides import rate
+from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort
+from maplint.ir import paths
 from maplint.ir.nodes import Loop, Op, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import ZERO, Poly
@@ -97,3 +102,38 @@ class Alignment:
             if words and found and found[0]:
                 return *found, words
         return None
+
+
+class LoopAccessView(AccessView):
+    def __init__(self, model: Model, access: Access, loop: Loop) -> None:
+        super().__init__(model, access, model.evolution.axis(loop))
+        self._loop = loop
+        self.masked = access.reference.masked or not paths.extends(loop.body, access.value.path)
+
+    @cached_property
+    def boundaries(self) -> Alignment:
+        return Alignment(self.model, self.access, self._loop)
+
+    @cached_property
+    def alignment(self) -> Literal["aligned", "unaligned", "unknown"]:
+        found = self.boundaries.at(0)
+        return "unknown" if found is None else "unaligned" if found[0] else "aligned"
+
+    def misalignment(self) -> facts.Misalignment | None:
+        known, loop = self.boundaries, self._loop
+        if broken := known.broken_promise():
+            return facts.Misalignment(self, broken[1], broken[0], 0, broken[2])
+        claim = known.asserted[1] if known.asserted else None
+        if (found := known.at(0)) and found[0] and not (claim and self.masked and not self.access.reference.masked):
+            return facts.Misalignment(
+                self, known.boundary if found[1] == known.boundary else found[1], found[0], 0, claim
+            )
+        if self.access.reference.alignment and not self.masked and self.model.evolution.most_trips(loop) > 1:
+            step = rate(self.model.algebra, self.access.address, self.axis)
+            if step and not step.terms and step.constant % known.boundary:
+                return facts.Misalignment(self, known.boundary, step.constant % known.boundary, 1, claim)
+        return None
+
+
+def misalignments(model: Model, loop: Loop, views: Sequence[LoopAccessView]) -> list[facts.Misalignment]:
+    return [found for view in views if view.boundaries.is_known and (found := view.misalignment())]

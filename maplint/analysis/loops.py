@@ -3,20 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from math import prod
-from typing import Literal
 
 from maplint import facts
 from maplint.analysis import bounds, contracts, cost, groups, interchange, pragmas, sharing
-from maplint.analysis.alignment import Alignment
+from maplint.analysis.alignment import LoopAccessView, misalignments
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.scalars import Role
-from maplint.analysis.strides import rate
 from maplint.analysis.vectorize import Legality, is_forcing
-from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort
-from maplint.ir import paths
 from maplint.ir.nodes import Loop, Op, Value
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
@@ -24,37 +20,6 @@ from maplint.symbolic.algebra import leaves
 
 _GUESSED_TRIPS = 100
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
-
-
-class LoopAccessView(AccessView):
-    def __init__(self, model: Model, access: Access, loop: Loop) -> None:
-        super().__init__(model, access, model.evolution.axis(loop))
-        self._loop = loop
-        self.masked = access.reference.masked or not paths.extends(loop.body, access.value.path)
-
-    @cached_property
-    def boundaries(self) -> Alignment:
-        return Alignment(self.model, self.access, self._loop)
-
-    @cached_property
-    def alignment(self) -> Literal["aligned", "unaligned", "unknown"]:
-        found = self.boundaries.at(0)
-        return "unknown" if found is None else "unaligned" if found[0] else "aligned"
-
-    def misalignment(self) -> facts.Misalignment | None:
-        known, loop = self.boundaries, self._loop
-        if broken := known.broken_promise():
-            return facts.Misalignment(self, broken[1], broken[0], 0, broken[2])
-        claim = known.asserted[1] if known.asserted else None
-        if (found := known.at(0)) and found[0] and not (claim and self.masked and not self.access.reference.masked):
-            return facts.Misalignment(
-                self, known.boundary if found[1] == known.boundary else found[1], found[0], 0, claim
-            )
-        if self.access.reference.alignment and not self.masked and self.model.evolution.most_trips(loop) > 1:
-            step = rate(self.model.algebra, self.access.address, self.axis)
-            if step and not step.terms and step.constant % known.boundary:
-                return facts.Misalignment(self, known.boundary, step.constant % known.boundary, 1, claim)
-        return None
 
 
 class LoopView:
@@ -236,7 +201,7 @@ class LoopView:
     def misalignments(self) -> list[facts.Misalignment]:
         if not (self._model.asserts_alignment or self.directives or self.hot):
             return []
-        return [found for view in self.accesses if view.boundaries.is_known and (found := view.misalignment())]
+        return misalignments(self._model, self._loop, self.accesses)
 
     @cached_property
     def violations(self) -> list[facts.Violation]:
