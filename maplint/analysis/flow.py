@@ -35,7 +35,7 @@ class Flow:
         summed = {access for total in self.totals for access in total.accesses}
 
         def counts(conflict: Conflict) -> bool:
-            variable = conflict.sink.is_cell and (not conflict.sink.reference.listed or conflict.kind == "RAW")
+            variable = conflict.sink.is_variable or (conflict.sink.is_cell and conflict.kind == "RAW")
             return conflict.sink not in summed and not (variable and self.conflicts.is_harmless(conflict))
 
         return [conflict for conflict in self.conflicts.direct if counts(conflict)]

@@ -4,12 +4,12 @@ Iterations can run as one vector if the operations can be put in an order that e
 agrees with: that is, if those dependences make no cycle (Allen and Kennedy, 1987).
 """
 
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import filterfalse, pairwise
 from typing import TypeVar
 
 from maplint.analysis import pairs
@@ -45,7 +45,7 @@ class Graph:
             in_lane_order = conflict.kind == "WAW" and (source is sink or not (meeting.witness or sink.base in read))
             if not in_lane_order and not flow.conflicts.is_harmless(conflict):
                 edges.append(Edge(source.value, sink.value, meeting.distance, bool(meeting.witness), conflict))
-        for phi in flow.through_variables:
+        for phi in filterfalse(flow.scalars.steps_evenly, flow.through_variables):
             edges += [Edge(source, phi, 1) for source in self._feeding(phi.args[1], flow.scalars.holders(phi))]
         return edges
 
@@ -100,7 +100,7 @@ class Graph:
             sort(edges)
         except CycleError as error:
             nodes = error.args[1]
-            return [edges[pair] for pair in itertools.pairwise(nodes)]
+            return [edges[pair] for pair in pairwise(nodes)]
         return None
 
 

@@ -10,6 +10,7 @@ from maplint.analysis.model import Model
 from maplint.datatypes import VOID, Sort
 from maplint.ir import paths
 from maplint.ir.nodes import Loop, Op, Path, Value, unnamed
+from maplint.symbolic.poly import bit
 from maplint.symbolic.values import is_exact
 
 _COMBINING = {"+": "+", "-": "+", "*": "*", "&": "&", "|": "|", "^": "^", "min": "min", "max": "max"}
@@ -144,10 +145,12 @@ class Scalars:
                 return "" if inside == [False, True, True] else None
             case Op.MERGE | Op.CARRIED:
                 return "" if all(inside) and not (value.op is Op.CARRIED and value.loop is self._loop) else None
-            case Op.BINARY if sum(inside) == 1 and (inside[0] or value.data != "-"):
-                return _COMBINING.get(value.data)
             case Op.BINARY if value.data == "==" and value.origin is None:
                 return ""  # the test by which `||` skips its right side
+            case Op.BINARY if value.data == "!=" and value.type.sort is Sort.BOOL and value.args[0].op is Op.BINARY:
+                return "" if value.args[0].data in ("|", "&", "||", "&&") else None
+            case Op.BINARY if sum(inside) == 1 and (inside[0] or value.data != "-"):
+                return _COMBINING.get(value.data)
             case Op.PURE if value.data in _FUSED and inside == [False, False, True]:
                 return "+"
         return None
@@ -178,6 +181,18 @@ class Scalars:
             return None
         rival_greater = (test.data[0] == ">") == total_on_right
         return "max" if rival_greater == taken_if else "min"
+
+    def steps_evenly(self, phi: Value) -> bool:
+        """Whether every iteration adds the same to a floating-point variable. A product would round differently."""
+        total = unnamed(phi.args[1])
+        if (
+            not is_floating(phi)
+            or total.op is not Op.BINARY
+            or total.data not in ("+", "-")
+            or total.args[0] is not phi
+        ):
+            return False
+        return not self._model.evolution.poly(total.args[1]).varies & bit(self._loop)
 
     def assignments(self, phi: Value) -> list[Value]:
         return self._assignments.get(phi.data, [])

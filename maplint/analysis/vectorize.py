@@ -47,7 +47,7 @@ class Legality:
             return Verdict.NO
         if self.obstacles:
             return Verdict.UNKNOWN
-        if self.ordered_totals:
+        if self.ordered_totals or self._ordered_steps:
             return Verdict.WITH_REASSOCIATION
         return Verdict.WITH_CHECKS if self.checks else Verdict.YES
 
@@ -177,6 +177,11 @@ class Legality:
         return [total for total in self._flow.totals if total.floating and total.name not in listed]
 
     @cached_property
+    def _ordered_steps(self) -> list[str]:
+        stepped = filter(self._flow.scalars.steps_evenly, self._flow.through_variables)
+        return [] if self._model.function.fast_math else [phi.data.name for phi in stepped]
+
+    @cached_property
     def overlaps(self) -> list[Conflict]:
         """For each two pointers that may overlap, one conflict whose source is a store."""
         found: dict[object, Conflict] = {}
@@ -245,6 +250,7 @@ class Legality:
             return []
         found = list(self.checks)
         found += [f"the updates of `{total.name}` may be reordered" for total in self.ordered_totals]
+        found += [f"`{name}` may be worked out as a multiple of its step" for name in self._ordered_steps]
         if change := self.reordering(self.max_safe_length or 1 << 30):
             lines = ", ".join(str(statement.place.line) for statement in change.statements)
             early = f"`{change.dependence.source.text}` is done before `{change.dependence.sink.text}`"

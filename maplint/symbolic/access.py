@@ -25,13 +25,16 @@ class Access:
         return self.address - Poly.of(self.base) if self.base else self.address
 
     @property
+    def is_variable(self) -> bool:
+        """Whether it is a variable other than an array, or a part of one, even if it is reached through a pointer."""
+        whole = self.base.value if self.base else None
+        named = whole is not None and whole.op is Op.OBJECT and whole.data.type.sort is not Sort.ARRAY
+        return not self.reference.listed or (named and not self.reference.subscripted)
+
+    @property
     def is_cell(self) -> bool:
         """Whether it is a variable or a member, as against an element or whatever a pointer points to."""
-        reference = self.reference
-        named = not reference.listed or (reference.field is not None and not reference.subscripted)
-        if self.base and self.base.value and self.base.value.op is Op.OBJECT:
-            named = named or self.base.value.data.type.sort is not Sort.ARRAY
-        return named
+        return self.is_variable or (self.reference.field is not None and not self.reference.subscripted)
 
 
 def base_of(address: Poly) -> Atom | None:

@@ -1,0 +1,43 @@
+"""What every analysis takes for granted of the intermediate form, on all the sources that the tests hold."""
+
+from pathlib import Path
+
+import pytest
+
+import wants
+from maplint.frontend.unit import Parser
+from maplint.ir import paths
+from maplint.ir.nodes import Op
+from maplint.lower.function import lower
+
+FACTS = Path(__file__).parent.parent / "facts"
+
+
+@pytest.fixture(scope="module")
+def functions():
+    parser, lowered = Parser([str(FACTS)], None), []
+    for path in wants.sources(FACTS):
+        with parser.open(str(path), []) as unit:
+            lowered += [lower(function, unit.dialect) for function in unit.functions]
+    assert len(lowered) > 50
+    return lowered
+
+
+def test_a_value_comes_after_its_arguments_unless_a_loop_hands_them_round(functions):
+    for value in (value for function in functions for value in function.values):
+        arguments = value.args[:1] if value.op is Op.CARRIED else value.args
+        assert all(argument.index < value.index for argument in arguments)
+
+
+def test_values_leave_a_loop_only_through_an_exit(functions):
+    for value in (value for function in functions for value in function.values if value.op is not Op.EXIT):
+        assert all(argument.loop is None or argument.loop.holds(value) for argument in value.args)
+
+
+def test_loops_nest_and_hold_their_values(functions):
+    for function in functions:
+        for loop in function.loops:
+            assert not loop.parent or loop.parent.first < loop.first < loop.end <= loop.parent.end
+            assert all(paths.extends(way, loop.start) for way in (*loop.exits, loop.body, loop.back or loop.start))
+        for value in function.values:
+            assert not value.loop or (value.loop.holds(value) and paths.extends(value.path, value.loop.start))
