@@ -79,6 +79,8 @@ def _indirection(view: AccessView) -> Indirection | None:
             if all(atom.form <= Form.SYMBOL or not atom.varies & axis.varies for atom in under)
             else Indirection.CURSOR
         )
+    if any(atom.obscure & axis.varies for atom in bent):
+        return Indirection.RELOAD
     if access.base in bent and access.base.form is Form.LOAD:
         return Indirection.ROWS
     if axis.form is Form.QUERY and axis in access.address.atoms():

@@ -16,6 +16,7 @@ class Names:
 
     def __init__(self, evolution: Evolution, users: Iterable[Value]) -> None:
         self._evolution, self._users = evolution, list(users)
+        self._where = self._users[0].index if self._users else 0
 
     @cached_property
     def _names(self) -> dict[Atom, str]:
@@ -93,13 +94,29 @@ class Names:
     def in_counters(self, poly: Poly) -> str:
         """The text of a polynomial, with `i` for what the loops around make of `i`."""
         evolution = self._evolution
-        for loop in self._evolution.function.loops[::-1] if poly.varies else ():
-            counter = counter_of(evolution, loop) if poly.varies & bit(loop) else None
-            step = counter and evolution.induction_step(counter)
-            times = poly.divide(Poly.of(evolution.axis(loop)))[0].exactly(step) if step else None
-            if counter and times is not None:
-                poly += times * (evolution.algebra.make(Form.SYMBOL, counter.data.name) - evolution.poly(counter))
+        while axes := [atom for atom in poly.atoms() if atom.form is Form.AXIS and self._counter(atom.data, poly)]:
+            loop = max(axes, key=lambda axis: axis.data.number).data
+            found = self._counter(loop, poly)
+            assert found
+            held, times = found
+            poly += times * (evolution.algebra.make(Form.SYMBOL, held.data.name) - evolution.poly(held))
         return self.text(poly)
+
+    def _counter(self, loop: Loop, poly: Poly) -> tuple[Value, Poly] | None:
+        """What a loop's counter holds where the first user stands, and how many times it is in a polynomial."""
+        evolution = self._evolution
+        counter = counter_of(evolution, loop)
+        step = counter and evolution.induction_step(counter)
+        times = poly.divide(Poly.of(evolution.axis(loop)))[0].exactly(step) if step else None
+        if counter is None or times is None or times.varies & bit(loop):
+            return None
+        earlier = evolution.function.values[loop.first : min(loop.end, self._where)]
+        held = next((each for each in earlier[::-1] if each.op is Op.ASSIGN and each.data is counter.data), counter)
+        return (
+            (held, times)
+            if not (evolution.poly(held) - step * Poly.of(evolution.axis(loop))).varies & bit(loop)
+            else None
+        )
 
     def _condition(self, test: Formula) -> str:
         if test.shape is Shape.ANY and len(test.parts) == 2 and test.parts[0].poly + test.parts[1].poly == number(-2):

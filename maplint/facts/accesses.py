@@ -82,6 +82,7 @@ class Indirection(StrEnum):
     HASH = auto()  # a loaded value is scrambled to make it
     CURSOR = auto()  # it is a variable that moves on, if by a changing amount
     NUDGE = auto()  # it has a stride, and a loaded value is added to that
+    RELOAD = auto()  # a pointer or an index is loaded anew from one place, which a call may have changed
     FORMULA = auto()  # it is a function of the counters that is not linear
 
 

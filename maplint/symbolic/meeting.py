@@ -6,7 +6,6 @@ free. A witness needs a solution of the must problem, in which nothing rests on 
 against the polynomials as they were before anything was made linear.
 """
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 
@@ -106,12 +105,11 @@ class Instances:
                 others = tuple(atom for atom in monomial if atom is not counters[0])
                 term = Poly({others: coefficient}) if others else number(coefficient)
                 factors[counters[0]] = factors.get(counters[0], ZERO) + term
-        pitches = Counter(_primitive(factor) for factor in factors.values() if factor.terms)
-        return min(
-            pitches,
-            key=lambda pitch: (max(map(len, pitch.terms)), len(pitch.terms) + bool(pitch.constant), -pitches[pitch]),
-            default=None,
-        )
+        symbolic = [_primitive(factor) for factor in factors.values() if factor.terms]
+        common = [pitch for pitch in symbolic if all(each.exactly(pitch) is not None for each in symbolic)]
+        # With no common factor, a counter is in the row and in the column: `a[i * n + i]`.
+        pitches = common or [_primitive(each.shape) for each in symbolic]
+        return min(pitches, key=lambda pitch: (max(map(len, pitch.terms)), len(pitch.terms)), default=None)
 
     def witness(self, problem: Formula, chosen: Mapping[Atom, int], least: Sequence[Poly] = ()) -> Point | None:
         """A checked solution of a must problem, in which some atoms have the values chosen."""

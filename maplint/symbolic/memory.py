@@ -69,7 +69,8 @@ class Memory:
         if load.type.space is Space.LOCAL:
             own |= values.reach(load) & GROUP_IDS
         key = state, load.type.sort, load.type.size, load.type.signed, load.data.field if _is_bits(load) else None
-        known = values.traits(load) | {"gathers": address.varies, "obscure": changes if obscure else 0}
+        unseen = changes if obscure else 0
+        known = values.traits(load) | {"gathers": address.varies | unseen * load.data.listed, "obscure": unseen}
         return values.algebra.make(Form.LOAD, key, (address,), own, **known)
 
     def _is_private(self, load: Value) -> bool:

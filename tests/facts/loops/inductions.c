@@ -125,3 +125,19 @@ void address_escapes(float *a, int n)
         hand_over(&at);
     }
 }
+
+void counter_moved_in_the_test(float *a, size_t n)
+{
+    for (size_t i = n; i-- > 1;)
+        for (size_t j = 0; j < n; j++)
+            a[j * i] = 0; // want: access stride=i
+}
+
+void grow(struct writer *w);
+void pointer_that_a_call_may_change(struct writer *w, int n)
+{
+    for (int i = 0; i < n; i++) {
+        grow(w);
+        w->out[i] = 0; // want: access text="w->out[i]" pattern=gather ; access text="w->out" pattern=uniform
+    }
+}

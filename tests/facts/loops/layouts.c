@@ -91,3 +91,9 @@ void by_parameter(float *a, int n, int shift)
     for (int i = 0; i < n / 2; i++) // want: no dependence
         a[n - 1 - i] = a[i];
 }
+
+void counter_in_row_and_column(int n, float (*a)[n])
+{
+    for (int i = 1; i < n; i += 2) // want: no dependence
+        a[i + i][i - 1] = a[n - 1 - i][i];
+}
