@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
-from maplint import facts
 from maplint.engine import bugs
 from maplint.engine.baseline import Baseline
 from maplint.engine.cache import Cache
@@ -16,6 +15,7 @@ from maplint.engine.linter import Linter
 from maplint.engine.pipeline import Examined, Examiner, Pipeline, examine, why_it_died
 from maplint.engine.runner import Runner
 from maplint.engine.workers import Died
+from maplint.facts import Skipped
 from maplint.frontend import syntax
 from maplint.frontend.unit import Unit
 from maplint.project import database, flags, paths
@@ -23,10 +23,11 @@ from maplint.project.errors import UsageError
 from maplint.project.options import Context
 from maplint.project.settings import Settings, SettingsFile, read_layer
 from maplint.project.workspace import Workspace
-from maplint.results import Diagnostic, Json, Outcome, RuleInfo
-from maplint.server.recall import Recall
+from maplint.results import Diagnostic, Outcome, RuleInfo
+from maplint.server.recall import Found, Recall
 
 _A_COMPILERS_BUSINESS = "mend the error"  # how the remedy starts where no missing flag or header explains an error
+_BEHIND_THE_FINDINGS = 10
 _NOT_SENT_AS_SAVED = b"\r" + bytes(range(128, 256))  # an editor sends UTF-8, and line ends of its own choice
 
 
@@ -44,8 +45,8 @@ class Question(NamedTuple):
 
 class Analysis(NamedTuple):
     diagnostics: Collection[Diagnostic] = ()  # in the file, and in the headers whose functions it calls
-    functions: Collection[Json] = ()  # the rows of the report
-    extents: Collection[range] = ()  # the lines of each function, with loops or not
+    functions: Mapping[bytes, Found] = {}  # those with a loop and the kernels, by their digests
+    extents: Mapping[str, range] = {}  # the lines of each function, with loops or not
     inputs: frozenset[str] = frozenset()  # the files that it rests on, or would if they were there
     probes: frozenset[str] = frozenset()  # the names of those that were searched for
     complaints: tuple[str, ...] = ()  # about the settings
@@ -55,12 +56,15 @@ class Analysis(NamedTuple):
 class Analyst:
     """It reads the settings once, so it must be replaced when they change."""
 
-    def __init__(self, path: str, rules: Mapping[str, RuleInfo], setup: Setup) -> None:
+    def __init__(self, path: str, rules: Mapping[str, RuleInfo], setup: Setup, *, facts: bool) -> None:
+        """It works out either the findings, or with `facts` the rows of the report, which cost much more."""
+        if facts:
+            os.nice(_BEHIND_THE_FINDINGS)
         self._path = path
         self._workspace = workspace = _ForgivingWorkspace(rules, setup)
         settings = workspace.run_settings([path])
         self._runner = _KeepingRunner(settings)
-        self._linter = Linter([path], workspace, self._runner, report=True)
+        self._linter = Linter([path], workspace, self._runner, check=not facts, report=facts)
         self._baseline = None
         with workspace.forgiving("every finding is shown"):
             self._baseline = Baseline(settings.baseline) if settings.baseline else None
@@ -75,14 +79,15 @@ class Analyst:
         except Exception as error:
             return Analysis(bugs=(bugs.describe(error, paths.relative(self._path)),))
         diagnostics = self._baseline.new(answer.diagnostics) if self._baseline else answer.diagnostics
-        own = [file for file in answer.files if file.path == self._path]
+        examiners = self._runner.pipeline.examiners
+        parsed = [job for job, outcome in self._runner.outcomes.items() if outcome.inputs]
         outcomes = self._runner.outcomes.values()
         probes = frozenset(name for outcome in outcomes for name in outcome.probes)
         nearby = (os.path.join(os.path.dirname(self._path), name) for name in probes)
         return Analysis(
             diagnostics=[] if self._workspace.excluded(self._path) else diagnostics,
-            functions=[each.row for file in own for each in file.functions if each.row],
-            extents=list(self._runner.pipeline.examiners[self._path].recall.extents.values()),
+            functions={key: found for job in parsed for key, found in examiners[job.path].recall.found.items()},
+            extents=examiners[self._path].recall.extents,
             inputs=frozenset(self._configuration).union(nearby, *(map(paths.real, each.inputs) for each in outcomes)),
             probes=probes,
             complaints=tuple(self._workspace.complaints),
@@ -178,7 +183,7 @@ class _EditingExaminer(Examiner):
     def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         return self.recall.examined(unit, function, examine)
 
-    def tells_of(self, skipped: facts.Skipped) -> bool:
+    def tells_of(self, skipped: Skipped) -> bool:
         at_rest = skipped.name in (self._left_out_at_rest or ())
         return at_rest and not skipped.remedy.startswith(_A_COMPILERS_BUSINESS)
 

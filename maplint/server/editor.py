@@ -2,7 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections import defaultdict
-from functools import cache, reduce
+from functools import cache
 from typing import Any
 
 from lsprotocol import types
@@ -14,7 +14,8 @@ from maplint.output.escape import visible
 from maplint.results import Patch
 from maplint.server.analyst import Analysis
 from maplint.server.diagnostics import diagnostic
-from maplint.server.documents import Document, Documents
+from maplint.server.document import Document, Track
+from maplint.server.documents import Documents
 from maplint.server.text import Locate, Text
 from maplint.source import Place
 
@@ -32,8 +33,10 @@ class Editor:
         self._pushed: set[str] = set()  # the files that are not open, and have findings on show
 
     def can(self, capability: str) -> Any:
-        names = capability.split(".")
-        return reduce(lambda part, name: getattr(part, name, None), names, self._lsp.client_capabilities)
+        part: Any = self._lsp.client_capabilities
+        for name in capability.split("."):
+            part = getattr(part, name, None)
+        return part
 
     def text(self, data: bytes) -> Text:
         return Text(data, self._lsp.workspace.position_encoding or types.PositionEncodingKind.Utf16)
@@ -81,21 +84,25 @@ class Editor:
     def closed(self, document: Document) -> None:
         if not self._pulls:
             self._push(document.uri, [])
-        self._show_elsewhere(document, document.analysis)
+        self._show_elsewhere(document, document.findings.last)
 
-    def analysed(self, document: Document, earlier: Analysis) -> None:
+    def analysed(self, document: Document, track: Track, earlier: Analysis) -> None:
+        if track is document.findings:
+            self._show_findings(document, earlier)
+        others = [each.findings.last for each in self._documents if each.findings is not track]
+        known = {text for analysis in (earlier, *others) for text in (*analysis.complaints, *analysis.bugs)}
+        for text in (text for text in track.last.complaints if text not in known):
+            self._lsp.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"maplint: {visible(text)}"))
+        for text in (text for text in track.last.bugs if text not in known):
+            self._lsp.window_log_message(types.LogMessageParams(types.MessageType.Error, visible(text)))
+
+    def _show_findings(self, document: Document, earlier: Analysis) -> None:
         if not self._pulls:
             self._push(document.uri, self.diagnostics(document.path), document.version)
         self._show_elsewhere(document, earlier)
-        if document.analysed_version == document.version:  # the editor asks again by itself only after an edit
+        if document.told_version == document.version:  # the editor asks again by itself only after an edit
             self._refresh()
-        document.analysed_version = document.version
-        others = [each.analysis for each in self._documents if each is not document]
-        known = {text for analysis in (earlier, *others) for text in (*analysis.complaints, *analysis.bugs)}
-        for text in (text for text in document.analysis.complaints if text not in known):
-            self._lsp.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"maplint: {visible(text)}"))
-        for text in (text for text in document.analysis.bugs if text not in known):
-            self._lsp.window_log_message(types.LogMessageParams(types.MessageType.Error, visible(text)))
+        document.told_version = document.version
 
     @property
     def _pulls(self) -> bool:
@@ -103,7 +110,7 @@ class Editor:
 
     def _show_elsewhere(self, document: Document, earlier: Analysis) -> None:
         """Brings up to date the other files in which a document has led to findings, now or before."""
-        findings = (*earlier.diagnostics, *document.analysis.diagnostics)
+        findings = (*earlier.diagnostics, *document.findings.last.diagnostics)
         for path in sorted({each.place.path for each in findings} - {document.path}):
             if not (other := self._documents.at(path)):
                 diagnostics = self.diagnostics(path)
@@ -111,7 +118,7 @@ class Editor:
                 self._push(_uri(path), diagnostics)
             elif self._pulls:
                 self._refresh()
-            elif other.fresh.is_set():
+            elif other.findings.fresh.is_set():
                 self._push(other.uri, self.diagnostics(path), other.version)
 
     def _push(self, uri: str, diagnostics: list[types.Diagnostic], version: int | None = None) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from maplint.output.text import access_cost, cost_lines, dependence_lines, shares, where
 from maplint.results import Json
 from maplint.server import rows
-from maplint.server.analyst import Analysis
+from maplint.server.document import Document
 from maplint.server.markup import Block
 from maplint.server.text import Point
 
@@ -19,12 +19,11 @@ class Topic(NamedTuple):
     blocks: list[Block]
 
 
-def topic(analysis: Analysis, line: str, point: Point) -> Topic | None:
-    """`line` is the text of the point's line."""
-    loops = [loop for function in analysis.functions for loop in function["loops"]]
-    kernels = [function for function in analysis.functions if function["kernel"]]
+def topic(document: Document, point: Point) -> Topic | None:
+    loops = [loop for function in document.rows for loop in function["loops"]]
+    kernels = [function for function in document.rows if function["kernel"]]
     access = _access_topic(loops, kernels, point)
-    variable = _variable_topic(kernels, analysis, line, point)
+    variable = _variable_topic(kernels, document, point)
     if access:
         return Topic(access.place, access.blocks + (variable.blocks if variable else []))
     return variable or _control_topic(loops, kernels, point)
@@ -127,14 +126,14 @@ def _loop(loop: Json) -> Block:
     return Block(f"loop `{loop['site']}`, {verdict}", points, cost)
 
 
-def _variable_topic(kernels: list[Json], analysis: Analysis, line: str, point: Point) -> Topic | None:
+def _variable_topic(kernels: list[Json], document: Document, point: Point) -> Topic | None:
     """Where a name is assigned, that value. Elsewhere, each value that its function gives it."""
     number, column = point
-    words = re.finditer(r"(?:(\.|->)\s*)?([^\W\d]\w*)", line)
+    words = re.finditer(r"(?:(\.|->)\s*)?([^\W\d]\w*)", document.text.line(number))
     if not (word := next((each for each in words if each.start(2) < column <= each.end(2) and not each[1]), None)):
         return None
     place = {"line": number, "column": word.start(2) + 1, "end_line": number, "end_column": word.end(2) + 1}
-    function = next((lines for lines in analysis.extents if number in lines), range(0))
+    function = next((lines for lines in document.findings.last.extents.values() if number in lines), range(0))
     blocks: list[Block] = []
     for kernel in kernels:
         values = [each for each in rows.here(kernel["work_items"]["values"]) if each["name"] == word[2]]

@@ -5,6 +5,7 @@ import logging
 import os
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -20,11 +21,13 @@ from maplint.project import database, discovery, settings
 from maplint.server import actions, hints, hover, markup, rows
 from maplint.server.analyst import Setup
 from maplint.server.diagnostics import diagnostic
-from maplint.server.documents import Document, Documents
+from maplint.server.document import Document
+from maplint.server.documents import Documents
 from maplint.server.editor import Editor
 from maplint.server.text import to_bytes
 
 _LOOK_EVERY = 1.0  # seconds
+_MOMENT = 1.0
 _WATCHED = [*(f"*{suffix}" for suffix in discovery.SUFFIXES), *settings.FILE_NAMES, *database.FILE_NAMES]
 _UNTITLED = {"c": ".c", "opencl": ".cl"}  # the ending that a buffer with no file gets
 
@@ -126,7 +129,7 @@ class Server:
     def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
         item = params.text_document
         if path := self._path(item):
-            self._documents.open(Document(item.uri, path, item.version, self._editor.text(to_bytes(item.text))))
+            self._documents.open(item.uri, path, item.version, self._editor.text(to_bytes(item.text)))
             self._editor.opened(path)
 
     def _path(self, item: types.TextDocumentItem) -> str | None:
@@ -155,23 +158,29 @@ class Server:
 
     # The questions
 
-    async def _fresh(self, name: types.TextDocumentIdentifier) -> Document | None:
-        """The document, as soon as its latest text is analysed."""
-        while (document := self._documents.get(name.uri)) and not document.fresh.is_set():
-            await document.fresh.wait()
+    async def _fresh(self, name: types.TextDocumentIdentifier, *, facts: bool = False) -> Document | None:
+        """The document, as soon as the findings or the facts of its latest text are there."""
+        while document := self._documents.get(name.uri):
+            if (fresh := (document.facts if facts else document.findings).fresh).is_set():
+                break
+            await fresh.wait()
         return document
 
     async def _diagnostics(self, params: types.DocumentDiagnosticParams) -> types.RelatedFullDocumentDiagnosticReport:
         document = await self._fresh(params.text_document)
         return types.RelatedFullDocumentDiagnosticReport(self._editor.diagnostics(document.path) if document else [])
 
-    def _hover(self, params: types.HoverParams) -> types.Hover | None:
-        """It never waits: while the text is being analysed, nothing is known of it."""
-        document = self._documents.get(params.text_document.uri)
-        if not document or not document.fresh.is_set():
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
+        """It answers from what is known to hold. Only the facts that follow fresh findings get a moment to come."""
+        if not (document := self._documents.get(params.text_document.uri)):
             return None
-        point = document.text.point(params.position)
-        if not (topic := hover.topic(document.analysis, document.text.line(point[0]), point)):
+        text, point = document.text, document.text.point(params.position)
+        topic = hover.topic(document, point)
+        if not topic and document.findings.fresh.is_set() and not document.facts.fresh.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(document.facts.fresh.wait(), _MOMENT)
+            topic = hover.topic(document, point) if document.text is text else None
+        if not topic:
             return None
         formats = self._editor.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
         if types.MarkupKind.Markdown in formats:
@@ -181,12 +190,12 @@ class Server:
         return types.Hover(content, rows.span(topic.place, document.text))
 
     async def _inlay_hints(self, params: types.InlayHintParams) -> list[types.InlayHint]:
-        document = await self._fresh(params.text_document)
-        return hints.inlay_hints(document.analysis.functions, document.text, params.range) if document else []
+        document = await self._fresh(params.text_document, facts=True)
+        return hints.inlay_hints(document.rows, document.text, params.range) if document else []
 
     async def _code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
-        document = await self._fresh(params.text_document)
-        return hints.code_lenses(document.analysis.functions, document.text) if document else []
+        document = await self._fresh(params.text_document, facts=True)
+        return hints.code_lenses(document.rows, document.text) if document else []
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         asked_of = (document := self._documents.get(params.text_document.uri)) and document.text

@@ -1,8 +1,9 @@
 """What was found in each function of a file's last version, so that only those that an edit touches are analysed."""
 
+import pickle
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
 
 from maplint.engine.pipeline import Examined
 from maplint.frontend import syntax
@@ -13,91 +14,107 @@ from maplint.source import Place
 _CITES_A_LINE = re.compile(r"\blines? \d")
 
 Extents = Mapping[str, range]  # the lines of each function of the main file
+_Shifts = Mapping[int, int]  # by how many lines a line of the main file has moved
 
 
-class _Unmovable(Exception):
-    """It is not known where a line has gone, or its number stands in a sentence."""
+class Found(NamedTuple):
+    """What came of a function, at the places that it had then. They are moved only when they are read."""
+
+    main: str
+    own: bool  # the function lies in the main file
+    examined: Examined  # without the row
+    packed_row: bytes
+    shifts: _Shifts  # for each line on which one of the places starts
+    pinned: bool  # a sentence cites a line by its number
+
+    @classmethod
+    def of(cls, examined: Examined, main: str, own: bool) -> "Found":
+        result, diagnostics, _ = examined
+        row = (result and result.row) or {}
+        lines = {place["line"] for place in _places(row, main, own)}
+        for each in diagnostics:
+            placed = [(each.place, ""), *each.related, *(each.fix.edits if each.fix else ())]
+            lines.update(place.line for place, _ in placed if place.path == main)
+        pinned = _CITES_A_LINE.search(repr((diagnostics, [loop["assumes"] for loop in row.get("loops", ())])))
+        rowless = examined._replace(result=result and result._replace(row=None))
+        return cls(main, own, rowless, pickle.dumps(row), dict.fromkeys(lines, 0), bool(pinned))
+
+    def shifted(self, further: _Shifts) -> "Found | None":
+        """None if it cannot follow."""
+        try:
+            shifts = {line: shift + further[line + shift] for line, shift in self.shifts.items()}
+        except KeyError:
+            return None
+        return None if self.pinned and any(shifts.values()) else self._replace(shifts=shifts)
+
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        return tuple(_moved(each, self.main, self.shifts) for each in self.examined.diagnostics)
+
+    def row(self) -> Json:
+        """It is empty if none was made."""
+        row: Json = pickle.loads(self.packed_row)
+        for place in _places(row, self.main, self.own) if any(self.shifts.values()) else ():
+            shift = self.shifts[place["line"]]
+            place["line"] += shift
+            place["end_line"] += shift
+        return row
 
 
 class Recall:
     def __init__(self) -> None:
         self.extents: Extents = {}
-        self._last: dict[bytes, Examined] = {}
-        self._current: dict[bytes, Examined] = {}
-        self._shifts: dict[int, int | None] | None = None  # from the last version, if any function has moved
+        self.found: dict[bytes, Found] = {}  # by the digest of each function of this version
+        self._last: dict[bytes, Found] = {}
+        self._shifts: _Shifts = {}
 
     def next_version(self, unit: Unit) -> None:
         earlier, self.extents = self.extents, unit.extents()
-        self._shifts = None if earlier == self.extents else _shifts(earlier, self.extents)
-        self._last, self._current = self._current, {}
+        self._shifts = shifts_between(earlier, self.extents)
+        self._last, self.found = self.found, {}
 
     def examined(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
-        digest = unit.digest(function)
-        known = self._last.get(digest)
-        if known and self._shifts is not None:
-            try:
-                known = _Move(unit.inputs[0], self._shifts).examined(known, function.place.path)
-            except _Unmovable:
-                known = None
-        self._current[digest] = known or examine()
-        return self._current[digest]
+        """Its row stays in `found`."""
+        digest, main = unit.digest(function), unit.inputs[0]
+        known = self._last[digest].shifted(self._shifts) if digest in self._last else None
+        found = self.found[digest] = known or Found.of(examine(), main, function.place.path == main)
+        result, _, bugs = found.examined
+        return Examined(result and result._replace(line=function.place.line), found.diagnostics(), bugs)
 
 
-def _shifts(old: Extents, new: Extents) -> dict[int, int | None]:
-    """How far each line of a function has moved. Two functions that share a line may disagree."""
-    shifts: dict[int, int | None] = {}
-    for name, lines in old.items():
-        shift = new[name].start - lines.start if name in new else None
-        for line in lines:
-            shifts[line] = shift if shifts.get(line, shift) == shift else None
+def _places(row: Json, main: str, own: bool) -> Iterator[Json]:
+    """Those in the main file. `own` says whether the row's function is, and so the places that name no file."""
+    pending = [row]
+    while pending:
+        part = pending.pop()
+        if "line" in part and (part["path"] == main if "path" in part else own):
+            yield part
+        for value in part.values():
+            if type(value) is dict:
+                pending.append(value)
+            elif type(value) is list and value and type(value[0]) is dict:
+                pending += value
+
+
+def shifts_between(old: Extents, new: Extents) -> _Shifts:
+    """A line moves with its function. One outside them all, or in two that have parted, is left out."""
+    shifts: dict[int, int] = {}
+    parted = set()
+    for name in old.keys() & new.keys():
+        lines, shift = old[name], new[name].start - old[name].start
+        parted |= {line for line in (lines[0], lines[-1]) if shifts.get(line, shift) != shift}
+        shifts |= dict.fromkeys(lines, shift)
+    for line in parted:
+        del shifts[line]
     return shifts
 
 
-class _Move:
-    """Takes places along with the functions of the main file that they lie in."""
-
-    def __init__(self, main: str, shifts: Mapping[int, int | None]) -> None:
-        self._main, self._shifts = main, shifts
-        self._has_moved = False
-
-    def examined(self, examined: Examined, path: str) -> Examined:
-        result = examined.result
-        if result and result.row:
-            row = self._row(result.row, path)
-            result = result._replace(line=row["line"], row=row)
-        diagnostics = tuple(map(self._diagnostic, examined.diagnostics))
-        assumed = [loop["assumes"] for loop in result.row["loops"]] if result and result.row else []
-        if self._has_moved and _CITES_A_LINE.search(repr((diagnostics, assumed))):
-            raise _Unmovable
-        return examined._replace(result=result, diagnostics=diagnostics)
-
-    def _shift(self, line: int) -> int:
-        if (shift := self._shifts.get(line)) is None:
-            raise _Unmovable
-        self._has_moved |= shift != 0
-        return shift
-
-    def _place(self, place: Place) -> Place:
-        shift = self._shift(place.line) if place.path == self._main else 0
+def _moved(old: Diagnostic, main: str, shifts: _Shifts) -> Diagnostic:
+    def move(place: Place) -> Place:
+        shift = shifts[place.line] if place.path == main else 0
         return place._replace(line=place.line + shift, end_line=place.end_line + shift)
 
-    def _placed(self, pairs: tuple[tuple[Place, str], ...]) -> tuple[tuple[Place, str], ...]:
-        return tuple((self._place(place), text) for place, text in pairs)
+    def move_all(pairs: tuple[tuple[Place, str], ...]) -> tuple[tuple[Place, str], ...]:
+        return tuple((move(place), text) for place, text in pairs)
 
-    def _diagnostic(self, old: Diagnostic) -> Diagnostic:
-        fix = old.fix and old.fix._replace(edits=self._placed(old.fix.edits))
-        return old._replace(place=self._place(old.place), related=self._placed(old.related), fix=fix)
-
-    def _row(self, old: Json, path: str) -> Json:
-        """`path` is the file of the places that name none."""
-        row = {key: self._part(value, path) if type(value) in (dict, list) else value for key, value in old.items()}
-        if "line" in row and row.get("path", path) == self._main:
-            shift = self._shift(row["line"])
-            row["line"] += shift
-            row["end_line"] += shift
-        return row
-
-    def _part(self, value: Json | list[Any], path: str) -> Any:
-        if isinstance(value, dict):
-            return self._row(value, path)
-        return [self._row(item, path) if type(item) is dict else item for item in value]
+    fix = old.fix and old.fix._replace(edits=move_all(old.fix.edits))
+    return old._replace(place=move(old.place), related=move_all(old.related), fix=fix)

@@ -1,6 +1,7 @@
-"""A process for each open file, so that a crash or a hang costs one answer, and closing the file frees all of it."""
+"""Processes that each serve one open file: a crash or a hang costs one answer, and closing the file frees it all."""
 
 import asyncio
+import gc
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -10,10 +11,10 @@ from maplint.engine.workers import Died, Worker
 from maplint.server.analyst import Analysis, Analyst, Question
 
 _MOST_BUSY = 4
-_MOST_IDLE = 6  # beyond that, the one that was used longest ago ends, and its file's next edit starts another
+_MOST_IDLE = 4  # beyond that, the one that was used longest ago ends, and its file's next edit starts another
 _PATIENCE = 2.0  # seconds, at least, before work on a version that is out of date is taken for a hang
 
-_Worker = Worker[Question, Analysis]
+_Worker = Worker[Question | None, Analysis | None]
 
 
 class Workers:
@@ -28,12 +29,11 @@ class Workers:
     ) -> Analysis | Died | None:
         """None if the question is `outdated` and its answer long in coming. `start` is called in a new worker."""
         async with self._turns:
-            analyst, began = cache(start), time.monotonic()
-            worker = self._idle.pop(key, None) or Worker(lambda question: analyst().answer(question))
+            began, patience = time.monotonic(), self._patience.get(key, _PATIENCE)
+            worker = await self._wake(key) or Worker(_Service(start).answer)
             self._busy.add(worker)
             try:
                 worker.send(question)
-                patience = self._patience.get(key, _PATIENCE)
                 while not await _has_replied(worker, patience):
                     if outdated():
                         return None
@@ -58,9 +58,40 @@ class Workers:
             worker.close()
 
     def _rest(self, key: Hashable, worker: _Worker) -> None:
+        worker.send(None)
         self._idle[key] = worker
         if len(self._idle) > _MOST_IDLE:
             self.dismiss(next(iter(self._idle)))
+
+    async def _wake(self, key: Hashable) -> _Worker | None:
+        """The key's idle worker, once it has tidied up."""
+        if not (worker := self._idle.pop(key, None)):
+            return None
+        try:
+            if await _has_replied(worker, _PATIENCE) and not isinstance(worker.receive(), Died):
+                return worker
+        except asyncio.CancelledError:
+            worker.close()
+            raise
+        worker.close()
+        return None
+
+
+class _Service:
+    """The worker's side. None asks it to collect its garbage, which it then need not do in the midst of an answer."""
+
+    def __init__(self, start: Callable[[], Analyst]) -> None:
+        self._analyst = cache(start)
+        self._has_frozen = False
+
+    def answer(self, question: Question | None) -> Analysis | None:
+        if question is not None:
+            return self._analyst().answer(question)
+        gc.collect()
+        if not self._has_frozen:  # most of what the first answer left, such as modules and headers, stays for good
+            gc.freeze()
+            self._has_frozen = True
+        return None
 
 
 async def _has_replied(worker: _Worker, seconds: float) -> bool:

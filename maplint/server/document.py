@@ -1,0 +1,73 @@
+"""An open file, and what is known of it."""
+
+import asyncio
+import os
+from collections.abc import Iterable
+
+from maplint.results import Json
+from maplint.server.analyst import Analysis
+from maplint.server.recall import Found, shifts_between
+from maplint.server.text import Text
+from maplint.server.watch import Watch
+from maplint.server.workers import Workers
+
+
+class Track:
+    """One kind of analysis of a document. The last is of the present text only while `fresh` is set."""
+
+    def __init__(self, workers: Workers) -> None:
+        self.workers = workers
+        self.last = Analysis()
+        self.fresh = asyncio.Event()
+        self.task: asyncio.Task[None] | None = None
+
+    def stop(self) -> None:
+        if self.task:
+            self.task.cancel()
+        self.task = None
+        self.workers.dismiss(self)
+
+
+class Document:
+    """Its facts can cost ten times what its findings do, so they come later, from a worker of their own."""
+
+    def __init__(self, uri: str, path: str, version: int, text: Text, findings: Track, facts: Track) -> None:
+        self.uri, self.path, self.version, self.text = uri, path, version, text
+        self.findings, self.facts = findings, facts
+        self.revision = 0  # counts all that puts an analysis out of date
+        self.told_version: int | None = None  # the last whose findings the editor was told of
+        self.watch = Watch(path)
+        self._rows: list[Json] | None = None
+
+    @property
+    def rows(self) -> list[Json]:
+        """Those of the report that are known to hold now: until the facts come, those of the untouched functions."""
+        if self._rows is None:
+            self._rows = [row for found in self._known_facts() if found and (row := found.row())]
+        return self._rows
+
+    def _known_facts(self) -> Iterable[Found | None]:
+        old, new = self.facts.last, self.findings.last
+        if self.facts.fresh.is_set():
+            return old.functions.values()
+        shifts = shifts_between(old.extents, new.extents)
+        untouched = new.functions.keys() & old.functions.keys() if self.findings.fresh.is_set() else ()
+        return [found.shifted(shifts) for digest, found in old.functions.items() if digest in untouched]
+
+    def outdate(self) -> None:
+        self.revision += 1
+        self.findings.fresh.clear()
+        self.facts.fresh.clear()
+        self._rows = None
+
+    def take(self, track: Track, analysis: Analysis) -> None:
+        track.last, track.task, self._rows = analysis, None, None
+        track.fresh.set()
+        self.watch.follow(self.findings.last.inputs)
+
+    def may_read(self, path: str) -> bool:
+        """While it is being analysed, that may be any file."""
+        return not self.findings.fresh.is_set() or path in self.findings.last.inputs or self.searched_for(path)
+
+    def searched_for(self, path: str) -> bool:
+        return not self.findings.last.probes.isdisjoint({os.path.basename(path), "*" + os.path.splitext(path)[1]})

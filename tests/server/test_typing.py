@@ -1,0 +1,103 @@
+"""What is analysed again after an edit, and what is said of code that is half typed."""
+
+from server.client import span
+from server.sources import COLUMNS, KERNEL, PREFIX_SUM, at, codes
+
+WITNESS = {"extend-select": ["witness"]}
+CALLS = """\
+static void leaf(float *a, int i) { a[i + 1] = a[i] * 2; }
+
+void caller(float *a, int n) { for (int i = 0; i < n; i++) leaf(a, i); }
+
+void reorder(float *restrict a, float *restrict b, int n) {
+    for (int i = 0; i < n; i++) {
+        a[i] = b[i] * 2;
+        b[i + 1] = i;
+    }
+}
+"""
+
+
+def test_only_what_changed_and_its_callers_are_analysed(start, analysed):
+    client = start(options=WITNESS)
+    client.open("a.c", COLUMNS + CALLS)
+    client.diagnostics("a.c")
+    assert analysed() == ["brighten", "caller", "reorder"]
+    client.change("a.c", COLUMNS + CALLS.replace("a[i + 1]", "a[i + 2]"))
+    client.diagnostics("a.c")
+    assert analysed() == ["caller"]
+    client.change("a.c", "\n\n", span(6, 0))
+    client.diagnostics("a.c")
+    assert analysed() == ["reorder"]  # its finding cites lines by their numbers
+
+
+def test_what_is_recalled_is_what_a_fresh_start_finds(start):
+    client = start()
+
+    def everything(name):
+        found = (
+            client.diagnostics(name),
+            client.ask("codeLens", name),
+            client.ask("inlayHint", name, range=span(0, 0, 99, 0)),
+        )
+        actions = client.ask("codeAction", name, range=span(0, 0, 99, 0), context={"diagnostics": []})
+        return repr((found, actions)).replace(name, "")
+
+    for ending, text in ((".c", "\f\n" + CALLS + COLUMNS + PREFIX_SUM), (".cl", "\n" + KERNEL)):
+        edited, lines = "edited" + ending, text.split("\n")
+        client.open(edited, text)
+        everything(edited)
+        for line in (0, 3, 8, 0):
+            lines.insert(line, "")
+            client.change(edited, "\n", span(line, 0))
+            recalled = everything(edited)
+        client.open("fresh" + ending, "\n".join(lines))
+        assert recalled == everything("fresh" + ending)
+
+
+def test_a_burst_is_answered_once_and_never_for_an_old_version(start):
+    client = start()
+    client.open("a.c", PREFIX_SUM)
+    client.diagnostics("a.c")
+    client.send(*(client.change_message("a.c", COLUMNS + "\n" * number) for number in range(40)))
+    assert codes(client.diagnostics("a.c")) == ["loop-interchange"]
+    versions = [each["params"]["version"] for each in client.log if "publishDiagnostics" in each.get("method", "")]
+    assert versions == sorted(versions)
+    assert len(versions) < 20
+
+
+def test_a_half_typed_function_leaves_the_others_alone(start, root):
+    (root / "a.c").write_text(PREFIX_SUM + COLUMNS)
+    client = start()
+    client.open("a.c", PREFIX_SUM + COLUMNS)
+    assert len(client.diagnostics("a.c")) == 2
+    for typed in ("a[i] = a[", "a[i] = unfinis;", "if (n) {", "a[i] = 1 +;"):
+        client.change("a.c", PREFIX_SUM.replace("a[i] = a[i - 1] * 2;", typed) + COLUMNS)
+        assert codes(client.diagnostics("a.c")) == ["loop-interchange"], typed
+    assert len(client.ask("codeLens", "a.c")) == 2
+
+
+def test_a_function_that_is_left_out_at_rest_is_reported(start, root):
+    text = PREFIX_SUM.replace("a[i - 1]", "a[i].what->ever").replace("float", "struct missing")
+    text = '#include "missing.h"\n' + text
+    client = start()
+    client.open("a.c", PREFIX_SUM)
+    client.diagnostics("a.c")
+    client.change("a.c", text)
+    assert client.diagnostics("a.c") == []
+    (root / "a.c").write_text(text)
+    client.notify("textDocument/didSave", textDocument={"uri": client.uri("a.c")})
+    (finding,) = client.diagnostics("a.c")
+    assert (finding["code"], "`missing.h`" in finding["message"]) == ("incomplete-analysis", True)
+    client.change("a.c", "\n", span(1, 0))
+    assert codes(client.diagnostics("a.c")) == ["incomplete-analysis"]
+
+
+def test_hover_neither_waits_for_an_analysis_nor_speaks_of_old_text(start):
+    client = start(options=WITNESS)
+    for name in ("a.c", "b.c"):
+        client.open(name, PREFIX_SUM)
+        client.ask("codeLens", name)
+    client.change("a.c", PREFIX_SUM.replace("prefix", "hangs"))
+    assert client.ask("hover", "a.c", position=at(PREFIX_SUM, "a[i]")) is None
+    assert client.ask("hover", "b.c", position=at(PREFIX_SUM, "a[i]"))
