@@ -7,6 +7,7 @@ from typing import Any
 from maplint.datatypes import Space
 from maplint.facts import (
     Access,
+    Cause,
     Certainty,
     Dependence,
     File,
@@ -15,6 +16,7 @@ from maplint.facts import (
     Interchange,
     Kernel,
     KernelAccess,
+    Level,
     Loop,
     Mention,
     Obstacle,
@@ -26,16 +28,18 @@ from maplint.facts import (
     Plan,
     Race,
     Reduction,
+    Sharing,
     Spread,
     Step,
     Verdict,
     Violation,
 )
 from maplint.findings import Edit, Finding, Fix, Related, Severity
-from maplint.source import Place, Source, decode
+from maplint.source import Place, Source, decode, encode
 
 __all__ = [
     "Access",
+    "Cause",
     "Certainty",
     "Dependence",
     "Edit",
@@ -47,6 +51,7 @@ __all__ = [
     "Interchange",
     "Kernel",
     "KernelAccess",
+    "Level",
     "Loop",
     "Mention",
     "Obstacle",
@@ -62,6 +67,7 @@ __all__ = [
     "Related",
     "Rule",
     "Severity",
+    "Sharing",
     "Source",
     "Space",
     "Spread",
@@ -69,6 +75,7 @@ __all__ = [
     "Verdict",
     "Violation",
     "decode",
+    "encode",
     "rule",
 ]
 

@@ -4,9 +4,12 @@ The bounds are inequalities over the source's own expressions, so that a macro o
 counters are eliminated from them one by one (Fourier and Motzkin), and whatever the others imply is dropped.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from maplint.analysis import usage
+from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node, Variable
 from maplint.source import Source, decode
 from maplint.symbolic import solver
@@ -14,157 +17,215 @@ from maplint.symbolic.algebra import Algebra
 from maplint.symbolic.formula import all_of, at_least_zero
 from maplint.symbolic.poly import Form, Poly, number
 
+_PARTS = re.compile(r"(for\s*\([^=;]*=\s*)[^;]*(;\s*)\w+(\s*)[^;]*(;[^;]*)")
+_TIGHT = re.compile(r"\w+((\.|->)\w+)*")
+
 
 @dataclass(frozen=True, slots=True)
 class Header:
+    """`for (counter = start; counter OPERATOR limit; counter += step)`."""
+
     node: Node
     counter: Variable
-    declares: bool
     start: Node
     operator: str
     limit: Node
-    rises_by_one: bool
+    step: int | None  # where it is 1 or -1
 
 
-def _bare(node: Node) -> Node:
-    return _bare(node.children[0]) if node.kind is Kind.CAST and node.children[0].place == node.place else node
-
-
-def _names(node: Node, variable: Variable) -> bool:
-    return (
-        node.value is variable if node.kind is Kind.VARIABLE else any(_names(each, variable) for each in node.children)
-    )
+def counter_of(loop: Node) -> Variable | None:
+    """The one variable that the first part of a `for` header sets."""
+    return usage.assigned(loop.children[0])
 
 
 def read(loop: Node) -> Header | None:
-    """The parts of `for (i = start; i < limit; i += step)`, if that is its form."""
-    first, test, step, _ = loop.children
-    first = first.children[0] if first.kind is Kind.BLOCK and len(first.children) == 1 else first
-    declares = first.kind is Kind.DECLARE
-    assigns = first.kind is Kind.ASSIGN and not first.value and first.children[0].kind is Kind.VARIABLE
-    if loop.value.keyword != "for" or not (assigns or (declares and first.children)):
-        return None
-    counter = first.value if declares else first.children[0].value
-    if test.kind is not Kind.BINARY or test.value not in ("<", "<=", ">", ">=", "!="):
+    """The parts of a header, if it has that form."""
+    (first, test, step, _), counter = loop.children, counter_of(loop)
+    if not counter or test.kind is not Kind.BINARY or test.value not in ("<", "<=", ">", ">=", "!="):
         return None
     if step.kind not in (Kind.PREFIX, Kind.POSTFIX, Kind.ASSIGN) or step.children[0].value is not counter:
         return None
-    if _bare(test.children[0]).value is not counter or _names(first.children[-1], counter):
+    start, limit = first.children[-1], test.children[1]
+    if _bare(test.children[0]).value is not counter or counter in usage.mentioned([start, limit]):
         return None
-    one = step.kind is not Kind.ASSIGN or (step.children[1].kind is Kind.INTEGER and step.children[1].value == 1)
-    return Header(loop, counter, declares, first.children[-1], test.value, test.children[1], one and step.value == "+")
+    by_one = step.kind is not Kind.ASSIGN or _bare(step.children[1]).text == "1"
+    return Header(loop, counter, start, test.value, limit, {"+": 1, "-": -1}.get(step.value) if by_one else None)
 
 
-def reorder(headers: Sequence[Header], order: Sequence[int], source: Source) -> list[str] | None:
-    moved = [headers[index] for index in order]
-    if not any(
-        _names(part, later.counter)
-        for at, each in enumerate(moved)
-        for part in each.node.children[:3]
-        for later in moved[at + 1 :]
-    ):
-        return [source.text(header.node.head) for header in moved]
-    plain = all(each.rises_by_one and each.operator in ("<", "<=") for each in headers)
-    if not plain or len({each.counter.type.name for each in headers}) > 1:
-        return None
-    try:
-        return _Rewriter(headers, source).headers(moved)
-    except (ValueError, solver.TooHard):
-        return None
+def depends_on(loop: Node, other: Node) -> bool:
+    return loop is not other and counter_of(other) in usage.mentioned(loop.children[:3])
+
+
+def reorder(old: Sequence[Node], new: Sequence[Node], source: Source) -> list[str] | None:
+    """The text of the headers for the loops in their `new` order."""
+    texts = {loop: source.text(loop.head) for loop in new}
+    if any(depends_on(loop, inner) for at, loop in enumerate(new) for inner in new[at:]):
+        linked = {
+            loop: read(loop) for loop in old if any(depends_on(loop, each) or depends_on(each, loop) for each in old)
+        }
+        headers = [header for header in linked.values() if header and _is_plain(header)]
+        if len(headers) < len(linked) or len({header.counter.type.name for header in headers}) > 1:
+            return None
+        try:
+            texts |= _Rewriter(headers, source).rewrite(sorted(headers, key=lambda each: new.index(each.node)))
+        except (_Unwritable, solver.TooHard):
+            return None
+    return list(texts.values())
+
+
+def _bare(node: Node) -> Node:
+    return _bare(node.children[0]) if node.kind is Kind.CAST and not node.value else node
+
+
+def _is_plain(header: Header) -> bool:
+    kind = header.counter.type
+    towards = {"<": 1, ">": -1}.get(header.operator[0], 0)
+    return header.step == towards and kind.sort is Sort.INTEGER and (kind.size or 0) >= 4
+
+
+class _Unwritable(Exception):
+    pass
 
 
 class _Rewriter:
-    """Raises ValueError for bounds that it cannot write anew."""
+    """A fact is a polynomial that is at least 0."""
 
     def __init__(self, headers: Sequence[Header], source: Source) -> None:
-        self._source, self._algebra, self._headers = source, Algebra(), headers
-        self._written: set[Poly] = set()
-        self._facts = []  # each is at least 0
+        self._source, self._algebra = source, Algebra()
+        self._counters = {header.counter for header in headers}
+        self._kind = headers[0].counter.type
+        compared = (header.node.children[1].children[0].type for header in headers)
+        self._unsigned = not self._kind.signed or not all(kind.signed for kind in compared)
+        self._given: list[Poly] = []  # what the types say
+        self._loose: set[str] = set()  # the symbols that need parentheses beside an operator
+        self._facts: dict[Header, list[Poly]] = {}
         for header in headers:
-            counter, start, limit = (
-                self._symbol(header.counter.name),
-                self._linear(header.start),
-                self._linear(header.limit),
-            )
-            self._written |= {start, limit}
-            self._facts += [counter - start, limit - counter - (header.operator == "<")]
+            self._facts[header] = self._read(header)
 
-    def _symbol(self, text: str) -> Poly:
-        return self._algebra.make(Form.SYMBOL, text)
+    def _read(self, header: Header) -> list[Poly]:
+        assert header.step
+        counter, start, limit = self._counter(header), self._linear(header.start), self._linear(header.limit)
+        if self._kind.signed and not _bare(header.start).type.signed:
+            raise _Unwritable
+        last = limit - header.step * (len(header.operator) == 1)
+        self._check_range(header, [start], [last], [fact for facts in self._facts.values() for fact in facts])
+        return [(counter - start) * header.step, (last - counter) * header.step]
+
+    def _counter(self, header: Header) -> Poly:
+        return self._algebra.make(Form.SYMBOL, header.counter.name)
 
     def _linear(self, node: Node) -> Poly:
-        node = _bare(node)
-        text, kind = self._source.text(node.place), self._headers[0].counter.type
-        if node.type.signed != kind.signed and node.kind is not Kind.INTEGER:
-            raise ValueError(text)
-        if node.kind is Kind.INTEGER and text.isdigit():
-            return number(node.value)
-        if (
-            node.kind is Kind.BINARY
-            and node.value in ("+", "-")
-            and all(each.place != node.place for each in node.children)
+        bare = _bare(node)
+        text, counts = self._source.text(bare.place), not self._counters.isdisjoint(usage.mentioned([bare]))
+        if bare.type.sort is not Sort.INTEGER or (bare.type.size or 0) > (node.type.size or 0):
+            raise _Unwritable
+        if bare.kind is Kind.INTEGER and text.isdigit():
+            return number(bare.value)
+        total = self._sum(bare)
+        if total is not None and (
+            counts or not self._unsigned or total.constant >= 0 <= min(total.terms.values(), default=0)
         ):
-            return self._linear(node.children[0]).plus(self._linear(node.children[1]), 1 if node.value == "+" else -1)
-        counts = any(_names(node, header.counter) for header in self._headers)
-        if counts and not (node.kind is Kind.VARIABLE and text == node.value.name):
-            raise ValueError(text)
-        loose = (
-            node.kind in (Kind.BINARY, Kind.CONDITIONAL) and not text.isidentifier() and node.value not in ("*", "/")
+            return total
+        if counts and not (bare.kind is Kind.VARIABLE and text == bare.value.name):
+            raise _Unwritable
+        symbol = self._algebra.make(Form.SYMBOL, text)
+        product = bare.value in ("*", "/") and not _TIGHT.fullmatch(text)
+        if bare.kind in (Kind.BINARY, Kind.CONDITIONAL) and not product:
+            self._loose.add(text)
+        if not node.type.signed and not counts:  # a difference that wraps is more than it seems
+            self._given += [symbol] if total is None else [symbol, symbol - total]
+        return symbol
+
+    def _sum(self, node: Node) -> Poly | None:
+        """A sum or a difference that is written out, rather than made by a macro."""
+        if node.kind is not Kind.BINARY or node.value not in ("+", "-"):
+            return None
+        (_, start), (end, _) = (self._source.span(child.place) for child in node.children)
+        if decode(self._source.data[start:end]).strip("() \t\r\n") != node.value:
+            return None
+        left, right = map(self._linear, node.children)
+        return left + right if node.value == "+" else left - right
+
+    def _implied(self, fact: Poly, known: Sequence[Poly]) -> bool:
+        return solver.solve(all_of(map(at_least_zero, [*self._given, *known, -fact - 1]))) is None
+
+    def _check_range(self, header: Header, starts: list[Poly], lasts: list[Poly], known: list[Poly]) -> None:
+        """Where a test is unsigned, no bound and no value of the counter may be negative."""
+        assert header.step
+        ends = [*starts, *(last + header.step for last in lasts)]
+        if self._unsigned and not all(self._implied(end, known) for end in ends):
+            raise _Unwritable
+
+    def rewrite(self, order: Sequence[Header]) -> dict[Node, str]:
+        texts, known = {}, list[Poly]()
+        for header, facts in zip(order, self._eliminate(order), strict=True):
+            # What the author wrote is the last to go.
+            for fact in sorted(facts, key=self._facts[header].__contains__):
+                if self._implied(fact, [*known, *(each for each in facts if each != fact)]):
+                    facts.remove(fact)
+            if set(facts) != set(self._facts[header]):
+                texts[header.node] = self._header(header, facts, known)
+            known += facts
+        return texts
+
+    def _eliminate(self, order: Sequence[Header]) -> list[list[Poly]]:
+        """For each loop, the facts that bound its counter by the counters further out."""
+        facts, levels = [fact for own in self._facts.values() for fact in own], list[list[Poly]]()
+        for header in order[::-1]:
+            lower, upper = (self._bounding(header, facts, sign) for sign in (1, -1))
+            levels.insert(0, list(dict.fromkeys([*lower, *(self._rounded(header, fact) for fact in upper)])))
+            joined = (low + high for low in lower for high in upper)
+            facts = [*(fact for fact in facts if fact not in (*lower, *upper)), *joined]
+        return levels
+
+    def _bounding(self, header: Header, facts: Sequence[Poly], sign: int) -> list[Poly]:
+        (key,) = self._counter(header).terms
+        if any(abs(fact.terms.get(key, 0)) > 1 for fact in facts):
+            raise _Unwritable
+        return [fact for fact in facts if fact.terms.get(key) == sign]
+
+    def _rounded(self, header: Header, fact: Poly) -> Poly:
+        """`j < n` for a derived `j < n - 1`. It reads better and cannot wrap, and the loops inside are then empty."""
+        if any(fact in facts for facts in self._facts.values()):
+            return fact
+        highest = fact + self._counter(header)
+        written = [each + self._counter(other) for other, facts in self._facts.items() for each in facts]
+        room = [each.constant - highest.constant for each in written if each.terms == highest.terms]
+        return fact + min((each for each in room if each >= 0), default=0)
+
+    def _header(self, header: Header, facts: list[Poly], known: list[Poly]) -> str:
+        step, counter, old = header.step, self._counter(header), self._source.text(header.node.head)
+        parts = _PARTS.fullmatch(old)
+        if not step or not parts or "/*" in old or "//" in old:
+            raise _Unwritable
+        starts = [counter - fact * step for fact in self._bounding(header, facts, step)]
+        lasts = [counter + fact * step for fact in self._bounding(header, facts, -step)]
+        self._check_range(header, starts, lasts, known)
+        inclusive = all(last.constant * step >= 0 and (last.terms or step < 0) for last in lasts)
+        towards, away = ("<", ">")[::step]
+        start = self._extreme(away, starts)
+        limit = self._extreme(towards, lasts if inclusive else [last + step for last in lasts])
+        limit = f"({limit})" if len(lasts) > 1 or (limit in self._loose and re.search(r"[?&|^]", limit)) else limit
+        opening, semicolon, space, rest = parts.groups()
+        return f"{opening}{start}{semicolon}{header.counter.name}{space}{towards}{'=' * inclusive}{space}{limit}{rest}"
+
+    def _extreme(self, operator: str, options: list[Poly]) -> str:
+        if len(options) == 1:
+            return self._text(options[0], alone=True)
+        if len(options) != 2:
+            raise _Unwritable
+        one, other = map(
+            self._text, sorted(options, key=lambda option: -len(option.terms) - bool(option.terms and option.constant))
         )
-        return self._symbol(f"({text})" if loose else text)
+        return f"{one} {operator} {other} ? {one} : {other}"
 
-    def headers(self, moved: Sequence[Header]) -> list[str]:
-        facts, levels = self._facts, list[list[Poly]]()
-        for header in moved[::-1]:
-            (key,) = self._symbol(header.counter.name).terms
-            own = [fact for fact in facts if key in fact.terms]
-            if any(abs(fact.terms[key]) != 1 for fact in own):
-                raise ValueError(header.counter.name)
-            joined = [low + high for low in own if low.terms[key] > 0 for high in own if high.terms[key] < 0]
-            facts = list(dict.fromkeys([*(fact for fact in facts if key not in fact.terms), *joined]))
-            levels.insert(0, own)
-        known: list[Poly] = []
-        for own in levels:
-            for fact in own[::-1]:
-                others = [*known, *(each for each in own if each is not fact), -fact - 1]
-                if solver.solve(all_of(map(at_least_zero, others))) is None:
-                    own.remove(fact)
-            known += own
-        return [self._header(header, own) for header, own in zip(moved, levels, strict=True)]
-
-    def _header(self, header: Header, facts: list[Poly]) -> str:
-        counter = self._symbol(header.counter.name)
-        (key,) = counter.terms
-        starts = [counter - fact for fact in facts if fact.terms[key] > 0]
-        lasts = [counter + fact for fact in facts if fact.terms[key] < 0]
-        inclusive = all(last.constant >= 0 for last in lasts)
-        start = self._extreme(">", starts)
-        limit = self._extreme("<", [last + (not inclusive) for last in lasts])
-        test = f"{header.counter.name} {'<=' if inclusive else '<'} {f'({limit})' if len(lasts) > 1 else limit}"
-        source = self._source
-        (first, last), old_start, old_test = (
-            source.span(each) for each in (header.node.head, header.start.place, header.node.children[1].place)
-        )
-        kept = [
-            decode(source.data[a:b])
-            for a, b in ((first, old_start[0]), (old_start[1], old_test[0]), (old_test[1], last))
-        ]
-        if any(piece.count("(") != (index == 0) for index, piece in enumerate(kept[:2])):
-            raise ValueError(kept[0])
-        return kept[0] + start + kept[1] + test + kept[2]
-
-    def _extreme(self, sign: str, options: list[Poly]) -> str:
-        texts = [self._text(option) for option in options]
-        if len(texts) not in (1, 2):
-            raise ValueError(sign)
-        return texts[0] if len(texts) == 1 else f"{texts[0]} {sign} {texts[1]} ? {texts[0]} : {texts[1]}"
-
-    def _text(self, poly: Poly) -> str:
-        subtracts = min(poly.constant, *poly.terms.values(), 0) < 0
-        if (subtracts and not self._headers[0].counter.type.signed and poly not in self._written) or poly.content > 1:
-            raise ValueError("it could wrap")
-        terms = sorted((factor < 0, str(monomial[0].data), abs(factor)) for monomial, factor in poly.terms.items())
-        parts = [(negative, name if size == 1 else f"{size} * {name}") for negative, name, size in terms]
+    def _text(self, poly: Poly, alone: bool = False) -> str:
+        if alone and poly.atom:
+            return str(poly.atom.data)
+        parts = []
+        for (atom,), factor in poly.terms.items():
+            name = f"({atom.data})" if atom.data in self._loose else atom.data
+            parts.append((factor < 0, name if abs(factor) == 1 else f"{abs(factor)} * ({name})"))
         parts += [(poly.constant < 0, str(abs(poly.constant)))] if poly.constant or not parts else []
-        text = "".join(f" {'-' if negative else '+'} {part}" for negative, part in parts)
+        text = "".join(f" {'-' if negative else '+'} {part}" for negative, part in sorted(parts, key=lambda p: p[0]))
         return text[3:] if text[1] == "+" else f"-{text[3:]}"

@@ -1,68 +1,118 @@
-"""The quickest legal order of the nest around an innermost loop.
-
-An order is judged by the cache lines that each innermost iteration brings in, and by whether that iteration must wait
-for the one before it: strides alone would turn a parallel update into a serial sum, which is no gain.
-"""
+"""The quickest legal order of the nest around an innermost loop."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, permutations
+from itertools import permutations
 from typing import cast
 
 from maplint.analysis import plan
+from maplint.analysis.band import Band
 from maplint.analysis.flow import Flow
+from maplint.analysis.locality import Locality, Stream
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
-from maplint.analysis.nest import Nest, position
-from maplint.analysis.scalars import is_floating
-from maplint.analysis.strides import rate
+from maplint.analysis.nest import Nest
 from maplint.analysis.views import AccessView
 from maplint.facts import Group, Interchange
 from maplint.ir.nodes import Loop, Op
 from maplint.source import Source
-from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.poly import Form, Poly, bit
+from maplint.symbolic.access import Access
+from maplint.symbolic.poly import Form, Poly
 
-_DEEPEST = 5
-_MOST_TRIED = 10
-_WAIT = 0.75  # what waiting for the last iteration's result costs, in cache lines
-_GAIN = 1.5
-_TILE = 256  # iterations: a loop of no more that starts where an outer loop has got to is one side of a tile
-_ROW_BITS = 12  # a symbolic length counts as 4,096
+_DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
+_MOST_TRIED = 12
+
+Order = tuple[Loop, ...]  # the loops that change places, from the outside in
 
 
 def advise(flow: Flow, groups: Sequence[Group], source: Source) -> Interchange | None:
     model, inner = flow.model, flow.loop
+    if flow.calls or not any(_strides(model, group) for group in groups):
+        return None
     chain = _movable(model, inner)
-    if len(chain) < 2 or all(_is_cheap(model, group) for group in groups):
+    if len(chain) < 2 or any(_is_tile(model, loop) for loop in chain[-2:]):
         return None
-    costs = _Costs(flow, groups, chain)
-    cured = [
-        group
-        for group, lines in zip(groups, costs.lines(inner), strict=True)
-        if lines == 1 and not _is_cheap(model, group)
-    ]
-    if not cured or any(_is_tile(model, loop) for loop in chain[-2:]):
-        return None
-    nests: dict[int, Nest] = {}
-    for order in islice(sorted(_orders(model, chain, costs, cured), key=costs.rank), _MOST_TRIED):
-        nest = nests.setdefault(len(order), Nest(model, chain[-len(order) :]))
-        if nest.allows(order):
-            names = tuple(
-                phi.data.name if (phi := counter_of(model.evolution, each)) else each.keyword for each in order
-            )
-            total = nest.accumulator
-            kept = (total.variable.name, mention(total.store.value).text) if total else None
-            lines = sum(costs.lines(inner)), sum(costs.lines(order[-1]))
-            steps = plan.make(nest, order, source)
-            return Interchange(
-                names, order[-1].origin.head, tuple(cured), *lines, nest.splits, kept, nest.assumes, steps
-            )
-    return None
+    # The best order that can also be written safely is preferred to a better one that cannot.
+    best = None
+    for advice in _Search(Band(model, chain), groups, source).legal_orders():
+        if advice.plan and not advice.plan.assumes:
+            return advice
+        best = best if best and (best.plan or not advice.plan) else advice
+    return best
 
 
-def _is_cheap(model: Model, group: Group) -> bool:
-    small = group.stride.step is not None and abs(group.stride.step) < model.cpu.line_bytes
-    return small or (group.footprint is not None and group.footprint <= model.cpu.l1_bytes // 4)
+class _Search:
+    def __init__(self, whole: Band, groups: Sequence[Group], source: Source) -> None:
+        self._whole, self._groups, self._source, self._model = whole, groups, source, whole.model
+        self._streams = [stream for group in groups for stream in _streams(whole, group)]
+        self._locality = Locality(whole, self._streams)
+        self._nests: dict[int, tuple[Nest, Locality]] = {}
+
+    def legal_orders(self) -> Iterator[Interchange]:
+        for order in sorted(self._candidates(), key=lambda order: self._nest(order)[1].rank(order)):
+            nest, locality = self._nest(order)
+            if locality.pays(order[-1]) and nest.allows(order):
+                yield self._advice(nest, order)
+
+    def _nest(self, order: Order) -> tuple[Nest, Locality]:
+        """The loops that an order moves, and their costs with what the body must then take over from around it."""
+        if len(order) not in self._nests:
+            nest = Nest(Band(self._model, self._whole.loops[-len(order) :]))
+            streams = [*self._streams, *(Stream([access]) for access in nest.moved_in)]
+            self._nests[len(order)] = nest, Locality(self._whole, streams)
+        return self._nests[len(order)]
+
+    def _candidates(self) -> list[Order]:
+        """The best by their cost, and those that move one loop only and so are the likeliest to be legal."""
+        loops, orders, plainest = self._whole.loops, list[Order](), list[Order]()
+        for at, last in enumerate(loops[:-1]):
+            if not self._model.is_short(last) and self._locality.pays(last) and self._cured(last):
+                plainest.append((*loops[at + 1 :], last))
+                top = at
+                while top and _is_perfect(self._model, loops[top - 1], loops[top]):
+                    top -= 1
+                for others in permutations(loop for loop in loops[top:] if loop is not last):
+                    order = (*others, last)
+                    unmoved = next(level for level, loop in enumerate(order) if loop is not loops[top + level])
+                    orders.append(order[unmoved:])
+        return list(dict.fromkeys([*sorted(orders, key=self._locality.rank)[:_MOST_TRIED], *plainest]))
+
+    def _cured(self, innermost: Loop) -> list[Group]:
+        """The groups that stride now, if with this loop innermost some of them would move through memory in order."""
+        wasteful = [group for group in self._groups if _strides(self._model, group)]
+        streams = [stream for group in wasteful for stream in _streams(self._whole, group)]
+        return wasteful if any(Locality(self._whole, streams).lines(innermost)) else []
+
+    def _advice(self, nest: Nest, order: Order) -> Interchange:
+        counters = (counter_of(self._model.evolution, loop) for loop in order)
+        return Interchange(
+            counters=tuple(counter.data.name for counter in counters if counter),
+            outer=order[-1].origin.head,
+            cured=tuple(self._cured(order[-1])),
+            lines_before=sum(self._locality.lines(self._whole.loops[-1])),
+            lines_after=sum(self._locality.lines(order[-1])),
+            splits=nest.splits,
+            accumulators=tuple((each.variable.name, mention(each.store.value).text) for each in nest.accumulators),
+            assumes=nest.assumes,
+            plan=plan.make(nest, order, self._source),
+        )
+
+
+def _streams(band: Band, group: Group) -> list[Stream]:
+    """A group moves together in the innermost loop, but may part in the others, as `a[i][j]` and `a[i][k]` do."""
+    found: dict[Poly, list[Access]] = {}
+    for view in cast(Sequence[AccessView], group.accesses):
+        found.setdefault(view.access.address.part(band.axes), []).append(view.access)
+    return [Stream(accesses, _is_cached(band.model, group)) for accesses in found.values()]
+
+
+def _is_cached(model: Model, group: Group) -> bool:
+    return group.footprint is not None and group.footprint <= model.cpu.l1_bytes // 4
+
+
+def _strides(model: Model, group: Group) -> bool:
+    """Whether each step brings in a new cache line, and uses only a part of it."""
+    line, step = model.cpu.line_bytes, group.stride.step
+    return (step is None or abs(step) >= line) and (group.used or line) < line and not _is_cached(model, group)
 
 
 def _movable(model: Model, inner: Loop) -> list[Loop]:
@@ -77,94 +127,17 @@ def _movable(model: Model, inner: Loop) -> list[Loop]:
 
 
 def _is_tile(model: Model, loop: Loop) -> bool:
+    """Whether it starts where an outer loop with long steps has got to."""
     counter = counter_of(model.evolution, loop)
     start = model.evolution.poly(counter.args[0]) if counter else None
-    if not start or not start.varies:
+    if not start or any(atom.pointer for atom in start.atoms()):
         return False
-    strides = [
-        abs(factor) if len(each) == 1 else _TILE
-        for each, factor in start.terms.items()
-        if each[-1].form is Form.AXIS or each[0].form is Form.AXIS
-    ]
-    return not any(atom.pointer for atom in start.atoms()) and max(strides, default=0) > 2
-
-
-def _orders(model: Model, chain: list[Loop], costs: "_Costs", cured: list[Group]) -> Iterator[tuple[Loop, ...]]:
-    now = costs.total(chain[-1])
-    for index, last in enumerate(chain[:-1]):
-        lines = dict(zip(map(id, costs.groups), costs.lines(last), strict=True))
-        helps = all(
-            each < 1 or (_is_cheap(model, group) and group.footprint)
-            for group, each in zip(costs.groups, lines.values(), strict=True)
-        )
-        if (
-            helps
-            and any(lines[id(group)] for group in cured)
-            and not model.is_short(last)
-            and now >= _GAIN * costs.total(last)
-        ):
-            top = index
-            while top and _is_perfect(model, chain[top - 1], chain[top]):
-                top -= 1
-            for others in permutations(loop for loop in chain[top:] if loop is not last):
-                order = (*others, last)
-                same = next(level for level, loop in enumerate(order) if loop is not chain[top + level])
-                yield order[same:]
-
-
-def _is_perfect(model: Model, outer: Loop, inner: Loop) -> bool:
-    return outer.children == [inner] and all(
-        inner.holds(each) or each.op is Op.LOAD for each in model.effects_in(outer)
+    return any(
+        (abs(factor) > 2 or len(monomial) > 1) and any(atom.form is Form.AXIS for atom in monomial)
+        for monomial, factor in start.terms.items()
     )
 
 
-class _Costs:
-    def __init__(self, flow: Flow, groups: Sequence[Group], chain: list[Loop]) -> None:
-        self._flow, self._model, self.groups, self._chain = flow, flow.model, groups, chain
-        self._members = [cast(Sequence[AccessView], group.accesses) for group in groups]
-        addresses = [members[0].access.address for members in self._members]
-        evolution = self._model.evolution
-        for loop in chain[:0:-1]:  # so that a step of an outer loop leaves the inner counters where they are
-            axis, moved = evolution.axis(loop), position(self._model, loop, chain)
-            if moved is not None and moved != Poly.of(axis):
-                back = Substitution(self._model.algebra, {axis: Poly.of(axis) * 2 - moved}.get, bit(loop))
-                addresses = [back.poly(address) for address in addresses]
-        self._rates = {
-            loop: [rate(self._model.algebra, each, evolution.axis(loop), True) for each in addresses] for loop in chain
-        }
-
-    def lines(self, loop: Loop) -> list[float]:
-        line = self._model.cpu.line_bytes
-        return [1 if step is None or step.terms else min(1, abs(step.constant) / line) for step in self._rates[loop]]
-
-    def total(self, loop: Loop) -> float:
-        return sum(self.lines(loop)) + _WAIT * self._waits(loop)
-
-    def _waits(self, loop: Loop) -> bool:
-        if self._model.function.fast_math:
-            return False
-        if loop is self._flow.loop and (
-            any(total.floating for total in self._flow.totals) or self._flow.through_variables
-        ):
-            return True
-        for members, step in zip(self._members, self._rates[loop], strict=True):
-            writes = {
-                each.access.address.constant
-                for each in members
-                if each.access.writes and is_floating(each.access.value.args[3])
-            }
-            reads = {each.access.address.constant for each in members if not each.access.writes}
-            if step is not None and not step.terms and any(write - step.constant in reads for write in writes):
-                return True
-        return False
-
-    def rank(self, order: tuple[Loop, ...]) -> tuple[object, ...]:
-        """The innermost loop's cost, how far the others jump from the inside out, and how many loops move."""
-        whole = [*self._chain[: -len(order)], *order]
-        return self.total(order[-1]), [sum(map(_bits, self._rates[loop])) for loop in whole[-2::-1]], len(order)
-
-
-def _bits(step: Poly | None) -> int:
-    if step is None or not step.terms:
-        return _ROW_BITS if step is None else abs(step.constant).bit_length()
-    return max(_ROW_BITS * len(monomial) + abs(factor).bit_length() for monomial, factor in step.terms.items())
+def _is_perfect(model: Model, outer: Loop, inner: Loop) -> bool:
+    effects = model.effects_in(outer)
+    return outer.children == [inner] and all(inner.holds(each) or each.op is Op.LOAD for each in effects)

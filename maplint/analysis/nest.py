@@ -1,213 +1,217 @@
 """Whether the loops of a nest may change places.
 
-The statements before and after the next loop in are first split off into nests of their own, which leaves a perfect
-nest around the innermost body. The split is legal if no dependence runs from a later piece to an earlier one, and the
-new order if no dependence inside the body would run backward in it.
+Each piece is first split off into a nest of its own, which leaves a perfect nest around the innermost body. The split
+is legal if no dependence runs from a later piece to an earlier one, and the new order if no dependence inside the body
+would run backward in it. A variable may pass from one piece to another only as a total whose order does not matter,
+as an accumulator, or as a temporary that can be worked out again.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 
+from maplint.analysis import accumulators, contracts, pairs
+from maplint.analysis.accumulators import Accumulator
+from maplint.analysis.band import Band
 from maplint.analysis.flow import Flow
-from maplint.analysis.model import Model
-from maplint.analysis.naming import counter_of
-from maplint.analysis.scalars import Role, is_floating, is_memory, operands
+from maplint.analysis.scalars import Role, Scalar, is_floating, is_memory, operands, tests_on
+from maplint.ir import operators
 from maplint.ir.nodes import Loop, Op, Value, Variable
 from maplint.symbolic.access import Access
-from maplint.symbolic.formula import FALSE, Formula, all_of, any_of, at_least_zero, is_zero
-from maplint.symbolic.poly import Poly, bit
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, compare
 
-_REPEATABLE = frozenset(
-    (Op.ASSIGN, Op.RESTRICT, Op.ALIGNED, Op.CAST, Op.BINARY, Op.OFFSET, Op.PURE, Op.SELECT, Op.LOAD)
-)
-
-
-@dataclass(frozen=True, slots=True)
-class Accumulator:
-    """A variable that inner loops build up, and the store of the element that can hold it all along."""
-
-    variable: Variable
-    first: Value  # its assignment before those loops
-    store: Access
-
-
-def position(model: Model, loop: Loop, band: Sequence[Loop]) -> Poly | None:
-    """How far along a loop is, counted from a start that does not move with the loops around it."""
-    evolution, counter = model.evolution, counter_of(model.evolution, loop)
-    axis = Poly.of(evolution.axis(loop))
-    if counter is None:
-        return None
-    start, step = evolution.poly(counter.args[0]), evolution.induction_step(counter)
-    assert step
-    if any(atom.pointer for atom in start.atoms()):
-        return axis
-    moved = start.part(sum(map(bit, band))).exactly(step)
-    return None if moved is None or not moved.linear else axis + moved
+_MOST_PAIRS = 600
+_REPEATABLE = frozenset((Op.ASSIGN, Op.RESTRICT, Op.ALIGNED, Op.CAST, Op.BINARY, Op.OFFSET, Op.SELECT, Op.PURE))
 
 
 class Nest:
-    def __init__(self, model: Model, band: Sequence[Loop]) -> None:
-        self.model, self.band = model, band
-        self.flows = [Flow(model, loop) for loop in band]
-        self.accumulator: Accumulator | None = None
-        self._reordered: list[str] = []
+    def __init__(self, band: Band) -> None:
+        self.band, self._model, self._top = band, band.model, band.top
 
-    def piece(self, value: Value) -> int:
-        """Negative before the innermost body, 0 in it, and positive after it: the further out, the further from 0."""
-        outside = [loop for loop in self.band if not loop.holds(value)]
-        return len(outside) * (-1 if outside and value.index < outside[0].first else 1)
+    @cached_property
+    def totals(self) -> dict[Variable, Value]:
+        """The variables that come to the same in any order, or have leave not to, each with its CARRIED."""
+        scalars = self._top.scalars
+        return {
+            each.phi.data: each.phi
+            for each in scalars.all
+            if each.role in (Role.REDUCTION, Role.INDUCTION) and scalars.reduction([each.phi], each.phi.args[1])
+            if (self._model.function.fast_math if is_floating(each.phi) else self._commutes(each.phi))
+        }
+
+    @cached_property
+    def accumulators(self) -> list[Accumulator]:
+        return [found for variable in self._built_up if (found := accumulators.find(self.band, variable))]
 
     @cached_property
     def splits(self) -> bool:
-        return any(self.piece(each) for each in self.model.effects_in(self.band[0]) if each.op is Op.STORE)
+        return any(self.band.piece(each.value) for each in self._model.accesses(self._top.loop) if each.writes)
 
-    @property
+    @cached_property
+    def moved_in(self) -> list[Access]:
+        """The accesses of outer pieces that the innermost body will have to make."""
+        loads = (self._model.access(each) for each in self._repeated_in_body if each.op is Op.LOAD)
+        return [*(each.store for each in self.accumulators), *loads]
+
+    @cached_property
     def assumes(self) -> tuple[str, ...]:
-        pairs = {
-            frozenset(names := (each.source.reference.variable, each.sink.reference.variable)): names
-            for each in self.flows[0].conflicts.indirect
-            if each.source.writes
-        }
+        overlaps = (each for each in self._top.conflicts.indirect if each.source.writes)
+        names = ((each.source.reference.variable, each.sink.reference.variable) for each in overlaps)
         apart = (
-            f"`{a}` and `{b}` do not overlap" if a != b else f"the rows of `{a}` do not overlap"
-            for a, b in pairs.values()
+            f"`{one}` and `{other}` do not overlap" if one != other else f"the rows of `{one}` do not overlap"
+            for one, other in {frozenset(pair): pair for pair in names}.values()
         )
-        return (*apart, *(f"the updates of `{name}` may be reordered" for name in self._reordered))
+        rounded = (variable.name for variable, phi in self.totals.items() if is_floating(phi))
+        return (*apart, *(f"the updates of `{name}` may be reordered" for name in rounded))
+
+    @cached_property
+    def parallel(self) -> int:
+        """How many of the loops, from the outside in, a pragma deals out to threads."""
+        promises = contracts.contracts(self._model, self._top.loop)
+        return max((len(each.loops) for each in promises if each.threads), default=0)
 
     def allows(self, order: Sequence[Loop]) -> bool:
-        return self._separable and all(self._keeps(level, order) for level in range(len(self.band) - 1))
+        if not self._separable:
+            return False
+        for accumulator in self.accumulators:
+            summing = self.band.loops[accumulator.depth + 1 :]
+            if [loop for loop in order if loop in summing] != summing or {*summing} & {*order[: self.parallel]}:
+                return False
+        return all(self._keeps_order(flow, self._reversal(flow, order)) for flow in self.band.flows)
 
     @cached_property
     def _separable(self) -> bool:
         """Whether the pieces can part, as far as calls, bounds and variables go."""
-        model, top = self.model, self.flows[0]
+        model, top = self._model, self._top
         if top.calls or any(each.reference.type.volatile or each.reference.atomic for each in model.accesses(top.loop)):
             return False
-        if any(not conflict.aliased for conflict in top.conflicts.indirect) or top.through_variables:
+        if sum(map(pairs.count_conflicts, top.conflicts.families)) > _MOST_PAIRS or not top.carried.axis.high:
             return False
-        for loop in self.band:
-            limits = model.evolution.counting(loop).limits
-            if position(model, loop, self.band) is None or not all(map(top.carried.instances.is_exact, limits)):
-                return False
-        totals = {scalar.phi.data: scalar.phi for scalar in top.scalars.all if scalar.role is Role.REDUCTION}
-        self._reordered = [variable.name for variable, phi in totals.items() if is_floating(phi)]
-        if self._reordered and not model.function.fast_math:
+        limits = (limit for loop in self.band.loops for limit in model.evolution.counting(loop).limits)
+        if None in map(self.band.position, self.band.loops) or not all(map(top.carried.instances.is_exact, limits)):
             return False
-        built = {
-            scalar.phi.data: None
-            for flow in self.flows[1:]
-            for scalar in flow.scalars.all
-            if scalar.role in (Role.REDUCTION, Role.CARRIED) and scalar.phi.data not in totals
-        }
-        if len(built) == 1:
-            self.accumulator = self._accumulator(*built)
-        if built and not self.accumulator:
+        if any(map(self._is_handed_on, top.scalars.all)) or any(not each.aliased for each in top.conflicts.indirect):
             return False
-        return all(self._repeatable(value, {*totals, *built}) for value in self._crossing())
+        return (
+            len(self.accumulators) == len(self._built_up)
+            and not any(map(_is_dear, self._repeated_in_body))
+            and all(map(self._is_repeatable, self._repeated(self._crossings)))
+        )
 
-    def _accumulator(self, variable: Variable) -> Accumulator | None:
-        top = self.flows[0]
-        writes = [each for each in self.model.values(top.loop) if each.op is Op.ASSIGN and each.data is variable]
-        first, level = writes[0], writes[0].loop
-        if level is None or level not in self.band[:-1] or self.piece(first) >= 0 or first.path is not level.body:
-            return None
-        later = [each for each in self.model.accesses(level) if each.value.index > first.index]
-        store = next((each for each in later if each.writes and self.piece(each.value) == -self.piece(first)), None)
-        if not store or store.value.path is not level.body or store.reference.type.name != variable.type.name:
-            return None
-        depth = self.band.index(level)
-        family = next(each for each in top.conflicts.families if store in each)
-        rivals = [each for each in family if each in later and each.value.index < store.value.index]
-        if (
-            any(self.flows[depth].carried.within_iteration(store, each) for each in rivals)
-            or not store.reference.listed
-        ):
-            return None
-        for flow in self.flows[: depth + 1]:
-            if any(store in (each.source, each.sink) for each in flow.conflicts.direct):
-                return None
-        held = {value for value in self.model.values(level) if value.op is Op.EXIT} | set(writes)
-        stale = [user for value in held for user in top.scalars.users.get(value, ()) if user.index > store.value.index]
-        kept = [user for user in stale if user.op not in (Op.CARRIED, Op.EXIT)]
-        mine = self._derived(writes)
-        if any(operand in mine for user in kept for operand in operands(user)) or store.value.args[
-            3
-        ] not in self._reached(writes):
-            return None
-        return None if store.value.args[1] in self._reached(writes) else Accumulator(variable, first, store)
+    def _is_handed_on(self, scalar: Scalar) -> bool:
+        return scalar.role in (Role.REDUCTION, Role.CARRIED) and scalar.phi.data not in self.totals
 
-    def _derived(self, writes: list[Value]) -> set[Value]:
-        """The values that a variable holds."""
-        return {held for write in writes for held in self.flows[0].scalars.holders(write)}
-
-    def _reached(self, writes: list[Value]) -> set[Value]:
-        users, seen = self.flows[0].scalars.users, set(writes)
-        for value in (queue := list(writes)):
-            fresh = [user for user in users.get(value, ()) if user not in seen]
-            seen.update(fresh)
-            queue += fresh
-        return seen
-
-    def _crossing(self) -> Iterator[Value]:
-        """The values that one piece works out and a later one uses."""
-        top = self.band[0]
-        for value in self.model.values(top):
-            if value.op >= Op.LOAD or not (is_memory(value) or value.op in (Op.EXIT, Op.CARRIED)):
-                for operand in operands(value):
-                    if top.holds(operand) and self.piece(operand) != self.piece(value):
-                        yield operand
-
-    def _repeatable(self, value: Value, exempt: set[Variable]) -> bool:
-        """Whether a later piece can work a value out again for itself."""
-        top, evolution = self.flows[0], self.model.evolution
-        seen = {value}
-        for each in (queue := [value]):
-            source = each
-            while source.op is Op.EXIT:
-                source = source.args[0]
-            if source.op in (Op.CARRIED, Op.ASSIGN) and source.data in exempt:
-                continue
-            if each.op is Op.CARRIED and each.loop in self.band and evolution.induction_step(each) is not None:
-                continue
-            if each.op is Op.EXIT and top.carried.instances.is_exact(evolution.poly(each)):
-                continue  # a pointer that walks on
-            if each.op not in _REPEATABLE or (each.op is Op.LOAD and self.model.access(each) in self._overwritten):
-                return False
-            fresh = [operand for operand in operands(each) if top.loop.holds(operand) and operand not in seen]
-            seen.update(fresh)
-            queue += fresh
-        return True
+    def _commutes(self, phi: Value) -> bool:
+        """Whether a whole total loses no bits on its way. Those that a sum loses at its very end do not matter."""
+        scalars = self._top.scalars
+        extreme = scalars.reduction([phi], phi.args[1]) in ("min", "max")
+        chain = [phi, *scalars.assignments(phi)]
+        for value in chain:
+            chain += [user for user in scalars.users.get(value, ()) if user not in chain]
+        if any(each.op is Op.CAST and (each.type.size or 0) < (phi.type.size or 0) for each in chain):
+            return False
+        converted = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
+        return not extreme or all(_fits(each.args[0], phi) for each in converted if each.type.size == phi.type.size)
 
     @cached_property
-    def _overwritten(self) -> set[Access]:
-        families = self.flows[0].conflicts.families
-        return {access for family in families if any(each.writes for each in family) for access in family}
+    def _built_up(self) -> list[Variable]:
+        """The variables that an inner loop hands to its next iteration, or leaves to a later piece."""
+        left = {_variable_of(each) for taken in self._crossings.values() for each in taken if each.op is Op.EXIT}
+        scalars = (each for flow in self.band.flows[1:] for each in flow.scalars.all)
+        found = {
+            each.phi.data: None
+            for each in scalars
+            if self._is_handed_on(each) or (each.phi.data in left and not self._is_known(each.phi))
+        }
+        return [variable for variable in found if variable not in self.totals]
 
-    def _keeps(self, level: int, order: Sequence[Loop]) -> bool:
+    @cached_property
+    def _crossings(self) -> dict[int, set[Value]]:
+        """For each piece, the values that it takes from others."""
+        band, taken = self.band, defaultdict[int, set[Value]](set)
+        for value in self._model.values(self._top.loop):
+            if value.op >= Op.LOAD or not (is_memory(value) or value.op in (Op.EXIT, Op.CARRIED)):
+                piece, level = band.piece(value), band.loops[band.depth(value)]
+                for each in filter(self._top.loop.holds, (*operands(value), *tests_on(value.path, level.body))):
+                    if band.piece(each) != piece or (each.op is Op.EXIT and each.data.leaves in band.loops):
+                        taken[piece].add(each)
+        return taken
+
+    @cached_property
+    def _repeated_in_body(self) -> list[Value]:
+        return self._repeated([0])
+
+    def _repeated(self, pieces: Iterable[int]) -> list[Value]:
+        """What some pieces must work out again for themselves."""
+        queue = sorted({each for piece in pieces for each in self._crossings[piece]}, key=attrgetter("index"))
+        seen, found = set(queue), []
+        for value in queue:
+            if _variable_of(value) not in (*self.totals, *self._built_up):
+                found.append(value)
+                inputs = operands(value) if value.op not in (Op.CARRIED, Op.EXIT) else ()
+                fresh = [each for each in inputs if self._top.loop.holds(each) and each not in seen]
+                seen.update(fresh)
+                queue += fresh
+        return found
+
+    def _is_known(self, value: Value) -> bool:
+        """Whether it is a function of the counters, as a pointer that walks on is."""
+        return self._top.carried.instances.is_exact(self._model.evolution.poly(value))
+
+    def _is_repeatable(self, value: Value) -> bool:
+        if value.op in (Op.CARRIED, Op.EXIT):
+            return self._is_known(value)
+        if value.op is Op.LOAD:
+            return self.band.is_constant(self._model.access(value))
+        return value.op in _REPEATABLE
+
+    def _keeps_order(self, flow: Flow, reversal: Formula) -> bool:
         """Whether every dependence that one loop carries still runs forward."""
-        flow = self.flows[level]
-        reversal = self._reversal(flow, order)
-        summed = {access for total in self.flows[0].totals if not total.floating for access in total.accesses}
-        for conflict in flow.conflicts.direct:
-            source, sink = (self.piece(each.value) for each in (conflict.source, conflict.sink))
-            if conflict.sink in summed:
-                continue
-            if source > sink:
-                return False
-            at_risk = source == sink == 0 and reversal is not FALSE
-            if at_risk and flow.carried.between(conflict.source, conflict.sink, reversal, prove=False):
-                return False
+        for source, sink in self._pairs(flow):
+            pieces = self.band.piece(source.value), self.band.piece(sink.value)
+            broken = TRUE if pieces[0] > pieces[1] else reversal if pieces == (0, 0) else FALSE
+            if broken is not FALSE and flow.carried.between(source, sink, broken, prove=False):
+                total = next((each for each in self._top.totals if sink in each.accesses), None)
+                if not total or total.floating or total.operator in ("min", "max") or not self._commutes(total.first):
+                    return False
         return True
 
+    @staticmethod
+    def _pairs(flow: Flow) -> Iterator[tuple[Access, Access]]:
+        for family in flow.conflicts.families:
+            if not flow.conflicts.is_fresh(family[0]):
+                yield from pairs.conflicting(family, family)
+
     def _reversal(self, flow: Flow, order: Sequence[Loop]) -> Formula:
-        """That the later of two iterations of this loop would come first in the new order."""
-        level, later = self.band.index(flow.loop), flow.carried.instances.second
+        """That the later of two iterations of this loop would come first in the new order, or go to another thread."""
+        if flow.loop in order[: self.parallel]:
+            return TRUE
         ways, same = [], list[Formula]()
         for loop in order[: order.index(flow.loop)]:
-            if self.band.index(loop) > level:
-                place = position(self.model, loop, self.band)
-                assert place is not None
-                ways.append(all_of((*same, at_least_zero(place - later.poly(place) - 1))))
-                same.append(is_zero(place - later.poly(place)))
+            position = self.band.position(loop)
+            assert position is not None
+            gap = position - flow.carried.instances.second.poly(position)
+            ways.append(all_of((*same, compare("!=" if loop in order[: self.parallel] else ">", gap))))
+            same.append(compare("==", gap))
         return any_of(ways)
+
+
+def _variable_of(value: Value) -> Variable | None:
+    while value.op is Op.EXIT:
+        value = value.args[0]
+    return value.data if value.op in (Op.CARRIED, Op.ASSIGN) else None
+
+
+def _fits(value: Value, variable: Value) -> bool:
+    if not operators.is_integer(value.type):
+        return False
+    (low, high), (least, most) = operators.limits(value.type), operators.limits(variable.type)
+    return least <= low and high <= most
+
+
+def _is_dear(value: Value) -> bool:
+    """Whether to work it out in every iteration could cost more than the new order gains."""
+    if value.op is Op.BINARY and value.data in ("/", "%"):
+        return not is_floating(value) and value.args[1].constant is None
+    return value.op is Op.PURE and not str(value.data).startswith("fabs")

@@ -7,6 +7,7 @@ is first read, so a run pays only for what it asks. They may be read only while 
 from maplint.facts.accesses import Access, Group, Indirection, Mention, Mode, Pattern, Record, Stride
 from maplint.facts.costs import Cost, CostItem
 from maplint.facts.dependences import (
+    Cause,
     Certainty,
     Declaration,
     Dependence,
@@ -15,6 +16,7 @@ from maplint.facts.dependences import (
     ObstacleKind,
     Overlap,
     Reduction,
+    Remedy,
     Reordering,
     Sharing,
     Verdict,
@@ -38,13 +40,14 @@ from maplint.facts.kernels import (
     Transactions,
 )
 from maplint.facts.loops import Loop, LoopAccess, Misalignment
-from maplint.facts.nests import Interchange, Piece, Plan
+from maplint.facts.nests import Interchange, Level, Piece, Plan
 
 __all__ = [
     "Access",
     "Assignment",
     "Banks",
     "Branch",
+    "Cause",
     "Certainty",
     "Cost",
     "CostItem",
@@ -60,6 +63,7 @@ __all__ = [
     "Interchange",
     "Kernel",
     "KernelAccess",
+    "Level",
     "Loop",
     "LoopAccess",
     "Mention",
@@ -75,6 +79,7 @@ __all__ = [
     "Race",
     "Record",
     "Reduction",
+    "Remedy",
     "Reordering",
     "Row",
     "Sharing",

@@ -1,4 +1,4 @@
-"""A better order for a nest of loops, and how to write it."""
+"""A better order for a nest of loops, and how to write it. The places of statements may lack their semicolons."""
 
 from typing import NamedTuple
 
@@ -6,25 +6,30 @@ from maplint.facts.accesses import Group
 from maplint.source import Place
 
 
-class Piece(NamedTuple):
-    """Statements that go into a nest of their own, under the headers of the loops that are around them now."""
+class Level(NamedTuple):
+    """One loop of the nest, as it stands."""
 
-    levels: int  # how many loops of the nest, from the outside in
-    statements: tuple[Place, ...]
-    repeated: tuple[Place, ...]  # assignments of temporaries, from further out, that must come before them
+    header: Place
+    extent: Place
+    statements: tuple[Place, ...]  # of its body, with `extent` of the next loop among them
+
+
+Piece = tuple[tuple[Place, ...], ...]
+"""A nest to be written: for each of its loops from the outside in, the statements that come first in its body."""
 
 
 class Plan(NamedTuple):
-    """How to carry an interchange out. The places of statements may lack their closing semicolons."""
+    """How to carry an interchange out."""
 
-    headers: tuple[Place, ...]  # of the loops as they are, from the outside in
-    extents: tuple[Place, ...]
-    new_headers: tuple[str, ...]
-    before: tuple[Piece, ...]
-    body: Piece
+    levels: tuple[Level, ...]  # from the outside in
+    order: tuple[int, ...]  # the numbers of the levels, in their new order
+    headers: tuple[str, ...]  # in the new order
+    declarations: tuple[Place, ...]  # of counters, which must now come before the nests
+    before: tuple[Piece, ...]  # under the old headers
+    main: Piece  # under the new ones
     after: tuple[Piece, ...]
-    perfect: bool  # only the headers need change
-    replaced: tuple[tuple[Place, str], ...]  # the accumulator's mentions
+    replaced: tuple[tuple[Place, str], ...]  # within the statements, or in the pragma above the nest
+    retired: tuple[Place, ...]  # in their declarations further up, the names of variables that the nest no longer uses
     assumes: tuple[str, ...]  # beyond what the interchange does
 
 
@@ -37,6 +42,6 @@ class Interchange(NamedTuple):
     lines_before: float  # the cache lines brought in for each iteration
     lines_after: float
     splits: bool  # other statements of the outer loops need loops of their own first
-    accumulator: tuple[str, str] | None  # a variable, and the element that must stand in for it
+    accumulators: tuple[tuple[str, str], ...]  # each a variable, and the element that must stand in for it
     assumes: tuple[str, ...]
     plan: Plan | None  # None where the text cannot be rewritten mechanically

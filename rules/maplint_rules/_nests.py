@@ -1,187 +1,184 @@
-"""Writes a nest of loops in its new order, in the style of the old one."""
+"""Writes a nest of loops in its new order, in the style of the old one and with all its comments."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 from maplint.api import Edit, Piece, Place, Plan, Source, decode
-from maplint_rules import _text
+from maplint_rules import _declarations, _layout, _text
+from maplint_rules._layout import Span, margin_at, width
 
-_REST_OF_LINE = re.compile(rb"(?:[ \t]*(?:/\*[^\r\n]*?\*/|//[^\r\n]*))*")
+_LINE_END = re.compile(r"\r\n?|\n")
+_KNOWN_PRAGMAS = frozenset(("omp", "scop", "endscop", "region", "endregion"))
 
 
 def edits(plan: Plan, source: Source) -> tuple[Edit, ...] | None:
-    start, end = source.span(plan.extents[0])
-    if re.search(rb"[\r\n][ \t]*#|\\[\r\n]", source.data[start:end]):
+    extent = plan.levels[0].extent
+    if re.search(rb"[\r\n][ \t]*#|\\[\r\n]", source.data[slice(*source.span(extent))]):
         return None  # what the preprocessor leaves out has not been analysed
-    if plan.perfect:
-        changed = zip(plan.headers, plan.new_headers, strict=True)
-        return tuple(Edit(place, text) for place, text in changed if text != source.text(place))
-    return _Writer(plan, source).edits()
+    if not _KNOWN_PRAGMAS.issuperset(_text.pragmas_before(source, extent)):
+        return None  # it may speak of the loop that is outermost now
+    outside = [Edit(place, text) for place, text in plan.replaced if place.line < extent.line]
+    try:
+        if all(len(level.statements) == 1 for level in plan.levels[:-1]):
+            return (*outside, *_swap(plan, source))
+        return (*outside, *_declarations.remove(plan.retired, extent, source), *_Writer(plan, source).edits())
+    except _layout.Unreadable:
+        return None
 
 
-@dataclass(frozen=True, slots=True)
-class _Style:
-    step: str  # one level of indentation
-    opening: str | None  # what goes between a header and its brace: " ", or None for a new line
-    brace_indent: str  # of a brace on its own line, beyond the header's
-    body_indent: str  # of the statements inside braces, beyond the header's
-    always_braces: bool
+def _swap(plan: Plan, source: Source) -> Iterator[Edit]:
+    """In a perfect nest only the headers change places, and the comments that label them."""
+    for level, header in zip(plan.levels, plan.headers, strict=True):
+        if header != source.text(level.header):
+            yield Edit(level.header, header)
+    try:
+        bodies = [_layout.read_body(source, level) for level in plan.levels]
+    except _layout.Unreadable:
+        return
+    closings = [body.closing for body in bodies if body.braces]
+    for spans in ([body.remark for body in bodies], closings):
+        if len(spans) == len(bodies) and all(_text.ends_line(source, end) for _, end in spans):
+            places = [source.place(*span) for span in spans]
+            moved = zip(places, (source.text(places[at]) for at in plan.order), strict=True)
+            yield from (Edit(place, text) for place, text in moved if text != source.text(place))
 
 
 class _Writer:
     def __init__(self, plan: Plan, source: Source) -> None:
         self._plan, self._source = plan, source
+        self._bodies = [_layout.read_body(source, level) for level in plan.levels]
+        self._style = _layout.read_style(source, plan.levels, self._bodies)
         self._replaced = sorted((*source.span(place), text) for place, text in plan.replaced)
-        self._style = self._read_style()
+        self._passages = {place: passage for body in self._bodies for place, passage in body.passages.items()}
+        pieces = (*plan.before, plan.main, *plan.after)
+        self._kept = {*plan.declarations, *(place for piece in pieces for level in piece for place in level)}
+        self._written: set[Place] = set()  # a statement that is repeated has its comments the first time only
 
-    def _read_style(self) -> _Style:
-        source, plan = self._source, self._plan
-        steps, braces = [], []
-        for header in plan.headers:
-            own, after = _text.indentation(source, header.line), _text.next_token(source, source.span(header)[1])
-            braced = source.data[after : after + 1] == b"{"
-            line = source.position(_text.next_token(source, after + braced))[0]
-            deeper = _text.indentation(source, line).expandtabs()[len(own.expandtabs()) :]
-            if braced:
-                brace_line = source.position(after)[0]
-                brace = _text.indentation(source, brace_line).expandtabs()[len(own.expandtabs()) :]
-                braces.append(
-                    (
-                        " " * (source.data[after - 1 : after] == b" ") if brace_line == header.end_line else None,
-                        brace,
-                        deeper,
-                    )
-                )
-            steps += [deeper[len(braces[-1][1]) :] if braced and braces[-1][1] != deeper else deeper] if deeper else []
-        step = min(steps, key=len, default="    ")
-        opening, brace, body = braces[0] if braces else (" ", "", step)
-        return _Style(step, opening, brace, body or step, len(braces) == len(plan.headers))
+    def edits(self) -> list[Edit]:
+        plan, source, extent = self._plan, self._source, self._plan.levels[0].extent
+        start, end = source.span(extent)[0], self._bodies[0].closing[1]
+        previous, following = _text.previous_token(source, start), _text.next_token(source, end)
+        in_block = _text.stands_in_block(source, extent)
+        alone = source.data[previous - 1 : previous] + source.data[following : following + 1] == b"{}"
+        several = bool(plan.before or plan.after or plan.declarations) or source.data.startswith(b"else", following)
+        if several and not in_block:
+            return self._as_body(previous, start, end)
+        margin = width(margin_at(source, start))
+        if plan.declarations and not alone:
+            indent = self._style.margin(margin)
+            lines = [indent + "{", *self._all(margin + self._style.bare), indent + "}"]
+        else:
+            lines = self._all(margin)
+        if "//" in lines[-1] and not _text.ends_line(source, end):
+            lines.append(self._style.margin(margin))
+        return [Edit(source.place(start, end), "\n".join(lines).lstrip())]
 
-    def edits(self) -> tuple[Edit, ...] | None:
-        plan, source = self._plan, self._source
-        start, end = source.span(plan.extents[0])
-        end = self._closed(end)
-        end = (
-            self._through_comments(end)
-            if plan.extents[0][3:] == (plan.after[-1] if plan.after else plan.body).statements[-1][3:]
-            else end
-        )
-        old = [self._header(place, source.text(place)) for place in plan.headers]
-        moved = [self._header(self._origin(text), text) for text in plan.new_headers]
-        nests = [
-            *(self._nest(old[: piece.levels], piece) for piece in plan.before),
-            self._nest(moved, plan.body),
-            *(self._nest(old[: piece.levels], piece) for piece in plan.after),
-        ]
-        lines = [line for nest in nests for line in nest]
-        if len(nests) > 1 and not _text.stands_in_block(source, plan.extents[0]):
-            return self._wrapped(lines, start, end)
-        return self._checked(start, end, self._joined(lines, _text.indentation(source, plan.extents[0].line)).lstrip())
-
-    def _wrapped(self, lines: list[str], start: int, end: int) -> tuple[Edit, ...] | None:
-        """The nests in braces, for they were one statement and the body of another."""
+    def _as_body(self, head: int, start: int, end: int) -> list[Edit]:
+        """The nests in braces, for they take the place of one statement that is the body of another."""
         source, style = self._source, self._style
-        head = len(source.data[:start].rstrip())
-        if source.data[head - 1 : head] != b")" and not source.data[:head].endswith((b"else", b"do")):
-            return None
-        if _text.comments(source.data[source.offset(source.position(head)[0], 1) : head]):
-            return None
-        margin = _text.indentation(source, source.position(head)[0])
-        block = self._joined(self._braced(("", ""), lines), margin).lstrip("\t ")
-        return self._checked(head, end, block if style.opening is None else style.opening + block)
+        if _text.code(source)[head:start].strip():
+            raise _layout.Unreadable
+        keyword = _text.opening(source, head - 1, b"()") if source.data[head - 1] == ord(")") else head - 1
+        margin = width(margin_at(source, keyword))
+        remark = _text.rest_of_line(source, head)
+        lines = [*self._comments((remark, start), margin + style.braced), *self._all(margin + style.braced)]
+        block = self._braced("", decode(source.data[head:remark]), lines, margin)
+        return [Edit(source.place(head, end), "\n".join(block))]
 
-    def _checked(self, start: int, end: int, text: str) -> tuple[Edit, ...] | None:
-        """The edit, unless it would lose a comment."""
-        kept = "".join(text.split())
-        lost = any("".join(decode(each).split()) not in kept for each in _text.comments(self._source.data[start:end]))
-        return None if lost else (Edit(self._source.place(start, end), text),)
+    def _all(self, margin: int) -> list[str]:
+        plan = self._plan
+        return [
+            *(line for place in plan.declarations for line in self._statement(place, margin)),
+            *(line for piece in plan.before for line in self._side(piece, margin)),
+            *self._dropped_comments(margin, before=True),
+            *self._main(margin),
+            *self._dropped_comments(margin, before=False),
+            *(line for piece in plan.after for line in self._side(piece, margin)),
+        ]
 
-    def _joined(self, lines: list[str], margin: str) -> str:
-        """Indents with tabs where the old nest did."""
-        place = self._plan.extents[0]
-        margins = [_text.indentation(self._source, line) for line in range(place.line, place.end_line + 1)]
-        tabs = any("\t" in each for each in margins)
+    def _dropped_comments(self, margin: int, before: bool) -> Iterator[str]:
+        """Those of the statements that are no more, and those above the inner loops."""
+        inner = {level.extent for level in self._plan.levels}
+        middle = self._source.span(self._plan.levels[-1].header)[0]
+        for place, passage in sorted(self._passages.items()):
+            if place not in self._kept and (passage.start <= middle) == before:
+                yield from self._comments((passage.first, passage.start if place in inner else passage.last), margin)
 
-        def indented(line: str) -> str:
-            width = len(margin.expandtabs()) + len(line) - len(line.lstrip(" "))
-            return ("\t" * (width // 8) + " " * (width % 8) if tabs else " " * width) + line.lstrip(" ") if line else ""
+    def _side(self, piece: Piece, margin: int, depth: int = 0) -> list[str]:
+        """A nest under the old headers."""
+        innermost = depth + 1 == len(piece)
+        braced = self._needs_braces(depth, piece[depth], innermost)
+        inner = margin + (self._style.braced if braced else self._style.bare)
+        lines = self._statements(piece[depth], inner) + ([] if innermost else self._side(piece, inner, depth + 1))
+        return self._loop(self._source.text(self._plan.levels[depth].header), "", lines, margin, braced)
 
-        return "\n".join(map(indented, lines))
+    def _main(self, margin: int, depth: int = 0) -> list[str]:
+        """The nest under the new headers, which bring the comments beside them and their closing braces along."""
+        plan, innermost = self._plan, depth + 1 == len(self._plan.levels)
+        body = self._bodies[plan.order[depth]]
+        remark, closing = (decode(self._source.data[slice(*span)]) for span in (body.remark, body.closing))
+        below = self._bodies[depth].below
+        commented = bool(closing or _text.comments(self._source, *below))
+        braced = commented or self._needs_braces(depth, plan.main[depth], innermost)
+        inner = margin + (self._style.braced if braced else self._style.bare)
+        lines = self._statements(plan.main[depth], inner) + ([] if innermost else self._main(inner, depth + 1))
+        lines = self._loop(plan.headers[depth], remark, [*lines, *self._comments(below, inner)], margin, braced)
+        return [*lines[:-1], lines[-1] + closing]
 
-    def _origin(self, header: str) -> Place:
-        """The old header that a new one is made from: the one with the same step."""
-        step = header.rpartition(";")[2]
-        return next(place for place in self._plan.headers if self._source.text(place).rpartition(";")[2] == step)
+    def _needs_braces(self, depth: int, places: Sequence[Place], innermost: bool) -> bool:
+        """Where a body has one statement, it gets braces if the author gives them to such a body."""
+        bodies = self._bodies
+        habit = all(body.braces for body in bodies) or (bodies[depth].braces and len(bodies[depth].passages) == 1)
+        if habit or len(places) != innermost:
+            return True
+        if not innermost or (places[0] in bodies[-1].passages and not bodies[-1].braces):
+            return False
+        passage = self._passages[places[0]]
+        return passage.first < passage.start or self._source.text(places[0]).startswith(("if", "switch"))
 
-    def _header(self, place: Place, text: str) -> tuple[str, str]:
-        """With the comment at the end of its line."""
-        data, end = self._source.data, self._source.span(place)[1]
-        brace = re.compile(rb"[ \t]*\{").match(data, end)
-        end = brace.end() if brace else end
-        return text, decode(data[end : self._through_comments(end)])
+    def _loop(self, header: str, remark: str, lines: list[str], margin: int, braced: bool) -> list[str]:
+        header = self._style.margin(margin) + header
+        return self._braced(header, remark, lines, margin) if braced else [header + remark, *lines]
 
-    def _through_comments(self, offset: int) -> int:
-        match = _REST_OF_LINE.match(self._source.data, offset)
-        return match.end() if match else offset
+    def _braced(self, header: str, remark: str, lines: list[str], margin: int) -> list[str]:
+        style = self._style
+        indent = style.margin(margin + style.brace)
+        opening = [header + remark, indent + "{"] if style.opening is None else [f"{header}{style.opening}{{{remark}"]
+        return [*opening, *lines, indent + "}"]
 
-    def _closed(self, end: int) -> int:
-        """Past a statement's semicolon."""
-        after = _text.next_token(self._source, end)
-        return (
-            after + 1
-            if self._source.data[after : after + 1] == b";" and self._source.data[end - 1 : end] not in b";}"
-            else end
-        )
-
-    def _nest(self, headers: Sequence[tuple[str, str]], piece: Piece) -> list[str]:
-        statements = [*piece.repeated, *piece.statements]
-        lines = [line for place in statements for line in self._statement(place)]
-        while lines and not lines[0]:
-            del lines[0]
-        single = len(statements) == 1 and not lines[0].startswith(("/", "if"))
-        for header in headers[::-1]:
-            bare = single and not self._style.always_braces
-            lines = (
-                ["".join(header), *(self._style.step + line for line in lines)] if bare else self._braced(header, lines)
-            )
-            single = True
+    def _statements(self, places: Sequence[Place], margin: int) -> list[str]:
+        lines: list[str] = []
+        for place in places:
+            lines += [""] * (self._passages[place].spaced and bool(lines)) + self._statement(place, margin)
         return lines
 
-    def _braced(self, header: tuple[str, str], lines: list[str]) -> list[str]:
-        style, (text, comment) = self._style, header
-        first = (
-            [text + comment, style.brace_indent + "{"]
-            if style.opening is None
-            else [text + style.opening * bool(text) + "{" + comment]
-        )
-        return [*first, *(line and style.body_indent + line for line in lines), style.brace_indent + "}"]
+    def _statement(self, place: Place, margin: int) -> list[str]:
+        passage = self._passages[place]
+        span = (passage.start, passage.end) if place in self._written else (passage.first, passage.last)
+        self._written.add(place)
+        edits = [each for each in self._replaced if passage.start <= each[0] < passage.end]
+        if self._source.data[passage.end - 1] == ord(","):  # one declarator of several
+            edits.append((passage.end - 1, passage.end, ";"))
+        return self._moved(span, passage.start, margin, edits)
 
-    def _statement(self, place: Place) -> list[str]:
-        """Its lines without their common margin, with the comments above it and after it."""
-        source = self._source
-        start, end = source.span(place)
-        first = place.line
-        if _text.starts_line(source, place):
-            while first > self._plan.extents[0].line + 1 and (above := self._comment_above(first, start)):
-                first = above
-            start = source.offset(first, 1)
-        end, text = self._through_comments(self._closed(end)), ""
-        for begin, finish, new in self._replaced:
-            if start <= begin and finish <= end:
-                text, start = text + decode(source.data[start:begin]) + new, finish
-        margin = len(_text.indentation(source, place.line).expandtabs())
-        lines = re.split(r"\r\n?|\n", text + decode(source.data[start:end]))
-        widths = [len(line[: len(line) - len(line.lstrip())].expandtabs()) for line in lines]
-        return [
-            " " * max(0, width - margin) + line.lstrip() if line.strip() else ""
-            for line, width in zip(lines, widths, strict=True)
-        ]
+    def _comments(self, span: Span, margin: int) -> list[str]:
+        return [line for each in _text.comments(self._source, *span) for line in self._moved(each, each[0], margin)]
 
-    def _comment_above(self, line: int, statement: int) -> int | None:
-        """The first line of the comment, or the blank line, that ends just above a line."""
-        source, top = self._source, line - 1
-        if source.line(top).rstrip().endswith("*/"):
-            while top > 1 and "/*" not in source.line(top):
-                top -= 1
-        return top if _text.next_token(source, source.offset(top, 1)) == statement else None
+    def _moved(self, span: Span, anchor: int, margin: int, edits: Sequence[tuple[int, int, str]] = ()) -> list[str]:
+        """Some text with its edits, moved sideways until the line of the `anchor` has this margin."""
+        data, (position, last), text = self._source.data, span, ""
+        for start, end, new in edits:
+            text, position = text + decode(data[position:start]) + new, end
+        first, *others = _LINE_END.split(text + decode(data[position:last]))
+        old, new = margin_at(self._source, anchor), self._style.margin(margin)
+        new = old if width(old) == margin else new
+
+        def moved(line: str) -> str:
+            if old == new or not line.strip():
+                return line
+            if line.startswith(old) and "\t" not in line[len(old) :].partition(line.lstrip()[0])[0]:
+                return new + line[len(old) :]
+            own = width(line[: len(line) - len(line.lstrip())])
+            return self._style.margin(max(0, own + margin - width(old))) + line.lstrip()
+
+        return [new + first, *map(moved, others)]

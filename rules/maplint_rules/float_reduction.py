@@ -23,6 +23,7 @@ Give leave for this loop alone, and compile with `-fopenmp-simd`:
 The fix adds that pragma. It is unsafe, since the result may change. Under `-ffast-math` the rule is silent.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from maplint.api import Finding, Fix, Loop, Reduction, Related, Severity, rule
@@ -63,9 +64,10 @@ def _pragma(totals: Sequence[Reduction]) -> str:
 
 
 def _fix(loop: Loop, names: str) -> Fix | None:
-    if loop.directives or not loop.fits_simd or not _text.starts_line(loop.source, loop.place):
+    source, place = loop.source, loop.place
+    spelt_out = _text.starts_line(source, place) and re.match(r"for\b", source.text(place))
+    if not loop.fits_simd or loop.directives or not spelt_out or _text.pragmas_before(source, place):
         return None
-    pragma = _text.indentation(loop.source, loop.place.line) + _pragma(loop.reductions)
-    return Fix(
-        f"Let the updates of {names} be reordered", (_text.line_before(loop.place, pragma),), tuple(loop.assumes)
-    )
+    pragma = _text.indentation(source, place.line) + _pragma(loop.reductions)
+    assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
+    return Fix(f"Let the updates of {names} be reordered", (_text.line_before(place, pragma),), assumes)

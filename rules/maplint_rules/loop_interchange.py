@@ -65,9 +65,7 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _help(change: Interchange) -> str:
-    steps = []
-    if change.accumulator:
-        steps.append("use `{1}` in place of `{0}`".format(*change.accumulator))
+    steps = [f"use `{element}` in place of `{variable}`" for variable, element in change.accumulators]
     if change.splits:
         steps.append("move the statements around the inner loop into loops of their own")
     counters = change.counters

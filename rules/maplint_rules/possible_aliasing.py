@@ -18,11 +18,14 @@ If callers never pass overlapping arrays, say so:
 The fix adds `restrict`. It is unsafe, since it binds the callers.
 """
 
+import re
 from collections.abc import Iterator
 
-from maplint.api import Edit, Finding, Fix, Loop, Overlap, Related, Severity, rule
+from maplint.api import Edit, Finding, Fix, Loop, Overlap, Place, Related, Severity, Source, rule
 from maplint_rules import _text
 from maplint_rules._words import quoted, the_loop
+
+_BRACKET = re.compile(rb"(\s*\[)(\])?")
 
 
 @rule("possible-aliasing", Severity.NOTE, default=False)
@@ -52,17 +55,19 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 def _fix(loop: Loop, overlaps: list[Overlap]) -> Fix | None:
     pointers = dict.fromkeys(overlap.pointer for overlap in overlaps)
-    edits = []
-    for pointer in pointers:
-        if not pointer or pointer.place.path != loop.place.path or loop.source.text(pointer.place) != pointer.name:
-            return None
-        before = _text.code_before(loop.source, pointer.place)
-        if not before.endswith(("*", "*const", "* const")):
-            return None
-        edits.append(Edit(_text.at_start(pointer.place), "restrict "))
+    edits = [edit for each in pointers if each and (edit := _restrict(each.name, each.place, loop.source))]
+    if len(edits) < len(pointers):
+        return None
     names = quoted(pointer.name for pointer in pointers if pointer)
-    return Fix(
-        f"Declare {names} `restrict`",
-        tuple(edits),
-        (f"no caller passes {names} overlapping anything else that the function uses",),
-    )
+    assumption = f"no caller passes {names} overlapping anything else that the function uses"
+    return Fix(f"Declare {names} `restrict`", tuple(edits), (assumption,))
+
+
+def _restrict(name: str, place: Place, source: Source) -> Edit | None:
+    """In `float *p` the keyword goes before the name, and in `float p[n]` inside the first bracket."""
+    if place.path != source.path or source.text(place) != name:
+        return None
+    if bracket := _BRACKET.match(source.data, source.span(place)[1]):
+        return Edit(source.place(bracket.end(1), bracket.end(1)), "restrict" if bracket[2] else "restrict ")
+    spelt_out = _text.code_before(source, place).endswith(("*", "*const", "* const"))
+    return Edit(_text.at_start(place), "restrict ") if spelt_out else None

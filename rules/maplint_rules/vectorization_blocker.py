@@ -19,6 +19,7 @@ several obstacles, and loops that read, write, allocate or lock, get no finding.
 
 import re
 from collections.abc import Iterator
+from itertools import chain, count
 
 from maplint.api import (
     Edit,
@@ -32,6 +33,7 @@ from maplint.api import (
     Related,
     Severity,
     decode,
+    encode,
     rule,
 )
 from maplint_rules import _text
@@ -92,18 +94,25 @@ def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
 def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
     source, place, header = loop.source, overlap.other.place, loop.source.text(loop.place)
     inside = loop.place[:3] <= place[:3] and place[3:] <= loop.place[3:] and place.path == source.path
-    if (
-        not inside
-        or loop.directives
-        or not (_text.starts_line(source, loop.place) and _text.stands_in_block(source, loop.place))
-    ):
-        return None
-    text, start = source.text(place), header.partition(";")[0] if header.startswith("for") else ""
-    if text != overlap.other.text or set(re.findall(r"(\w+)\s*=", start)) & set(re.findall(r"\w+", text)):
+    text = overlap.other.text
+    if not inside or loop.directives or source.text(place) != text or re.search(r"&&|\|\||\?", header):
+        return None  # behind another test, the bound may not be there to read
+    start = header.partition(";")[0] if header.startswith("for") else ""
+    if set(re.findall(r"(\w+)\s*=", start)) & set(re.findall(r"\w+", text)):
         return None  # the loop's own start sets something that the bound is made of
-    taken = set(re.findall(r"\w+", decode(source.data)))
-    stems = ["end", f"{loop.counter or 'loop'}_end"]
-    name = next(each for each in (*stems, f"{stems[1]}_{loop.place.line}") if each not in taken or each not in stems)
-    copy = f"{_text.indentation(source, loop.place.line)}const {overlap.bound_type} {name} = {text};"
-    edits = _text.line_before(loop.place, copy), Edit(place, name)
-    return Fix(f"Copy `{text}` to a local", edits, (f"`{overlap.store.text}` never overlaps `{text}`",))
+    name, offset = _fresh_name(loop), source.span(loop.place)[0]
+    if _text.starts_line(source, loop.place) and _text.stands_in_block(source, loop.place):
+        copy = f"{_text.indentation(source, loop.place.line)}const {overlap.bound_type} {name} = {text};"
+        edits = [_text.claim(source, _text.opening(source, offset, b"{}")), _text.line_before(loop.place, copy)]
+    elif re.fullmatch(rf"for\s*\(\s*{re.escape(overlap.bound_type)}\s+\w+\s*=[^/]*", start):
+        semicolon = offset + len(encode(start))
+        edits = [Edit(source.place(semicolon, semicolon), f", {name} = {text}")]
+    else:
+        return None
+    assumption = f"`{overlap.store.text}` never overlaps `{text}`"
+    return Fix(f"Copy `{text}` to a local", (*edits, Edit(place, name)), (assumption,))
+
+
+def _fresh_name(loop: Loop) -> str:
+    taken, stem = set(re.findall(r"\w+", decode(_text.code(loop.source)))), f"{loop.counter or 'loop'}_end"
+    return next(name for name in chain(("end", stem), (f"{stem}{n}" for n in count(2))) if name not in taken)

@@ -1,0 +1,97 @@
+"""What an order of a nest costs.
+
+An order is judged by the cache lines that each innermost iteration brings in, and by whether that iteration must wait
+for the one before it: strides alone would turn a parallel update into a serial sum, which may be no gain.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from maplint.analysis.band import Band
+from maplint.analysis.scalars import Role, is_floating
+from maplint.analysis.strides import rate
+from maplint.ir.nodes import Loop
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import Substitution
+from maplint.symbolic.poly import Poly, bit
+
+_WAIT = 0.75  # what waiting for the last iteration's result costs, in cache lines
+_GAIN = 1.5
+_ROW_BITS = 12  # a symbolic length counts as 4,096
+
+
+class Stream(NamedTuple):
+    """Accesses that move together."""
+
+    accesses: Sequence[Access]
+    cached: bool = False  # all that they touch stays in the first-level cache
+
+
+class Locality:
+    def __init__(self, band: Band, streams: Sequence[Stream]) -> None:
+        self._band, self._streams, self._model = band, streams, band.model
+        addresses = [self._by_position(stream.accesses[0].address) for stream in streams]
+        algebra, axis = self._model.algebra, self._model.evolution.axis
+        self._steps = {loop: [rate(algebra, each, axis(loop), True) for each in addresses] for loop in band.loops}
+
+    def _by_position(self, address: Poly) -> Poly:
+        """An address in which a step of an outer loop leaves the inner counters where they are."""
+        for loop in self._band.loops[:0:-1]:
+            axis, position = self._model.evolution.axis(loop), self._band.position(loop)
+            if position is not None and position != Poly.of(axis):
+                back = {axis: Poly.of(axis) * 2 - position}
+                address = Substitution(self._model.algebra, back.get, bit(loop)).poly(address)
+        return address
+
+    def lines(self, innermost: Loop) -> list[float]:
+        """The cache lines that each stream brings in for one iteration."""
+        line = self._model.cpu.line_bytes
+        return [
+            1 if step is None or step.terms else min(1, abs(step.constant) / line) for step in self._steps[innermost]
+        ]
+
+    def pays(self, innermost: Loop) -> bool:
+        """Whether the nest gains clearly with this loop innermost, and no access is left to stride."""
+        in_order = all(
+            lines < 1 or each.cached for each, lines in zip(self._streams, self.lines(innermost), strict=True)
+        )
+        return in_order and self._cost(self._band.loops[-1]) >= _GAIN * self._cost(innermost)
+
+    def rank(self, order: Sequence[Loop]) -> tuple[float, list[int], int]:
+        """The innermost loop's cost, how far the others make its streams jump, and how many loops move."""
+        whole = [*self._band.loops[: -len(order)], *order]
+        weights = [
+            bool(lines) * (1 + any(access.writes for access in stream.accesses))
+            for stream, lines in zip(self._streams, self.lines(order[-1]), strict=True)
+        ]
+        jumps = [
+            sum(weight * _bits(step) for weight, step in zip(weights, self._steps[loop], strict=True))
+            for loop in whole[-2::-1]
+        ]
+        return self._cost(order[-1]), jumps, len(order)
+
+    def _cost(self, innermost: Loop) -> float:
+        return sum(self.lines(innermost)) + _WAIT * self._waits(innermost)
+
+    def _waits(self, innermost: Loop) -> bool:
+        """Whether each iteration needs a result of the one before, and the compiler may not reorder the two."""
+        if self._model.function.fast_math:
+            return False
+        flow = self._band.flows[-1]
+        if innermost is flow.loop and any(
+            each.role is Role.CARRIED or (each.role is Role.REDUCTION and is_floating(each.phi))
+            for each in flow.scalars.all
+        ):
+            return True
+        for (accesses, _), step in zip(self._streams, self._steps[innermost], strict=True):
+            written = {each.address.constant for each in accesses if each.writes and is_floating(each.value.args[3])}
+            read = {each.address.constant for each in accesses if not each.writes}
+            if step is not None and not step.terms and any(place - step.constant in read for place in written):
+                return True
+        return False
+
+
+def _bits(step: Poly | None) -> int:
+    if step is None or not step.terms:
+        return _ROW_BITS if step is None else abs(step.constant).bit_length()
+    return max(_ROW_BITS * len(monomial) + abs(factor).bit_length() for monomial, factor in step.terms.items())

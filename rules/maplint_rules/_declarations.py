@@ -1,0 +1,46 @@
+"""Removes the declarations of variables that a rewritten nest was the last to use."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from maplint.api import Edit, Place, Source, decode, encode
+from maplint_rules import _text
+
+_CONSTANT = rb"(?:\s*=\s*-?[\d.]\w*(?:\.\w*)?)?"
+
+
+def remove(names: Sequence[Place], nest: Place, source: Source) -> Iterator[Edit]:
+    unused = [name for name in names if not _is_used(name, nest, source)]
+    for line in sorted({name.line for name in names}):
+        start = source.offset(line, 1)
+        old = new = _text.code(source)[start : start + len(encode(source.line(line)))]
+        for name in (encode(source.text(name)) for name in unused if name.line == line):
+            new = _without(name, new)
+        if old != source.data[start : start + len(old)] or new == old:
+            yield _text.claim(source, start)  # another nest may be the last to use it
+        else:
+            end = start + len(old) if new.strip() else source.offset(line + 1, 1)
+            yield Edit(source.place(start, end), decode(new) if new.strip() else "")
+
+
+def _is_used(name: Place, nest: Place, source: Source) -> bool:
+    """Whether the name stands anywhere in its block but in the nest, or in a macro."""
+    code, (first, last), declared = _text.code(source), source.span(nest), source.span(name)[1]
+    word = rb"\b" + re.escape(encode(source.text(name))) + rb"\b"
+    if re.search(rb"#[ \t]*define(?:\\\r?\n|[^\n])*" + word, code):
+        return True
+    depth = 0
+    for token in re.compile(rb"[{}]|" + word).finditer(code, declared):
+        depth += (token[0] == b"{") - (token[0] == b"}")
+        if depth < 0:
+            break
+        if token[0] not in b"{}" and not first <= token.start() < last:
+            return True
+    return False
+
+
+def _without(name: bytes, line: bytes) -> bytes:
+    declarator = re.escape(name) + _CONSTANT
+    if re.fullmatch(rb"\s*(?:\w+\s+)+" + declarator + rb"\s*;\s*", line):
+        return b""
+    return re.sub(rb",\s*" + declarator + rb"(?=\s*[,;])|(?<=\w\s)" + declarator + rb"\s*,\s*", b"", line, count=1)

@@ -1,0 +1,116 @@
+"""How a nest of loops is laid out: where its braces and comments stand, and how it is indented.
+
+Stretches of text are byte offsets, and margins are columns.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from maplint.api import Level, Place, Source
+from maplint_rules import _text
+
+Span = tuple[int, int]
+
+_TAB = 8
+_USUAL_STEP = 4
+
+
+class Unreadable(Exception):
+    """The nest holds text that belongs to none of its statements, such as a `typedef`."""
+
+
+class Passage(NamedTuple):
+    """A statement from `start` to `end`, with the comments above it and beside it from `first` to `last`."""
+
+    first: int
+    start: int
+    end: int
+    last: int
+    spaced: bool  # a blank line stands above it
+
+
+@dataclass(frozen=True, slots=True)
+class Body:
+    """Of one loop."""
+
+    braces: Span | None  # the offsets of the two
+    remark: Span  # the comment beside the header
+    passages: dict[Place, Passage]
+    below: Span  # the comments before the closing brace
+    closing: Span  # the comment after it
+
+
+class Style(NamedTuple):
+    """Margins are beyond that of the loop's header."""
+
+    opening: str | None  # what stands between a header and its brace; None if the brace has its own line
+    brace: int
+    braced: int  # of the statements in braces
+    bare: int  # of a statement without them
+    tabs: bool
+
+    def margin(self, columns: int) -> str:
+        return "\t" * (columns // _TAB) + " " * (columns % _TAB) if self.tabs else " " * columns
+
+
+def width(margin: str) -> int:
+    return len(margin.expandtabs(_TAB))
+
+
+def margin_at(source: Source, offset: int) -> str:
+    return _text.indentation(source, source.position(offset)[0])
+
+
+def read_body(source: Source, level: Level) -> Body:
+    code, header = _text.code(source), source.span(level.header)[1]
+    opening = _text.next_token(source, header)
+    braced = code[opening : opening + 1] == b"{"
+    beside = opening + 1 if braced and not source.data[header:opening].strip(b" \t") else header
+    remark = beside, _text.rest_of_line(source, beside)
+    position = max(remark[1], opening + 1 if braced else 0)
+    if source.data[remark[1] : position].strip() not in (b"", b"{"):
+        raise Unreadable
+    passages = {}
+    for place in level.statements:
+        start, end = source.span(place)
+        if code[position:start].strip() or start < position:
+            raise Unreadable
+        after = _text.next_token(source, end)
+        end = after + 1 if code[after : after + 1] in (b";", b",") else end
+        first = start - len(source.data[position:start].lstrip())
+        spaced = re.search(rb"\n\s*\n", source.data[position:first]) is not None
+        position = _text.rest_of_line(source, end)
+        passages[place] = Passage(first, start, end, position, spaced)
+    if not braced:
+        return Body(None, remark, passages, (position, position), (position, position))
+    closing = _text.next_token(source, position)
+    if code[closing : closing + 1] != b"}":
+        raise Unreadable
+    return Body(
+        (opening, closing),
+        remark,
+        passages,
+        (position, closing),
+        (closing + 1, _text.rest_of_line(source, closing + 1)),
+    )
+
+
+def read_style(source: Source, levels: tuple[Level, ...], bodies: list[Body]) -> Style:
+    """That of the nest's first loop with braces, and of its first without."""
+
+    def beyond(level: Level, offset: int) -> int:
+        return width(margin_at(source, offset)) - width(_text.indentation(source, level.header.line))
+
+    inside = [beyond(level, source.span(level.statements[0])[0]) for level in levels]
+    at, (opening, closing) = next((at, body.braces) for at, body in enumerate(bodies) if body.braces)
+    gap = source.data[source.span(levels[at].header)[1] : opening]
+    extent = levels[0].extent
+    tabs = any("\t" in _text.indentation(source, line) for line in range(extent.line, extent.end_line + 1))
+    usual = _TAB if tabs else min(width(_text.indentation(source, extent.line)) or _USUAL_STEP, _USUAL_STEP)
+    step = next((each for each in inside if each > 0), usual)
+    braced, brace = inside[at] if inside[at] > 0 else step, beyond(levels[at], closing)
+    brace = brace if _text.starts_line(source, source.place(closing, closing)) and brace > 0 else 0
+    bare = (each for each, body in zip(inside, bodies, strict=True) if not body.braces and each > 0)
+    beside = None if gap.strip(b" \t") else " " if gap else ""
+    return Style(beside, brace, braced, next(bare, brace or braced), tabs)

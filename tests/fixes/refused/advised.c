@@ -1,0 +1,144 @@
+// Each nest is worth reordering, but moving its text would change what it does.
+#define N 700
+#define EACH(i) for (int i = 0; i < N; i++)
+static double a[N][N], b[N][N], c[N][N], sum[N];
+static int first[1];
+
+void in_a_macro(void)
+{
+    EACH(j)
+        EACH(i)
+            a[i][j] = 0;
+}
+
+void partly_left_out(void)
+{
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++) {
+#ifdef SKEW
+            a[i][j] = a[i + 1][j - 1];
+#endif
+            a[i][j] *= 2;
+        }
+}
+
+double accumulator_read_after(void)
+{
+    double s = 0;
+    for (int j = 0; j < N; j++) {
+        s = 0;
+        for (int i = 0; i < N; i++)
+            s += a[i][j];
+        sum[j] = s;
+    }
+    return s;
+}
+
+int last_match_read_after(void)
+{
+    int found = -1;
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++)
+            if (a[i][j] > 0)
+                found = i;
+    return found;
+}
+
+int counter_of_a_triangle_read_after(void)
+{
+    int i, j;
+    for (j = 0; j < N; j++)
+        for (i = 0; i < j; i++)
+            a[i][j] = 0;
+    return i;
+}
+
+void starts_from_the_inner_counter(int i)
+{
+    for (int j = i; j < N; j++)
+        for (i = 0; i < N; i++)
+            a[i][j] = 0;
+}
+
+void start_is_overwritten(int m[N][N])
+{
+    for (int j = m[0][0]; j < N; j++)
+        for (int i = 0; i < N; i++)
+            m[i][j] = 5;
+}
+
+void counter_hides_a_bound(int i)
+{
+    for (int j = 0; j < i; j++)
+        for (int i = 0; i < N; i++)
+            a[i][j] = 0;
+}
+
+void element_names_a_hidden_variable(int k)
+{
+    for (int j = 0; j < N; j++) {
+        double s = 0;
+        for (int i = 0; i < N; i++) {
+            int k = i;
+            s += a[k][j];
+        }
+        b[k][j] = s;
+    }
+}
+
+void final_counter_is_used(void)
+{
+    int i;
+    for (int j = 0; j < N; j++) {
+        for (i = 0; i < N - 1; i++)
+            a[i][j] = 0;
+        a[i][j] = 1;
+    }
+}
+
+void a_type_between_the_loops(void)
+{
+    for (int j = 0; j < N; j++) {
+        typedef float narrow;
+        for (int i = 0; i < N; i++)
+            a[i][j] = (narrow)a[i][j];
+    }
+}
+
+void while_loops(void)
+{
+    int j = 0;
+    while (j < N) {
+        int i = 0;
+        while (i < N) {
+            a[i][j] = 0;
+            i++;
+        }
+        j++;
+    }
+}
+
+void collapse_reaches_in(void)
+{
+#pragma omp parallel for collapse(2)
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            for (int k = 0; k < N; k++)
+                c[i][j] += a[i][k] * b[k][j];
+}
+
+void pragma_on_the_inner_loop(void)
+{
+    for (int j = 0; j < N; j++)
+#pragma omp simd
+        for (int i = 1; i < N; i++)
+            a[i][j] = a[i][j + 1];
+}
+
+void a_pragma_of_another_language(void)
+{
+#pragma acc parallel loop
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++)
+            sum[j] += a[i][j];
+}

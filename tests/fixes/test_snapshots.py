@@ -1,0 +1,75 @@
+"""What the fixes make of some sources. `MAPLINT_UPDATE=1` writes the `.fixed` files anew; review their diff.
+
+`safe/` must change under `--fix`, `unsafe/` only with `--unsafe-fixes` too, and `refused/` under neither.
+"""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import wants
+
+FOLDER = Path(__file__).parent
+NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER)]
+RULES = "loop-interchange,float-reduction,possible-aliasing,vectorization-blocker"
+
+
+def fix(folder, *flags):
+    wants.maplint("--fix", "--no-cache", *flags, cwd=folder)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in wants.sources(folder)}
+
+
+@pytest.fixture(scope="module")
+def rounds(tmp_path_factory):
+    """The sources after `--fix`, and after `--unsafe-fixes` for those that are meant to need it."""
+    folder = tmp_path_factory.mktemp("fixes")
+    for kind in ("safe", "unsafe", "refused"):
+        shutil.copytree(FOLDER / kind, folder / kind)
+    safe = fix(folder, "--select", RULES)
+    fix(folder, "--unsafe-fixes", "--select", "loop-interchange", "refused", "unsafe/nests.c")
+    return folder, safe, fix(folder, "--unsafe-fixes", "--select", RULES, "unsafe/loops.c")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_result_is_as_expected(rounds, name):
+    _, safe, unsafe = rounds
+    original, snapshot = (FOLDER / name).read_bytes(), (FOLDER / name).with_suffix(".fixed")
+    assert (safe[name] != original) == name.startswith("safe/")
+    if name.startswith("refused/"):
+        assert unsafe[name] == original
+        return
+    if os.environ.get("MAPLINT_UPDATE"):
+        snapshot.write_bytes(unsafe[name])
+    assert unsafe[name].decode() == snapshot.read_text("utf-8")
+
+
+def test_only_the_refused_nests_are_left_and_each_of_them(rounds):
+    answer = wants.maplint("--no-cache", "--format", "json", "--select", "loop-interchange", cwd=rounds[0])
+    findings = json.loads(answer)["findings"]
+    functions = re.findall(r"^\w+ \w+\(.*\)$", (FOLDER / "refused/advised.c").read_text(), re.MULTILINE)
+    assert [each["path"] for each in findings] == ["refused/advised.c"] * len(functions)
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+def test_the_results_compile(rounds):
+    subprocess.run(["gcc", "-fsyntax-only", "-fopenmp", *wants.sources(rounds[0])], check=True)
+
+
+def test_line_ends_and_encoding_stay(tmp_path):
+    def foreign(path):
+        return path.read_text("utf-8").replace("\n", "\r\n").encode("latin-1")
+
+    (tmp_path / "styles.c").write_bytes(foreign(FOLDER / "safe/styles.c"))
+    assert fix(tmp_path)["styles.c"] == foreign(FOLDER / "safe/styles.fixed")
+
+
+def test_a_guess_of_the_parser_makes_a_fix_unsafe(tmp_path):
+    text = "void f(int n, real a[n][n]) { for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] = 0; }\n"
+    (tmp_path / "guess.c").write_text('#include "missing.h"\n' + text)
+    assert fix(tmp_path)["guess.c"].endswith(text.encode())
+    assert b"for (int i = 0; i < n; i++) for (int j" in fix(tmp_path, "--unsafe-fixes")["guess.c"]

@@ -1,0 +1,69 @@
+struct list { int length; };
+
+float sum(const float *x, int n)
+{
+    float total = 0;
+    for (int i = 0; i < n; i++)
+        total += x[i];
+    return total;
+}
+
+float sum_under_a_test(const float *x, int n)
+{
+    float total = 0;
+    if (n > 100) for (int i = 0; i < n; i++) total += x[i];
+    return total;
+}
+
+void bound(int *restrict out, int *in, const struct list *list)
+{
+    for (int i = 0; i < list->length; i++)
+        in[i] += out[i];
+}
+
+void bound_of_an_inner_loop(int rounds, int *shelf, const int *restrict more, const int *lines)
+{
+    while (rounds--)
+        for (int k = 0; k < *lines; k++)
+            shelf[k] += more[k];
+}
+
+void scale(float *out, const float *in, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] * 2;
+}
+
+void scale_arrays(int n, float out[n], float twice[], const float in[n])
+{
+    for (int i = 0; i < n; i++) {
+        out[i] = in[i];
+        twice[i] = in[i] * 2;
+    }
+}
+
+void with_a_prototype(float *const out, const float *in, int n);
+
+void with_a_prototype(float *const out, const float *in, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] * 2;
+}
+
+void two_bounds(int *shelf, const int *restrict more, const int *lines)
+{
+    for (int k = 0; k < *lines; k++)
+        shelf[k] += more[k];
+    for (int k = 0; k < *lines; k++)
+        shelf[k] *= more[k];
+}
+
+float dot_and_copy(float *copy, const float *x, int n)
+{
+    float total = 0;
+    for (int i = 0; i < n; i++) {
+        copy[i] = x[i];
+        total += x[i] * x[i];
+    }
+    return total;
+}

@@ -1,0 +1,58 @@
+"""Random nests give the same bits after `--fix` as before. `MAPLINT_FIX_SEEDS=100-200` tries other seeds."""
+
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import wants
+from fixes import random_nests
+
+FIRST, LAST = map(int, os.environ.get("MAPLINT_FIX_SEEDS", "1-2").split("-"))
+NESTS = 120
+
+pytestmark = pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not installed")
+
+
+def run(path, *arguments):
+    subprocess.run(["gcc", "-w", "-ffp-contract=off", path, "-o", path.with_suffix("")], check=True)
+    done = subprocess.run([path.with_suffix(""), *arguments], capture_output=True, text=True, check=True, timeout=120)
+    return dict(line.split() for line in done.stdout.splitlines())
+
+
+def fix(path, *flags):
+    wants.maplint("--fix", "--select", "loop-interchange", "--no-cache", *flags, path.name, cwd=path.parent)
+    return path.read_text()
+
+
+def functions(text):
+    return {match[1]: match[0] for match in re.finditer(r"^static double (nest\d+)\(.*?^}", text, re.M | re.S)}
+
+
+def check(before, after, expected, results):
+    """Returns how many nests were rewritten."""
+    old, new = functions(before), functions(after)
+    for name in old:
+        assert results[name] == expected[name], f"{old[name]}\nbecame\n{new[name]}"
+        notes = [sorted(re.findall(r"note \d+", each[name])) for each in (old, new)]
+        assert notes[0] == notes[1], f"{old[name]}\nbecame\n{new[name]}"
+    return sum(old[name] != new[name] for name in old)
+
+
+@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
+def test_fixed_nests_give_the_same_bits(seed, tmp_path):
+    path, original = tmp_path / "nests.c", random_nests.program(seed, NESTS)
+    path.write_text(original)
+    expected, expected_if_apart = run(path), run(path, "apart")
+
+    safe = fix(path)
+    rewritten = check(original, safe, expected, run(path))
+    assert rewritten >= NESTS // 10
+    assert fix(path) == safe
+
+    unsafe = fix(path, "--unsafe-fixes")
+    in_all = check(original, unsafe, expected_if_apart, run(path, "apart"))
+    assert in_all > rewritten
+    print(f"{rewritten} of {NESTS} nests rewritten by safe fixes, {in_all} in all")

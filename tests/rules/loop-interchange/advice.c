@@ -1,0 +1,55 @@
+#define N 300
+double a[N][N], b[N][N], c[N][N], cube[N][N][N], sum[N];
+
+void three_deep(void)
+{
+    for (int x = 0; x < N; x++)
+        for (int y = 0; y < N; y++)
+            for (int z = 0; z < N; z++) // want: loop-interchange "order the loops `z`, `y` and `x`, from the outside in"
+                cube[z][y][x] = 0;
+}
+
+void the_sum_keeps_its_order(void)
+{
+    for (int x = 0; x < N; x++) {
+        double s = 0;
+        for (int y = 0; y < N; y++)
+            for (int z = 0; z < N; z++) // want: loop-interchange "order the loops `y`, `z` and `x`"
+                s += cube[z][y][x];
+        sum[x] = s;
+    }
+}
+
+void product(void)
+{
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++) {
+            double s = 0;
+            for (int k = 0; k < N; k++) // want: loop-interchange "`b[k][j]` moves by 300 elements" "use `c[i][j]` in place of `s`" "loops of their own" "make the `j` loop the inner one"
+                s += a[i][k] * b[k][j];
+            c[i][j] = s;
+        }
+}
+
+void pointers(int n, float *to, const float *from)
+{
+    for (int x = 0; x < n; x++)
+        for (int y = 0; y < n; y++) // want: loop-interchange "legal if `to` and `from` do not overlap"
+            to[y * n + x] = from[y * n + x];
+}
+
+void row_pointers(int n, float **rows)
+{
+    for (int x = 0; x < n; x++)
+        for (int y = 0; y < n; y++) // want: loop-interchange "goes to another row" "the rows of `rows` do not overlap"
+            rows[y][x] = 0;
+}
+
+void walking_pointer(int n, float *g)
+{
+    for (int x = 0; x < n; x++) {
+        float *p = g + x;
+        for (int y = 0; y < n; y++, p += n) // want: loop-interchange
+            *p = 0;
+    }
+}
