@@ -61,20 +61,26 @@ def dependence_lines(row: Json) -> Iterator[str]:
 
 def cost_lines(cost: Json, cpu: str) -> Iterator[str]:
     """The sum behind a speed-up, with every figure that is needed to redo it."""
+    items = [[item["what"], *(_number(item[key]) for key in ("count", "scalar", "vector"))] for item in cost["items"]]
+    heading = [f"cycles an iteration, on {cpu}", "count", "scalar", "vector"]
+    yield from _table([heading, *items, ["sum", "", _number(cost["scalar_cost"]), _number(cost["vector_cost"])]])
+    for label, step in cost_steps(cost):
+        yield from _labelled(label, [step])
+
+
+def cost_steps(cost: Json) -> Iterator[tuple[str, str]]:
+    """From the cycles of an iteration to the speed-up."""
     length, trips, vectors, remainder = (cost[key] for key in ("vector_length", "trip_count", "vectors", "remainder"))
     scalar, vector, overhead, scalar_total, vector_total = (
         _number(cost[key]) for key in ("scalar_cost", "vector_cost", "overhead", "scalar_total", "vector_total")
     )
-    items = [[item["what"], *(_number(item[key]) for key in ("count", "scalar", "vector"))] for item in cost["items"]]
-    heading = [f"cycles an iteration, on {cpu}", "count", "scalar", "vector"]
-    yield from _table([heading, *items, ["sum", "", scalar, vector]])
     assumed = " (assumed)" * cost["trip_count_assumed"]
-    yield from _labelled("iterations", [f"{trips}{assumed} = {vectors} vectors of {length} + {remainder} left over"])
-    yield from _labelled("scalar loop", [f"{trips} x {scalar} = {scalar_total}"])
+    yield "iterations", f"{trips}{assumed} = {vectors} vectors of {length} + {remainder} left over"
+    yield "scalar loop", f"{trips} x {scalar} = {scalar_total}"
     parts = f"{overhead} set-up + {vectors} x {length} x {vector} + {remainder} x {scalar}"
-    yield from _labelled("vector loop", [f"{parts} = {vector_total}"])
+    yield "vector loop", f"{parts} = {vector_total}"
     pays = f"pays from {cost['pays_from']} iterations" if cost["pays_from"] else "never pays"
-    yield from _labelled("speed-up", [f"{scalar_total} / {vector_total} = {cost['speedup']:.2f}; vectorizing {pays}"])
+    yield "speed-up", f"{scalar_total} / {vector_total} = {cost['speedup']:.2f}; vectorizing {pays}"
 
 
 def _kernel(kernel: Json) -> Iterator[str]:
@@ -85,9 +91,9 @@ def _kernel(kernel: Json) -> Iterator[str]:
         for row in kernel["accesses"]
     ]
     yield from _accesses(accesses, ("space", "control", "cost"))
-    branches = [[where(row), row["keyword"], _uniformity(row)] for row in kernel["branches"]]
+    branches = [[where(row), row["keyword"], uniformity(row)] for row in kernel["branches"]]
     yield from _table([["place", "branch", "uniformity"], *branches])
-    values = [[where(row), row["name"], _uniformity(row)] for row in kernel["values"]]
+    values = [[where(row), row["name"], uniformity(row)] for row in kernel["values"]]
     yield from _table([["place", "value", "uniformity"], *values])
 
 
@@ -100,7 +106,7 @@ def access_cost(row: Json) -> str:
     return ""
 
 
-def _uniformity(row: Json) -> str:
+def uniformity(row: Json) -> str:
     if not row["divergent"]:
         uses = ", ".join(map(where, row.get("divergent_uses", ())))
         return f"uniform, but divergent where read at {uses}" if uses else "uniform"

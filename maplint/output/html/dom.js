@@ -1,0 +1,34 @@
+// Builds elements. Strings only ever become text nodes, so nothing in a source can become markup.
+
+const byId = (id) => document.getElementById(id);
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (name === "style") Object.assign(node.style, value);
+    else if (value != null && value !== false) node.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) if (child || child === 0) node.append(child);
+  return node;
+}
+
+const html = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+const svg = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function put(node, ...children) {
+  node.replaceChildren();
+  return fill(node, {}, children);
+}
+
+/** A sentence that quotes source text in backticks. */
+const sentence = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+const badge = (kind, text = kind) => html("span", { class: `badge ${kind}` }, text);
+const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+
+/** The index of the first item in view, and the one after the last, with a few to spare. */
+function inView(scroller, height, count) {
+  const first = Math.max(0, Math.floor(scroller.scrollTop / height) - 10);
+  return [first, Math.min(count, first + Math.ceil(scroller.clientHeight / height) + 20)];
+}
