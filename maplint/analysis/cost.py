@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from maplint.analysis.flow import Flow
-from maplint.analysis.scalars import Role, operands, tests_on
+from maplint.analysis.scalars import Role, operands, tests_on_any
 from maplint.analysis.vectorize import Legality, library_function
 from maplint.facts import Cost, CostItem, Group, LoopAccess, Pattern
 from maplint.ir.nodes import Op, Value
@@ -88,9 +88,9 @@ def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[Lo
 
 def _arithmetic(flow: Flow) -> Iterator[_Entry]:
     """The work behind what the loop stores, adds up and tests. Counters and addresses come free with the loads."""
-    loop, evolution, cycles = flow.loop, flow.model.evolution, flow.model.cpu.cycles
+    loop, cycles, moving = flow.loop, flow.model.cpu.cycles, _moving(flow)
     stores = [value for value in flow.model.effects_in(loop) if value.op is Op.STORE]
-    tests = dict.fromkeys(test for store in stores for test in tests_on(store.path, loop.body))
+    tests = tests_on_any((store.path for store in stores), loop.body)
     kept = [scalar.phi.args[1] for scalar in flow.scalars.all if scalar.role in (Role.REDUCTION, Role.CARRIED)]
     queue = list(dict.fromkeys([*(store.args[3] for store in stores), *kept, *tests]))
     seen = set(queue)
@@ -100,11 +100,22 @@ def _arithmetic(flow: Flow) -> Iterator[_Entry]:
         fresh = [operand for operand in dict.fromkeys(operands(value)) if operand not in seen]
         seen.update(fresh)
         queue += fresh
-        if value.op in _WORK and evolution.poly(value).varies & bit(loop):
+        if value.op in _WORK and value in moving:
             what = _work(value)
             yield _Entry(what, cycles[what], cycles[what] * cycles["wide" if what == "arithmetic" else "wide_division"])
     for _ in tests:
         yield _Entry("branch", cycles["branch"], 0)
+
+
+def _moving(flow: Flow) -> set[Value]:
+    """The values that cannot be worked out once, before the loop."""
+    model, moving = flow.model, set[Value]()
+    updated = {access.value for total in flow.totals for access in total.accesses}
+    for value in model.values(flow.loop):
+        loaded = value.op is Op.LOAD and (value in updated or model.access(value).address.varies & bit(flow.loop))
+        if loaded or value.op is Op.CARRIED or not moving.isdisjoint(operands(value)):
+            moving.add(value)
+    return moving
 
 
 def _work(value: Value) -> str:

@@ -10,13 +10,14 @@ from maplint.analysis import pairs
 from maplint.analysis.model import Model
 from maplint.facts import Certainty, DependenceKind
 from maplint.ir import paths
-from maplint.ir.nodes import Loop, Op
+from maplint.ir.nodes import Loop, Op, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.alias import is_object
 from maplint.symbolic.carried import Carried, Meeting
 from maplint.symbolic.poly import Atom, Form, Poly, bit
 
 _MOST_PARTNERS = 24  # listed for each pointer that may overlap others
+_MOST_OVERLAPS = 2_000  # and about how many in all
 _LARGEST_SCALAR = 256  # bytes
 _VAGUE = Meeting(1, affine=False)
 
@@ -107,20 +108,20 @@ class Conflicts:
             for access in family:
                 kind = access.writes, access.reference.type.name, access.reference.field
                 groups[number, access.base].setdefault(kind, access)
-        aliases = self._model.evolution.aliases
-        everything = [list(group.values()) for group in groups.values()]
-        loose = [each for each in everything if not all(map(is_object, aliases.origin(each[0].value.args[1]).roots))]
-        loose += [each for each in everything if not _is_plain(each[0].base) and each not in loose]
-        seen, found = set[Hashable](), []
-        for group in everything:
-            others = everything if any(group is each for each in loose) else loose
-            written = (self._overlaps(group, other) for other in others if any(each.writes for each in group))
-            for conflicts in islice(filter(None, written), _MOST_PARTNERS):
+        everything, found = [list(group.values()) for group in groups.values()], dict[Hashable, Conflict]()
+        loose = [group for group in everything if not self._is_own_object(group[0])]
+        for group in (group for group in everything if any(access.writes for access in group)):
+            others = (
+                self._overlaps(group, other) for other in (loose if self._is_own_object(group[0]) else everything)
+            )
+            for conflicts in islice(filter(None, others), max(2, min(_MOST_PARTNERS, _MOST_OVERLAPS // len(groups)))):
                 for conflict in conflicts:
-                    key = conflict.source.base, conflict.sink.base, conflict.kind
-                    found += [conflict] * (key not in seen)
-                    seen.add(key)
-        return found
+                    found.setdefault((conflict.source.base, conflict.sink.base, conflict.kind), conflict)
+        return list(found.values())
+
+    def _is_own_object(self, access: Access) -> bool:
+        roots = self._model.evolution.aliases.origin(access.value.args[1]).roots
+        return _is_plain(access.base) and all(map(is_object, roots))
 
     def _overlaps(self, group: list[Access], other: list[Access]) -> list[Conflict]:
         aliases, base, moves = self._model.evolution.aliases, group[0].base, bit(self._loop)
@@ -144,18 +145,22 @@ class Conflicts:
     def is_rewritten(self, load: Access) -> bool:
         """Whether the same iteration has always written the place before this reads it."""
         start, size = load.address.constant, load.size.number or 0
-        missing = set(range(start, start + size)) if size <= _LARGEST_SCALAR else None
-        for each in self._writes.get(load.address.shape, ()) if missing else ():
-            if each.value.index < load.value.index and paths.extends(load.value.path, each.value.path):
-                missing = {byte for byte in missing or () if not 0 <= byte - each.address.constant < each.size.constant}
-        return size > 0 and missing == set()
+        if not 0 < size <= _LARGEST_SCALAR:
+            return False
+        return all(
+            any(each.index < load.value.index and paths.extends(load.value.path, each.path) for each in stores)
+            for stores in (self._stores.get((load.address.shape, byte), ()) for byte in range(start, start + size))
+        )
 
     @cached_property
-    def _writes(self) -> dict[Poly, list[Access]]:
-        found = defaultdict[Poly, list[Access]](list)
+    def _stores(self) -> dict[tuple[Poly, int], list[Value]]:
+        """By each byte that they write."""
+        found = defaultdict[tuple[Poly, int], list[Value]](list)
         for access in self._model.accesses(self._loop):
-            if access.writes and not access.reference.masked and not access.size.terms:
-                found[access.address.shape].append(access)
+            if access.writes and not access.reference.masked:
+                shape, start = access.address.shape, access.address.constant
+                for byte in range(start, start + min(access.size.number or 0, _LARGEST_SCALAR)):
+                    found[shape, byte].append(access.value)
         return found
 
     def is_scalar(self, conflict: Conflict) -> bool:

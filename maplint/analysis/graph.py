@@ -15,7 +15,7 @@ from typing import TypeVar
 from maplint.analysis import pairs
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
-from maplint.analysis.scalars import is_memory, operands, tests_on
+from maplint.analysis.scalars import is_memory, operands, tests_on_any
 from maplint.ir import paths
 from maplint.ir.nodes import Op, Value
 from maplint.symbolic.access import Access
@@ -62,7 +62,7 @@ class Graph:
 
     def _inputs(self, value: Value) -> list[Value]:
         ways = value.data if value.op is Op.MERGE else (value.path,) if value.op > Op.LOAD else ()
-        return [*operands(value), *(test for way in ways for test in tests_on(way, self._loop.start))]
+        return [*operands(value), *tests_on_any(ways, self._loop.start)]
 
     @cached_property
     def within(self) -> list[Edge]:

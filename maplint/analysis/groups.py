@@ -1,7 +1,7 @@
 """Accesses that move together, judged as one: `p[3 * i]`, `p[3 * i + 1]` and `p[3 * i + 2]` waste nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import inf, prod
 
 from maplint.analysis.model import Model, mention
@@ -72,21 +72,28 @@ def _indirection(view: AccessView) -> Indirection | None:
     if not axis or view.stride.pattern not in (Pattern.GATHER, Pattern.IRREGULAR):
         return None
     bent = [atom for atom in access.address.atoms() if atom.varies & axis.varies and atom is not axis]
-    under = leaves(map(Poly.of, bent))
     if view.stride.pattern is Pattern.IRREGULAR:
-        return (
-            Indirection.FORMULA
-            if all(atom.form <= Form.SYMBOL or not atom.varies & axis.varies for atom in under)
-            else Indirection.CURSOR
-        )
+        return Indirection.FORMULA if _is_formula(view.model, map(Poly.of, bent), axis) else Indirection.CURSOR
     if any(atom.obscure & axis.varies for atom in bent):
         return Indirection.RELOAD
-    if access.base in bent and access.base.form is Form.LOAD:
+    if access.base in bent and access.base.form is Form.LOAD and access.reference.subscripted:
         return Indirection.ROWS
     if axis.form is Form.QUERY and axis in access.address.atoms():
         return Indirection.NUDGE
     scrambled = leaves(map(Poly.of, bent), lambda atom: atom.form is Form.APPLY and atom.data in ("wrapped *", "^"))
     return Indirection.HASH if any(atom.form is Form.APPLY for atom in scrambled) else Indirection.INDEX
+
+
+def _is_formula(model: Model, polys: Iterable[Poly], axis: Atom, depth: int = 2) -> bool:
+    """Whether they follow from the counters alone, if through a recurrence such as `k += i`."""
+    for atom in (atom for atom in leaves(polys) if atom.varies & axis.varies and atom.form > Form.SYMBOL):
+        if atom.form is not Form.RECURRENCE or atom.pointer:
+            return False
+        following = model.evolution.poly(atom.data.args[1])
+        chosen = any(each.form is Form.SELECT for each in following.atoms())
+        if chosen or (depth and not _is_formula(model, [following], axis, depth - 1)):
+            return False
+    return True
 
 
 def _record(members: list[AccessView], step: int | None) -> Record | None:

@@ -1,15 +1,15 @@
 """The `facts.Loop` of one loop."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 from math import prod
 
 from maplint import facts
-from maplint.analysis import bounds, contracts, cost, groups, interchange, pragmas, sharing
+from maplint.analysis import bounds, contracts, control, cost, groups, interchange, pragmas, sharing
 from maplint.analysis.alignment import LoopAccessView, misalignments
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import Model, mention
-from maplint.analysis.naming import Names, counter_of
+from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.scalars import Role
 from maplint.analysis.vectorize import Legality, is_forcing
 from maplint.datatypes import Sort
@@ -61,7 +61,10 @@ class LoopView:
 
     @cached_property
     def counted(self) -> bool:
-        return bool(self._model.evolution.counting(self._loop).limits)
+        counting = self._model.evolution.counting(self._loop)
+        return bool(counting.limits) or any(
+            control.changing_bound(self._model, self._loop, test) for _, test in counting.other
+        )
 
     @cached_property
     def _bounds(self) -> set[Value]:
@@ -81,8 +84,12 @@ class LoopView:
         calls = [each.data for each in model.effects_in(loop) if each.op is Op.CALL]
         if not loop.reachable or len(loop.exits) > 2 or len(set(calls)) > 1 or any(call.heavy for call in calls):
             return False
-        inner = list(_descendants(loop))
+        inner = loop.nest()[1:]
         return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and not model.is_short(loop)
+
+    @cached_property
+    def tiled(self) -> bool:
+        return any(is_tile(self._model.evolution, each) for each in self._loop.chain()[-2:])
 
     @cached_property
     def weight(self) -> float:
@@ -96,7 +103,7 @@ class LoopView:
     def promised_independent(self) -> bool:
         return any(
             "simd" in each.words or "ivdep" in each.words or is_forcing(each) for each in self.directives
-        ) or any(contracts.contracts(self._loop, [], False))
+        ) or any(contracts.contracts(self._model, self._loop))
 
     @cached_property
     def fits_simd(self) -> bool:
@@ -214,12 +221,6 @@ class LoopView:
     @cached_property
     def interchange(self) -> facts.Interchange | None:
         return interchange.advise(self._flow, self.groups, self.source) if self._loop.parent and self.hot else None
-
-
-def _descendants(loop: Loop) -> Iterator[Loop]:
-    for child in loop.children:
-        yield child
-        yield from _descendants(child)
 
 
 def _written_loop(loop: Loop | None) -> Loop | None:

@@ -139,6 +139,16 @@ def counter_of(evolution: Evolution, loop: Loop) -> Value | None:
     return next(iter(inductions), None)
 
 
+def is_tile(evolution: Evolution, loop: Loop) -> bool:
+    """Whether a loop starts where an outer loop with long steps has got to."""
+    counter = counter_of(evolution, loop)
+    start = evolution.poly(counter.args[0]) if counter else None
+    if not start or any(atom.pointer for atom in start.atoms()):
+        return False
+    stepped = (term for term in start.terms.items() if any(atom.form is Form.AXIS for atom in term[0]))
+    return any(abs(factor) > 2 or len(monomial) > 1 for monomial, factor in stepped)
+
+
 def _bracketed(value: Value) -> str:
     text = str(value.origin.text)
     return f"({text})" if value.op in (Op.BINARY, Op.SELECT) and " " in text and not _is_one_group(text) else text

@@ -1,7 +1,7 @@
 """What each variable that a loop assigns is to that loop: private, an induction, a reduction, or handed on."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -52,6 +52,16 @@ def tests_on(path: Path, since: Path | None) -> Iterator[Value]:
                 yield from tests_on(way, step.parent)
 
 
+def tests_on_any(ways: Iterable[Path], since: Path) -> dict[Value, None]:
+    """The same for many paths, each step of which is looked at once."""
+    seen, queue = set[Path](), list(ways)
+    for way in queue:
+        if way not in seen and way.depth > since.depth and way.parent:
+            seen.add(way)
+            queue += filter(None, (way.parent, way.inner, *way.alternatives))
+    return {way.test: None for way in dict.fromkeys(queue) if way.test and way.depth > since.depth}
+
+
 class Scalars:
     def __init__(self, model: Model, loop: Loop) -> None:
         self._model, self._loop = model, loop
@@ -69,16 +79,10 @@ class Scalars:
     def _deciding(self) -> tuple[set[Value], set[Value]]:
         """The tests in the loop, and those of them that decide a store, a call or an exit."""
         loop, values = self._loop, self._model.values(self._loop)
-        exits = [
-            way for each in self._model.function.loops[loop.number :] if each.first < loop.end for way in each.exits
-        ]
+        exits = [way for each in loop.nest() for way in each.exits]
         merges = [way for value in values if value.op is Op.MERGE for way in value.data]
-
-        def tests(ways: list[Path]) -> set[Value]:
-            return {test for way in set(ways) for test in tests_on(way, loop.start)}
-
-        binding = tests([*exits, *(value.path for value in values if value.op > Op.LOAD)])
-        return binding | tests([*merges, *(value.path for value in values)]), binding
+        binding = tests_on_any([*exits, *(value.path for value in values if value.op > Op.LOAD)], loop.start)
+        return {*binding, *tests_on_any([*merges, *(value.path for value in values)], loop.start)}, set(binding)
 
     @cached_property
     def all(self) -> list[Scalar]:

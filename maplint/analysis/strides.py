@@ -47,7 +47,7 @@ def _atom_rate(algebra: Algebra, atom: Atom, axis: Atom, usual: bool) -> Poly | 
         masks = atom.data == "&" and all(arg.terms for arg in atom.args)
         return first + second if masks else None
     period = atom.args[1].number
-    if second or (first.terms and period) or (period and abs(first.constant) * 2 > period):
+    if second or first.terms or (period and abs(first.constant) * 2 > period):
         return None
     return ZERO if atom.form in (Form.FLOOR, Form.DIVIDE) else first
 

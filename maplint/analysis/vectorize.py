@@ -1,28 +1,22 @@
 """Whether an innermost loop may be vectorized, what stands in the way, and what the answer rests on."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from graphlib import CycleError
 from heapq import heapify, heappop, heappush
 
-from maplint.analysis import graph
+from maplint.analysis import control, graph
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
 from maplint.analysis.graph import Edge, Graph
 from maplint.analysis.model import mention
 from maplint.analysis.reductions import Total
-from maplint.analysis.scalars import is_floating, tests_on
-from maplint.datatypes import Sort
+from maplint.analysis.scalars import tests_on
 from maplint.directives import Directive
 from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
-from maplint.ir import paths
-from maplint.ir.nodes import Op, Path, Value
-from maplint.source import Located
-from maplint.symbolic.algebra import leaves
-from maplint.symbolic.poly import Form, bit
+from maplint.ir.nodes import Op, Value
+from maplint.symbolic.poly import bit
 
 _MOST_CYCLES = 3
-_WIDEST_MOVE = 64  # bytes: a longer `memcpy` stays a call
 _INSTRUCTIONS = (
     *("fabs", "floor", "ceil", "trunc", "rint", "nearbyint", "fma", "mad", "copysign", "is", "signbit", "inf", "huge"),
     *("clz", "ctz", "popcount", "bswap", "rotate", "hto", "nto", "constant_p", "convert", "select", "shuffle", "fill"),
@@ -53,61 +47,13 @@ class Legality:
 
     @cached_property
     def obstacles(self) -> list[Obstacle]:
-        return [*self.in_control, *(self._obstacle(cycle) for cycle, _ in self._cycles)]
+        bounds = {each.name for each in self.in_control if each.kind is ObstacleKind.BOUND}
+        cycles = (self._obstacle(cycle) for cycle, _ in self._cycles)
+        return [*self.in_control, *(each for each in cycles if each.name not in bounds or each.kind not in _SERIAL)]
 
     @cached_property
     def in_control(self) -> list[Obstacle]:
-        """The obstacles that need no test of dependence."""
-        found: dict[str, Obstacle] = {}
-        for value in self._model.effects_in(self._loop):
-            if value.op >= Op.CALL:
-                found.setdefault(value.data.name, self._call(value))
-            elif value.data.type.volatile or value.data.atomic:
-                kind = ObstacleKind.VOLATILE
-                found.setdefault(kind, Obstacle(kind, mention(value), value.data.variable))
-            elif value.data.type.sort is Sort.OTHER and (value.args[2].constant or _WIDEST_MOVE + 1) > _WIDEST_MOVE:
-                name = mention(value).text.partition("(")[0].strip()
-                found.setdefault(name, Obstacle(ObstacleKind.CALL, mention(value), name))
-        if self._loop.irreducible:
-            return [*found.values(), Obstacle(ObstacleKind.JUMP, self._head)]
-        return [*found.values(), *self._exits()]
-
-    def _call(self, call: Value) -> Obstacle:
-        arguments, poly = call.args[1:], self._model.evolution.poly
-        steady = bool(arguments) and not any(poly(each).varies & bit(self._loop) for each in arguments)
-        seen = call.op is not Op.CALL or not call.data.external
-        elementwise = not seen and all(each.type.sort is not Sort.POINTER for each in arguments)
-        return Obstacle(ObstacleKind.CALL, mention(call), call.data.name, invariant=steady, elementwise=elementwise)
-
-    @property
-    def _head(self) -> Mention:
-        return Mention(self._loop.origin.head, self._loop.keyword)
-
-    def _exits(self) -> Iterator[Obstacle]:
-        counting = self._model.evolution.counting(self._loop)
-        if not counting.limits and not counting.other and self._loop.back:
-            yield Obstacle(ObstacleKind.EXIT, self._head)
-        for step, test in counting.other:
-            moving = [atom for atom in leaves(each.poly for each in test.literals()) if atom.varies & bit(self._loop)]
-            changed = [
-                atom.value for atom in moving if atom.form is Form.LOAD and not atom.args[0].varies & bit(self._loop)
-            ]
-            origins = [origin for way, origin in self._ways_out() if self._parts_at(way, step)]
-            if origins and origins[0]:
-                yield Obstacle(ObstacleKind.EXIT, Mention(origins[0].place, origins[0].text), jumps=True)
-            elif any(atom.value and atom.value.op is Op.CALL for atom in moving):
-                continue  # the call stands for it
-            elif changed and changed[0] and any(atom.form is Form.AXIS for atom in moving):
-                yield Obstacle(ObstacleKind.BOUND, mention(changed[0]), changed[0].data.variable)
-            else:
-                yield Obstacle(ObstacleKind.EXIT, mention(step.test) if step.test and step.test.origin else self._head)
-
-    def _ways_out(self) -> Iterator[tuple[Path, Located | None]]:
-        return zip(self._loop.exits, self._loop.exit_origins, strict=True)
-
-    @staticmethod
-    def _parts_at(way: Path, step: Path) -> bool:
-        return bool(step.parent and paths.extends(way, step.parent) and not paths.extends(way, step))
+        return control.obstacles(self._model, self._loop)
 
     @cached_property
     def tested(self) -> list[Edge]:
@@ -150,10 +96,9 @@ class Legality:
             chases = any(each.after.op is Op.LOAD and not each.conflict and not each.distance for each in cycle)
             kind = ObstacleKind.CHASE if chases and not edge.conflict else ObstacleKind.RECURRENCE
         if not edge.conflict:
-            return Obstacle(kind, dependence.sink, dependence.variable, dependence, floating=is_floating(edge.after))
-        floating = is_floating(edge.conflict.sink.value)
+            return Obstacle(kind, dependence.sink, dependence.variable, dependence)
         steady = not edge.conflict.sink.address.varies & bit(self._loop) and not flow.conflicts.is_scalar(edge.conflict)
-        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady, floating=floating)
+        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady)
 
     @cached_property
     def max_safe_length(self) -> int | None:

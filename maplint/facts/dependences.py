@@ -72,7 +72,6 @@ class Obstacle(NamedTuple):
     free: tuple[Place, ...] = ()  # the statements that could vectorize in a loop of their own
     invariant: bool = False  # the call's arguments, or the address that is read, are the same in every iteration
     elementwise: bool = False  # the call is of a function elsewhere, and takes no pointers
-    floating: bool = False  # what goes round the cycle is a floating-point number
     jumps: bool = False  # the exit is a `break`, a `return` or a `goto`, rather than a part of the loop's test
 
 
@@ -94,15 +93,38 @@ class Overlap(NamedTuple):
     pointer: Declaration | None  # the pointer that `restrict` would have to go on
 
 
+class Cause(StrEnum):
+    """How iterations come to meet, which decides the cure."""
+
+    VARIABLE = auto()  # they share a local variable
+    CLAUSE = auto()  # a clause gives them copies of it, but of the wrong kind
+    TOTAL = auto()  # they combine values into the same memory
+    SCRATCH = auto()  # each fills the same memory, and then uses it
+    HIDDEN_TOTAL = auto()  # either of those, in a static variable that no clause on the loop can reach
+    HIDDEN_SCRATCH = auto()
+    ELEMENTS = auto()  # one touches an element that another writes
+    GUARDS = auto()  # one end is under `atomic`, `critical` or a lock, and the other is not under the same
+
+
+class Remedy(NamedTuple):
+    """A clause that would make a pragma true."""
+
+    clause: str  # "private(t)", "reduction(+ : sum)", "safelen(4)"
+    variable: str | None  # that it lists
+    replaces: str | None  # the clause that lists the variable now: "shared"
+    enough: bool  # nothing else need change
+    assumes: tuple[str, ...] = ()  # what must hold for it to keep the results of the serial loop
+
+
 class Violation(NamedTuple):
     """A dependence that a pragma says is not there."""
 
     directive: Directive
     dependence: Dependence
     threads: bool  # iterations go to threads, rather than to the lanes of a vector
-    clause: str | None  # what would make the pragma true: "private(t)", "reduction(+ : sum)", "safelen(4)"
-    others: tuple[Mention, ...] = ()  # further accesses to the same variable that take part
-    assumes: tuple[str, ...] = ()  # what must hold for the clause to keep the results of the serial loop
+    cause: Cause
+    remedy: Remedy | None
+    others: tuple[Mention, ...]  # further accesses to the same variable that take part
 
 
 class Sharing(NamedTuple):
@@ -111,3 +133,4 @@ class Sharing(NamedTuple):
     store: Access
     apart: int  # the bytes between the places of neighbouring threads
     schedule: str | None  # the clause that deals the iterations out so finely, if that is the cause
+    others: tuple[Mention, ...] = ()  # further stores to the same line

@@ -102,6 +102,10 @@ class Loop(Protocol):
         """Innermost but for short loops, not short itself, and not given over to calls, input, output or exits."""
 
     @property
+    def tiled(self) -> bool:
+        """It, or the loop around it, starts where an outer loop with long steps has got to."""
+
+    @property
     def weight(self) -> float:
         """A guess at how often its body runs, to rank findings by."""
 

@@ -68,6 +68,7 @@ class Call(NamedTuple):
     effect: Effect
     external: bool  # the unit has no body for it
     heavy: bool = False  # input, output, allocation or a lock, which outweighs the loop around it
+    indirect: bool = False  # the first argument is the pointer that is called
 
 
 class Collective(NamedTuple):
@@ -187,6 +188,10 @@ class Loop:
 
     def holds(self, value: Value) -> bool:
         return self.first <= value.index < self.end
+
+    def nest(self) -> "list[Loop]":
+        """This loop, and then all those inside it."""
+        return [self, *(inner for child in self.children for inner in child.nest())]
 
     def chain(self) -> "list[Loop]":
         """The loops around this one from the outermost in, and then this one."""

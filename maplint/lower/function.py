@@ -61,7 +61,9 @@ class _Lowering(Statements):
     def call(self, node: Node) -> Value:
         callee, arguments = node.value, self.operands(node)
         if callee is None:
-            return self.effect(Op.CALL, arguments, node.type, Call(node.children[0].text, Effect.ANYTHING, True), node)
+            return self.effect(
+                Op.CALL, arguments, node.type, Call(node.children[0].text, Effect.ANYTHING, True, indirect=True), node
+            )
         if callee.system or callee.body is None:
             self._track_locks(callee.name, node)
             if result := builtins.lower_call(self, callee, arguments, node):

@@ -52,7 +52,10 @@ class Statements(Expressions):
 
     def _block(self, node: Node) -> None:
         self._sequence(node.children)
-        for child in node.children:
+        self._end_scope(node.children)
+
+    def _end_scope(self, nodes: Sequence[Node]) -> None:
+        for child in nodes:
             if child.kind is Kind.DECLARE and (variable := self.frame.variables.get(child.value)):
                 variable.last = len(self.values)
                 self.state.pop(variable, None)
@@ -139,7 +142,8 @@ class Statements(Expressions):
         start, test, step, body = node.children
         frame, keyword = self.frame, node.value.keyword
         outer, directives, self._directives = (frame.breaks, frame.continues), self._directives, ()
-        for part in start.children if start.kind is Kind.BLOCK else (start,):
+        starts = start.children if start.kind is Kind.BLOCK else (start,)
+        for part in starts:
             self.statement(part)
         after = frame.breaks = frame.continues = Target(self.loop)
         if is_loop(node):
@@ -162,6 +166,7 @@ class Statements(Expressions):
         else:
             self.statement(body)
         self.arrive(after)
+        self._end_scope(starts)
         frame.breaks, frame.continues = outer
 
     def _test(self, branch: Branch, test: Node, after: Target) -> None:

@@ -36,7 +36,7 @@ class Carried:
     def __init__(self, evolution: Evolution, domains: Domains, loop: Loop, also: int = 0) -> None:
         """`also` holds any further axes along which the two iterations differ, such as the thread."""
         self._evolution, self._domains, self.loop = evolution, domains, loop
-        self.instances = Instances(evolution.algebra, _axes_within(loop) | also)
+        self.instances = Instances(evolution.algebra, sum(map(bit, loop.nest())) | also)
         self.axis = evolution.axis(loop)
         self._counting = evolution.counting(loop)
         self._later = evolution.algebra.primed(self.axis)
@@ -185,14 +185,14 @@ class Carried:
     def _limits(self) -> dict[Atom, bool]:
         """The parameters in the bounds of the nest, and whether a greater value makes a loop longer."""
         found: dict[Atom, bool] = {}
-        for loop in [*self.loop.chain()[:-1], *_loops_within(self.loop)]:
+        for loop in [*self.loop.chain()[:-1], *self.loop.nest()]:
             for limit in self._evolution.counting(loop).limits:
                 for atom in self._parameters(at_least_zero(limit)):
                     found[atom] = found.get(atom, False) or limit.terms.get((atom,), 1) > 0
         return found
 
     def _prove(self, problem: Formula, overlap: Formula, runs: Formula) -> tuple[Point, tuple[Atom, ...]] | None:
-        nest = _loops_within(self.loop)
+        nest = self.loop.nest()
         own = {
             each for loop in nest for stay in self._evolution.counting(loop).stays.values() for each in stay.literals()
         }
@@ -229,11 +229,3 @@ def _has_division(poly: Poly) -> bool:
         atom.form is Form.APPLY or (atom.form in (Form.DIVIDE, Form.REMAINDER) and bool(atom.args[1].terms))
         for atom in poly.atoms()
     )
-
-
-def _loops_within(loop: Loop) -> list[Loop]:
-    return [loop, *(each for child in loop.children for each in _loops_within(child))]
-
-
-def _axes_within(loop: Loop) -> int:
-    return sum(map(bit, _loops_within(loop)))

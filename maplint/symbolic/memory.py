@@ -20,7 +20,7 @@ from maplint.symbolic.alias import Aliases
 from maplint.symbolic.poly import GROUP_IDS, WORK_ITEMS, ZERO, Atom, Form, Poly, bit
 from maplint.symbolic.values import Values, is_exact
 
-_MOST_STEPS = 300  # back through the changes to memory, for one load
+_MOST_STEPS = 100  # back through the changes to memory, for one load
 _INDEX = attrgetter("index")
 
 
@@ -58,9 +58,19 @@ class Memory:
             return values.algebra.make(Form.OPAQUE, load, (), axes, gathers=axes, **values.traits(load))
         address = values.poly(load.args[1])
         outer, self._steps = self._steps, 0
-        content = self._read(load.args[0], load, address)
+        content = self._read(self._latest(load), load, address)
         self._steps = outer
         return content
+
+    def _latest(self, load: Value) -> Value:
+        """The memory that a load sees, or that before the nest if nothing in the nest writes to its object."""
+        nest = load.loop.chain()[0] if load.loop else None
+        if nest is None or nest.irreducible:
+            return load.args[0]
+        by_root, _, calls = self._writers
+        written = any(_inside(nest, by_root.get(root, [])) for root in self._aliases.origin(load.args[1]).roots)
+        hidden = written or any(self._call_hits(call, load) for call in _inside(nest, calls))
+        return load.args[0] if hidden else nest.carried[0].args[0]
 
     def _cell(self, state: Value | None, load: Value, address: Poly, obscure: bool = False) -> Poly:
         values = self._values
@@ -167,21 +177,17 @@ class Memory:
 
     def _writers_in(self, loop: Loop, load: Value, address: Poly) -> list[Value]:
         """What in a loop may change the cell. The search ends at the first that is no exact hit."""
-
-        def inside(values: list[Value]) -> list[Value]:
-            return values[bisect_left(values, loop.first, key=_INDEX) : bisect_left(values, loop.end, key=_INDEX)]
-
         by_root, stores, calls = self._writers
         if loop.irreducible:
             return [loop.carried[0]]
-        for call in inside(calls):
+        for call in _inside(loop, calls):
             if self._call_hits(call, load):
                 return [call]
         if self._values.around(loop) & self._values.around(load.loop):
             roots = self._aliases.origin(load.args[1]).roots
-            stores = sorted({store for root in roots for store in inside(by_root.get(root, []))}, key=_INDEX)
+            stores = sorted({store for root in roots for store in _inside(loop, by_root.get(root, []))}, key=_INDEX)
         found = []
-        for store in inside(stores):
+        for store in _inside(loop, stores):
             hit = self._hit(store, load, address)
             if hit is not Hit.NO:
                 found.append(store)
@@ -211,6 +217,10 @@ class Memory:
             return None
         self.stepped.update(writers)
         return self._read(loop.carried[0].args[0], load, address) + step * Poly.of(self._axis(loop))
+
+
+def _inside(loop: Loop, values: list[Value]) -> list[Value]:
+    return values[bisect_left(values, loop.first, key=_INDEX) : bisect_left(values, loop.end, key=_INDEX)]
 
 
 def _is_bits(access: Value) -> bool:

@@ -22,50 +22,54 @@ loop of their own. It is reported where it is the only thing in the way.
 
 from collections.abc import Iterator
 
-from maplint.api import Certainty, Dependence, Finding, Loop, Obstacle, ObstacleKind, Pattern, Related, Severity, rule
-from maplint_rules._words import counted, listing, the_loop
+from maplint.api import (
+    Certainty,
+    Dependence,
+    Finding,
+    Loop,
+    Obstacle,
+    ObstacleKind,
+    Pattern,
+    Related,
+    Reordering,
+    Severity,
+    rule,
+)
+from maplint_rules._words import counted, listing, quoted, the_loop
 
 _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
 
 
 @rule("loop-carried-dependence", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.hot or not loop.counted or loop.hand_vectorized:
+    if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.straight:
         return
-    if not loop.straight or any(
-        group.indirection and any(each.mode == "write" for each in group.accesses) for group in loop.groups
-    ):
-        return
+    if any(group.indirection and access.mode == "write" for group in loop.groups for access in group.accesses):
+        return  # a histogram or a cursor is serial by design
     if change := loop.reordering:
-        found = change.dependence
-        if change.statements:
-            advice = (
-                "put the statements in the order of lines "
-                f"{listing(str(each.place.line) for each in change.statements)}"
-            )
-            if len({each.place.line for each in change.statements}) < len(change.statements):
-                advice = f"put the statements in the order {listing(f'`{each.text}`' for each in change.statements)}"
-        elif found.kind == "WAR":
-            advice = f"load `{found.source.text}` into a local before `{found.sink.text}` is written"
-        else:
-            advice = (
-                f"move the store to `{found.source.text}` ahead of `{found.sink.text}`, keeping in locals what it needs"
-            )
-        sure = found.certainty is Certainty.PROVEN and change.statements
-        yield _finding(loop, found, "as it is written", advice, Severity.WARNING if sure else Severity.NOTE)
-    elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle):
+        sure = change.dependence.certainty is Certainty.PROVEN and change.statements
+        severity = Severity.WARNING if sure else Severity.NOTE
+        yield _finding(loop, change.dependence, "as it is written", _new_order(change), severity)
+    elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle, obstacle.dependence):
         yield _finding(loop, obstacle.dependence, "", _cure(obstacle), Severity.NOTE)
 
 
-def _is_news(loop: Loop, obstacle: Obstacle) -> bool:
-    """A list, a hash, a cursor and a histogram are serial by design."""
-    assert obstacle.dependence
-    if obstacle.kind is ObstacleKind.CHASE or obstacle.dependence.certainty is not Certainty.PROVEN:
+def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
+    """Not of a list or a table-driven state, nor of a loop that does not walk through an array."""
+    if obstacle.kind is ObstacleKind.CHASE or not found.distance or any(group.indirection for group in loop.groups):
         return False
-    if any(group.indirection for group in loop.groups):
-        return False
-    walking = [access for access in loop.accesses if access.stride.pattern is not Pattern.UNIFORM]
-    return bool(walking) and (obstacle.floating or any(access.mode == "write" for access in walking))
+    return any(access.stride.pattern is not Pattern.UNIFORM for access in loop.accesses)
+
+
+def _new_order(change: Reordering) -> str:
+    found, lines = change.dependence, [str(each.place.line) for each in change.statements]
+    if len(set(lines)) < len(lines):
+        return f"put the statements in the order {quoted(each.text for each in change.statements)}"
+    if lines:
+        return f"put the statements in the order of lines {listing(lines)}"
+    if found.kind == "WAR":
+        return f"load `{found.source.text}` into a local before `{found.sink.text}` is written"
+    return f"move the store to `{found.source.text}` ahead of `{found.sink.text}`, keeping in locals what it needs"
 
 
 def _cure(obstacle: Obstacle) -> str:

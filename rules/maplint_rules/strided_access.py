@@ -18,8 +18,8 @@ No order of the loops helps here, so the cure is a layout in which the loop's el
         return sum;
     }
 
-Accesses that move together are judged together. One channel of a small pixel, and data that fits the first-level
-cache, get no finding.
+Accesses that move together are judged together. One channel of a small pixel, a tile, and data that fits the
+first-level cache get no finding.
 """
 
 from collections.abc import Iterator
@@ -32,27 +32,27 @@ _SMALL_PIXEL = 16  # bytes
 
 @rule("strided-access", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.hot or not loop.counted:
+    if not loop.hot or not loop.counted or loop.tiled:
         return
     line = loop.cpu.line_bytes
     for group in loop.groups:
         if _wastes(group, line) and outgrows_cache(group, loop):
-            access, step = group.accesses[0], group.stride.step
-            waste = (
-                f"uses {group.used} of every {min(abs(step), line * group.lines)} bytes that it brings in"
-                if step
-                else "so takes a new cache line each time unless that is small"
-            )
+            access = group.accesses[0]
+            moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
             yield Finding(
                 access.place,
-                f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}, and {waste}",
-                help=(
-                    f"lay `{access.variable or access.text}` out so that this loop's elements are neighbours, "
-                    "or do more with each line while it is in cache"
-                ),
+                f"{moves}, {_waste(group, line)}",
+                help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
                 related=others(group.accesses, "moves with it"),
-                impact=loop.weight * (10 if step else 5),
+                impact=loop.weight * (10 if group.stride.step else 5),
             )
+
+
+def _waste(group: Group, line: int) -> str:
+    if step := group.stride.step:
+        return f"and uses {group.used} of every {min(abs(step), line * group.lines)} bytes that it brings in"
+    unit = (group.accesses[0].size or 1) if group.stride.elements else 1
+    return f"which is a new cache line each time if that is {line // unit} or more"
 
 
 def _wastes(group: Group, line: int) -> bool:

@@ -1,0 +1,64 @@
+#include <stdint.h>
+
+struct body { double mass; };
+
+void gathers(float *restrict out, const float *restrict table, const float *restrict x, int n)
+{
+    for (int i = 0; i < n; i++) {
+        int k = (int)x[i];
+        out[i] = table[k] + table[k + 1]; // want: note irregular-access "is a gather" "`x[i]`"
+    }
+}
+
+void scatters(int *restrict count, const int *restrict bin, int n)
+{
+    for (int i = 0; i < n; i++)
+        count[bin[i]]++; // want: irregular-access "is a scatter"
+}
+
+void through_pointers(struct body **bodies, int n)
+{
+    for (int i = 0; i < n; i++)
+        bodies[i]->mass = 0; // want: irregular-access "`bodies[i]`"
+}
+
+void down_a_column(float **rows, int n, int column)
+{
+    for (int i = 0; i < n; i++)
+        rows[i][column] = 0; // want: irregular-access "another row"
+}
+
+void formulas(float *restrict out, const float *restrict in, int n, int hop)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[i * hop % n]; // want: irregular-access "a different amount"
+    for (int i = 0, k = 0; i < n; k += ++i)
+        out[i] = in[k]; // want: irregular-access
+}
+
+void small_tables(uint8_t *restrict out, const uint8_t *restrict in, const uint8_t *restrict table, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i]];
+}
+
+void edges(float *restrict out, const float *restrict in, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[i ? i - 1 : 0] + in[(i + 1) % n] + in[i / 2];
+}
+
+void hashes(uint32_t *restrict table, const uint32_t *restrict key, uint32_t n, int shift)
+{
+    for (uint32_t i = 0; i < n; i++)
+        table[key[i] * 2654435761u >> shift] = i;
+}
+
+int packs(float *restrict out, const float *restrict in, int n)
+{
+    int k = 0;
+    for (int i = 0; i < n; i++)
+        if (in[i] > 0)
+            out[k++] = in[i];
+    return k;
+}

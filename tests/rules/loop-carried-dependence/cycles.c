@@ -1,0 +1,69 @@
+#include <stdint.h>
+
+struct node { struct node *next; int value; };
+
+void smooths(float *restrict out, const float *restrict in, int n)
+{
+    float level = 0;
+    for (int i = 0; i < n; i++) {
+        level = 0.9f * level + in[i]; // want: note loop-carried-dependence "needs the `level`"
+        out[i] = level;
+    }
+}
+
+void can_be_split(float *restrict a, float *restrict b, const float *restrict c, int n)
+{
+    for (int i = 1; i < n; i++) {
+        a[i] = c[i] * 2;
+        b[i] = b[i - 1] + c[i]; // want: note loop-carried-dependence "1 iteration earlier" "split the loop: line 17"
+    }
+}
+
+void own_first_element(float *a, int n)
+{
+    for (int i = 0; i < n; i++)
+        a[i] /= a[0]; // want: loop-carried-dependence "copy `a[0]` to a local"
+}
+
+void sometimes(float *restrict a, const float *restrict c, int n)
+{
+    for (int i = 1; i < n; i++)
+        if (c[i] > 0)
+            a[i] = a[i - 1]; // want: note loop-carried-dependence "may read"
+}
+
+void two_obstacles(float *restrict a, float *restrict b, int n)
+{
+    for (int i = 1; i < n; i++) {
+        a[i] += a[i - 1];
+        b[i] += b[i - 1];
+    }
+}
+
+int serial_by_design(const struct node *p, int *restrict count, const uint8_t *restrict text, int n)
+{
+    int sum = 0;
+    for (; p; p = p->next)
+        sum += p->value;
+    for (int i = 0; i < n; i++)
+        count[text[i]]++;
+    return sum;
+}
+
+void far_enough(float *a, int n)
+{
+    for (int i = 16; i < n; i++)
+        a[i] += a[i - 16];
+    for (int i = 1; i < 4; i++)
+        a[i] += a[i - 1];
+}
+
+void bytes_of_a_local(uint32_t *restrict out, const uint8_t *restrict in, int n)
+{
+    uint32_t word;
+    uint8_t *bytes = (uint8_t *)&word;
+    for (int i = 0; i < n; i++) {
+        bytes[0] = in[i], bytes[1] = 0, bytes[2] = 0, bytes[3] = in[i];
+        out[i] = word;
+    }
+}
