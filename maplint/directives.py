@@ -15,7 +15,7 @@ class Clause:
     name: str
     items: tuple[str, ...] = ()
     modifier: str = ""
-    number: int | None = None  # the modifier, or else the only item, where it is a constant once macros are expanded
+    number: int | None = None  # the modifier, the only item or a schedule's chunk, if constant once macros are expanded
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,9 @@ from math import prod
 
 from maplint import facts
 from maplint.analysis import bounds, contracts, control, cost, groups, interchange, pragmas, sharing
-from maplint.analysis.alignment import LoopAccessView, misalignments
+from maplint.analysis.alignment import LoopAccessView
 from maplint.analysis.flow import Flow
+from maplint.analysis.misalignment import misalignments
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.scalars import Role

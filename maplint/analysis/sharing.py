@@ -1,77 +1,181 @@
 """Stores by which the threads of an OpenMP team keep taking one cache line from each other."""
 
+import re
 from collections.abc import Iterator
 
-from maplint.analysis import contracts
-from maplint.analysis.model import Model
+from maplint.analysis.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
+from maplint.analysis.model import Model, mention
+from maplint.analysis.ownership import privatises
 from maplint.analysis.strides import rate
 from maplint.analysis.views import AccessView
 from maplint.facts import Sharing
-from maplint.ir.nodes import Loop, Op, Region
+from maplint.ir import paths
+from maplint.ir.nodes import Loop, Op, Region, Value, unnamed
 from maplint.symbolic.access import Access
-from maplint.symbolic.poly import THREAD, Form, bit
+from maplint.symbolic.formula import Formula, Shape
+from maplint.symbolic.poly import THREAD, Atom, Form, Poly, bit
+
+_FEW_ITERATIONS = 16  # so few that a thread gets about one
+_THREAD_COUNT = re.compile(r"omp_get_|thread|worker|n_?(proc|cpu|core)", re.IGNORECASE)
 
 
 def sharings(model: Model, loop: Loop) -> Iterator[Sharing]:
-    """Among the stores whose innermost loop is this one."""
-    team = contracts.team_of(loop.context)
-    if not team or (model.is_short(loop) and not loop.parent):
+    """One for each array, among the stores whose innermost loop is this one."""
+    team = team_of(loop.context)
+    if not _has_threads(model, loop, team) or not _is_busy(model, loop, team):
         return
-    seen = set()
-    for access in model.accesses(loop):
-        wanted = access.writes and access.value.loop is loop and access.base not in seen and _is_shared(access, team)
-        if wanted and (found := _by_thread(model, access, loop) or _by_schedule(model, access, loop)):
-            seen.add(access.base)
-            yield Sharing(AccessView(model, access, model.evolution.axis(loop)), *found)
+    found: dict[Atom | None, Sharing] = {}
+    for store in _stores(model, loop, team):
+        if known := found.get(store.base):
+            found[store.base] = known._replace(others=(*known.others, mention(store.value)))
+            continue
+        view = AccessView(model, store, model.evolution.axis(loop))
+        if apart := _by_thread(model, store):
+            found[store.base] = Sharing(view, apart, None)
+        elif dealt := _by_schedule(model, store, loop):
+            found[store.base] = Sharing(view, *dealt)
+        elif team and (rival := _in_other_section(model, store, team)):
+            gap = abs(store.address.constant - rival.address.constant)
+            found[store.base] = Sharing(view, gap, None, (mention(rival.value),))
+    yield from found.values()
 
 
-def _is_shared(store: Access, team: Region) -> bool:
-    whole = store.base.value if store.base else None
-    if whole and whole.op in (Op.OBJECT, Op.ALLOCATE) and whole.index >= team.first:
+def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
+    """Outside a parallel region, only code that is written for one has."""
+    if team:
+        return not has_one_thread(model, team)
+    return bool(loop.context.regions) or any(value.op is Op.QUERY for value in model.function.values[: loop.end])
+
+
+def _is_busy(model: Model, loop: Loop, team: Region | None) -> bool:
+    """Whether each thread runs the body often, and does little else between two runs."""
+    long = [each for each in loop.chain() if not model.is_short(each) and (not team or each.first >= team.first)]
+    if not long:
         return False
-    directives = (region.directive for region in store.value.context.regions if region.directive)
-    return not any(contracts.privatises(directive, store.reference.variable or "") for directive in directives)
+    inner = (each for each in model.function.loops if long[-1].first < each.first < long[-1].end)
+    calls = (each for each in model.effects_in(long[-1]) if each.op is Op.CALL and each.path is long[-1].body)
+    return all(map(model.is_short, inner)) and not any(call.data.heavy for call in calls)
 
 
-def _by_thread(model: Model, store: Access, loop: Loop) -> tuple[int, None] | None:
+def _stores(model: Model, loop: Loop, team: Region | None) -> Iterator[Access]:
+    for access in model.accesses(loop):
+        own = access.writes and access.value.loop is loop and team_of(access.value.context) is team
+        if own and _is_shared(access, team) and not _is_rare(model, access.value, loop):
+            yield access
+
+
+def _is_shared(store: Access, team: Region | None) -> bool:
+    whole = store.base.value if store.base else None
+    if whole is None or whole.op not in (Op.OBJECT, Op.ALLOCATE):
+        return store.reference.variable not in _reduced(store.value)
+    if whole.op is Op.ALLOCATE:
+        by_one = any("single" in each.words or "master" in each.words for each in directives_of(whole.context))
+        return (by_one or bool(team and whole.index < team.first)) and store.reference.variable not in _reduced(
+            store.value
+        )
+    variable = whole.data
+    outside = variable.static or bool(team and whole.index < team.first)
+    copied = variable.per_thread or any(privatises(each, variable.name) for each in directives_of(store.value.context))
+    return outside and not copied
+
+
+def _reduced(store: Value) -> list[str]:
+    return [name for each in directives_of(store.context) for name in listed(each, "reduction")]
+
+
+def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
+    """Whether it is on the way out, is left to one thread, or only sets a record, as in `if (x > best) best = x`."""
+    if any(paths.extends(store.path, way) for way in loop.exits):
+        return True
+    if any(map(_singles_out_a_thread, model.domains.of(store.path, None).conjuncts())):
+        return True
+    test, address = store.path.test, model.access(store).address
+    compared = map(unnamed, test.args) if test and test.op is Op.BINARY and store.path is not loop.body else ()
+    fixed = not address.varies & bit(loop)
+    return fixed and any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
+
+
+def _singles_out_a_thread(condition: Formula) -> bool:
+    poly = condition.poly
+    if poly.varies != THREAD:
+        return False
+    if condition.shape is Shape.ZERO:
+        return all(atom.form < Form.FLOOR for atom in poly.atoms())
+    return (-poly).atom is not None  # as `thread == 0` reads, since it is never less
+
+
+def _within_line(model: Model, address: Poly, axis: Atom | None, times: int = 1) -> int | None:
+    """The bytes that an address moves by in so many steps, if that is less than a cache line."""
+    step = rate(model.algebra, address, axis)
+    apart = abs(step.number or 0) * times if step else 0
+    return apart if 0 < apart < model.cpu.line_bytes else None
+
+
+def _by_thread(model: Model, store: Access) -> int | None:
     """Each thread has a slot, or every so-manieth element, of its own."""
-    step = (
-        rate(model.algebra, store.address, model.evolution.query("thread", 0).atom)
-        if store.address.varies & THREAD
-        else None
-    )
-    apart = abs(step.number or 0) if step else 0
-    return (apart, None) if 0 < apart < model.cpu.line_bytes else None
+    if not store.address.varies & THREAD:
+        return None
+    return _within_line(model, store.address, model.evolution.query("thread", 0).atom)
 
 
 def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[int, str | None] | None:
-    """The iterations go to the threads a few at a time, and the store is a large part of what each does."""
-    for outer in loop.chain():
-        for contract in contracts.contracts(outer, [], False):
-            dealt = contract.loops[-1]
-            if not contract.threads or dealt not in loop.chain():
-                continue
-            step = rate(model.algebra, store.address, model.evolution.axis(dealt))
-            repeated = loop is not dealt and not store.address.varies & bit(loop) and not model.is_short(loop)
-            light = loop is dealt and not loop.children and all(each.op < Op.CALL for each in model.effects_in(loop))
-            chunk, clause = _chunk(model, contract, dealt)
-            apart = abs(step.number or 0) * chunk if step else 0
-            if 0 < apart < model.cpu.line_bytes and (repeated or (light and clause)):
-                return apart, clause
+    """The iterations go to the threads a few at a time, and neighbouring ones write neighbouring places."""
+    for contract in (each for outer in loop.chain() for each in contracts(model, outer)):
+        dealt = contract.loops[-1]
+        if not contract.threads or dealt not in loop.chain():
+            continue
+        chunk, clause = _chunk(contract)
+        repeated = any(not model.is_short(each) for each in loop.chain() if each.first > dealt.first)
+        if not clause and repeated and _one_each(model, contract):
+            chunk = 1
+        light = not any(each.op is Op.CALL for each in model.effects_in(dealt))
+        apart = _within_line(model, store.address, model.evolution.axis(dealt), chunk)
+        if apart and (repeated or light):
+            return apart, clause
     return None
 
 
-def _chunk(model: Model, contract: contracts.Contract, loop: Loop) -> tuple[int, str | None]:
-    """How many neighbouring iterations go to one thread, or 0 for many; and the clause that says so."""
+def _chunk(contract: Contract) -> tuple[int, str | None]:
+    """How many neighbouring iterations a `schedule` gives to one thread, or 0 for many; and that clause."""
     for clause in contract.directive.named("schedule"):
-        kind, *sizes = clause.items or ("",)
-        if kind in ("static", "dynamic") and (sizes[0].isdigit() if sizes else kind == "dynamic"):
-            return int(sizes[0]) if sizes else 1, f"schedule({', '.join(clause.items)})"
+        size = clause.number if clause is contract.chunk else int(clause.items == ("dynamic",))
+        if size:
+            return size, f"schedule({', '.join(clause.items)})"
+    return 0, None
+
+
+def _one_each(model: Model, contract: Contract) -> bool:
+    """Whether the loop has about as many iterations as there are threads."""
+    if len(contract.loops) > 1:
+        return False
+    loop, team = contract.loops[0], contract.team
     trips = model.evolution.trip_count(loop)
-    atom = trips.atom if trips else None
-    one_each = atom and atom.form is Form.SYMBOL and str(atom.data).startswith("omp_get_")
-    threads = contract.directive.named("num_threads")
-    named = (
-        atom and atom.form is Form.SYMBOL and any(each.items == (getattr(atom.data, "name", None),) for each in threads)
+    count = trips.atom.value if trips and trips.atom else None
+    if count is None or count.op not in (Op.SYMBOL, Op.PARAMETER, Op.LOAD):
+        return model.evolution.most_trips(loop) <= _FEW_ITERATIONS
+    name = count.data if count.op is Op.SYMBOL else count.data.name if count.op is Op.PARAMETER else mention(count).text
+    return bool(
+        _THREAD_COUNT.search(name) or (team and team.directive and name in listed(team.directive, "num_threads"))
     )
-    return int(bool(one_each or named or model.evolution.most_trips(loop) <= 16)), None
+
+
+def _in_other_section(model: Model, store: Access, team: Region) -> Access | None:
+    """A store by which a loop of another `section` keeps writing the same line."""
+    mine, line = _section(store.value), model.cpu.line_bytes
+    if not mine or store.address.varies:
+        return None
+    for loop in model.function.loops:
+        if team in loop.context.regions and _is_busy(model, loop, team):
+            for rival in _stores(model, loop, team):
+                ends = store.address.constant, rival.address.constant
+                near = rival.address.terms == store.address.terms and ends[0] // line == ends[1] // line
+                theirs = _section(rival.value)
+                if near and ends[0] != ends[1] and theirs and theirs[0] is mine[0] and theirs[1] is not mine[1]:
+                    return rival
+    return None
+
+
+def _section(value: Value) -> tuple[Region, Region | None] | None:
+    """The `sections` around a value and its `section`, which the first need not spell out."""
+    regions = {each.directive.words[-1]: each for each in value.context.regions if each.directive}
+    return (regions["sections"], regions.get("section")) if "sections" in regions else None

@@ -39,7 +39,7 @@ from maplint.facts.kernels import (
     Step,
     Transactions,
 )
-from maplint.facts.loops import Loop, LoopAccess, Misalignment
+from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
 from maplint.facts.nests import Interchange, Level, Piece, Plan
 
 __all__ = [
@@ -55,6 +55,7 @@ __all__ = [
     "Dependence",
     "DependenceKind",
     "Failure",
+    "Fault",
     "File",
     "Function",
     "Group",

@@ -1,10 +1,11 @@
 """A loop."""
 
 from collections.abc import Sequence
+from enum import StrEnum, auto
 from typing import Literal, NamedTuple, Protocol
 
 from maplint.directives import Directive
-from maplint.facts.accesses import Access, Group
+from maplint.facts.accesses import Access, Group, Mention
 from maplint.facts.costs import Cost
 from maplint.facts.dependences import (
     Dependence,
@@ -30,12 +31,23 @@ class LoopAccess(Access, Protocol):
         """Only some iterations run it."""
 
 
+class Fault(StrEnum):
+    """Why an access is off a boundary, and so what `Misalignment.bytes` measures."""
+
+    POINTER = auto()  # the pointer that is said to be aligned lies so far past one
+    START = auto()  # the first address does
+    STEP = auto()  # the address moves by so much from one iteration to the next
+    NEIGHBOUR = auto()  # it lies so far from another access that is said to be aligned
+
+
 class Misalignment(NamedTuple):
     access: Access
     boundary: int
-    remainder: int
-    iteration: int  # the first that is misaligned, from 0
-    asserted_by: str | None  # the intrinsic, the clause or the pragma
+    bytes: int
+    fault: Fault
+    asserted_by: str | None = None  # the intrinsic, the clause or the pragma
+    counter: str | None = None  # of the loop that takes the wrong step
+    others: tuple[Mention, ...] = ()  # the neighbour, or further accesses through the pointer
 
 
 class Loop(Protocol):

@@ -106,6 +106,6 @@ def _clause(name: str, tokens: Sequence[Token]) -> Clause:
         modifier = modifier[2:-1]
     items = [item for item in split(tokens, ",") if item]
     value = number(modifier)
-    if value is None and len(items) == 1:
-        value = number(items[0])
+    if value is None and len(items) == 1 + name.endswith("schedule"):
+        value = number(items[-1])
     return Clause(name, tuple(map(joined, items)), joined(modifier), value)

@@ -17,12 +17,14 @@ Let each thread count in a variable of its own:
         return found;
     }
 
-The rule also fires for a `schedule` that deals out less than a cache line of a light loop at a time.
+The rule also fires for a `schedule` that deals out less than a cache line at a time, for a loop with one iteration to a
+thread, and for `sections` that write neighbouring members. A store that follows a long inner loop gets no finding.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Loop, Severity, rule
+from maplint.api import Finding, Loop, Pattern, Related, Severity, Sharing, rule
+from maplint_rules._words import counted
 
 
 @rule("false-sharing", Severity.WARNING)
@@ -30,17 +32,24 @@ def check(loop: Loop) -> Iterator[Finding]:
     line = loop.cpu.line_bytes
     for found in loop.sharings:
         store = found.store
-        advice = (
+        because = f"under `{found.schedule}`, " if found.schedule else ""
+        yield Finding(
+            store.place,
+            f"{because}threads keep writing `{store.text}` only {counted(found.apart, 'byte')} "
+            f"from another thread's store, so they share a {line}-byte cache line",
+            help=_help(found, line),
+            related=tuple(Related(each.place, f"`{each.text}` is written too") for each in found.others),
+            impact=loop.weight * 50,
+        )
+
+
+def _help(found: Sharing, line: int) -> str:
+    store = found.store
+    if store.stride.pattern is Pattern.UNIFORM and not found.schedule:
+        return (
             "build the value in a local and store it once, "
             f"or pad each thread's part of `{store.variable}` to {line} bytes"
         )
-        if found.schedule and store.stride.step:
-            advice = (
-                f"in place of `{found.schedule}`, use chunks of at least {line // abs(store.stride.step)} iterations"
-            )
-        yield Finding(
-            store.place,
-            f"threads keep writing `{store.text}` only {found.apart} bytes apart, in one {line}-byte cache line",
-            help=advice,
-            impact=loop.weight * 50,
-        )
+    if found.schedule:
+        return f"use `schedule(static)`, or chunks that cover at least {line} bytes of `{store.variable}`"
+    return f"give each thread one block of `{store.variable}`, at least {line} bytes long"

@@ -1,7 +1,7 @@
 """An access provably starts off a vector's boundary.
 
-Where the source asserts alignment, by an aligned intrinsic, an `aligned` clause or `__builtin_assume_aligned`, that is
-an error: the program may fault.
+Where the source asserts alignment, by an aligned intrinsic, a vector type, an `aligned` clause or
+`__builtin_assume_aligned`, that is an error: the program may fault.
 
     #include <immintrin.h>
     _Alignas(32) float in[1024], out[1032];
@@ -25,31 +25,68 @@ straddle two cache lines. The neighbours in a stencil cannot all be aligned, and
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Loop, Pattern, Severity, rule
+from maplint.api import Fault, Finding, Loop, Misalignment, Pattern, Related, Severity, rule
+from maplint_rules._words import counted
 
 
 @rule("unaligned-access", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
     for found in loop.misalignments:
         access = found.access
-        where = f"{found.remainder} bytes past a {found.boundary}-byte boundary"
         if found.asserted_by and not loop.guesses:
-            when = "the second iteration" if found.iteration else "the first iteration"
+            witness, advice = _explained(found)
             yield Finding(
                 access.place,
-                f"{found.asserted_by} asserts alignment, but in {when} `{access.variable}` is accessed {where}",
-                help="use the unaligned form, or start and step by whole vectors",
+                f"{found.asserted_by} asserts alignment, but {witness}",
+                help=advice,
+                related=tuple(Related(each.place, f"`{each.text}` is said to be aligned too") for each in found.others),
                 severity=Severity.ERROR,
             )
-        elif access.stride.pattern is Pattern.UNIT and loop.hot and loop.unobstructed and not loop.hand_vectorized:
-            group = next(each for each in loop.groups if any(member is access for member in each.accesses))
-            if len({member.text for member in group.accesses}) == 1 and access is group.accesses[0]:
-                yield Finding(
-                    access.place,
-                    f"`{access.text}` starts {where}, so some of its vectors straddle two cache lines",
-                    help=(
-                        f"pad `{access.variable}` at the front, or do the first iterations apart, "
-                        "so that the loop starts on a boundary"
-                    ),
-                    impact=loop.weight / 4,
-                )
+        elif not found.asserted_by and _is_worth_a_note(found, loop):
+            yield Finding(
+                access.place,
+                f"`{access.text}` starts {_past(found)}, so some of its vectors straddle two cache lines",
+                help=(
+                    f"pad `{access.variable}` at the front, or do the first iterations apart, "
+                    "so that the loop starts on a boundary"
+                ),
+                impact=loop.weight / 4,
+            )
+
+
+def _past(found: Misalignment) -> str:
+    return f"{counted(found.bytes, 'byte')} past a {found.boundary}-byte boundary"
+
+
+def _explained(found: Misalignment) -> tuple[str, str]:
+    """The witness, and the cure."""
+    name, gap, boundary = found.access.variable, counted(found.bytes, "byte"), found.boundary
+    unaligned = "use an unaligned access" if "pragma" not in str(found.asserted_by) else "drop the pragma"
+    match found.fault:
+        case Fault.POINTER:
+            return (
+                f"the pointer behind `{found.access.text}` is {_past(found)}",
+                "promise it of the array's start and put the offset in the subscript, or drop the promise",
+            )
+        case Fault.STEP:
+            which = f"the `{found.counter}` loop" if found.counter else "the loop"
+            return (
+                f"the first two iterations of {which} access `{name}` {gap} apart, "
+                f"so one of them misses a {boundary}-byte boundary",
+                f"{unaligned}, or make that step a multiple of {boundary} bytes",
+            )
+        case Fault.NEIGHBOUR:
+            return (
+                f"this address is {gap} from that of `{found.others[0].text}`, "
+                f"so one of the two misses a {boundary}-byte boundary",
+                unaligned,
+            )
+    return f"its first access to `{name}` is {_past(found)}", f"{unaligned}, or start at a whole number of vectors"
+
+
+def _is_worth_a_note(found: Misalignment, loop: Loop) -> bool:
+    access = found.access
+    if access.stride.pattern is not Pattern.UNIT or not loop.hot or not loop.unobstructed or loop.hand_vectorized:
+        return False
+    group = next(each for each in loop.groups if any(member is access for member in each.accesses))
+    return len({member.text for member in group.accesses}) == 1 and access is group.accesses[0]

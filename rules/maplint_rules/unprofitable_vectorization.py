@@ -18,6 +18,7 @@ Three iterations do not fill a vector, so the set-up is paid for nothing. Drop t
     }
 
 The rule also fires where the cost model for `--cpu` puts the speed-up below 0.9. `maplint report` shows that sum.
+A pragma that asks for a vector as short as the loop, as `simdlen(4)` does for four channels, gets no finding.
 """
 
 from collections.abc import Iterator
@@ -33,20 +34,23 @@ def check(loop: Loop) -> Iterator[Finding]:
     if not loop.forced or not (cost := loop.cost):
         return
     if not cost.vectors:
+        if _asks_for_short_vectors(loop, cost.trip_count):
+            return
         reason = f"its {counted(cost.trip_count, 'iteration')} cannot fill one vector of {cost.vector_length}"
+        advice = "drop the pragma, or put it on a longer loop"
     elif cost.speedup < _LEAST_SPEEDUP:
         reason = f"on {loop.cpu.name} that is estimated to run at {cost.speedup} times the scalar speed"
+        worst = max(cost.items, key=lambda item: item.vector - item.scalar)
+        advice = (
+            f"drop the pragma: vectorizing pays only from {cost.pays_from} iterations"
+            if cost.pays_from
+            else f"drop the pragma, or change the loop: its {worst.what} costs more in a vector than it saves"
+        )
     else:
         return
-    worst = max(cost.items, key=lambda item: item.vector - item.scalar)
-    advice = (
-        f"vectorizing pays from {cost.pays_from} iterations"
-        if cost.pays_from
-        else f"the {worst.what} costs more in a vector than it saves"
-    )
-    yield Finding(
-        loop.place,
-        f"a pragma forces this loop to vectorize, but {reason}",
-        help=f"drop the pragma, or put it on a longer or a consecutive loop; {advice}",
-        impact=loop.weight,
-    )
+    yield Finding(loop.place, f"a pragma forces this loop to vectorize, but {reason}", help=advice, impact=loop.weight)
+
+
+def _asks_for_short_vectors(loop: Loop, trips: int) -> bool:
+    widths = (clause.number for each in loop.directives for clause in each.named("simdlen", "vectorize_width"))
+    return any(width and width <= trips for width in widths)

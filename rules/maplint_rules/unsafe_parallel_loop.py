@@ -21,20 +21,21 @@ All the threads update one `total`, and updates get lost. Give each its own:
 Each pragma is held to its own promise. `omp for`, `taskloop`, `distribute` and `loop` forbid every dependence that a
 data-sharing clause, `atomic`, `critical`, `ordered` or a lock does not cover. `omp simd` and `GCC ivdep` allow those
 that point forward in the text, and `safelen` those at that distance or more. An FPGA's `ivdep` and `clang loop
-vectorize(assume_safety)` allow none in memory.
+vectorize(assume_safety)` allow none in memory. A clause of the wrong kind, such as `private` for a sum, covers nothing.
 
-A total that is updated only under a test of data is a warning, since an input may never pass the test twice.
+A variable that is written only under a test of data is a warning, since an input may never pass the test twice.
 
 The fix adds the missing `private`, `lastprivate`, `reduction` or `linear` clause. For a floating-point total it is
 unsafe, since the order of the additions changes.
 """
 
+import re
 from collections.abc import Iterator
 
-from maplint.api import Edit, Finding, Fix, Kernel, Loop, Related, Severity, Violation, rule
+from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severity, Source, Violation, rule
 from maplint_rules import _text
 
-_MOST_RELATED = 8
+_MOST_RELATED = 12
 
 
 @rule(
@@ -44,49 +45,128 @@ _MOST_RELATED = 8
 )
 def check(subject: Loop | Kernel) -> Iterator[Finding]:
     for violation in () if subject.guesses else subject.violations:
-        found, directive = violation.dependence, violation.directive
-        how = "on different threads" if violation.threads else "at the same time"
-        clash = found.witness or f"any two that pass the test around `{found.sink.text}` both update `{found.variable}`"
-        ends = {each.place: each for each in (found.source, *violation.others) if each.place != found.sink.place}
+        found = violation.dependence
         yield Finding(
             found.sink.place,
-            f"`#pragma {directive.title}` lets iterations run {how}, but {clash}",
+            _message(violation),
             help=_help(violation),
-            related=tuple(
-                Related(place, f"`{each.text}` takes part") for place, each in list(ends.items())[:_MOST_RELATED]
-            ),
+            related=_related(violation),
             severity=None if found.witness else Severity.WARNING,
-            covers=tuple(ends),
-            fix=_fix(violation),
+            covers=tuple(each.place for each in (found.source, *violation.others)),
+            fix=_fix(violation, subject.source),
         )
+
+
+def _message(violation: Violation) -> str:
+    found, directive = violation.dependence, violation.directive
+    if violation.cause is Cause.CLAUSE:
+        owner = "thread" if violation.threads else "lane"
+        return f"`{_listing(violation)}` {_what_it_does(violation, owner)}, but in the loop as written {found.witness}"
+    how = "on different threads" if violation.threads else "side by side in a vector"
+    if limit := None if violation.threads else directive.number("safelen"):
+        how = f"{how} of up to {limit}"
+    clash = found.witness or f"any two that get to this statement both write `{_subject(violation)}`, and use it"
+    return f"`#pragma {directive.title}` lets iterations run {how}, but {clash}"
+
+
+def _subject(violation: Violation) -> str | None:
+    found = violation.dependence
+    return found.variable if violation.cause in (Cause.VARIABLE, Cause.CLAUSE) else found.sink.text
+
+
+def _listing(violation: Violation) -> str:
+    """The clause that lists the variable, without its other items."""
+    name = violation.dependence.variable
+    clause = next(each for each in violation.directive.clauses if name in each.items and each.name != "map")
+    parts = (name, clause.modifier) if clause.name == "linear" else (clause.modifier, name)
+    return f"{clause.name}({' : '.join(filter(None, parts))})"
+
+
+def _what_it_does(violation: Violation, owner: str) -> str:
+    name, listing = violation.dependence.variable, _listing(violation)
+    if listing.startswith("linear"):
+        return f"gives `{name}` another step than the body does"
+    if not listing.startswith("reduction"):
+        return f"gives each {owner} an uninitialized `{name}`"
+    if violation.remedy and violation.remedy.clause.startswith("reduction"):
+        return f"combines the {owner}s' copies of `{name}` by another operator than the body uses"
+    return f"gives each {owner} only its own part of `{name}`"
 
 
 def _help(violation: Violation) -> str:
-    clause, found = violation.clause, violation.dependence
-    if clause and clause.startswith("safelen"):
-        return f"promise no more than `{clause}`"
-    if clause:
-        return f"add `{clause}`" + (
-            f", or declare `{found.variable}` inside the loop" if clause.startswith("private") else ""
-        )
+    remedy, name = violation.remedy, violation.dependence.variable
+    if remedy is None:
+        return _advice(violation)
+    if remedy.variable is None:
+        return f"promise no more than `{remedy.clause}`"
+    advice = f"add `{remedy.clause}`"
+    if remedy.replaces:
+        advice = f"take `{remedy.variable}` out of `{remedy.replaces}`, and {advice}"
+    if remedy.clause.startswith("private"):
+        return f"{advice}, or declare `{name}` inside the loop"
+    return advice if remedy.enough else f"{advice}, and see that the constructs around the loop hand the result on"
+
+
+def _advice(violation: Violation) -> str:
+    """Where no clause will do."""
+    found, name = violation.dependence, violation.dependence.variable
+    atomic = ", or put `#pragma omp atomic` on the update" if violation.threads else ""
+    match violation.cause:
+        case Cause.GUARDS:
+            return f"put every use of `{_subject(violation)}` in the loop under the same `critical`, lock or `atomic`"
+        case Cause.HIDDEN_SCRATCH:
+            return f"no clause on the loop reaches `{name}`: make it an automatic variable, or `threadprivate`"
+        case Cause.HIDDEN_TOTAL:
+            return f"no clause on the loop reaches `{name}`: build the total in the loop with a `reduction`{atomic}"
+        case Cause.TOTAL:
+            return f"build `{found.sink.text}` in a local variable or an array section with a `reduction`{atomic}"
+        case Cause.SCRATCH:
+            return f"all the iterations work in one `{name}`: give each its own, declared or allocated inside the loop"
+        case Cause.VARIABLE | Cause.CLAUSE:
+            return f"work `{name}` out from the loop's counter in each iteration, or remove the pragma"
     if found.kind == "WAR":
         return f"write the results to a second array, so that `{found.source.text}` is read unchanged"
-    if violation.threads and found.source.text == found.sink.text:
-        return (
-            f"give each iteration its own `{found.sink.text}`, use a `reduction` or `#pragma omp atomic`, "
-            "or parallelize another loop"
-        )
+    if found.kind == "WAW":
+        return f"let only one iteration write each `{found.sink.text}`, or put the pragma on another loop"
     return "put the pragma on a loop that carries no dependence, or remove it"
 
 
-def _fix(violation: Violation) -> Fix | None:
-    clause, directive = violation.clause, violation.directive
-    if not clause or clause.startswith("safelen") or not directive.literal:
+def _related(violation: Violation) -> tuple[Related, ...]:
+    """The other end, one use on each further line, and the pragma."""
+    found = violation.dependence
+    uses = {each.place[:2]: each for each in violation.others[::-1]}
+    for end in (found.source, found.sink):
+        uses.pop(end.place[:2], None)
+    related = [Related(each.place, f"`{each.text}` takes part") for _, each in sorted(uses.items())][:_MOST_RELATED]
+    if found.source.place != found.sink.place:
+        verb = "reads" if found.kind == "WAR" else "writes"
+        related.insert(0, Related(found.source.place, f"the earlier iteration {verb} here"))
+    return (*related, Related(violation.directive.place, "the pragma that makes the promise"))
+
+
+def _fix(violation: Violation, source: Source) -> Fix | None:
+    remedy, place = violation.remedy, violation.directive.place
+    if not remedy or not remedy.enough or not violation.directive.literal:
         return None
-    if (
-        not clause.startswith(("private", "last"))
-        and directive.words[-1] == "distribute"
-        and "teams" not in directive.words
+    edit = Edit(_text.at_end(place), f" {remedy.clause}")
+    if remedy.replaces and remedy.variable:
+        rest = _without(source.text(place), remedy.replaces, remedy.variable) if source.path == place.path else None
+        if rest is None:
+            return None
+        edit = Edit(place, f"{rest} {remedy.clause}")
+    return Fix(f"Add `{remedy.clause}`", (edit,), remedy.assumes)
+
+
+def _without(pragma: str, clause: str, name: str) -> str | None:
+    """The text of a pragma with a name taken out of a clause, or None if a macro puts it there."""
+    item, space = re.escape(name), r"(?:\s|\\)*"
+    opening = rf"\b{clause}{space}\((?:[^():]*:(?<!{item}:)(?<!{item} :))?"
+    for pattern, replacement in (
+        (rf"(?:,?[ \t]*){opening}{space}{item}{space}(?::[^()]*)?\)", ""),
+        (rf"({opening}[^()]*?)\b{item}{space},[ \t]*", r"\1"),
+        (rf"({opening}[^()]*?){space},{space}{item}\b", r"\1"),
     ):
-        return None  # `distribute` takes no reduction
-    return Fix(f"Add `{clause}`", (Edit(_text.at_end(directive.place), f" {clause}"),), violation.assumes)
+        shorter, count = re.subn(pattern, replacement, pragma, count=1)
+        if count:
+            return shorter
+    return None

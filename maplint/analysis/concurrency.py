@@ -1,0 +1,119 @@
+"""Which two iterations a pragma lets run at once, as conditions on the witness of a dependence."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from maplint.analysis.contracts import Contract
+from maplint.analysis.exclusion import Exclusion
+from maplint.analysis.flow import Flow
+from maplint.ir.nodes import Op, Path, Value
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.carried import Carried, Meeting
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare
+from maplint.symbolic.poly import THREAD, ZERO, Atom, Form, Poly
+
+
+class Concurrency:
+    """For one of the loops that a contract covers."""
+
+    def __init__(self, flow: Flow, contract: Contract) -> None:
+        self._model, self._loop, self._contract = flow.model, flow.loop, contract
+        self.exclusion = Exclusion(flow, contract)
+        self.carried = Carried(flow.model.evolution, flow.model.domains, flow.loop, THREAD * self._asks_for_thread)
+
+    @cached_property
+    def _asks_for_thread(self) -> bool:
+        """A thread's number that was asked for before the team began is the same for all of it."""
+        team, values = self._contract.team, self._model.function.values
+        inside = values[team.first if team else 0 : self._loop.end]
+        return self._contract.threads and any(value.op is Op.QUERY for value in inside)
+
+    def of_accesses(self, first: Access, second: Access, prove: bool = True) -> Meeting | None:
+        """How `first` meets the `second` of a later iteration that may run beside it."""
+        rows = self._within_rows(first), self.carried.instances.second.formula(self._within_rows(second))
+        at_once = all_of((self._at_once(first.value, second.value, first.address, second.address), *rows))
+        return None if at_once is FALSE else self._as_witnessed(self.carried.between(first, second, at_once, prove))
+
+    def of_statements(self, first: Value, second: Value, prove: bool = True) -> Meeting | None:
+        """The same for two uses of one variable."""
+        at_once = self._at_once(first, second)
+        if at_once is FALSE:
+            return None
+        return self._as_witnessed(self.carried.meet(first.path, second.path, at_once, prove=prove))
+
+    def _as_witnessed(self, meeting: Meeting | None) -> Meeting | None:
+        """With the distance of its witness, which need not be the least that is possible."""
+        if meeting is None or meeting.witness is None:
+            return meeting
+        distance = self.carried.instances.at(meeting.witness).poly(self.carried.distance).number
+        return replace(meeting, distance=distance or meeting.distance)
+
+    def _at_once(self, first: Value, second: Value, *addresses: Poly) -> Formula:
+        unordered = self.exclusion.unordered(first, second)
+        if unordered is FALSE or not self._contract.threads:
+            return all_of((unordered, self._in_one_vector))
+        polys = [*addresses, *self._tested(first.path), *self._tested(second.path)]
+        return all_of((unordered, self._in_two_chunks(polys), self._on_two_threads(polys)))
+
+    def _tested(self, path: Path) -> list[Poly]:
+        return [literal.poly for literal in self._model.domains.of(path, None).literals()]
+
+    def _on_two_threads(self, polys: list[Poly]) -> Formula:
+        """Threads 0 and 1, since any others may not exist."""
+        if not self._asks_for_thread or not any(poly.varies & THREAD for poly in polys):
+            return TRUE
+        thread = self._model.evolution.query("thread", 0)
+        return compare("==", thread + self.carried.instances.second.poly(thread) - 1)
+
+    @cached_property
+    def _position(self) -> Poly | None:
+        """The number of an iteration among those of all the collapsed loops, where their lengths are known."""
+        evolution, position = self._model.evolution, ZERO
+        for loop in self._contract.loops:
+            trips = evolution.trip_count(loop) if position else ZERO
+            if trips is None or trips.terms:
+                return Poly.of(self.carried.axis) if self._loop is self._contract.loops[-1] else None
+            position = position * trips + Poly.of(evolution.axis(loop))
+        return position
+
+    @cached_property
+    def _in_one_vector(self) -> Formula:
+        limit, position = self._contract.safe_from, self._position
+        if not limit:
+            return TRUE
+        if position is None:
+            return FALSE
+        return at_least_zero(position - self.carried.instances.second.poly(position) + (limit - 1))
+
+    def _in_two_chunks(self, polys: list[Poly]) -> Formula:
+        chunk, position = self._contract.chunk, self._position
+        if not chunk or chunk.number == 1:
+            return TRUE
+        if not chunk.number:  # it may be just the length of a row, or what the code divides the counter by
+            divides = any(map(self._is_quotient, leaves(polys, self._is_quotient)))
+            return FALSE if divides or self._loop is not self._contract.loops[0] else TRUE
+        if position is None:
+            return TRUE
+        mine = self._model.algebra.floor(position, chunk.number)
+        return at_least_zero(self.carried.instances.second.poly(mine) - mine - 1)
+
+    def _is_quotient(self, atom: Atom) -> bool:
+        return Form.FLOOR <= atom.form <= Form.REMAINDER and bool(atom.varies & self.carried.axis.varies)
+
+    def _within_rows(self, access: Access) -> Formula:
+        """In `a[i * 64 + j]` or `a[thread * 64 + j]`, a `j` whose bound is not known is taken to stay below 64."""
+        moving, terms = self.carried.instances.moving, access.address.terms
+        steps = {each[0]: abs(step) for each, step in terms.items() if len(each) == 1 and each[0].varies & moving}
+        owners = [atom for atom in steps if atom is self.carried.axis or atom.form is Form.QUERY]
+        columns = [atom for atom in steps if atom.form is Form.AXIS and self._is_open_ended(atom)]
+        return all_of(
+            at_least_zero(Poly.of(column) * -steps[column] + (steps[owner] - 1))
+            for owner in owners
+            for column in columns
+            if steps[column] < steps[owner]
+        )
+
+    def _is_open_ended(self, axis: Atom) -> bool:
+        trips = self._model.evolution.trip_count(axis.data)
+        return trips is None or any(atom.form is not Form.AXIS for atom in leaves([trips]))

@@ -1,0 +1,237 @@
+"""The arrays, static variables and other memory through which a loop's iterations break a pragma's promise."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from maplint.analysis import remedies, views
+from maplint.analysis.concurrency import Concurrency
+from maplint.analysis.contracts import Contract, listed
+from maplint.analysis.dependence import Conflict
+from maplint.analysis.flow import Flow
+from maplint.analysis.model import mention
+from maplint.analysis.ownership import Ownership, is_named_in_callee
+from maplint.analysis.remedies import Need
+from maplint.analysis.scalars import Role, is_floating, tests_on
+from maplint.datatypes import Sort
+from maplint.facts import Cause, Remedy, Violation
+from maplint.ir import paths
+from maplint.ir.nodes import Effect, Op, Value, Variable
+from maplint.symbolic.access import Access
+from maplint.symbolic.poly import bit
+
+_ENOUGH = 24  # conflicts of one family, to choose the worst from and to point at the rest
+
+
+class SharedMemory:
+    def __init__(self, flow: Flow, contract: Contract, ownership: Ownership, concurrency: Concurrency) -> None:
+        self._flow, self._model, self._outer = flow, flow.model, contract.loops[0]
+        self._contract, self._ownership, self._concurrency = contract, ownership, concurrency
+
+    def violations(self) -> Iterator[tuple[object, Violation]]:
+        for family in self._flow.conflicts.families:
+            shared = list(filter(self._is_covered, family)) if any(each.writes for each in family) else []
+            if broken := shared and (self._proven(shared) or self._possible(shared)):
+                yield family[0].base, self._violation(broken, shared)
+
+    def _is_covered(self, access: Access) -> bool:
+        """Whether the contract speaks of an access."""
+        contract, value = self._contract, access.value
+        if contract.arrays and access.reference.variable not in contract.arrays:
+            return False
+        if (access.is_cell and not contract.scalars) or self._flow.conflicts.is_fresh(access):
+            return False
+        steered = self._by_own_counts and (
+            value.args[1] in self._by_own_counts or not self._by_own_counts.isdisjoint(tests_on(value.path, None))
+        )
+        return not steered and self._ownership.shares_memory(access)
+
+    @cached_property
+    def _by_own_counts(self) -> set[Value]:
+        """What follows from a count that each thread keeps for itself, and so from the iterations that it is dealt."""
+        scalars, ownership = self._flow.scalars, self._ownership
+        linear = listed(self._contract.directive, "linear")
+        queue = [
+            phi
+            for phi in (each.phi for each in scalars.all if each.role is not Role.PRIVATE)
+            if self._contract.threads and phi.data.name not in linear and not ownership.is_counter(phi.data.name)
+            if not ownership.shares(phi.data, phi)
+        ]
+        found = set(queue)
+        for value in queue:
+            fresh = [user for user in scalars.users.get(value, ()) if user not in found]
+            found.update(fresh)
+            queue += fresh
+        return found
+
+    def _proven(self, family: list[Access]) -> list[Conflict]:
+        broken = []
+        for source, sink, ask in self._flow.conflicts.candidates([*family, *self._on_every_way(family)]):
+            if ask and not self._is_allowed(source, sink, family):
+                meeting = self._concurrency.of_accesses(source, sink)
+                if meeting and meeting.witness and not self._stays_in_lane(conflict := Conflict(source, sink, meeting)):
+                    broken.append(conflict)
+            if len(broken) == _ENOUGH:
+                break
+        return broken
+
+    def _on_every_way(self, family: list[Access]) -> Iterator[Access]:
+        """Stores that stand for those to one place in all the arms of a branch, whatever the branch tests."""
+        stores: dict[object, list[Value]] = {}
+        for access in family:
+            if access.writes and not self._concurrency.exclusion.is_guarded(access.value):
+                stores.setdefault((access.address, access.size), []).append(access.value)
+        for alike in stores.values():
+            way = paths.join([each.path for each in alike])
+            if not way.alternatives and all(each.path is not way for each in alike):
+                standing = max(alike, key=lambda each: (not self._is_same_for_all(each), -each.index))
+                yield Access(self._model.evolution, replace(standing, path=way))
+
+    def _possible(self, family: list[Access]) -> list[Conflict]:
+        """One place that is read, and written under a test of data."""
+        moving = self._concurrency.carried.instances.moving
+        fixed = [each for each in family if not each.address.varies & (moving | bit(self._outer))]
+        for store in (each for each in fixed if each.writes and not self._is_same_for_all(each.value)):
+            load = next((each for each in fixed if not each.writes and each.address == store.address), None)
+            if not load or self._is_allowed(store, load, family) or self._ownership.may_be_per_thread(store):
+                continue
+            meeting = self._concurrency.of_accesses(store, store, prove=False)
+            if meeting and not self._stays_in_lane(conflict := Conflict(store, load, meeting)):
+                return [conflict]
+        return []
+
+    def _is_allowed(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        if self._contract.keeps_forward and source.value.index <= sink.value.index:
+            return True
+        if self._ownership.may_be_per_thread(sink) and not self._is_flow_between_elements(source, sink, family):
+            return True
+        return self._stores_one_value(source, sink, family)
+
+    def _is_flow_between_elements(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """As in `a[i] = a[i - 1]`, which no buffer of a thread's own would be used for, unlike `a[j] += x`."""
+        load = sink if source.writes else source
+        updated = any(each.writes and each.address == load.address for each in family)
+        return not load.writes and not updated and bool(load.address.varies & bit(self._flow.loop))
+
+    def _stores_one_value(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """Whether it makes no difference which iteration's store is seen."""
+        ends = source, sink
+        if not all(self._is_same_for_all(each.value) for each in ends if each.writes):
+            return False
+        if not all(each.writes or self._flow.conflicts.is_rewritten(each) for each in ends):
+            return False
+        rivals = (each for each in family if each.writes and each.address in (source.address, sink.address))
+        return len({self._model.evolution.poly(each.value.args[3]) for each in rivals}) == 1
+
+    def _is_same_for_all(self, store: Value) -> bool:
+        """Whether what a store leaves in each place is the same whichever iteration runs it."""
+        varies, address = self._model.evolution.poly(store.args[3]).varies, self._model.access(store).address
+        ours = self._concurrency.carried.instances.moving | sum(map(bit, self._contract.loops))
+        inner = ours & sum(bit(each) for each in self._model.function.loops if each not in self._contract.loops)
+        by_place = address.varies & inner if not address.varies & ours & ~inner else 0
+        return not varies & ours & ~by_place
+
+    def _stays_in_lane(self, conflict: Conflict) -> bool:
+        """Whether it is of a scalar that a compiler keeps in a register for each lane."""
+        return not self._contract.threads and conflict.sink.is_cell and self._flow.conflicts.is_harmless(conflict)
+
+    def _violation(self, broken: list[Conflict], family: list[Access]) -> Violation:
+        conflicts, contract = self._flow.conflicts, self._contract
+        worst = min(
+            broken, key=lambda each: (each.kind != "RAW" or conflicts.is_rewritten(each.sink), each.kind == "WAR")
+        )
+        dependence = views.dependence(self._model, self._concurrency.carried, worst)
+        others = tuple(mention(end.value) for each in broken for end in (each.sink, each.source))
+        operator = self._operator(family)
+        cause = self._cause(worst, family, operator)
+        remedy = self._remedy(worst.sink, family, cause, operator) or self._narrower(broken)
+        return Violation(contract.directive, dependence, contract.threads, cause, remedy, others)
+
+    def _cause(self, conflict: Conflict, family: list[Access], operator: str | None) -> Cause:
+        if any(self._concurrency.exclusion.is_guarded(each.value) for each in (conflict.source, conflict.sink)):
+            return Cause.GUARDS
+        variable, written = _variable_of(conflict.sink), self._is_scratch(family)
+        if variable and variable.static and not self._can_be_listed(variable, family) and (written or operator):
+            return Cause.HIDDEN_TOTAL if operator else Cause.HIDDEN_SCRATCH
+        return Cause.TOTAL if operator else Cause.SCRATCH if written else Cause.ELEMENTS
+
+    def _can_be_listed(self, variable: Variable, family: list[Access]) -> bool:
+        """Whether a clause on the loop could name a variable, and would then cover all its uses."""
+        declared, pragma = variable.origin.place, self._contract.directive.place
+        inside = declared.path == pragma.path and pragma.line < declared.line
+        return not inside and not any(is_named_in_callee(each.value, self._outer) for each in family)
+
+    def _operator(self, family: list[Access]) -> str | None:
+        """Of the reduction, if the loop does nothing with this memory but combine values into it."""
+        for total in self._flow.totals:
+            if set(total.accesses) == set(family):
+                return total.operator
+        loads, stores = family[::2], family[1::2]
+        if len(loads) != len(stores):
+            return None
+        operators = {
+            self._flow.scalars.reduction([load.value], store.value.args[3], store.value)
+            if store.writes and not load.writes and load.address == store.address
+            else None
+            for load, store in zip(loads, stores, strict=True)
+        }
+        return operators.pop() if len(operators) == 1 else None
+
+    def _is_scratch(self, family: list[Access]) -> bool:
+        """Whether every iteration begins by writing the same places, and goes on to read them."""
+        fixed = not any(each.address.varies & bit(self._outer) for each in family if each.writes)
+        first = family[0]
+        return fixed and first.writes and (first.is_variable or not all(each.writes for each in family))
+
+    def _remedy(self, sink: Access, family: list[Access], cause: Cause, operator: str | None) -> Remedy | None:
+        whole = sink.base.value if sink.base else None
+        variable = whole.data if whole and whole.op in (Op.OBJECT, Op.PARAMETER) else None
+        if variable is None or cause not in (Cause.TOTAL, Cause.SCRATCH):
+            return None
+        name = variable.name
+        if not any(each.reference.variable == name and not each.value.context.via for each in family):
+            return None
+        if operator:
+            need = self._reduction(sink, family, name, operator)
+        else:
+            need = self._copy(family[0], name) if _variable_of(sink) else None
+        calls = (each for each in self._flow.calls if each.op is Op.CALL and each.data.effect is Effect.ANYTHING)
+        if need and (variable.static or need.section) and any(calls):
+            need = need._replace(assumes=(*need.assumes, f"the functions that the loop calls do not use `{name}`"))
+        return remedies.remedy(self._contract, self._ownership, variable, need) if need else None
+
+    def _reduction(self, sink: Access, family: list[Access], name: str, operator: str) -> Need | None:
+        floating = is_floating(next(each for each in family if not each.writes).value)
+        if sink.reference.field or sink.reference.record or sink.reference.type.element:
+            return None
+        if _variable_of(sink):
+            return remedies.reduction(name, operator, floating)
+        first_element = not any(each.offset for each in family)
+        return remedies.reduction(name, operator, floating, "[:1]") if first_element else None
+
+    def _copy(self, first: Access, name: str) -> Need:
+        kind = first.base.value.data.type if first.base and first.base.value else first.reference.type
+        if kind.sort in (Sort.ARRAY, Sort.RECORD):
+            return Need(
+                "private", assumes=(f"each iteration writes all that it reads of `{name}`", _not_needed_after(name))
+            )
+        if paths.extends(self._contract.loops[-1].body, first.value.path):
+            return Need("lastprivate")
+        return Need("private", assumes=(_not_needed_after(name),))
+
+    def _narrower(self, broken: list[Conflict]) -> Remedy | None:
+        """The `safelen` that is true."""
+        contract, distance = self._contract, min(each.meeting.distance for each in broken)
+        takes = "simd" in contract.directive.words[1:] or contract.directive.words == ("ivdep",)
+        if contract.threads or not takes or distance < 2 or len(contract.loops) > 1:
+            return None
+        return Remedy(f"safelen({distance})", None, None, enough=False)
+
+
+def _variable_of(access: Access) -> Variable | None:
+    whole = access.base.value if access.base else None
+    return whole.data if whole and whole.op is Op.OBJECT else None
+
+
+def _not_needed_after(name: str) -> str:
+    return f"nothing needs what the loop leaves in `{name}`"
