@@ -3,6 +3,7 @@
     s = 0; for (k...) s += a[k][j]; c[j] = s;    becomes    c[j] = 0; for (k...) c[j] += a[k][j];
 
 The element must have the variable's type, so that each step rounds as before, and nothing else may touch it meanwhile.
+A variable with no such element needs an array of its own.
 """
 
 from dataclasses import dataclass
@@ -16,76 +17,81 @@ _PASSING = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 
 
 @dataclass(frozen=True, slots=True)
+class Home:
+    store: Access
+    last: Value  # that store, or a later use of the variable
+
+
+@dataclass(frozen=True, slots=True)
 class Accumulator:
     variable: Variable
     first: Value  # the assignment that starts it
-    last: Value  # the store, or a later use
-    store: Access
-    depth: int  # in the band, of the loop that holds these
+    depth: int  # in the band, of the loop that holds that assignment
+    home: Home | None
 
 
 def find(band: Band, variable: Variable) -> Accumulator | None:
     start = _start(band, variable)
-    if not start or not start.loop:
+    if not start:
         return None
-    level, depth = start.loop, band.depth(start)
-    held, derived = _follow(band, level, start)
-    uses = [
-        value
-        for value in band.model.values(level)
-        if (value in derived and value.op not in _PASSING) or not held.isdisjoint(tests_on(value.path, level.start))
-    ]
+    depth = band.depth(start)
+    for flow in band.flows[: depth + 1]:
+        if any(flow.scalars.uses(phi) for phi in flow.loop.carried if phi.data is variable):
+            return None  # it is read before it starts
+    life = _Life(band, start)
+    uses = life.uses()
     if any(band.piece(use) and band.depth(use) != depth for use in uses):
         return None  # between two inner loops, which would have to keep in step
-    for store in (use for use in uses if use.op is Op.STORE and band.piece(use) > 0 and use.path is level.body):
-        late = [use for use in uses if use.index > store.index and not held.isdisjoint(_inputs(use, level))]
-        found = Accumulator(variable, start, late[-1] if late else store, band.model.access(store), depth)
-        copied = store.args[3] in held and not any(each.index > store.index for each in held if each.op is Op.ASSIGN)
-        if store.args[1] not in derived and (copied or not late) and _is_free(band, found):
-            return found
-    return None
-
-
-def _inputs(value: Value, level: Loop) -> tuple[Value, ...]:
-    return (*value.args, *tests_on(value.path, level.start))
+    stores = (use for use in uses if use.op is Op.STORE and band.piece(use) > 0)
+    return Accumulator(variable, start, depth, next(filter(None, map(life.home, stores)), None))
 
 
 def _start(band: Band, variable: Variable) -> Value | None:
     """The last assignment on the way to the innermost loop that does not build on an earlier one."""
     start, derived = None, set[Value]()
     for value in band.model.function.values[band.loops[0].first : band.loops[-1].first]:
-        if value.op is Op.ASSIGN and value.data is variable and value not in derived:
-            level = band.loops[band.depth(value)]
-            if value.path is level.body:
-                start, (_, derived) = value, _follow(band, level, value)
+        fresh = value.op is Op.ASSIGN and value.data is variable and value not in derived
+        if fresh and value.path is band.loops[band.depth(value)].body:
+            start, derived = value, _Life(band, value).derived
     return start
 
 
-def _follow(band: Band, level: Loop, start: Value) -> tuple[set[Value], set[Value]]:
-    """What the variable holds from its start on, and all that is worked out from that, in one iteration of a loop."""
-    users = band.top.scalars.users
-    held, derived = {start}, {start}
-    for value in (queue := [start]):
-        for user in users.get(value, ()):
-            if not level.holds(user) or user in level.carried:
-                continue
-            chosen = user.op in _PASSING and value in held and value in user.args[user.op is Op.SELECT :]
-            holds = chosen or (user.op is Op.ASSIGN and user.data is start.data)
-            if user not in derived or (holds and user not in held):
-                derived.add(user)
-                held.update([user] * holds)
-                queue.append(user)
-    return held, derived
+class _Life:
+    """A variable from an assignment to the end of that iteration."""
 
+    def __init__(self, band: Band, start: Value) -> None:
+        self._band, self._start = band, start
+        self._level: Loop = band.loops[band.depth(start)]
+        self.held, self.derived = {start}, {start}  # what it holds, and all that is worked out from that
+        for value in (queue := [start]):
+            for user in band.top.scalars.users.get(value, ()):
+                chosen = user.op in _PASSING and value in self.held and value in user.args[user.op is Op.SELECT :]
+                holds = chosen or (user.op is Op.ASSIGN and user.data is start.data)
+                new = user not in self.derived or (holds and user not in self.held)
+                if new and self._level.holds(user) and user not in self._level.carried:
+                    self.derived.add(user)
+                    self.held.update([user] * holds)
+                    queue.append(user)
 
-def _is_free(band: Band, accumulator: Accumulator) -> bool:
-    """Whether the element is fit for the variable, and is left alone for as long as it stands in."""
-    store, reference = accumulator.store, accumulator.store.reference
-    if reference.type.name != accumulator.variable.type.name or not reference.listed or store.value.context.via:
-        return False
-    if reference.field and reference.field.bit_field:
-        return False
-    meanwhile = range(accumulator.first.index, accumulator.last.index)
-    return not band.meets_in_other_iterations(store) and not any(
-        rival.value.index in meanwhile for rival in band.met_in_own_iteration(store)
-    )
+    def uses(self) -> list[Value]:
+        values = self._band.model.values(self._level)
+        return [each for each in values if each.op not in _PASSING and (each in self.derived or self._reads(each))]
+
+    def _reads(self, value: Value) -> bool:
+        return not self.held.isdisjoint((*value.args, *tests_on(value.path, self._level.start)))
+
+    def home(self, store: Value) -> Home | None:
+        """The element of a store, if it is fit for the variable and is left alone for as long as it must stand in."""
+        band, access = self._band, self._band.model.access(store)
+        reference, field = access.reference, access.reference.field
+        if reference.type.name != self._start.type.name or not reference.listed or (field and field.bit_field):
+            return None
+        if store.path is not self._level.body or store.context.via or store.args[1] in self.derived:
+            return None
+        late = [use for use in self.uses() if use.index > store.index and self._reads(use)]
+        if late and (store.args[3] not in self.held or not self.held.isdisjoint(late)):
+            return None  # the variable is still needed, and the element would not hold its value
+        last = late[-1] if late else store
+        meanwhile = range(self._start.index, last.index)
+        touched = any(rival.value.index in meanwhile for rival in band.met_in_own_iteration(access))
+        return None if touched or band.meets_in_other_iterations(access) else Home(access, last)

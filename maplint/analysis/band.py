@@ -13,6 +13,7 @@ for (i...) {
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import Model
@@ -48,6 +49,31 @@ class Band:
             return axis
         moved = start.part(self.axes).exactly(step)
         return axis + moved if moved is not None and moved.linear else None
+
+    def is_one_to_one(self, access: Access) -> bool:
+        """Whether the counters are the digits of an address, so that no two iterations share it.
+
+        The solver finds the same, but only in nests that are not too deep for it.
+        """
+        evolution, innermost = self.model.evolution, access.value.loop
+        assert innermost
+        rest, digits = access.address.part(self.top.carried.instances.moving), []
+        for loop in innermost.chain()[len(self.loops[0].chain()) - 1 :]:
+            step, rest = rest.divide(Poly.of(evolution.axis(loop)))
+            trips = evolution.trip_count(loop)
+            if not step or trips is None or (step.varies | trips.varies) & self.top.carried.instances.moving:
+                return False
+            digits.append((step, trips))
+        digits.sort(
+            key=lambda digit: (max(map(len, digit[0].terms), default=0), abs(digit[0].content or digit[0].constant))
+        )
+        if rest or access.size.terms or abs(digits[0][0].number or 0) < access.size.constant:
+            return False
+        for (step, trips), (next_step, _) in pairwise(digits):
+            ratio = next_step.exactly(step)
+            if ratio is None or not any((each - trips).bounds()[0] >= 0 for each in (ratio, -ratio)):
+                return False
+        return True
 
     def rivals(self, access: Access) -> list[Access]:
         """The accesses to the same object of which either this one or the other writes."""

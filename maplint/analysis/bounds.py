@@ -205,7 +205,7 @@ class _Rewriter:
         towards, away = ("<", ">")[::step]
         start = self._extreme(away, starts)
         limit = self._extreme(towards, lasts if inclusive else [last + step for last in lasts])
-        limit = f"({limit})" if len(lasts) > 1 or (limit in self._loose and re.search(r"[?&|^]", limit)) else limit
+        limit = f"({limit})" if len(lasts) > 1 or (limit in self._loose and re.search(r"[?&|^<=>]", limit)) else limit
         opening, semicolon, space, rest = parts.groups()
         return f"{opening}{start}{semicolon}{header.counter.name}{space}{towards}{'=' * inclusive}{space}{limit}{rest}"
 

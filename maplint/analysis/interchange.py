@@ -34,7 +34,7 @@ def advise(flow: Flow, groups: Sequence[Group], source: Source) -> Interchange |
     # The best order that can also be written safely is preferred to a better one that cannot.
     best = None
     for advice in _Search(Band(model, chain), groups, source).legal_orders():
-        if advice.plan and not advice.plan.assumes:
+        if advice.plan and not (advice.assumes or advice.plan.assumes or advice.only_if_large):
             return advice
         best = best if best and (best.plan or not advice.plan) else advice
     return best
@@ -50,8 +50,13 @@ class _Search:
     def legal_orders(self) -> Iterator[Interchange]:
         for order in sorted(self._candidates(), key=lambda order: self._nest(order)[1].rank(order)):
             nest, locality = self._nest(order)
-            if locality.pays(order[-1]) and nest.allows(order):
-                yield self._advice(nest, order)
+            if locality.may_pay(order[-1]) and nest.allows(order) and self._is_worth_it(nest):
+                yield self._advice(nest, locality, order)
+
+    def _is_worth_it(self, nest: Nest) -> bool:
+        """A new array is much to ask, and a loop over a table of rows is often a filter that needs only a few."""
+        homeless = any(not each.home for each in nest.accumulators)
+        return not (homeless and any(group.indirection for group in self._groups))
 
     def _nest(self, order: Order) -> tuple[Nest, Locality]:
         """The loops that an order moves, and their costs with what the body must then take over from around it."""
@@ -65,10 +70,10 @@ class _Search:
         """The best by their cost, and those that move one loop only and so are the likeliest to be legal."""
         loops, orders, plainest = self._whole.loops, list[Order](), list[Order]()
         for at, last in enumerate(loops[:-1]):
-            if not self._model.is_short(last) and self._locality.pays(last) and self._cured(last):
+            if not self._model.is_short(last) and self._locality.may_pay(last) and self._cured(last):
                 plainest.append((*loops[at + 1 :], last))
                 top = at
-                while top and _is_perfect(self._model, loops[top - 1], loops[top]):
+                while top and self._locality.moves(loops[top - 1]) and _is_perfect(self._model, loops[top - 1]):
                     top -= 1
                 for others in permutations(loop for loop in loops[top:] if loop is not last):
                     order = (*others, last)
@@ -82,7 +87,7 @@ class _Search:
         streams = [stream for group in wasteful for stream in _streams(self._whole, group)]
         return wasteful if any(Locality(self._whole, streams).lines(innermost)) else []
 
-    def _advice(self, nest: Nest, order: Order) -> Interchange:
+    def _advice(self, nest: Nest, locality: Locality, order: Order) -> Interchange:
         counters = (counter_of(self._model.evolution, loop) for loop in order)
         return Interchange(
             counters=tuple(counter.data.name for counter in counters if counter),
@@ -90,8 +95,12 @@ class _Search:
             cured=tuple(self._cured(order[-1])),
             lines_before=sum(self._locality.lines(self._whole.loops[-1])),
             lines_after=sum(self._locality.lines(order[-1])),
+            only_if_large=not locality.pays(order[-1]),
             splits=nest.splits,
-            accumulators=tuple((each.variable.name, mention(each.store.value).text) for each in nest.accumulators),
+            accumulators=tuple(
+                (each.variable.name, mention(each.home.store.value).text if each.home else None)
+                for each in nest.accumulators
+            ),
             assumes=nest.assumes,
             plan=plan.make(nest, order, self._source),
         )
@@ -138,6 +147,7 @@ def _is_tile(model: Model, loop: Loop) -> bool:
     )
 
 
-def _is_perfect(model: Model, outer: Loop, inner: Loop) -> bool:
-    effects = model.effects_in(outer)
-    return outer.children == [inner] and all(inner.holds(each) or each.op is Op.LOAD for each in effects)
+def _is_perfect(model: Model, loop: Loop) -> bool:
+    """Whether it has one loop inside, and no store beside that."""
+    inner, *others = loop.children
+    return not others and all(inner.holds(each) or each.op is Op.LOAD for each in model.effects_in(loop))

@@ -5,6 +5,7 @@ for the one before it: strides alone would turn a parallel update into a serial 
 """
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 from maplint.analysis.band import Band
@@ -16,6 +17,9 @@ from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.poly import Poly, bit
 
 _WAIT = 0.75  # what waiting for the last iteration's result costs, in cache lines
+_WAIT_BESIDE_MISSES = 0.3  # the same in lines that come from far off
+_LONG_SWEEP = 2_000  # iterations
+_CACHE_WAY = 4_096  # bytes: rows of a multiple of this compete for one set of the cache
 _GAIN = 1.5
 _ROW_BITS = 12  # a symbolic length counts as 4,096
 
@@ -30,6 +34,7 @@ class Stream(NamedTuple):
 class Locality:
     def __init__(self, band: Band, streams: Sequence[Stream]) -> None:
         self._band, self._streams, self._model = band, streams, band.model
+        self._inner = band.loops[-1]
         addresses = [self._by_position(stream.accesses[0].address) for stream in streams]
         algebra, axis = self._model.algebra, self._model.evolution.axis
         self._steps = {loop: [rate(algebra, each, axis(loop), True) for each in addresses] for loop in band.loops}
@@ -50,12 +55,39 @@ class Locality:
             1 if step is None or step.terms else min(1, abs(step.constant) / line) for step in self._steps[innermost]
         ]
 
+    def moves(self, loop: Loop) -> bool:
+        """Whether it walks through memory at all. One that only repeats the nest is best left where it was put."""
+        return any(self.lines(loop))
+
     def pays(self, innermost: Loop) -> bool:
-        """Whether the nest gains clearly with this loop innermost, and no access is left to stride."""
-        in_order = all(
-            lines < 1 or each.cached for each, lines in zip(self._streams, self.lines(innermost), strict=True)
+        """Whether the nest gains clearly with this loop innermost."""
+        return self._gains(innermost, _WAIT_BESIDE_MISSES if self._outgrows_cache else _WAIT)
+
+    def may_pay(self, innermost: Loop) -> bool:
+        """Whether it does, or else would at the large sizes that the source leaves open."""
+        if self.pays(innermost):
+            return True
+        reused = any(
+            step is not None and not step
+            for loop in self._band.loops
+            for step, lines in zip(self._steps[loop], self.lines(self._inner), strict=True)
+            if lines == 1
         )
-        return in_order and self._cost(self._band.loops[-1]) >= _GAIN * self._cost(innermost)
+        unbounded = self._model.evolution.most_trips(self._inner) == inf
+        return unbounded and not reused and self._gains(innermost, _WAIT_BESIDE_MISSES)
+
+    @property
+    def _outgrows_cache(self) -> bool:
+        """Whether the lines of one sweep of the inner loop are known to be gone by the next."""
+        trips = self._model.evolution.most_trips(self._inner)
+        collides = any(step and step.number and step.number % _CACHE_WAY == 0 for step in self._steps[self._inner])
+        return (_LONG_SWEEP // 8 if collides else _LONG_SWEEP) <= trips < inf
+
+    def _gains(self, innermost: Loop, wait: float) -> bool:
+        """No access may be left to stride."""
+        streams = zip(self._streams, self.lines(innermost), strict=True)
+        in_order = all(lines < 1 or each.cached for each, lines in streams)
+        return in_order and self._cost(self._inner, wait) >= _GAIN * self._cost(innermost, wait)
 
     def rank(self, order: Sequence[Loop]) -> tuple[float, list[int], int]:
         """The innermost loop's cost, how far the others make its streams jump, and how many loops move."""
@@ -70,8 +102,8 @@ class Locality:
         ]
         return self._cost(order[-1]), jumps, len(order)
 
-    def _cost(self, innermost: Loop) -> float:
-        return sum(self.lines(innermost)) + _WAIT * self._waits(innermost)
+    def _cost(self, innermost: Loop, wait: float = _WAIT) -> float:
+        return sum(self.lines(innermost)) + wait * self._waits(innermost)
 
     def _waits(self, innermost: Loop) -> bool:
         """Whether each iteration needs a result of the one before, and the compiler may not reorder the two."""

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from operator import attrgetter
 
-from maplint.analysis import accumulators, contracts, pairs
+from maplint.analysis import accumulators, pairs
 from maplint.analysis.accumulators import Accumulator
 from maplint.analysis.band import Band
 from maplint.analysis.flow import Flow
@@ -22,6 +22,7 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, compare
 
 _MOST_PAIRS = 600
+_LOOP_CONSTRUCTS = ("for", "taskloop", "distribute", "loop", "simd")
 _REPEATABLE = frozenset((Op.ASSIGN, Op.RESTRICT, Op.ALIGNED, Op.CAST, Op.BINARY, Op.OFFSET, Op.SELECT, Op.PURE))
 
 
@@ -32,13 +33,12 @@ class Nest:
     @cached_property
     def totals(self) -> dict[Variable, Value]:
         """The variables that come to the same in any order, or have leave not to, each with its CARRIED."""
-        scalars = self._top.scalars
-        return {
-            each.phi.data: each.phi
-            for each in scalars.all
-            if each.role in (Role.REDUCTION, Role.INDUCTION) and scalars.reduction([each.phi], each.phi.args[1])
-            if (self._model.function.fast_math if is_floating(each.phi) else self._commutes(each.phi))
-        }
+        scalars, found = self._top.scalars, {}
+        for phi in (each.phi for each in scalars.all if each.role in (Role.REDUCTION, Role.INDUCTION)):
+            operator = scalars.reduction([phi], phi.args[1])
+            if operator and (self._model.function.fast_math if is_floating(phi) else self._commutes(phi, operator)):
+                found[phi.data] = phi
+        return found
 
     @cached_property
     def accumulators(self) -> list[Accumulator]:
@@ -52,7 +52,7 @@ class Nest:
     def moved_in(self) -> list[Access]:
         """The accesses of outer pieces that the innermost body will have to make."""
         loads = (self._model.access(each) for each in self._repeated_in_body if each.op is Op.LOAD)
-        return [*(each.store for each in self.accumulators), *loads]
+        return [*(each.home.store for each in self.accumulators if each.home), *loads]
 
     @cached_property
     def assumes(self) -> tuple[str, ...]:
@@ -68,8 +68,8 @@ class Nest:
     @cached_property
     def parallel(self) -> int:
         """How many of the loops, from the outside in, a pragma deals out to threads."""
-        promises = contracts.contracts(self._model, self._top.loop)
-        return max((len(each.loops) for each in promises if each.threads), default=0)
+        dealing = (each for each in self._top.loop.directives if each.words[0] == "omp" and each.words[1:] != ("simd",))
+        return max((each.number("collapse") or 1 for each in dealing if each.words[-1] in _LOOP_CONSTRUCTS), default=0)
 
     def allows(self, order: Sequence[Loop]) -> bool:
         if not self._separable:
@@ -102,17 +102,18 @@ class Nest:
     def _is_handed_on(self, scalar: Scalar) -> bool:
         return scalar.role in (Role.REDUCTION, Role.CARRIED) and scalar.phi.data not in self.totals
 
-    def _commutes(self, phi: Value) -> bool:
+    def _commutes(self, first: Value, operator: str) -> bool:
         """Whether a whole total loses no bits on its way. Those that a sum loses at its very end do not matter."""
-        scalars = self._top.scalars
-        extreme = scalars.reduction([phi], phi.args[1]) in ("min", "max")
-        chain = [phi, *scalars.assignments(phi)]
+        if operator in ("&&", "||"):
+            return False  # the order decides which operands are worked out at all
+        chain = [first, *self._top.scalars.assignments(first)]
         for value in chain:
-            chain += [user for user in scalars.users.get(value, ()) if user not in chain]
-        if any(each.op is Op.CAST and (each.type.size or 0) < (phi.type.size or 0) for each in chain):
+            chain += [user for user in self._top.scalars.users.get(value, ()) if user not in chain]
+        if any(each.op is Op.CAST and (each.type.size or 0) < (first.type.size or 0) for each in chain):
             return False
-        converted = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
-        return not extreme or all(_fits(each.args[0], phi) for each in converted if each.type.size == phi.type.size)
+        casts = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
+        kept = (each.args[0] for each in casts if each.type.size == first.type.size)
+        return operator not in ("min", "max") or all(_fits(each, first) for each in kept)
 
     @cached_property
     def _built_up(self) -> list[Variable]:
@@ -171,17 +172,21 @@ class Nest:
         for source, sink in self._pairs(flow):
             pieces = self.band.piece(source.value), self.band.piece(sink.value)
             broken = TRUE if pieces[0] > pieces[1] else reversal if pieces == (0, 0) else FALSE
-            if broken is not FALSE and flow.carried.between(source, sink, broken, prove=False):
-                total = next((each for each in self._top.totals if sink in each.accesses), None)
-                if not total or total.floating or total.operator in ("min", "max") or not self._commutes(total.first):
-                    return False
+            if broken is not FALSE and flow.carried.between(source, sink, broken, prove=False) and not self._sums(sink):
+                return False
         return True
 
-    @staticmethod
-    def _pairs(flow: Flow) -> Iterator[tuple[Access, Access]]:
+    def _sums(self, access: Access) -> bool:
+        """Whether it is a part of a total in memory that comes to the same in any order."""
+        whole = (each for each in self._top.totals if not each.floating and each.operator not in ("min", "max"))
+        return any(access in each.accesses and self._commutes(each.first, each.operator) for each in whole)
+
+    def _pairs(self, flow: Flow) -> Iterator[tuple[Access, Access]]:
         for family in flow.conflicts.families:
-            if not flow.conflicts.is_fresh(family[0]):
-                yield from pairs.conflicting(family, family)
+            for one, other in () if flow.conflicts.is_fresh(family[0]) else pairs.conflicting(family, family):
+                alike = (one.address, one.size, one.value.loop) == (other.address, other.size, other.value.loop)
+                if not (alike and self.band.is_one_to_one(one)):
+                    yield one, other
 
     def _reversal(self, flow: Flow, order: Sequence[Loop]) -> Formula:
         """That the later of two iterations of this loop would come first in the new order, or go to another thread."""

@@ -12,7 +12,7 @@ from maplint.analysis.accumulators import Accumulator
 from maplint.analysis.nest import Nest
 from maplint.facts import Piece
 from maplint.frontend.syntax import Kind, Node, Variable
-from maplint.ir.nodes import Op
+from maplint.ir.nodes import Op, Value
 from maplint.source import Place, Source
 
 _COMMA = re.compile(rb"\s*,\s*")
@@ -94,36 +94,51 @@ class Pieces:
                 raise NoPlan
 
     def _replace(self, accumulator: Accumulator) -> None:
-        source, body, store = self._source, self._bodies[accumulator.depth], accumulator.store.value
-        ends = (accumulator.first, store, accumulator.last)
-        first, stored, last = (self._holder(value.context.statement, body) for value in ends)
-        variable, element = usage.assigned(first), store.origin
+        body, home = self._bodies[accumulator.depth], accumulator.home
+        if not home:
+            raise NoPlan
+        first, stored, last = (
+            self._holder(value.context.statement, body) for value in (accumulator.first, home.store.value, home.last)
+        )
+        variable, element = usage.assigned(first), home.store.value.origin
         if not variable or variable.origin is not accumulator.variable.origin:
             raise NoPlan
-        require(stored.kind is Kind.ASSIGN and stored.children[0] is element and not usage.changed([element]))
-        (start, _), (_, end) = source.span(stored.place), source.span(element.place)
-        require(source.span(element.place)[0] == start and source.data[end:].lstrip().startswith(b"="))
-        text, span = source.text(element.place), body[body.index(first) : body.index(last) + 1]
-        require(variable not in usage.read_first([first]) and variable not in usage.mentioned([element]))
-        rest = body[body.index(last) + 1 :]
-        require(variable not in usage.read_first(rest) and variable not in usage.changed(span[span.index(stored) :]))
-        require(first.kind is not Kind.DECLARE or variable not in usage.mentioned(rest))
-
-        operand = f"({text})" if element.kind is Kind.DEREFERENCE else text
-        targets = {node.children[0] for node in usage.walk(span) if node.kind is Kind.ASSIGN}
-        for node in usage.walk(span):
-            if node.kind is Kind.VARIABLE and node.value is variable:
-                require(source.text(node.place) == variable.name)
-                self._replaced[node.place] = text if node in targets else operand
-                self._elements[node] = element
-        if first.kind is Kind.DECLARE:
-            name, start = variable.origin.place, source.span(self._places[first])[0]
-            require(source.text(name) == variable.name and first.children[0].kind is not Kind.LIST)
-            self._replaced.pop(source.place(start, start), None)
-            self._replaced[source.place(start, source.span(name)[1])] = text
-            self._elements[first] = element
+        start, middle, end = body.index(first), body.index(stored), body.index(last) + 1
+        require(variable not in usage.read_first([first]) | usage.read_first(body[end:]))
+        require(variable not in usage.changed(body[middle:end]))
+        require(first.kind is not Kind.DECLARE or variable not in usage.mentioned(body[end:]))
+        require(usage.mentioned([element]).isdisjoint([variable, *self._counters[accumulator.depth + 1 :]]))
+        text = self._element_text(element, stored)
+        self._rename(variable, body[start:end], element, text)
         copies = [(first, "".join(text.split())), (stored, variable.name)]
         self._dropped.update(node for node, old in copies if "".join(node.children[-1].text.split()) == old)
+
+    def _element_text(self, element: Node, stored: Node) -> str:
+        """That of `element = ...`, if it can be written any number of times to the same effect."""
+        source, (start, end) = self._source, self._source.span(element.place)
+        require(stored.kind is Kind.ASSIGN and stored.children[0] is element and not usage.changed([element]))
+        require(source.span(stored.place)[0] == start and source.data[end:].lstrip().startswith(b"="))
+        require(not any(each.op is Op.STORE and each.context.via for each in self._effects(stored)))
+        return source.text(element.place)
+
+    def _rename(self, variable: Variable, statements: list[Node], element: Node, text: str) -> None:
+        source, operand = self._source, f"({text})" if element.kind is Kind.DEREFERENCE else text
+        targets = {node.children[0] for node in usage.walk(statements) if node.kind is Kind.ASSIGN}
+        for node in (node for node in usage.walk(statements) if node.value is variable):
+            name = variable.origin.place if node.kind is Kind.DECLARE else node.place
+            require(source.text(name) == variable.name)
+            self._elements[node] = element
+            if node.kind is Kind.DECLARE:  # its type goes too
+                require(node.children[0].kind is not Kind.LIST)
+                start = source.span(self._places[node])[0]
+                self._replaced.pop(source.place(start, start), None)
+                self._replaced[source.place(start, source.span(name)[1])] = text
+            else:
+                self._replaced[name] = text if node in targets else operand
+
+    def _effects(self, statement: Node) -> list[Value]:
+        effects = self._band.model.effects_in(self._band.top.loop)
+        return [each for each in effects if each.context.statement is statement]
 
     @staticmethod
     def _holder(statement: object, body: list[Node]) -> Node:
@@ -133,9 +148,12 @@ class Pieces:
         raise NoPlan
 
     def _retires(self, accumulator: Accumulator) -> bool:
+        """Whether it is a local from further up, of which the nest has no mention left."""
         variable = accumulator.variable
-        declared = any(each.origin is variable.origin for each in usage.declared([self._root]))
-        return not declared and not variable.parameter and variable.origin.place.path == self._source.path
+        named = (node for node in usage.walk([self._root]) if node.kind in (Kind.VARIABLE, Kind.DECLARE))
+        mentions = [node for node in named if node.value.origin is variable.origin]
+        gone = all(node.kind is Kind.VARIABLE and node in self._elements for node in mentions)
+        return gone and not variable.parameter and variable.origin.place.path == self._source.path
 
     def _reads(self, statements: Sequence[Node]) -> set[Variable]:
         """The variables that some statements take from elsewhere, once accumulators have given way."""
@@ -171,13 +189,12 @@ class Pieces:
 
     def _can_repeat(self, node: Node) -> bool:
         model, variable = self._band.model, usage.assigned(node) or node.value
-        effects = [each for each in model.effects_in(self._band.top.loop) if each.context.statement is node]
         return (
             usage.is_plain(variable)
             and not variable.type.restrict
             and set(usage.changed([node])) <= {variable}
             and not any(each in self._elements or each.kind is Kind.STATEMENTS for each in usage.walk([node]))
-            and all(each.op is Op.LOAD and self._band.is_constant(model.access(each)) for each in effects)
+            and all(each.op is Op.LOAD and self._band.is_constant(model.access(each)) for each in self._effects(node))
         )
 
     def _check_names(self) -> None:

@@ -6,10 +6,11 @@ There is a plan only where moving that text keeps every result, the values of va
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.analysis import bounds, headers, ownership, usage
+from maplint.analysis import bounds, headers, usage
 from maplint.analysis.liveness import is_read_after
 from maplint.analysis.nest import Nest
 from maplint.analysis.pieces import NoPlan, Pieces, require
+from maplint.directives import Directive
 from maplint.facts import Level, Plan
 from maplint.frontend.syntax import Kind, Node, Variable
 from maplint.ir.nodes import Loop, Op, Value
@@ -74,8 +75,9 @@ class _Planner:
         return [self._counters[self._band.loops.index(loop)].name for loop in doubtful]
 
     def _early_headers(self) -> Iterator[str]:
-        for loop in self._band.loops:
-            passed = headers.passed(self._band, loop, self._order)
+        for at, loop in enumerate(self._band.loops):
+            # New bounds are made of the parts of any of the old ones.
+            passed = headers.passed(self._band, loop, self._order) if self._rectangular else self._band.loops[:at]
             hazard = next(headers.hazards(self._band, loop), None) if passed else None
             for name in self._may_be_empty(passed) if hazard else ():
                 yield f"`{hazard}` does no harm where the `{name}` loop is empty"
@@ -97,10 +99,8 @@ class _Planner:
     def _deciding(self, counter: Variable) -> list[Loop]:
         """The loops that, if empty, would leave a counter untouched in one order and not in the other."""
         at, loops, order = self._counters.index(counter), self._band.loops, self._order
-        require(
-            self._rectangular
-            and self._changed.count(counter) == usage.changed(self._loops[at].children[:3]).count(counter)
-        )
+        by_header = usage.changed(self._loops[at].children[:3])
+        require(self._rectangular and self._changed.count(counter) == len(by_header))
         outside = list(order[: order.index(loops[at])])
         still_runs = any(len(piece) > at for piece in (*self._pieces.before, *self._pieces.after))
         gained = [] if still_runs else [loop for loop in outside if loop not in loops[:at]]
@@ -128,14 +128,15 @@ class _Planner:
         require(not any(self._pieces.main[: parallel - 1]) and (self._rectangular or parallel == 1))
         require(all((header := bounds.read(loop)) and header.operator != "!=" for loop in self._loops))
         require(not any(value.op is Op.QUERY for value in self._band.model.values(top)))
-        outside = [each for each in self._counters if each not in usage.declared(self._loops[:1])]
-        dealt = [self._counters[at] for at in self._numbers[:parallel]]
-        shared = [each for each in outside if each not in dealt and not ownership.privatises(directive, each.name)]
+        yield from self._keep_private(directive, [self._counters[at] for at in self._numbers[:parallel]])
+
+    def _keep_private(self, directive: Directive, dealt: list[Variable]) -> Iterator[tuple[Place, str]]:
+        """The counters that are dealt out are private unasked. One that no longer is needs a clause."""
+        private = [name for clause in directive.named("private", "firstprivate") for name in clause.items]
+        outside = set(self._counters) - set(dealt) - usage.declared(self._loops[:1])
+        shared = [each.name for each in outside if each.name not in private]
         if shared:
-            spare = [each.name for each in dealt if any(each.name in own.items for own in directive.named("private"))]
             require(len(shared) == 1 and directive.literal)
-            name, text = shared[0].name, self._source.text(directive.place)
-            if spare:
-                yield directive.place, re.sub(rf"(\bprivate\s*\([^)]*?)\b{spare[0]}\b", rf"\g<1>{name}", text)
-            else:
-                yield directive.place, f"{text} private({name})"
+            old, spare = self._source.text(directive.place), "|".join(each.name for each in dealt)
+            new = re.sub(rf"(\bprivate\s*\([^)]*?)\b({spare})\b", rf"\g<1>{shared[0]}", old, count=1)
+            yield directive.place, new if new != old else f"{old} private({shared[0]})"

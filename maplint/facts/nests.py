@@ -41,7 +41,8 @@ class Interchange(NamedTuple):
     cured: tuple[Group, ...]
     lines_before: float  # the cache lines brought in for each iteration
     lines_after: float
+    only_if_large: bool  # the new inner loop is serial, which loses on arrays that the cache holds
     splits: bool  # other statements of the outer loops need loops of their own first
-    accumulators: tuple[tuple[str, str], ...]  # each a variable, and the element that must stand in for it
+    accumulators: tuple[tuple[str, str | None], ...]  # each a variable, and any element that can stand in for it
     assumes: tuple[str, ...]
     plan: Plan | None  # None where the text cannot be rewritten mechanically

@@ -11,16 +11,20 @@ _CONSTANT = rb"(?:\s*=\s*-?[\d.]\w*(?:\.\w*)?)?"
 
 def remove(names: Sequence[Place], nest: Place, source: Source) -> Iterator[Edit]:
     unused = [name for name in names if not _is_used(name, nest, source)]
-    for line in sorted({name.line for name in names}):
+    for line in sorted({name.line for name in names} - {nest.line}):
         start = source.offset(line, 1)
-        old = new = _text.code(source)[start : start + len(encode(source.line(line)))]
-        for name in (encode(source.text(name)) for name in unused if name.line == line):
-            new = _without(name, new)
-        if old != source.data[start : start + len(old)] or new == old:
+        old = new = encode(source.line(line))
+        whole = source.place(start, start + len(old))
+        if _text.stands_in_block(source, whole) and _text.code(source).startswith(old, start):  # and has no comment
+            for name in (name for name in unused if name.line == line):
+                new = _without(encode(source.text(name)), new)
+        if new == old:
             yield _text.claim(source, start)  # another nest may be the last to use it
+        elif new:
+            yield Edit(whole, decode(new))
         else:
-            end = start + len(old) if new.strip() else source.offset(line + 1, 1)
-            yield Edit(source.place(start, end), decode(new) if new.strip() else "")
+            spaced = _text.code_before(source, whole).endswith("{") and not source.line(line + 1).strip()
+            yield Edit(source.place(start, source.offset(line + 1 + spaced, 1)), "")
 
 
 def _is_used(name: Place, nest: Place, source: Source) -> bool:

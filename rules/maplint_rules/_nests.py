@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from maplint.api import Edit, Piece, Place, Plan, Source, decode
 from maplint_rules import _declarations, _layout, _text
@@ -28,13 +29,16 @@ def edits(plan: Plan, source: Source) -> tuple[Edit, ...] | None:
 
 def _swap(plan: Plan, source: Source) -> Iterator[Edit]:
     """In a perfect nest only the headers change places, and the comments that label them."""
+    for outer, inner in pairwise(plan.levels):
+        if _text.code(source)[source.span(outer.header)[1] : source.span(inner.header)[0]].strip() not in (b"", b"{"):
+            raise _layout.Unreadable
     for level, header in zip(plan.levels, plan.headers, strict=True):
         if header != source.text(level.header):
             yield Edit(level.header, header)
     try:
         bodies = [_layout.read_body(source, level) for level in plan.levels]
     except _layout.Unreadable:
-        return
+        return  # the comments may as well stay
     closings = [body.closing for body in bodies if body.braces]
     for spans in ([body.remark for body in bodies], closings):
         if len(spans) == len(bodies) and all(_text.ends_line(source, end) for _, end in spans):

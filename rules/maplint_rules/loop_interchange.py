@@ -17,7 +17,7 @@ With the loops swapped, each line serves sixteen iterations, and the loop can ve
     }
 
 An order is advised only if every dependence allows it, or would unless two pointers overlap, and if the whole nest
-gains: not for a transpose, a tile, or an order that turns an update into a serial sum.
+gains: not for a transpose or a tile. An order that turns an update into a serial sum gains only on large arrays.
 
 `--fix` rewrites the nest. It splits off the statements around the inner loop, works out new bounds for triangular
 loops, and moves an accumulator into the element that it is stored to. The fix is unsafe if pointers could overlap;
@@ -29,6 +29,8 @@ from collections.abc import Iterator
 from maplint.api import Finding, Fix, Interchange, Loop, Pattern, Related, Severity, rule
 from maplint_rules import _nests
 from maplint_rules._words import distance, listing, quoted, the_loop
+
+_LARGE = "the arrays are too big for the cache"
 
 
 @rule(
@@ -65,7 +67,9 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _help(change: Interchange) -> str:
-    steps = [f"use `{element}` in place of `{variable}`" for variable, element in change.accumulators]
+    steps = [f"use `{element}` in place of `{variable}`" for variable, element in change.accumulators if element]
+    if homeless := [variable for variable, element in change.accumulators if not element]:
+        steps.append(f"keep a copy of {quoted(homeless)} for each `{change.counters[-1]}` in an array")
     if change.splits:
         steps.append("move the statements around the inner loop into loops of their own")
     counters = change.counters
@@ -74,7 +78,8 @@ def _help(change: Interchange) -> str:
         if len(counters) == 2
         else f"order the loops {quoted(counters)}, from the outside in"
     )
-    return listing(steps) + (f"; that is legal if {listing(change.assumes)}" if change.assumes else "")
+    legal = [f"that is legal if {listing(change.assumes)}"] if change.assumes else []
+    return "; ".join([listing(steps), *legal, *[f"it is quicker only if {_LARGE}"] * change.only_if_large])
 
 
 def _fix(loop: Loop, change: Interchange) -> Fix | None:
@@ -82,6 +87,5 @@ def _fix(loop: Loop, change: Interchange) -> Fix | None:
     if not change.plan or not edits:
         return None
     guesses = (f"this guess is right: {guess}" for guess in loop.guesses)
-    return Fix(
-        f"Make the `{change.counters[-1]}` loop the inner one", edits, (*change.assumes, *change.plan.assumes, *guesses)
-    )
+    assumes = (*change.assumes, *change.plan.assumes, *guesses, *[_LARGE] * change.only_if_large)
+    return Fix(f"Make the `{change.counters[-1]}` loop the inner one", edits, assumes)

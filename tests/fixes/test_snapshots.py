@@ -69,7 +69,8 @@ def test_line_ends_and_encoding_stay(tmp_path):
 
 
 def test_a_guess_of_the_parser_makes_a_fix_unsafe(tmp_path):
-    text = "void f(int n, real a[n][n]) { for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] = 0; }\n"
+    text = "void f(int n, float *a) { real zero = 0;\n"
+    text += "for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i * n + j] = zero; }\n"
     (tmp_path / "guess.c").write_text('#include "missing.h"\n' + text)
     assert fix(tmp_path)["guess.c"].endswith(text.encode())
     assert b"for (int i = 0; i < n; i++) for (int j" in fix(tmp_path, "--unsafe-fixes")["guess.c"]

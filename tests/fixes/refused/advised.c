@@ -2,7 +2,7 @@
 #define N 700
 #define EACH(i) for (int i = 0; i < N; i++)
 static double a[N][N], b[N][N], c[N][N], sum[N];
-static int first[1];
+static float narrow[N];
 
 void in_a_macro(void)
 {
@@ -99,9 +99,9 @@ void final_counter_is_used(void)
 void a_type_between_the_loops(void)
 {
     for (int j = 0; j < N; j++) {
-        typedef float narrow;
+        typedef float single;
         for (int i = 0; i < N; i++)
-            a[i][j] = (narrow)a[i][j];
+            a[i][j] = (single)a[i][j];
     }
 }
 
@@ -141,4 +141,34 @@ void a_pragma_of_another_language(void)
     for (int j = 0; j < N; j++)
         for (int i = 0; i < N; i++)
             sum[j] += a[i][j];
+}
+
+void accumulator_is_wider_than_its_element(void)
+{
+    for (int j = 0; j < N; j++) {
+        double s = 0;
+        for (int i = 0; i < N; i++)
+            s += a[i][j];
+        narrow[j] = s;
+    }
+}
+
+void element_is_still_needed(void)
+{
+    for (int j = 0; j < N; j++) {
+        double s = 0;
+        for (int i = 0; i < N; i++)
+            s += a[i][j];
+        sum[j] += s;
+    }
+}
+
+void element_is_summed(void)
+{
+    for (int j = 0; j < N; j++) {
+        double s = 0;
+        for (int i = 0; i < N; i++)
+            s += a[i][j];
+        a[5][j] = s;
+    }
 }

@@ -201,3 +201,31 @@ void counts(int n, int *restrict above, const float m[n][n])
         above[j] = count;
     }
 }
+
+void declared_outside_and_used_twice(void)
+{
+    double s;
+
+    for (int j = 0; j < N; j++) {
+        s = 0;
+        for (int i = 0; i < N; i++)
+            s += a[i][j];
+        mean[j] = s;
+        s = 0;
+        for (int i = 0; i < N; i++)
+            s += b[i][j];
+        spread[j] = s;
+    }
+}
+
+void declarations_in_the_body(void)
+{
+    double s; for (int j = 0; j < N; j++) {
+        s = 0;
+        for (int i = 0; i < N; i++) {
+            double p = a[i][j], q = b[i][j];
+            s += p * q;
+        }
+        mean[j] = s;
+    }
+}

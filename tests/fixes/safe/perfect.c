@@ -118,6 +118,10 @@ void under_a_time_loop(int rounds)
         for (int x = 1; x < N; x++)
             for (int y = 1; y < N; y++)
                 grid[y][x] += grid[y - 1][x];
+    for (int t = 0; t < rounds; t++)
+        for (int x = 0; x < N; x++)
+            for (int y = 0; y < N; y++)
+                grid[y][x] *= 2;
 }
 
 int counters_read_after_constant_bounds(void)
@@ -141,4 +145,21 @@ float read_after_a_guard(int w, int h, float *g)
             g[IDX(x, y)] = last * last;
         }
     return last + x * y;
+}
+
+void row_sums_of_a_large_matrix(double *restrict y, const double a[5000][5000])
+{
+    for (int j = 0; j < 5000; j++)
+        for (int i = 0; i < 5000; i++)
+            y[i] += a[i][j];
+}
+
+void five_deep(int n, float a[n][n][n][n][n])
+{
+    for (int p = 0; p < n; p++)
+        for (int q = 0; q < n; q++)
+            for (int r = 0; r < n; r++)
+                for (int s = 0; s < n; s++)
+                    for (int t = 0; t < n; t++)
+                        a[t][s][r][q][p] *= 2;
 }

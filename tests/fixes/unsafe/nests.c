@@ -44,3 +44,10 @@ int a_loop_may_be_empty(int n, int m, double *a)
             a[i * n + j] = 0;
     return j;
 }
+
+void matrix_may_be_small(int n, double *restrict y, const double a[n][n])
+{
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++)
+            y[i] += a[i][j];
+}

@@ -53,3 +53,19 @@ void walking_pointer(int n, float *g)
             *p = 0;
     }
 }
+
+void row_sums_of_any_size(int n, double *restrict y, const double m[n][n])
+{
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) // want: loop-interchange "quicker only if the arrays are too big for the cache"
+            y[i] += m[i][j];
+}
+
+void running_sum(void)
+{
+    for (int j = 0; j < N; j++) {
+        double s = 0;
+        for (int i = 0; i < N; i++) // want: loop-interchange "keep a copy of `s` for each `j` in an array"
+            b[i][j] = s += a[i][j];
+    }
+}

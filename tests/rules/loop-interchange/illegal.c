@@ -1,7 +1,6 @@
 // No other order of these nests gives the same results.
 #define N 700
 double a[N][N], b[N][N], sum[N];
-float narrow[N];
 int whole[N][N];
 volatile int seen;
 void note(double);
@@ -107,33 +106,17 @@ void test_of_an_overwritten_element(void)
     }
 }
 
-void accumulator_is_wider_than_its_element(void)
+void accumulator_is_read_before_it_starts(double cube[N][N][N])
 {
     for (int j = 0; j < N; j++) {
-        double s = 0;
-        for (int i = 0; i < N; i++)
-            s += a[i][j];
-        narrow[j] = s;
-    }
-}
-
-void element_is_still_needed(void)
-{
-    for (int j = 0; j < N; j++) {
-        double s = 0;
-        for (int i = 0; i < N; i++)
-            s += a[i][j];
-        sum[j] += s;
-    }
-}
-
-void element_is_summed(void)
-{
-    for (int j = 0; j < N; j++) {
-        double s = 0;
-        for (int i = 0; i < N; i++)
-            s += a[i][j];
-        a[5][j] = s;
+        double s = 1;
+        for (int k = 0; k < N; k++) {
+            b[k][j] = s;
+            s = 0;
+            for (int i = 0; i < N; i++)
+                s += cube[i][k][j];
+            a[k][j] = s;
+        }
     }
 }
 

@@ -66,3 +66,10 @@ void whole_lines(int n, int size, char *restrict to, const char *from)
         for (int i = 0; i < n; i++)
             memcpy(to + (i * n + j) * size, from + i * n + j, size);
 }
+
+void row_sums_of_a_small_matrix(double *restrict y, const double a[300][300])
+{
+    for (int j = 0; j < 300; j++)
+        for (int i = 0; i < 300; i++)
+            y[i] += a[i][j];
+}
