@@ -6,7 +6,7 @@ from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort
 from maplint.facts import Mention, Obstacle, ObstacleKind
 from maplint.ir import paths
-from maplint.ir.nodes import Loop, Op, Path, Value
+from maplint.ir.nodes import Effect, Loop, Op, Path, Value
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import Formula, Shape
 from maplint.symbolic.poly import Atom, Form, bit
@@ -35,10 +35,25 @@ def _head(loop: Loop) -> Mention:
 
 def _call(model: Model, loop: Loop, call: Value) -> Obstacle:
     arguments = call.args[1 + (call.op is Op.CALL and call.data.indirect) :]
-    steady = bool(arguments) and not any(model.evolution.poly(each).varies & bit(loop) for each in arguments)
+    moves = any(model.evolution.poly(each).varies & bit(loop) for each in arguments)
     external = call.op is Op.CALL and call.data.external
-    elementwise = external and all(each.type.sort is not Sort.POINTER for each in arguments)
-    return Obstacle(ObstacleKind.CALL, mention(call), call.data.name, invariant=steady, elementwise=elementwise)
+    repeats = external and not moves and (call.data.effect is Effect.READS or call.path is loop.start)
+    numeric = all(each.type.sort is not Sort.POINTER for each in (call, *arguments))
+    elementwise = external and moves and numeric and call.data.effect is Effect.ANYTHING
+    return Obstacle(ObstacleKind.CALL, mention(call), call.data.name, invariant=repeats, elementwise=elementwise)
+
+
+def _is_numeric(loop: Loop, test: Formula) -> bool:
+    """Whether a test is of numbers that lie side by side, rather than of characters, pointers or a table."""
+    loads = [atom for atom in leaves(each.poly for each in test.literals()) if atom.form is Form.LOAD]
+    return all(
+        atom.value
+        and not atom.pointer
+        and atom.value.type.size != 1
+        and atom.args[0].part(bit(loop)).content == atom.value.type.size
+        for atom in loads
+        if atom.varies & bit(loop)
+    )
 
 
 def _exits(model: Model, loop: Loop) -> Iterator[Obstacle]:
@@ -50,7 +65,7 @@ def _exits(model: Model, loop: Loop) -> Iterator[Obstacle]:
         jump = next((origin for way, origin in ways if _parts_at(way, step)), None)
         bound = changing_bound(model, loop, test)
         if jump:
-            yield Obstacle(ObstacleKind.EXIT, Mention(jump.place, jump.text), jumps=True)
+            yield Obstacle(ObstacleKind.EXIT, Mention(jump.place, jump.text), jumps=_is_numeric(loop, test))
         elif any(atom.obscure & bit(loop) for atom in leaves(each.poly for each in test.literals())):
             continue  # a call is what changes the test, and stands for it
         elif bound and (value := bound.data if bound.form is Form.RECURRENCE else bound.value) and value.origin:

@@ -3,21 +3,25 @@
 from collections.abc import Callable
 from functools import cached_property
 from math import prod
+from typing import cast
 
 from maplint import facts
 from maplint.analysis import bounds, contracts, control, cost, groups, interchange, pragmas, sharing
 from maplint.analysis.alignment import LoopAccessView
 from maplint.analysis.flow import Flow
 from maplint.analysis.misalignment import misalignments
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.scalars import Role
+from maplint.analysis.strides import rate
 from maplint.analysis.vectorize import Legality, is_forcing
+from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort
 from maplint.ir.nodes import Loop, Op, Value
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import bit
 
 _GUESSED_TRIPS = 100
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
@@ -86,15 +90,24 @@ class LoopView:
         if not loop.reachable or len(loop.exits) > 2 or len(set(calls)) > 1 or any(call.heavy for call in calls):
             return False
         inner = loop.nest()[1:]
-        return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and not model.is_short(loop)
+        return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and model.likely_trips(loop) > SHORT
 
     @cached_property
     def tiled(self) -> bool:
         return any(is_tile(self._model.evolution, each) for each in self._loop.chain()[-2:])
 
+    def is_row_length(self, group: facts.Group) -> bool:
+        access = cast(AccessView, group.accesses[0]).access
+        step = rate(self._model.algebra, access.address, self._flow.carried.axis, usual=True)
+        column = access.offset - access.offset.part(bit(self._loop))
+        if step is None or access.reference.bounds or not step.linear or access.size.constant in column.terms.values():
+            return True
+        limits = (limit for loop in self._model.function.loops for limit in self._model.evolution.counting(loop).limits)
+        return not set(leaves([step])).isdisjoint(leaves(limits))
+
     @cached_property
     def weight(self) -> float:
-        return prod(min(self._model.evolution.most_trips(each), _GUESSED_TRIPS) for each in self._loop.chain())
+        return prod(min(self._model.likely_trips(each), _GUESSED_TRIPS) for each in self._loop.chain())
 
     @cached_property
     def hand_vectorized(self) -> bool:

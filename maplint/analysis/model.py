@@ -56,6 +56,16 @@ class Model:
         reads, before = self.function.reads, attrgetter("before")
         return reads[bisect_left(reads, loop.first + 1, key=before) : bisect_left(reads, loop.end + 1, key=before)]
 
+    def likely_trips(self, loop: Loop) -> float:
+        """No more than its bound allows, nor than the arrays that every iteration indexes are long."""
+        evolution, most = self.evolution, self.evolution.most_trips(loop)
+        axis = (evolution.axis(loop),)
+        for value in self.effects_in(loop):
+            for index, length in value.data.bounds if value.op <= Op.STORE and value.path is loop.body else ():
+                if length.constant and (step := evolution.poly(index).terms.get(axis)):
+                    most = min(most, -(-length.constant // abs(step)))
+        return most
+
     def is_short(self, loop: Loop) -> bool:
         return self.evolution.most_trips(loop) <= SHORT
 

@@ -56,9 +56,8 @@ def describe(model: Model, carried: Carried, meeting: Meeting, first: str, secon
     """ "iteration `i = 1` writes `a[1]`, and iteration `i = 2` reads it"."""
     point = meeting.witness
     assert point is not None
-    start = point.get(carried.axis, 0)
     one, other = (
-        _iteration(model, carried, point | {carried.axis: each}) for each in (start, start + meeting.distance)
+        _iteration(model, carried, point | {carried.axis: point[each]}) for each in (carried.axis, carried.later)
     )
     accesses = [value for value in model.effects_in(carried.loop)[:20] if value.op <= Op.STORE]
     names = Names(model.evolution, [*(way.test for way in carried.loop.exits if way.test), *accesses])

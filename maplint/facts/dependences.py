@@ -71,8 +71,8 @@ class Obstacle(NamedTuple):
     dependence: Dependence | None = None
     free: tuple[Place, ...] = ()  # the statements that could vectorize in a loop of their own
     invariant: bool = False  # the call's arguments, or the address that is read, are the same in every iteration
-    elementwise: bool = False  # the call is of a function elsewhere, and takes no pointers
-    jumps: bool = False  # the exit is a `break`, a `return` or a `goto`, rather than a part of the loop's test
+    elementwise: bool = False  # the call is of a function elsewhere, on numbers that change
+    jumps: bool = False  # the exit is a `break`, a `return` or a `goto`, under a test of consecutive numbers
 
 
 class Reordering(NamedTuple):

@@ -117,6 +117,9 @@ class Loop(Protocol):
     def tiled(self) -> bool:
         """It, or the loop around it, starts where an outer loop with long steps has got to."""
 
+    def is_row_length(self, group: Group) -> bool:
+        """Whether a symbolic stride is plainly a size: a dimension, a product, a bound, or has a column added."""
+
     @property
     def weight(self) -> float:
         """A guess at how often its body runs, to rank findings by."""

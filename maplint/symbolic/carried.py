@@ -17,7 +17,7 @@ from maplint.symbolic.algebra import leaves
 from maplint.symbolic.evolution import Evolution
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, decide, is_zero
 from maplint.symbolic.meeting import Instances, bearing_on
-from maplint.symbolic.poly import Atom, Form, Poly, bit
+from maplint.symbolic.poly import Atom, Form, Poly, bit, number
 from maplint.symbolic.solver import Point, TooHard
 
 _LONG = 64  # iterations, where the loop names no larger number
@@ -39,8 +39,8 @@ class Carried:
         self.instances = Instances(evolution.algebra, sum(map(bit, loop.nest())) | also)
         self.axis = evolution.axis(loop)
         self._counting = evolution.counting(loop)
-        self._later = evolution.algebra.primed(self.axis)
-        self.distance = Poly.of(self._later) - Poly.of(self.axis)
+        self.later = evolution.algebra.primed(self.axis)
+        self.distance = Poly.of(self.later) - Poly.of(self.axis)
 
     def table(self, base: Atom | None) -> Atom | None:
         """For a row pointer that is read from a table which the loop leaves alone, the table's base."""
@@ -73,8 +73,12 @@ class Carried:
         if distance is not None:
             if not 0 < distance <= self.axis.high:
                 return None
-            if extra is TRUE and all(self._always(way, distance) for way in ways) and self._in_one_row(first, second):
-                return Meeting(distance, True, {self.axis: 0, self._later: distance})
+            if (
+                extra is TRUE
+                and all(self._always(way, distance) for way in ways)
+                and self._in_one_row(first, second, distance)
+            ):
+                return Meeting(distance, True, {self.axis: 0, self.later: distance})
         overlap = decide(self.overlap(first, second))
         if overlap is FALSE:
             return None
@@ -114,15 +118,16 @@ class Carried:
         plain = not self._counting.other and not self.loop.irreducible and paths.extends(self.loop.body, path)
         return plain and distance < self._evolution.most_trips(self.loop)
 
-    def _in_one_row(self, first: Access, second: Access) -> bool:
-        """Whether the two can meet without a subscript's leaving its dimension."""
+    def _in_one_row(self, first: Access, second: Access, distance: int) -> bool:
+        """Whether the two can meet so many iterations apart without a subscript's leaving its dimension."""
         poly, mine, theirs = self._evolution.poly, first.reference.bounds, second.reference.bounds
-        return len(mine) == len(theirs) and all(
-            not gap.terms
-            and abs(gap.constant) < ((length.constant or _LONG) if poly(one).varies & bit(self.loop) else 1)
-            for (one, length), (other, _) in zip(mine, theirs, strict=True)
-            for gap in [poly(one) - poly(other)]
-        )
+        if len(mine) != len(theirs):
+            return False
+        for (one, length), (other, _) in zip(mine, theirs, strict=True):
+            moved = poly(one).terms.get((self.axis,), 0) * distance
+            if poly(one) - poly(other) != number(moved) or abs(moved) >= (length.constant or _LONG):
+                return False
+        return True
 
     def meet(
         self,
@@ -136,7 +141,7 @@ class Carried:
         """Whether one path may be taken, and another in a later iteration, such that `overlap` holds."""
         instances, entry = self.instances, self.loop.start.parent
         if overlap is TRUE and self._always(first, 1) and self._always(second, 1):
-            return Meeting(1, True, {self.axis: 0, self._later: 1})
+            return Meeting(1, True, {self.axis: 0, self.later: 1})
         if not all(instances.is_exact(literal.poly) for literal in overlap.literals()):
             relaxed = instances.may(overlap)
             if relaxed is TRUE:
@@ -154,7 +159,7 @@ class Carried:
             return Meeting(distance or 1, False)
         if point is None:
             return None
-        least = point[self._later] - point[self.axis]
+        least = point[self.later] - point[self.axis]
         known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
         if certain is not FALSE and known:
             problem = all_of((order, certain, instances.may(bounds) if bounds is not FALSE else FALSE, *guards))
@@ -214,10 +219,10 @@ class Carried:
 
     def _trials(self, sampled: list[Atom], long: int) -> Iterator[dict[Atom, int]]:
         """Bounds are long, and equal, rising or falling. Other parameters are huge, zero or negative."""
-        for number, (free, first) in enumerate(((long**2 * 4, 0), (0, 1), (-long * 4, 2)) if sampled else ((0, 0),)):
+        for turn, (free, first) in enumerate(((long**2 * 4, 0), (0, 1), (-long * 4, 2)) if sampled else ((0, 0),)):
             trial = {}
             for rank, atom in enumerate(sampled):
-                length = long * (1, 1 + rank * 2, 1 + (len(sampled) - rank) * 2)[number] + number
+                length = long * (1, 1 + rank * 2, 1 + (len(sampled) - rank) * 2)[turn] + turn
                 value = length if self._limits.get(atom) else first if atom in self._limits else free
                 trial[atom] = int(min(max(value, atom.low), atom.high))
             yield trial

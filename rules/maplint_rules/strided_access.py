@@ -19,7 +19,7 @@ No order of the loops helps here, so the cure is a layout in which the loop's el
     }
 
 Accesses that move together are judged together. One channel of a small pixel, a tile, and data that fits the
-first-level cache get no finding.
+first-level cache get no finding. Nor does a stride that the caller chooses, unless it is the size of something.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     line = loop.cpu.line_bytes
     for group in loop.groups:
-        if _wastes(group, line) and outgrows_cache(group, loop):
+        if _wastes(group, line) and outgrows_cache(group, loop) and (group.stride.step or loop.is_row_length(group)):
             access = group.accesses[0]
             moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
             yield Finding(

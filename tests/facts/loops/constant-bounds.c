@@ -27,3 +27,12 @@ void steps_out_of_its_row(void)
         for (int j = 0; j < 20; j++)
             grid[i][j] = grid[i][j - 1];
 }
+
+struct shapes { float first[4], second[4]; };
+void neighbouring_members(struct shapes *s, int n)
+{
+    for (int k = 0; k < n; k++) { // want: no dependence
+        s->first[k] = k;
+        s->second[k] = -k;
+    }
+}

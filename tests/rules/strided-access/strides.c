@@ -68,3 +68,17 @@ void cured_by_interchange(float *a, int n)
         for (int j = 0; j < n; j++)
             a[j * n + i] = 0;
 }
+
+void the_callers_stride(float *x, int n, int increment)
+{
+    for (int i = 0; i < n; i++)
+        x[i * increment] = 0;
+}
+
+struct channel { int state[1000]; };
+struct codec { struct channel channels[2]; };
+void two_at_most(struct codec *codec, int n)
+{
+    for (int i = 0; i < n; i++)
+        codec->channels[i].state[0] = 0;
+}
