@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import cast
 
-from maplint.analysis import plan
-from maplint.analysis.band import Band
 from maplint.analysis.flow import Flow
-from maplint.analysis.locality import Locality, Stream
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
-from maplint.analysis.nest import Nest
+from maplint.analysis.nests import plan
+from maplint.analysis.nests.band import Band
+from maplint.analysis.nests.locality import Locality, Stream
+from maplint.analysis.nests.nest import Nest
 from maplint.analysis.views import AccessView
 from maplint.facts import Group, Interchange
 from maplint.ir.nodes import Loop, Op
@@ -55,14 +55,14 @@ class _Search:
 
     def _is_worth_it(self, nest: Nest) -> bool:
         """A new array is much to ask, and a loop over a table of rows is often a filter that needs only a few."""
-        homeless = any(not each.home for each in nest.accumulators)
+        homeless = any(not each.home for each in nest.handover.accumulators)
         return not (homeless and any(group.indirection for group in self._groups))
 
     def _nest(self, order: Order) -> tuple[Nest, Locality]:
         """The loops that an order moves, and their costs with what the body must then take over from around it."""
         if len(order) not in self._nests:
             nest = Nest(Band(self._model, self._whole.loops[-len(order) :]))
-            streams = [*self._streams, *(Stream([access]) for access in nest.moved_in)]
+            streams = [*self._streams, *(Stream([access]) for access in nest.handover.moved_in)]
             self._nests[len(order)] = nest, Locality(self._whole, streams)
         return self._nests[len(order)]
 
@@ -99,7 +99,7 @@ class _Search:
             splits=nest.splits,
             accumulators=tuple(
                 (each.variable.name, mention(each.home.store.value).text if each.home else None)
-                for each in nest.accumulators
+                for each in nest.handover.accumulators
             ),
             assumes=nest.assumes,
             plan=plan.make(nest, order, self._source),

@@ -6,10 +6,13 @@ There is a plan only where moving that text keeps every result, the values of va
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.analysis import bounds, headers, usage
+from maplint.analysis import bounds, usage
 from maplint.analysis.liveness import is_read_after
-from maplint.analysis.nest import Nest
-from maplint.analysis.pieces import NoPlan, Pieces, require
+from maplint.analysis.nests import headers
+from maplint.analysis.nests.nest import Nest
+from maplint.analysis.nests.pieces import Pieces
+from maplint.analysis.nests.statements import NoPlan, Statements, require
+from maplint.analysis.nests.substitution import Substitution
 from maplint.directives import Directive
 from maplint.facts import Level, Plan
 from maplint.frontend.syntax import Kind, Node, Variable
@@ -40,7 +43,10 @@ class _Planner:
         self._changed = usage.changed(self._loops[:1])
         self._rectangular = not any(bounds.depends_on(one, other) for one in self._loops for other in self._loops)
         self._numbers = [nest.band.loops.index(loop) for loop in order]
-        self._pieces = Pieces(nest, self._counters, self._numbers, source)
+        self._text = Statements(nest.band, source)
+        self._substitution = Substitution(self._text, nest.handover.accumulators, self._counters)
+        self._pieces = Pieces(nest, self._text, self._substitution.elements, self._counters)
+        self._main = self._pieces.main(self._numbers)
 
     def plan(self) -> Plan:
         self._check_headers()
@@ -49,15 +55,15 @@ class _Planner:
             raise NoPlan
         pieces = self._pieces
         return Plan(
-            levels=tuple(Level(loop.head, loop.place, pieces.statements(at)) for at, loop in enumerate(self._loops)),
+            levels=tuple(Level(loop.head, loop.place, self._text.places_in(at)) for at, loop in enumerate(self._loops)),
             order=tuple(self._numbers),
             headers=tuple(texts),
             declarations=pieces.declarations,
             before=pieces.before,
-            main=pieces.main,
+            main=self._main,
             after=pieces.after,
-            replaced=(*self._fit_pragma(), *pieces.replaced),
-            retired=pieces.retired,
+            replaced=(*self._fit_pragma(), *self._text.replaced.items()),
+            retired=self._substitution.retired,
             assumes=tuple(dict.fromkeys([*self._early_headers(), *self._final_values()])),
         )
 
@@ -86,7 +92,7 @@ class _Planner:
         """Makes sure that what is read after the nest stays, and yields whatever must be assumed for that."""
         top = self._band.top
         variables = {variable.origin: variable for variable in self._changed}
-        for phi in (scalar.phi for scalar in top.scalars.all if scalar.phi.data not in self._nest.totals):
+        for phi in (scalar.phi for scalar in top.scalars.all if scalar.phi.data not in self._nest.handover.totals):
             if not is_read_after(self._band.model, top.loop, phi.data):
                 continue
             variable = variables[phi.data.origin]
@@ -125,7 +131,7 @@ class _Planner:
         require(len(top.directives) == 1 and directive.words == ("omp", "parallel", "for") and parallel)
         require(all(clause.name in _CLAUSES_OF_ANY_LOOP for clause in directive.clauses))
         require(not self._pieces.before and not self._pieces.after and not self._pieces.declarations)
-        require(not any(self._pieces.main[: parallel - 1]) and (self._rectangular or parallel == 1))
+        require(not any(self._main[: parallel - 1]) and (self._rectangular or parallel == 1))
         require(all((header := bounds.read(loop)) and header.operator != "!=" for loop in self._loops))
         require(not any(value.op is Op.QUERY for value in self._band.model.values(top)))
         yield from self._keep_private(directive, [self._counters[at] for at in self._numbers[:parallel]])

@@ -8,7 +8,7 @@ A variable with no such element needs an array of its own.
 
 from dataclasses import dataclass
 
-from maplint.analysis.band import Band
+from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import tests_on
 from maplint.ir.nodes import Loop, Op, Value, Variable
 from maplint.symbolic.access import Access

@@ -6,8 +6,8 @@ again and again, and not at all where the loop that is now around it is empty.
 
 from collections.abc import Iterator, Sequence
 
-from maplint.analysis.band import Band
 from maplint.analysis.model import Model, mention
+from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import is_floating
 from maplint.ir import paths
 from maplint.ir.nodes import Effect, Loop, Op, Value

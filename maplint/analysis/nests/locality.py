@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
 
-from maplint.analysis.band import Band
+from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import Role, is_floating
 from maplint.analysis.strides import rate
 from maplint.ir.nodes import Loop

@@ -1,0 +1,142 @@
+"""The variables that pass from one piece of a nest to another, or from one iteration to the next.
+
+The pieces can part only if each such variable is a total whose order does not matter, an accumulator, or a temporary
+that can be worked out again.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from operator import attrgetter
+
+from maplint.analysis.nests import accumulators
+from maplint.analysis.nests.accumulators import Accumulator
+from maplint.analysis.nests.band import Band
+from maplint.analysis.scalars import Role, Scalar, is_floating, is_memory, operands, tests_on
+from maplint.ir import operators
+from maplint.ir.nodes import Op, Value, Variable
+from maplint.symbolic.access import Access
+
+_REPEATABLE = frozenset((Op.ASSIGN, Op.RESTRICT, Op.ALIGNED, Op.CAST, Op.BINARY, Op.OFFSET, Op.SELECT, Op.PURE))
+
+
+class Handover:
+    def __init__(self, band: Band) -> None:
+        self._band, self._model, self._top = band, band.model, band.top
+
+    @cached_property
+    def is_possible(self) -> bool:
+        return (
+            not any(map(self._is_handed_on, self._top.scalars.all))
+            and len(self.accumulators) == len(self._built_up)
+            and not any(map(_is_dear, self._repeated_in_body))
+            and all(map(self._is_repeatable, self._repeated(self._crossings)))
+        )
+
+    @cached_property
+    def totals(self) -> dict[Variable, Value]:
+        """The variables that come to the same in any order, or have leave not to, each with its CARRIED."""
+        scalars, found = self._top.scalars, {}
+        for phi in (each.phi for each in scalars.all if each.role in (Role.REDUCTION, Role.INDUCTION)):
+            operator = scalars.reduction([phi], phi.args[1])
+            if operator and (self._model.function.fast_math if is_floating(phi) else self.commutes(phi, operator)):
+                found[phi.data] = phi
+        return found
+
+    @cached_property
+    def accumulators(self) -> list[Accumulator]:
+        return [found for variable in self._built_up if (found := accumulators.find(self._band, variable))]
+
+    @cached_property
+    def moved_in(self) -> list[Access]:
+        """The accesses of outer pieces that the innermost body will have to make."""
+        loads = (self._model.access(each) for each in self._repeated_in_body if each.op is Op.LOAD)
+        return [*(each.home.store for each in self.accumulators if each.home), *loads]
+
+    def _is_handed_on(self, scalar: Scalar) -> bool:
+        return scalar.role in (Role.REDUCTION, Role.CARRIED) and scalar.phi.data not in self.totals
+
+    def commutes(self, first: Value, operator: str) -> bool:
+        """Whether a whole total loses no bits on its way. Those that a sum loses at its very end do not matter."""
+        if operator in ("&&", "||"):
+            return False  # the order decides which operands are worked out at all
+        chain = [first, *self._top.scalars.assignments(first)]
+        for value in chain:
+            chain += [user for user in self._top.scalars.users.get(value, ()) if user not in chain]
+        if any(each.op is Op.CAST and (each.type.size or 0) < (first.type.size or 0) for each in chain):
+            return False
+        casts = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
+        kept = (each.args[0] for each in casts if each.type.size == first.type.size)
+        return operator not in ("min", "max") or all(_fits(each, first) for each in kept)
+
+    @cached_property
+    def _built_up(self) -> list[Variable]:
+        """The variables that an inner loop hands to its next iteration, or leaves to a later piece."""
+        left = {_variable_of(each) for taken in self._crossings.values() for each in taken if each.op is Op.EXIT}
+        scalars = (each for flow in self._band.flows[1:] for each in flow.scalars.all)
+        found = {
+            each.phi.data: None
+            for each in scalars
+            if self._is_handed_on(each) or (each.phi.data in left and not self._is_known(each.phi))
+        }
+        return [variable for variable in found if variable not in self.totals]
+
+    @cached_property
+    def _crossings(self) -> dict[int, set[Value]]:
+        """For each piece, the values that it takes from others."""
+        band, taken = self._band, defaultdict[int, set[Value]](set)
+        for value in self._model.values(self._top.loop):
+            if value.op >= Op.LOAD or not (is_memory(value) or value.op in (Op.EXIT, Op.CARRIED)):
+                piece, level = band.piece(value), band.loops[band.depth(value)]
+                for each in filter(self._top.loop.holds, (*operands(value), *tests_on(value.path, level.body))):
+                    if band.piece(each) != piece or (each.op is Op.EXIT and each.data.leaves in band.loops):
+                        taken[piece].add(each)
+        return taken
+
+    @cached_property
+    def _repeated_in_body(self) -> list[Value]:
+        return self._repeated([0])
+
+    def _repeated(self, pieces: Iterable[int]) -> list[Value]:
+        """What some pieces must work out again for themselves."""
+        queue = sorted({each for piece in pieces for each in self._crossings[piece]}, key=attrgetter("index"))
+        seen, found = set(queue), []
+        for value in queue:
+            if _variable_of(value) not in (*self.totals, *self._built_up):
+                found.append(value)
+                inputs = operands(value) if value.op not in (Op.CARRIED, Op.EXIT) else ()
+                fresh = [each for each in inputs if self._top.loop.holds(each) and each not in seen]
+                seen.update(fresh)
+                queue += fresh
+        return found
+
+    def _is_known(self, value: Value) -> bool:
+        """Whether it is a function of the counters, as a pointer that walks on is."""
+        return self._top.carried.instances.is_exact(self._model.evolution.poly(value))
+
+    def _is_repeatable(self, value: Value) -> bool:
+        if value.op in (Op.CARRIED, Op.EXIT):
+            return self._is_known(value)
+        if value.op is Op.LOAD:
+            return self._band.is_constant(self._model.access(value))
+        return value.op in _REPEATABLE
+
+
+def _variable_of(value: Value) -> Variable | None:
+    while value.op is Op.EXIT:
+        value = value.args[0]
+    return value.data if value.op in (Op.CARRIED, Op.ASSIGN) else None
+
+
+def _fits(value: Value, variable: Value) -> bool:
+    if not operators.is_integer(value.type):
+        return False
+    (low, high), (least, most) = operators.limits(value.type), operators.limits(variable.type)
+    return least <= low and high <= most
+
+
+def _is_dear(value: Value) -> bool:
+    """Whether to work it out in every iteration could cost more than the new order gains."""
+    if value.op is Op.BINARY and value.data in ("/", "%"):
+        return not is_floating(value) and value.args[1].constant is None
+    return value.op is Op.PURE and not str(value.data).startswith("fabs")

@@ -1,0 +1,104 @@
+"""Whether the loops of a nest may change places.
+
+Each piece is first split off into a nest of its own, which leaves a perfect nest around the innermost body. The split
+is legal if no dependence runs from a later piece to an earlier one, and the new order if no dependence inside the body
+would run backward in it.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from maplint.analysis import pairs
+from maplint.analysis.flow import Flow
+from maplint.analysis.nests.band import Band
+from maplint.analysis.nests.handover import Handover
+from maplint.analysis.scalars import is_floating
+from maplint.ir.nodes import Loop
+from maplint.symbolic.access import Access
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, compare
+
+_MOST_PAIRS = 600
+_LOOP_CONSTRUCTS = ("for", "taskloop", "distribute", "loop", "simd")
+
+
+class Nest:
+    def __init__(self, band: Band) -> None:
+        self.band, self._model, self._top = band, band.model, band.top
+        self.handover = Handover(band)
+
+    @cached_property
+    def splits(self) -> bool:
+        return any(self.band.piece(each.value) for each in self._model.accesses(self._top.loop) if each.writes)
+
+    @cached_property
+    def assumes(self) -> tuple[str, ...]:
+        overlaps = (each for each in self._top.conflicts.indirect if each.source.writes)
+        names = ((each.source.reference.variable, each.sink.reference.variable) for each in overlaps)
+        apart = (
+            f"`{one}` and `{other}` do not overlap" if one != other else f"the rows of `{one}` do not overlap"
+            for one, other in {frozenset(pair): pair for pair in names}.values()
+        )
+        rounded = (variable.name for variable, phi in self.handover.totals.items() if is_floating(phi))
+        return (*apart, *(f"the updates of `{name}` may be reordered" for name in rounded))
+
+    @cached_property
+    def parallel(self) -> int:
+        """How many of the loops, from the outside in, a pragma deals out to threads."""
+        dealing = (each for each in self._top.loop.directives if each.words[0] == "omp" and each.words[1:] != ("simd",))
+        return max((each.number("collapse") or 1 for each in dealing if each.words[-1] in _LOOP_CONSTRUCTS), default=0)
+
+    def allows(self, order: Sequence[Loop]) -> bool:
+        if not self._separable:
+            return False
+        for accumulator in self.handover.accumulators:
+            summing = self.band.loops[accumulator.depth + 1 :]
+            if [loop for loop in order if loop in summing] != summing or {*summing} & {*order[: self.parallel]}:
+                return False
+        return all(self._keeps_order(flow, self._reversal(flow, order)) for flow in self.band.flows)
+
+    @cached_property
+    def _separable(self) -> bool:
+        """Whether the pieces can part, as far as calls, bounds and variables go."""
+        model, top = self._model, self._top
+        if top.calls or any(each.reference.type.volatile or each.reference.atomic for each in model.accesses(top.loop)):
+            return False
+        if sum(map(pairs.count_conflicts, top.conflicts.families)) > _MOST_PAIRS or not top.carried.axis.high:
+            return False
+        limits = (limit for loop in self.band.loops for limit in model.evolution.counting(loop).limits)
+        if None in map(self.band.position, self.band.loops) or not all(map(top.carried.instances.is_exact, limits)):
+            return False
+        return self.handover.is_possible and all(each.aliased for each in top.conflicts.indirect)
+
+    def _keeps_order(self, flow: Flow, reversal: Formula) -> bool:
+        """Whether every dependence that one loop carries still runs forward."""
+        for source, sink in self._pairs(flow):
+            pieces = self.band.piece(source.value), self.band.piece(sink.value)
+            broken = TRUE if pieces[0] > pieces[1] else reversal if pieces == (0, 0) else FALSE
+            if broken is not FALSE and flow.carried.between(source, sink, broken, prove=False) and not self._sums(sink):
+                return False
+        return True
+
+    def _sums(self, access: Access) -> bool:
+        """Whether it is a part of a total in memory that comes to the same in any order."""
+        whole = (each for each in self._top.totals if not each.floating and each.operator not in ("min", "max"))
+        return any(access in each.accesses and self.handover.commutes(each.first, each.operator) for each in whole)
+
+    def _pairs(self, flow: Flow) -> Iterator[tuple[Access, Access]]:
+        for family in flow.conflicts.families:
+            for one, other in () if flow.conflicts.is_fresh(family[0]) else pairs.conflicting(family, family):
+                alike = (one.address, one.size, one.value.loop) == (other.address, other.size, other.value.loop)
+                if not (alike and self.band.is_one_to_one(one)):
+                    yield one, other
+
+    def _reversal(self, flow: Flow, order: Sequence[Loop]) -> Formula:
+        """That the later of two iterations of this loop would come first in the new order, or go to another thread."""
+        if flow.loop in order[: self.parallel]:
+            return TRUE
+        ways, same = [], list[Formula]()
+        for loop in order[: order.index(flow.loop)]:
+            position = self.band.position(loop)
+            assert position is not None
+            gap = position - flow.carried.instances.second.poly(position)
+            ways.append(all_of((*same, compare("!=" if loop in order[: self.parallel] else ">", gap))))
+            same.append(compare("==", gap))
+        return any_of(ways)

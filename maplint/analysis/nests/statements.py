@@ -1,0 +1,71 @@
+"""The statements in the loops of a nest, and the changes to their text."""
+
+import re
+from itertools import pairwise
+
+from maplint.analysis.nests.band import Band
+from maplint.frontend.syntax import Kind, Node
+from maplint.ir.nodes import Value
+from maplint.source import Place, Source
+
+_COMMA = re.compile(rb"\s*,\s*")
+_SPECIFIERS = re.compile(r"[\w\s]+?(?=\s*\*|\s+\w+\s*[=,\[])")
+
+
+class NoPlan(Exception):
+    """The text cannot be rewritten with certainty."""
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise NoPlan
+
+
+class Statements:
+    def __init__(self, band: Band, source: Source) -> None:
+        self._band, self.source = band, source
+        loops: list[Node] = [loop.origin for loop in band.loops]
+        self.root, self.bodies = loops[0], [_statements(loop) for loop in loops]
+        self.places = {node: node.place for body in self.bodies for node in body}
+        self.replaced: dict[Place, str] = {}
+        self.dropped: set[Node] = set()
+        # The statements before and after the next loop in, for each level but the last.
+        self.before: list[list[Node]] = []
+        self.after: list[list[Node]] = []
+        for body, inner in zip(self.bodies, loops[1:], strict=False):
+            require(inner in body)
+            self._part_declarations(body)
+            self.before.append(body[: body.index(inner)])
+            self.after.append(body[body.index(inner) + 1 :])
+        self.levels = {node: at for at, body in enumerate(self.bodies[:-1]) for node in body if node not in loops}
+
+    def places_in(self, level: int) -> tuple[Place, ...]:
+        """The innermost body counts as one statement, for it moves whole."""
+        places = [self.places[node] for node in self.bodies[level]]
+        if level + 1 < len(self.bodies):
+            return tuple(places)
+        return (places[0]._replace(end_line=places[-1].end_line, end_column=places[-1].end_column),)
+
+    def effects(self, statement: Node) -> list[Value]:
+        effects = self._band.model.effects_in(self._band.top.loop)
+        return [each for each in effects if each.context.statement is statement]
+
+    def _part_declarations(self, body: list[Node]) -> None:
+        """Makes a statement of each declarator in `int a = 1, b = 2;`, and sees that no others share their text."""
+        source, first = self.source, body[0]
+        for earlier, node in pairwise(body):
+            (start, end), finished = source.span(node.place), source.span(earlier.place)[1]
+            comma = _COMMA.match(source.data, finished) if node.kind is earlier.kind is Kind.DECLARE else None
+            if not comma:
+                require(finished <= start)
+                first = node
+            elif specifiers := _SPECIFIERS.match(source.text(first.place) + ","):
+                self.places[node] = source.place(comma.end(), end)
+                self.replaced[source.place(comma.end(), comma.end())] = specifiers[0] + " "
+            else:
+                raise NoPlan
+
+
+def _statements(loop: Node) -> list[Node]:
+    body = loop.children[3]
+    return [node for node in (body.children if body.kind is Kind.BLOCK else (body,)) if node.kind is not Kind.EMPTY]

@@ -1,0 +1,76 @@
+"""Writes the element of an accumulator in its place."""
+
+from collections.abc import Sequence
+
+from maplint.analysis import usage
+from maplint.analysis.nests.accumulators import Accumulator
+from maplint.analysis.nests.statements import NoPlan, Statements, require
+from maplint.frontend.syntax import Kind, Node, Variable
+from maplint.ir.nodes import Op
+
+
+class Substitution:
+    def __init__(self, text: Statements, accumulators: Sequence[Accumulator], counters: Sequence[Variable]) -> None:
+        self._text, self._counters = text, counters
+        self.elements: dict[Node, Node] = {}  # for each mention of an accumulator
+        for accumulator in accumulators:
+            self._replace(accumulator)
+        self.retired = tuple(each.variable.origin.place for each in accumulators if self._retires(each))
+
+    def _replace(self, accumulator: Accumulator) -> None:
+        body, home = self._text.bodies[accumulator.depth], accumulator.home
+        if not home:
+            raise NoPlan
+        first, stored, last = (
+            self._holder(value.context.statement, body) for value in (accumulator.first, home.store.value, home.last)
+        )
+        variable, element = usage.assigned(first), home.store.value.origin
+        if not variable or variable.origin is not accumulator.variable.origin:
+            raise NoPlan
+        start, middle, end = body.index(first), body.index(stored), body.index(last) + 1
+        require(variable not in usage.read_first([first]) | usage.read_first(body[end:]))
+        require(variable not in usage.changed(body[middle:end]))
+        require(first.kind is not Kind.DECLARE or variable not in usage.mentioned(body[end:]))
+        require(usage.mentioned([element]).isdisjoint([variable, *self._counters[accumulator.depth + 1 :]]))
+        text = self._element_text(element, stored)
+        self._rename(variable, body[start:end], element, text)
+        copies = [(first, "".join(text.split())), (stored, variable.name)]
+        self._text.dropped.update(node for node, old in copies if "".join(node.children[-1].text.split()) == old)
+
+    def _element_text(self, element: Node, stored: Node) -> str:
+        """That of `element = ...`, if it can be written any number of times to the same effect."""
+        source, (start, end) = self._text.source, self._text.source.span(element.place)
+        require(stored.kind is Kind.ASSIGN and stored.children[0] is element and not usage.changed([element]))
+        require(source.span(stored.place)[0] == start and source.data[end:].lstrip().startswith(b"="))
+        require(not any(each.op is Op.STORE and each.context.via for each in self._text.effects(stored)))
+        return source.text(element.place)
+
+    def _rename(self, variable: Variable, statements: list[Node], element: Node, text: str) -> None:
+        source, operand = self._text.source, f"({text})" if element.kind is Kind.DEREFERENCE else text
+        targets = {node.children[0] for node in usage.walk(statements) if node.kind is Kind.ASSIGN}
+        for node in (node for node in usage.walk(statements) if node.value is variable):
+            name = variable.origin.place if node.kind is Kind.DECLARE else node.place
+            require(source.text(name) == variable.name)
+            self.elements[node] = element
+            if node.kind is Kind.DECLARE:  # its type goes too
+                require(node.children[0].kind is not Kind.LIST)
+                start = source.span(self._text.places[node])[0]
+                self._text.replaced.pop(source.place(start, start), None)
+                self._text.replaced[source.place(start, source.span(name)[1])] = text
+            else:
+                self._text.replaced[name] = text if node in targets else operand
+
+    @staticmethod
+    def _holder(statement: object, body: list[Node]) -> Node:
+        for node in body:
+            if any(each is statement for each in usage.walk([node])):
+                return node
+        raise NoPlan
+
+    def _retires(self, accumulator: Accumulator) -> bool:
+        """Whether it is a local from further up, of which the nest has no mention left."""
+        variable = accumulator.variable
+        named = (node for node in usage.walk([self._text.root]) if node.kind in (Kind.VARIABLE, Kind.DECLARE))
+        mentions = [node for node in named if node.value.origin is variable.origin]
+        gone = all(node.kind is Kind.VARIABLE and node in self.elements for node in mentions)
+        return gone and not variable.parameter and variable.origin.place.path == self._text.source.path
