@@ -1,99 +1,147 @@
 """Barriers, and other calls that all of a group must reach, that some input sends only part of a group to.
 
 Not being proven uniform is no evidence. Either the solver finds two work-items that the tests part, or a test follows
-from input that the two load from different addresses.
+from something that surely differs between them, such as input that they load from different addresses.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 
-from maplint.analysis import witnesses
-from maplint.analysis.chains import chain, follows_from_input
-from maplint.analysis.launch import Launch, Launches
+from maplint.analysis import rounds
+from maplint.analysis.chains import chain
+from maplint.analysis.inputs import Inputs
+from maplint.analysis.launch import Launch, Launches, is_query
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.uniformity import Uniformity
-from maplint.analysis.witnesses import polys_of
+from maplint.analysis.witnesses import Search, is_left_open, polys_of
 from maplint.facts import Parting
 from maplint.ir import paths
-from maplint.ir.nodes import Op, Path, Value
+from maplint.ir.nodes import Loop, Op, Path, Value
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, negate
+from maplint.symbolic.formula import FALSE, Formula, all_of, decide, negate
 from maplint.symbolic.meeting import Instances
-from maplint.symbolic.poly import LOCAL_IDS, Form
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form
+
+_ODD_SIZES = (5, 37)  # for arguments that multiply or divide: no group is a multiple of them
+_MOST_TESTS = 8  # in one join of ways, whose truth table is tried
+
+Evidence = tuple[Value, str]  # the test that parts the group, and the witness
 
 
 def partings(model: Model, uniformity: Uniformity, launches: Launches) -> Iterator[Parting]:
-    known: dict[Path, tuple[Value, str] | None] = {}
+    judge, known = _Judge(model, uniformity, launches), dict[Path, Evidence | None]()
     calls = (each for each in model.effects if each.op is Op.COLLECTIVE and each.index < model.function.reachable)
     for call in calls:
         if call.data.whole_group and uniformity.between(call.path, None) & LOCAL_IDS and launches.plausible:
             if call.path not in known:
-                known[call.path] = _evidence(model, uniformity, launches, call.path)
+                known[call.path] = judge.evidence(call.path)
             if found := known[call.path]:
                 test, witness = found
                 yield Parting(mention(call), call.data.name, mention(test), witness, chain(uniformity, test))
 
 
-def _evidence(model: Model, uniformity: Uniformity, launches: Launches, path: Path) -> tuple[Value, str] | None:
-    steps = list(paths.steps(path, None))
-    if any(not (each.test or each.alternatives or each.enters or each.leaves) for each in steps):
+class _Judge:
+    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
+        self._model, self._evolution, self._uniformity, self._launches = model, model.evolution, uniformity, launches
+        self._inputs, self._instances = Inputs(model, uniformity), Instances(model.algebra, LOCAL_IDS)
+
+    def evidence(self, path: Path) -> Evidence | None:
+        steps = list(paths.steps(path, None))
+        if any(not (each.test or each.alternatives or each.enters or each.leaves) for each in steps):
+            return None
+        tests = list(dict.fromkeys(_spelt(test) for step in steps for test in self._deciding(step)))
+        reached = self._model.domains.of(path, None)
+        if not tests or decide(reached) is FALSE or any(map(_is_switch, reached.conjuncts())):
+            return None
+        if found := self._split(path, reached, tests):
+            return found
+        for test in (each for each in tests if decide(self._evolution.test(each)).varies & LOCAL_IDS):
+            if load := self._inputs.behind(test):
+                return test, f"it depends on `{mention(load).text}`, which each work-item loads from its own address"
+            if own := self._inputs.id_behind(test):
+                return test, f"it depends on `{mention(own).text}`, which differs between them"
         return None
-    ways = [(path, None), *((way, each.enters.start) for each in steps if each.enters for way in each.enters.exits)]
-    tests = [test for way, since in ways for test in tests_on(way, since) if uniformity.of(test) & LOCAL_IDS]
-    tests = [_spelt(test) for test in dict.fromkeys(tests)]
-    reached = model.domains.of(path, None)
-    if not tests or reached is FALSE:
+
+    def _deciding(self, step: Path) -> list[Value]:
+        """The tests that may differ within a group, and on which it depends whether a step is taken."""
+        if step.enters:
+            tests = [test for way in step.enters.exits for test in tests_on(way, step.enters.start)]
+        else:
+            tests = list(tests_on(step, step.parent))
+        varying = [test for test in tests if self._uniformity.of(test) & LOCAL_IDS]
+        conditions = list(dict.fromkeys(map(self._evolution.test, tests))) if step.alternatives and varying else []
+        if not conditions or len(conditions) > _MOST_TESTS:
+            return varying
+        table = [dict(zip(conditions, row, strict=True)) for row in product((True, False), repeat=len(conditions))]
+        return [
+            test
+            for test in varying
+            for condition in [self._evolution.test(test)]
+            if any(self._is_taken(step, row) != self._is_taken(step, row | {condition: True}) for row in table)
+        ]
+
+    def _is_taken(self, step: Path, truth: Mapping[Formula, bool]) -> bool:
+        if step.test:
+            return truth[self._evolution.test(step.test)] == step.holds
+        ways = step.alternatives or ([step.inner] if step.inner else [])
+        taken = (all(self._is_taken(each, truth) for each in paths.steps(way, step.parent)) for way in ways)
+        return not ways or any(taken)
+
+    def _split(self, path: Path, reached: Formula, tests: list[Value]) -> Evidence | None:
+        """A test of the local id against a number parts any group that is large enough. Others must part each."""
+        atoms = [atom for poly in polys_of(reached) if poly.varies & LOCAL_IDS for atom in poly.atoms()]
+        enough = any if all(is_query(atom, "local_id") for atom in atoms) else all
+        for chosen in rounds.early(rounds.recurring(polys_of(reached))[: rounds.MOST_LOOPS], 3):
+            found = [self._parted(launch, path, chosen, tests) for launch in self._launches.plausible]
+            if enough(found):
+                return next(filter(None, found))
         return None
-    if witness := _split(model, launches, reached, tests):
-        exact = Instances(model.algebra, LOCAL_IDS).is_exact
-        return next((each for each in tests if exact(model.evolution.poly(each))), tests[0]), witness
-    for test in tests:
-        if model.evolution.test(test).varies & LOCAL_IDS and (load := follows_from_input(model, uniformity, test)):
-            return test, f"it depends on `{mention(load).text}`, which each work-item loads from its own address"
-    return None
+
+    def _parted(self, launch: Launch, path: Path, chosen: dict[Loop, int], tests: list[Value]) -> Evidence | None:
+        instances, launches = self._instances, self._launches
+        view, search = rounds.Rounds(self._model, chosen, launches.sized(launch)), Search(launches, launch, instances)
+        reached = view.reaches(path)
+        pair = search.pair(same_group=True, open_ended=GROUP_IDS if launches.is_open_ended else 0)
+        both = all_of((reached, instances.second.formula(negate(reached)), pair))
+        problem = instances.must(both, lambda test: not (test.varies & LOCAL_IDS and _holds_open_name(test)))
+        curved = search.curved(problem)
+        attempts = (search.solve(problem, dict.fromkeys(curved, size)) for size in _ODD_SIZES[: 1 + bool(curved)])
+        found = next(filter(None, attempts), None)
+        if found is None:
+            return None
+
+        def parts_them(test: Value) -> bool:
+            condition = view.formula(self._evolution.test(test))
+            return instances.is_exact(self._evolution.poly(test)) and (
+                found.first.formula(condition) != found.second.formula(condition)
+            )
+
+        exact = [test for test in tests if instances.is_exact(self._evolution.poly(test))]
+        culprit = next(filter(parts_them, tests), (exact or tests)[0])
+        atoms, names = (
+            leaves(poly for poly in polys_of(reached) if poly.varies & LOCAL_IDS),
+            Names(self._evolution, tests),
+        )
+        arguments = (atom for atom in atoms if atom.form is Form.SYMBOL and atom in found.point)
+        given = ", ".join(f"`{names.atom(atom)} = {found.point[atom]}`" for atom in arguments)
+        iterations = [*chosen.values(), *(found.point.get(atom, 0) for atom in atoms if atom.form is Form.AXIS)]
+        when = f" in iteration {iterations[-1] + 1}" if iterations and iterations[-1] else ""
+        one, other = (launches.name(launch, values) for values in (found.first, found.second))
+        witness = f"work-item {one} reaches it{when}, and work-item {other} does not"
+        return culprit, f"{witness} (with {given})" if given else witness
+
+
+def _holds_open_name(test: Formula) -> bool:
+    return any(map(is_left_open, leaves(polys_of(test))))
+
+
+def _is_switch(test: Formula) -> bool:
+    """Whether the host decides it when it builds the kernel."""
+    return not test.varies and _holds_open_name(test)
 
 
 def _spelt(test: Value) -> Value:
     """A test that the source spells: the subject, for the comparisons that a `switch` or `||` makes."""
     return test if test.origin or not test.args else _spelt(test.args[0])
-
-
-def _split(model: Model, launches: Launches, reached: Formula, tests: list[Value]) -> str | None:
-    loops = witnesses.recurring(leaves(polys_of(reached)))[:2]
-    for rounds in product((0, 1, 2), repeat=len(loops)):
-        formula = reached
-        for loop, iteration in sorted(zip(loops, rounds, strict=True), key=lambda each: -each[0].number):
-            formula = model.evolution.unrolled(loop, iteration).formula(formula)
-        atoms = [atom for poly in polys_of(formula) for atom in poly.atoms()]
-        plain = all(
-            atom.form < Form.FLOOR and (atom.form is not Form.QUERY or atom.data.name == "local_id") for atom in atoms
-        )
-        found = [_parted(model, launches, launch, formula, tests) for launch in launches.plausible]
-        if all(found) or (plain and any(found)):  # a plain test of the local id parts any group that is large enough
-            return next(filter(None, found))
-    return None
-
-
-def _parted(model: Model, launches: Launches, launch: Launch, reached: Formula, tests: list[Value]) -> str | None:
-    instances = Instances(model.algebra, LOCAL_IDS)
-    reached = launches.sized(launch).formula(reached)
-    missed = instances.second.formula(negate(reached))
-    problem = instances.must(all_of((reached, missed, witnesses.pair(launches, launch, instances, True))))
-    found = witnesses.search(model, launches, launch, instances, problem, TRUE)
-    if not found:
-        return None
-    names, atoms = Names(model.evolution, tests), leaves(each for each in polys_of(reached) if each.varies & LOCAL_IDS)
-    given = [
-        f"`{names.atom(atom)} = {found.point[atom]}`"
-        for atom in atoms
-        if atom.form is Form.SYMBOL and atom in found.point
-    ]
-    rounds = [found.point.get(atom, 0) for atom in atoms if atom.form is Form.AXIS]
-    who = [launches.name(launch, values) for values in (found.first, found.second)]
-    when = f" in iteration {rounds[-1] + 1}" if any(rounds) else ""
-    return (
-        f"work-item {who[0]} reaches it{when}, and work-item {who[1]} does not"
-        + f" (with {', '.join(given)})" * bool(given)
-    )

@@ -1,20 +1,17 @@
 """Why a value differs between work-items: the way to it from an id."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-from maplint.analysis.model import Model
 from maplint.analysis.uniformity import Uniformity
 from maplint.datatypes import Space
 from maplint.facts import Step
 from maplint.ir.nodes import Op, Value
-from maplint.symbolic.poly import LOCAL_IDS, Form
+from maplint.symbolic.poly import LOCAL_IDS
 
 _SOURCES = (Op.QUERY, Op.CALL, Op.COLLECTIVE, Op.UNKNOWN)
 
 
-def _search(
-    uniformity: Uniformity, start: Value, found: Callable[[Value], bool], follow: Callable[[Value], bool]
-) -> list[Value]:
+def search(start: Value, found: Callable[[Value], bool], causes: Callable[[Value], Iterable[Value]]) -> list[Value]:
     """The shortest way from a value of the kind sought to this one, or none."""
     leads: dict[Value, Value | None] = {start: None}
     for value in (queue := [start]):
@@ -23,21 +20,24 @@ def _search(
             while later := leads[way[-1]]:
                 way.append(later)
             return way
-        for cause in uniformity.causes(value) if follow(value) else ():
+        for cause in causes(value):
             if cause not in leads:
                 leads[cause] = value
                 queue.append(cause)
     return []
 
 
-def _is_source(value: Value) -> bool:
-    return value.op in _SOURCES or (value.op is Op.LOAD and (value.data.atomic or value.type.volatile))
+def is_source(value: Value) -> bool:
+    """Whether it may differ between work-items whatever its operands are."""
+    if value.op is Op.LOAD:
+        return value.data.atomic or (value.type.volatile and value.type.space is Space.GLOBAL)
+    return value.op in _SOURCES
 
 
 def chain(uniformity: Uniformity, value: Value) -> tuple[Step, ...]:
     if not uniformity.of(value) & LOCAL_IDS:
         return ()
-    way, steps = _search(uniformity, value, _is_source, lambda each: True), []
+    way, steps = search(value, is_source, uniformity.causes), []
     for cause, each in zip([None, *way], way, strict=False):
         shown = cause if each.op in (Op.SELECT, Op.MERGE, Op.EXIT) else each
         if shown and shown.origin and (reason := _reason(each, cause)):
@@ -63,24 +63,3 @@ def _reason(value: Value, cause: Value | None) -> str | None:
         case Op.EXIT if cause is not value.args[0]:
             return "work-items leave the loop by this test at different times"
     return None
-
-
-def follows_from_input(model: Model, uniformity: Uniformity, test: Value) -> Value | None:
-    """A load of the kernel's input, at an address that surely differs between work-items, that a test follows from."""
-    evolution = model.evolution
-
-    def is_input(value: Value) -> bool:
-        if value.op is Op.IMAGE:
-            return True
-        if value.op is not Op.LOAD or _is_source(value) or not uniformity.of(value.args[1]) & LOCAL_IDS:
-            return False
-        atoms = model.access(value).address.atoms()
-        direct = any(atom.varies & LOCAL_IDS and atom.form in (Form.QUERY, Form.LOAD) for atom in atoms)
-        return direct and value.type.space in (Space.GLOBAL, Space.CONSTANT)
-
-    def follow(value: Value) -> bool:
-        shared = value.op is Op.LOAD and value.type.space is Space.LOCAL  # which others may have made all alike
-        return not (_is_source(value) or shared) and bool(evolution.poly(value).varies & LOCAL_IDS)
-
-    way = _search(uniformity, test, is_input, follow)
-    return way[0] if way else None

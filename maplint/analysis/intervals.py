@@ -23,43 +23,48 @@ class Timing:
     first: tuple[Loop, ...] = ()  # the second is in the first
 
 
-def orders(value: Value, space: Space) -> bool:
-    if value.op is Op.COLLECTIVE:
-        return space in value.data.fences
-    return value.op is Op.CALL and value.data.effect is Effect.ANYTHING  # it may hold a barrier
+def is_unseen(value: Value) -> bool:
+    """Whether it is a call that may hold anything, a barrier or a lock included."""
+    return value.op is Op.CALL and value.data.effect is Effect.ANYTHING
+
+
+def _orders(value: Value, space: Space) -> bool:
+    return is_unseen(value) or (value.op is Op.COLLECTIVE and value.data.whole_group and space in value.data.fences)
 
 
 class Intervals:
     def __init__(self, model: Model, space: Space) -> None:
-        self._barriers = [value for value in model.effects if orders(value, space)]
+        self._barriers = [value for value in model.effects if _orders(value, space)]
         self._indices = [value.index for value in self._barriers]
 
-    def _between(self, start: int, end: int) -> list[Value]:
-        return self._barriers[bisect_right(self._indices, start) : bisect_right(self._indices, end)]
+    def _number(self, index: int) -> int:
+        """How many barriers come before a value in the text."""
+        return bisect_right(self._indices, index)
 
-    def number(self, value: Value) -> int:
-        """How many barriers come before it in the text."""
-        return bisect_right(self._indices, value.index)
+    def stretches(self, access: Value) -> Iterator[object]:
+        """Names for the stretches between barriers that an access is in. Two that share none are ordered."""
+        number = self._number(access.index)
+        yield number
+        for loop in self.fenced(access):
+            if number in (self._number(loop.first), self._number(loop.end - 1)):
+                yield loop
 
     def fenced(self, value: Value) -> list[Loop]:
         """The loops around it that hold a barrier."""
         chain = value.loop.chain() if value.loop else []
-        return [
-            loop
-            for loop in chain
-            if bisect_right(self._indices, loop.first) < bisect_right(self._indices, loop.end - 1)
-        ]
+        return [loop for loop in chain if self._number(loop.first) < self._number(loop.end - 1)]
+
+    def _is_clear(self, start: int, end: int, *ends: Value) -> bool:
+        """Whether each barrier in a range of values lies on another way than one of the accesses."""
+        between = (self._barriers[at] for at in range(self._number(start), self._number(end)))
+        return all(any(paths.exclusive(each.path, access.path) for access in ends) for each in between)
 
     def timings(self, first: Value, second: Value) -> Iterator[Timing]:
         """The ways in which `second` may follow `first` with no barrier between."""
         mine, theirs = self.fenced(first), self.fenced(second)
         shared = [loop for loop in mine if loop in theirs]
-
-        def clear(start: int, end: int, ends: tuple[Value, ...]) -> bool:
-            return all(any(paths.exclusive(each.path, end.path) for end in ends) for each in self._between(start, end))
-
-        if first.index <= second.index and clear(first.index, second.index, (first, second)):
+        if first.index <= second.index and self._is_clear(first.index, second.index, first, second):
             yield Timing(tuple(shared), None, tuple(mine[len(shared) :]), tuple(theirs[len(shared) :]))
         for depth, loop in enumerate(shared):
-            if clear(first.index, loop.end - 1, (first,)) and clear(loop.first, second.index, (second,)):
+            if self._is_clear(first.index, loop.end - 1, first) and self._is_clear(loop.first, second.index, second):
                 yield Timing(tuple(shared[:depth]), loop, tuple(mine[depth + 1 :]), tuple(theirs[depth + 1 :]))

@@ -99,7 +99,7 @@ class KernelView:
 
     @cached_property
     def _launches(self) -> Launches:
-        return Launches(self._model, self._local_size, single=not self.device.lanes)
+        return Launches(self._model, self._local_size, runs_tasks=not self.device.lanes)
 
     @cached_property
     def accesses(self) -> list[KernelAccessView]:
@@ -163,7 +163,7 @@ class KernelView:
 
     @cached_property
     def races(self) -> list[facts.Race]:
-        return list(races.races(self._model, self._launches))
+        return list(races.races(self._model, self._launches, self.device.lanes))
 
     @cached_property
     def partings(self) -> list[facts.Parting]:

@@ -1,306 +1,155 @@
-"""Two work-items that touch one address, one of them writing, with nothing to order them.
-
-This is the question that loops ask, with two work-items in place of two iterations. Only a witness counts.
-"""
+"""Two work-items that touch one address, one of them writing, with nothing to order them. Only a witness counts."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import replace
-from itertools import islice, product
-from math import prod
+from itertools import chain, islice, product
 
-from maplint.analysis import pairs, views, witnesses
-from maplint.analysis.intervals import Intervals, Timing
-from maplint.analysis.launch import Launch, Launches
-from maplint.analysis.model import Model, mention
-from maplint.analysis.naming import Names
-from maplint.analysis.witnesses import Witness, polys_of
+from maplint.analysis import exposure, pairs
+from maplint.analysis.accounts import account
+from maplint.analysis.collisions import Collision, Question, keep_apart
+from maplint.analysis.intervals import Intervals, Timing, is_unseen
+from maplint.analysis.launch import Launches
+from maplint.analysis.model import Model
 from maplint.datatypes import Space
 from maplint.facts import Race
-from maplint.ir.nodes import Loop, Op
-from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import Substitution, leaves
-from maplint.symbolic.formula import FALSE, Formula, all_of, decide, is_zero
-from maplint.symbolic.meeting import Instances
-from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
+from maplint.ir.nodes import Op, Value
+from maplint.symbolic.access import Access, base_of
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.formula import FALSE
+from maplint.symbolic.poly import Form, Poly
 
-_MOST_QUESTIONS = 400  # of the solver, for one array
-_MOST_UNROLLED = 2
+_MOST_QUESTIONS = 400  # of the solver for one array, beyond one for each access
+_MOST_RACES = 12  # on one array
+_FEW_STRETCHES = 8  # among so few, also look past barriers that lie on another way
+_LEAST_SUB_GROUP = 32
 
 
-def races(model: Model, launches: Launches) -> Iterator[Race]:
-    families = defaultdict[Hashable, list[Access]](list)
-    stores = [
-        value
-        for value in model.effects
-        if value.op is Op.STORE and value.data.type.space in (Space.GLOBAL, Space.LOCAL)
-    ]
-    origin = model.evolution.aliases.origin
-    written = {origin(store.args[1]).roots for store in stores}
-    for value in model.effects:
-        if value.op <= Op.STORE and value.index < model.function.reachable and origin(value.args[1]).roots in written:
-            access = model.access(value)
-            if access.base and not access.base.varies:
-                families[access.base].append(access)
-    intervals = {space: Intervals(model, space) for space in (Space.LOCAL, Space.GLOBAL)}
-    for family in families.values():
-        spaces = [each.reference.type.space for each in family if each.reference.type.space in intervals]
-        if spaces and any(access.writes for access in family):
-            yield from _Array(model, launches, family, spaces[0], intervals[spaces[0]]).races()
+def races(model: Model, launches: Launches, lanes: int) -> Iterator[Race]:
+    """`lanes` is the device's usual size of a sub-group."""
+    families = exposure.arrays(model)
+    if not families or not launches.plausible:
+        return
+    intervals = {space: Intervals(model, space) for space in exposure.SHARED}
+    found = []
+    for family in families:
+        if space := next((a.reference.type.space for a in family if a.reference.type.space in intervals), None):
+            array = _Array(model, launches, family, space, intervals[space], max(lanes, _LEAST_SUB_GROUP))
+            found += [(array, collision) for collision in islice(array.collisions(), _MOST_RACES)]
+    racing = {collision.first.access.base for _, collision in found}
+    for array, collision in found:
+        indices = (atom for atom in leaves([collision.first.access.address]) if atom.form is Form.LOAD)
+        if racing.isdisjoint(base_of(atom.args[0]) for atom in indices):  # or else it only follows from another race
+            yield account(model, launches, collision, array.space, array.spans_groups(collision))
 
 
 class _Array:
     def __init__(
-        self, model: Model, launches: Launches, family: list[Access], space: Space, intervals: Intervals
+        self, model: Model, launches: Launches, family: list[Access], space: Space, intervals: Intervals, lanes: int
     ) -> None:
-        self._model, self._launches, self._space, self._intervals = model, launches, space, intervals
-        self._evolution, self._family = model.evolution, family
-        self._every_loop = sum(map(bit, model.function.loops))
-        self._anyone = Instances(model.algebra, WORK_ITEMS | self._every_loop)
-        self._asked: dict[Hashable, Witness | None] = {}
+        self._model, self._launches, self._family = model, launches, family
+        self.space, self._intervals, self._lanes = space, intervals, lanes
+        self._answers: dict[Hashable, Collision | None] = {}
+        calls = [each for each in model.effects if each.op > Op.STORE]
+        self._sub_group_barriers = [
+            a for a in calls if a.op is Op.COLLECTIVE and not a.data.whole_group and a.data.fences
+        ]
+        self._first_unseen = min((each.index for each in calls if is_unseen(each)), default=len(model.function.values))
 
-    def races(self) -> Iterator[Race]:
-        """One for each statement that races with an earlier access."""
+    def collisions(self) -> Iterator[Collision]:
+        """One for each store that races, with the first access that it races with."""
         reported: set[object] = set()
-        for first, second, timing in self._candidates():
-            if len(self._asked) > _MOST_QUESTIONS:
+        for first, second, timing in chain(self._in_one_group(), self._across_groups()):
+            if len(self._answers) > _MOST_QUESTIONS + len(self._family):
                 return
-            later, earlier = (
-                (first, second) if timing is None and first.value.index > second.value.index else (second, first)
-            )
-            origins = [each.value.origin for each in (first, second) if each.writes]
-            if reported.isdisjoint(origins) and (found := self._witness(first, second, timing)):
-                reported.update(origins)
-                yield self._race(first, second, found, timing, later, earlier)
+            stores = [each.value.origin for each in (first, second) if each.writes]
+            if reported.isdisjoint(stores) and (found := self._harmful(first, second, timing)):
+                reported.update(stores)
+                yield found
 
-    def _candidates(self) -> Iterator[tuple[Access, Access, Timing | None]]:
-        """The pairs that one group could race on, each with how; then those for two groups, with None."""
-        family = [each for each in self._family if self._may_be_known(each)]
-        stretches = defaultdict[int, list[Access]](list)
-        for access in family:
-            stretches[self._intervals.number(access.value)].append(access)
-        looping = [access for access in family if self._intervals.fenced(access.value)]
-        edges = [each for each in looping if len(stretches) < 8 or self._at_edge(each)]
-        near = [family] if len(stretches) < 8 else [*stretches.values(), edges]
-        for members in near:
-            for first, second in self._pairs(members):
+    def spans_groups(self, collision: Collision) -> bool:
+        """Whether two groups race on the same accesses, so that no barrier is a cure."""
+        first, second = collision.first.access, collision.second.access
+        return collision.timing is None or (self.space is Space.GLOBAL and bool(self._harmful(first, second, None)))
+
+    def _in_one_group(self) -> Iterator[tuple[Access, Access, Timing | None]]:
+        stretches = defaultdict[object, list[Access]](list)
+        for access in self._family:
+            for stretch in self._intervals.stretches(access.value):
+                stretches[stretch].append(access)
+        few = len(stretches) < _FEW_STRETCHES and pairs.count_conflicts(self._family) <= pairs.MOST_PAIRS
+        for members in [self._family] if few else stretches.values():
+            for first, second in self._pairs(members, Timing()):
                 yield from ((first, second, timing) for timing in self._intervals.timings(first.value, second.value))
-        if self._space is Space.GLOBAL:
-            yield from ((a, b, None) for a, b in self._pairs(family) if a.value.index <= b.value.index)
 
-    def _at_edge(self, access: Access) -> bool:
-        values, number = self._model.function.values, self._intervals.number
-        loops = self._intervals.fenced(access.value)
-        return any(number(access.value) in (number(values[loop.first]), number(values[loop.end - 1])) for loop in loops)
+    def _across_groups(self) -> Iterator[tuple[Access, Access, Timing | None]]:
+        if self.space is Space.GLOBAL:
+            members = [each for each in self._family if each.value.index < self._first_unseen]
+            yield from ((a, b, None) for a, b in self._pairs(members, None) if a.value.index <= b.value.index)
 
-    @staticmethod
-    def _pairs(members: list[Access]) -> Iterator[pairs.Pair]:
+    def _pairs(self, members: list[Access], timing: Timing | None) -> list[pairs.Pair]:
+        """Those worth a question, in the order of the later access, and a read and a write before two writes."""
         if pairs.count_conflicts(members) > pairs.MOST_PAIRS:
-            members = list({(each.address, each.writes, each.value.path): each for each in members[::-1]}.values())[
-                ::-1
-            ]
-        found = islice(pairs.conflicting(members, members), pairs.MOST_PAIRS)
-        return (
+            members = list({(each.address, each.writes, each.value.path): each for each in members}.values())
+        shapes = pairs.by_shape(members)
+        written = [shape for shape in shapes if any(each.writes for each in shape)]
+        found = (
             pair
-            for pair in sorted(found, key=lambda pair: pair[0].writes and pair[1].writes)
+            for one in shapes
+            for other in (shapes if any(one is each for each in written) else written)
+            if one is not other or not keep_apart(self._model, self._launches, one, timing)
+            for pair in pairs.conflicting(one, other)
             if not all(each.reference.atomic for each in pair)
+            if not all(exposure.is_copy(self._model, each) for each in pair)
+        )
+        return sorted(
+            islice(found, pairs.MOST_PAIRS + 2 * len(members)),
+            key=lambda pair: (max(each.value.index for each in pair), pair[0].writes and pair[1].writes),
         )
 
-    def _may_be_known(self, access: Access) -> bool:
-        atoms = leaves([access.address])
-        return not access.reference.masked and not any(
-            each.form in (Form.LOAD, Form.OPAQUE) and each.varies & LOCAL_IDS for each in atoms
-        )
-
-    def _witness(self, first: Access, second: Access, timing: Timing | None) -> Witness | None:
-        if self._is_own(first, second, timing):
+    def _harmful(self, first: Access, second: Access, timing: Timing | None) -> Collision | None:
+        alike = first.address.terms == second.address.terms
+        if alike and keep_apart(self._model, self._launches, (first, second), timing):
             return None
-        key = first.address, first.size, first.value.path, second.address, second.size, second.value.path, timing
-        if key not in self._asked:
-            self._asked[key] = self._search(first, second, timing)
-        found = self._asked[key]
-        return found if found and not self._is_benign(first, second, found) else None
-
-    def _is_own(self, first: Access, second: Access, timing: Timing | None) -> bool:
-        """The common case, told without the solver: both use one address, which is row and column of the ids."""
-        if first.address.terms != second.address.terms or not self._launches.plausible:
-            return not self._launches.plausible
-        launch = self._launches.plausible[0]
-        moving = self._launches.sized(launch).poly(first.address).part(self._anyone.moving)
-        factors = []
-        for each, count in self._launches.ids(launch):
-            if timing is None or each.varies & LOCAL_IDS:
-                factor, moving = moving.divide(each)
-                factors.append((factor, count))
-        lockstep = sum(map(bit, timing.together)) | GROUP_IDS if timing else 0
-        if moving.varies & ~lockstep or any(factor.varies or not factor for factor, _ in factors):
-            return False
-        spread = abs(first.address.constant - second.address.constant)
-        reach = spread + max(first.size.constant, second.size.constant)
-        for size, count in sorted((abs(factor.constant), count) for factor, count in factors if not factor.terms):
-            if size < reach:
-                return False
-            reach += size * (count - 1)
-        pitches = [factor for factor, _ in factors if factor.terms]
-        return (
-            len({frozenset(pitch.terms) for pitch in pitches}) <= 1
-            and len({abs(each.content) for each in pitches}) == len(pitches)
-            and not first.size.terms
-        )
-
-    def _search(self, first: Access, second: Access, timing: Timing | None) -> Witness | None:
-        sides = [
-            self._runs(first, timing.last if timing else (), ()),
-            self._runs(second, (), timing.first if timing else ()),
-        ]
-        loops = [
-            witnesses.recurring(leaves([each.address, *polys_of(runs)]))
-            for each, runs in zip((first, second), sides, strict=True)
-        ]
-        if max(map(len, loops)) > _MOST_UNROLLED:
+        sub_group = self._lanes if timing and self._is_between_sub_group_barriers(first.value, second.value) else 0
+        question = Question(self._model, self._launches, (first, second), timing, sub_group)
+        key = *((each.address, each.size, each.value.path) for each in (first, second)), timing, sub_group
+        if key in self._answers and self._answers[key] is None:
             return None
-        for rounds in self._rounds(loops, timing):
-            found = []
-            for launch in self._launches.plausible:
-                found.append(self._attempt((first, second), sides, rounds, timing, launch))
-                if not found[-1]:
-                    break
-            if all(found):
-                return found[0]
-        return None
+        found = self._answers[key] = question.collision()
+        if found and self._is_benign(found):
+            both = first.writes and second.writes
+            return question.collision(values_differ=True) if both and self._stored(first).varies else None
+        return found
 
-    def _runs(self, access: Access, last: tuple[Loop, ...], first: tuple[Loop, ...]) -> Formula:
-        domains, evolution = self._model.domains, self._evolution
-        parts = [domains.of(access.value.path, None), domains.within_bounds(access)]
-        parts += [is_zero(Poly.of(evolution.axis(loop))) for loop in first]
-        for loop in last:
-            trips = evolution.trip_count(loop)
-            parts.append(FALSE if trips is None else is_zero(Poly.of(evolution.axis(loop)) + 1 - trips))
-        return all_of(parts)
+    def _is_between_sub_group_barriers(self, first: Value, second: Value) -> bool:
+        """Whether one may stand between the two."""
+        loops = (each.loop.chain()[0] for each in (first, second) if each.loop)
+        ends = [first.index, second.index, *(end for loop in loops for end in (loop.first, loop.end))]
+        return any(min(ends) < each.index < max(ends) for each in self._sub_group_barriers)
 
-    @staticmethod
-    def _rounds(loops: list[list[Loop]], timing: Timing | None) -> Iterator[list[dict[Loop, int]]]:
-        """The first iterations of the loops with recurrences, for each of the two, as far as the timing allows."""
-        for numbers in product((0, 1), repeat=len(loops[0]) + len(loops[1])):
-            mine = dict(zip(loops[0], numbers, strict=False))
-            theirs = dict(zip(loops[1], numbers[len(mine) :], strict=True))
-            if not timing or all(
-                mine[each] == theirs[each] for each in timing.together if each in mine and each in theirs
-            ):
-                yield [mine, theirs]
+    def _stored(self, store: Access) -> Poly:
+        return self._model.evolution.poly(store.value.args[3])
 
-    def _attempt(
-        self,
-        both: pairs.Pair,
-        sides: list[Formula],
-        rounds: list[dict[Loop, int]],
-        timing: Timing | None,
-        launch: Launch,
-    ) -> Witness | None:
-        evolution, sized = self._evolution, self._launches.sized(launch)
-        together = sum(map(bit, timing.together)) | GROUP_IDS if timing else 0
-        instances = Instances(self._model.algebra, self._anyone.moving & ~together)
-        addresses, runs = [], []
-        for access, side, fixed in zip(both, sides, rounds, strict=True):
-            address, pinned = access.address, []
-            for loop, iteration in sorted(fixed.items(), key=lambda each: -each[0].number):
-                unrolled = evolution.unrolled(loop, iteration)
-                address, side = unrolled.poly(address), unrolled.formula(side)
-                pinned.append(is_zero(Poly.of(evolution.axis(loop)) - iteration))
-            addresses.append(sized.poly(address))
-            runs.append(all_of((sized.formula(side), *pinned)))
-        later = instances.second
-        meeting = decide(
-            instances.overlap(addresses[0], both[0].size, later.poly(addresses[1]), later.poly(both[1].size))
-        )
-        parts = [runs[0], later.formula(runs[1]), witnesses.pair(self._launches, launch, instances, timing is not None)]
-        if timing and timing.next_round:
-            axis = Poly.of(evolution.axis(timing.next_round))
-            parts.append(is_zero(later.poly(axis) - axis - 1))
-        problem = instances.must(all_of((meeting, *parts)), _rests_on_sizes)
-        if problem is FALSE:
-            return None
-        found = witnesses.search(self._model, self._launches, launch, instances, problem, meeting)
-        return found and _with_rounds(self._model, found, rounds, sized)
-
-    def _is_benign(self, first: Access, second: Access, found: Witness) -> bool:
+    def _is_benign(self, found: Collision) -> bool:
         """Whether all that the two store there is one and the same value, which was not read from there."""
-        poly = self._evolution.poly
-        stores = [each for each in (first, second) if each.writes]
-        stored = [poly(each.value.args[3]) for each in stores]
-        atoms = leaves(stored)
-        if any(each.form is Form.LOAD and each.args[0] in (first.address, second.address) for each in atoms):
+        model, sides = self._model, (found.first, found.second)
+        writers = [side for side in sides if side.access.writes]
+        if any(side.access.reference.atomic or exposure.is_copy(model, side.access) for side in sides):
             return False
-        if any(each.value and each.value.op is Op.LOAD and each.form is Form.OPAQUE for each in atoms):
+        stored = [self._stored(side.access) for side in writers]
+        loads = (atom.value for atom in leaves(stored) if atom.value and atom.value.op is Op.LOAD)
+        if any(model.access(load).address == side.access.address for load, side in product(loads, sides)):
             return False
-        if len(stores) == 1:  # the reader must have stored it too
-            reader, store = (found.second, first) if first.writes else (found.first, second)
-            runs = reader.formula(self._model.domains.of(store.value.path, None))
-            if runs is FALSE or reader.poly(first.address) != reader.poly(second.address) or second.writes:
+        if len(writers) == 1:  # the reader must have stored it too, beforehand
+            store, reader = writers[0].access, found.second
+            runs = reader.values.formula(reader.rounds.reaches(store.value.path))
+            if (
+                reader.access.writes
+                or runs is FALSE
+                or reader.poly(store.address) != reader.poly(reader.access.address)
+            ):
                 return False
-        ids = sum(
-            each.varies
-            for each, _ in self._launches.ids(found.launch)
-            if found.first.poly(each) != found.second.poly(each)
-        )
         mine, theirs = found.first.poly(stored[0]), found.second.poly(stored[-1])
-        return mine == theirs and not any(each.varies & ids for each in leaves([mine]))
-
-    def _race(
-        self, first: Access, second: Access, found: Witness, timing: Timing | None, later: Access, earlier: Access
-    ) -> Race:
-        who = [self._launches.name(found.launch, values) for values in (found.first, found.second)]
-        verbs = ["writes" if each.writes else "reads" for each in (first, second)]
-        element = views.element_with(self._model, first, found.first)
-        names = Names(self._evolution, [first.value, second.value])
-        given = [f"`{names.atom(atom)} = {found.point[atom]}`" for atom in found.given if atom in found.point]
-        given += [f"groups of {prod(found.launch.local)}"] if timing is None and not self._launches.stated else []
-        witness = f"work-item {who[0]} {verbs[0]} `{element}`, and work-item {who[1]} {verbs[1]} it"
-        witness += " in the next iteration" * bool(timing and timing.next_round) + f" (with {', '.join(given)})" * bool(
-            given
-        )
-        between = self._model.function.values[first.value.index : second.value.index]
-        wrong = next(
-            (
-                each
-                for each in between
-                if timing and each.op is Op.COLLECTIVE and each.data.name.endswith("barrier") and each.data.whole_group
-            ),
-            None,
-        )
-        same = earlier.value.context.statement is later.value.context.statement
-        updates = same and first.address == second.address and first.writes != second.writes
-        return Race(
-            mention(later.value),
-            mention(earlier.value),
-            later.reference.variable,
-            self._space,
-            witness,
-            across_groups=timing is None,
-            wraps=bool(timing and timing.next_round),
-            update=updates,
-            both_write=first.writes and second.writes,
-            one_statement=same,
-            atomic=any(each.reference.atomic for each in (first, second)),
-            unfenced=mention(wrong) if wrong and self._space not in wrong.data.fences else None,
-        )
-
-
-def _rests_on_sizes(literal: Formula) -> bool:
-    return all(atom.form is not Form.LOAD and atom.form is not Form.OPAQUE for atom in leaves([literal.poly]))
-
-
-def _with_rounds(model: Model, found: Witness, rounds: list[dict[Loop, int]], sized: Substitution) -> Witness:
-    """A witness whose substitutions also know the launch's sizes, and the recurrences that were worked out."""
-
-    def complete(values: Substitution, fixed: dict[Loop, int]) -> Substitution:
-        def choose(atom: Atom) -> Poly | None:
-            poly = Poly.of(atom)
-            if atom.form is Form.RECURRENCE and atom.data.loop in fixed:
-                return result.poly(model.evolution.unrolled(atom.data.loop, fixed[atom.data.loop]).poly(poly))
-            return values.poly(sized.poly(poly)) if atom.form <= Form.SYMBOL else None
-
-        result = Substitution(model.algebra, choose)
-        return result
-
-    return replace(found, first=complete(found.first, rounds[0]), second=complete(found.second, rounds[1]))
+        ids = (each for each, _ in self._launches.ids(found.launch))
+        differing = sum(each.varies for each in ids if found.first.poly(each) != found.second.poly(each))
+        return mine == theirs and not any(atom.varies & differing for atom in leaves([mine]))

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from maplint.analysis.chains import chain, follows_from_input
+from maplint.analysis.chains import chain
+from maplint.analysis.inputs import Inputs
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.strides import rate
@@ -21,6 +22,7 @@ _FIRST_DIMENSION = 1
 
 
 def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
+    data = Inputs(model, uniformity)
     for branch in model.function.branches:
         test = branch.test
         if test is None or not uniformity.of(test) & _FIRST_DIMENSION or branch.first >= model.function.reachable:
@@ -30,7 +32,7 @@ def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
         if work < _WORTH_ON_IDS or not test.origin:
             continue
         on_ids = _lasts_by_id(model, branch.loop) if is_loop and branch.loop else _alternates(model, branch)
-        if on_ids or (work >= _WORTH_ON_DATA and follows_from_input(model, uniformity, test)):
+        if on_ids or (work >= _WORTH_ON_DATA and data.behind(test)):
             yield Split(branch.origin.head, branch.keyword, mention(test), not on_ids, work, chain(uniformity, test))
 
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from typing import NamedTuple, Protocol
 
 from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
-from maplint.facts.dependences import (
-    Violation,
-)
+from maplint.facts.dependences import Violation
 from maplint.source import Place, Source
 from maplint.targets import Device
 
@@ -100,19 +99,29 @@ class Spread(NamedTuple):
     weight: float
 
 
+class Hazard(StrEnum):
+    """What is wrong with a pair of accesses that race, and so what would cure it."""
+
+    UPDATE = auto()  # they are the read and the write of `x += ...`
+    ONE_ELEMENT = auto()  # one store puts different values in one element
+    GROUPS = auto()  # two groups race on them, which no barrier prevents
+    COPY_IN_FLIGHT = auto()  # the earlier one is an async copy that nothing has waited for
+    WEAK_BARRIER = auto()  # what stands between them does not order them
+    NEXT_ITERATION = auto()  # they are in different iterations of a loop
+    ONE_STATEMENT = auto()  # it reads one element, and writes another
+    NO_BARRIER = auto()
+
+
 class Race(NamedTuple):
     later: Mention
     earlier: Mention
     variable: str | None
     space: Space
     witness: str
-    across_groups: bool  # the two work-items are of different groups, which no barrier orders
-    wraps: bool  # the later access is in the next iteration of a loop
-    update: bool  # they are the read and the write of `x += ...`
-    both_write: bool
-    one_statement: bool
-    atomic: bool  # one of them is
-    unfenced: Mention | None  # a barrier between them whose flags leave this memory out
+    across_groups: bool  # the witness's two work-items are of different groups
+    hazard: Hazard
+    loop: Place | None  # the one in different iterations of which they run
+    weak_barrier: tuple[Mention, str] | None  # a barrier or a fence between them that is not enough, and its name
 
 
 class Parting(NamedTuple):

@@ -75,7 +75,9 @@ def _collective(builder: Lvalues, name: str, arguments: Sequence[Value], node: N
         flags = arguments[0].constant
         fences = _ALL_FENCES if flags is None else frozenset(space for bit, space in _FENCES.items() if flags & bit)
         collective = Collective(name, fences, whole_group=name != "sub_group_barrier")
-    elif name.startswith(("work_group_", "async_work_group_")) or name == "wait_group_events":
+    elif name.startswith("async_work_group_"):
+        collective = Collective(name, uniform=True)
+    elif name.startswith("work_group_") or name == "wait_group_events":
         # None of these is a fence, but implementations make them one, and kernels that work rely on it.
         collective = Collective(name, _ALL_FENCES, uniform="scan" not in name)
     elif name.startswith(_PER_WORK_ITEM) and name != "get_sub_group_size":

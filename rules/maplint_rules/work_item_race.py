@@ -17,41 +17,74 @@ A barrier orders the work-items of one group, in the memory that its flags name:
 
 The finding gives the two work-items and the element. It never rests on what an array holds, on a special relation
 among the arguments, or on a launch that the kernel was plainly not written for. Work-items are never taken to run in
-lockstep. Stores of one and the same value are not reported.
+lockstep. Stores of one and the same value are not reported. All the races on one array make one finding.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Kernel, Race, Related, Severity, rule
+from maplint.api import Finding, Hazard, Kernel, Race, Related, Severity, rule
 
 
 @rule("work-item-race", Severity.ERROR)
 def check(kernel: Kernel) -> Iterator[Finding]:
-    for race in () if kernel.guesses else kernel.races:
+    for races in _by_cause([] if kernel.guesses else list(kernel.races)):
+        race = races[0]
         who = "work-items of different groups" if race.across_groups else "work-items"
-        related = [Related(race.earlier.place, f"the other access, `{race.earlier.text}`")] * (
-            race.earlier.place != race.later.place
-        )
-        related += (
-            [Related(race.unfenced.place, f"this barrier does not fence {race.space} memory")] if race.unfenced else []
-        )
-        yield Finding(race.later.place, f"{who} race on `{race.variable}`: {race.witness}", _help(race), tuple(related))
+        related = {each.place: each for each in reversed(list(_related(races))) if each.place != race.later.place}
+        message = f"{who} race on `{race.variable or race.later.text}`: {race.witness}"
+        yield Finding(race.later.place, message, _help(races), tuple(reversed(related.values())))
 
 
-def _help(race: Race) -> str:
+def _by_cause(races: list[Race]) -> list[list[Race]]:
+    """The races of each array together, and those of arrays that one barrier would cure."""
+    arrays: dict[str | None, list[Race]] = {}
+    for race in races:
+        arrays.setdefault(race.variable, []).append(race)
+    causes: dict[object, list[Race]] = {}
+    for name, found in arrays.items():
+        first = found[0]
+        gaps = {Hazard.NEXT_ITERATION: first.loop, Hazard.NO_BARRIER: first.later.place[:2]}
+        gap = first.weak_barrier if first.hazard is Hazard.WEAK_BARRIER else gaps.get(first.hazard)
+        causes.setdefault((gap, first.space) if gap else name, []).extend(found)
+    return list(causes.values())
+
+
+def _related(races: list[Race]) -> Iterator[Related]:
+    first, *rest = races
+    yield Related(first.earlier.place, f"the other access, `{first.earlier.text}`")
+    if first.weak_barrier and first.hazard is Hazard.WEAK_BARRIER:
+        yield Related(first.weak_barrier[0].place, "this does not order them")
+    for race in rest:
+        yield Related(race.later.place, f"`{race.later.text}` races too: {race.witness}")
+        yield Related(race.earlier.place, f"`{race.earlier.text}` is the other end of that")
+
+
+def _help(races: list[Race]) -> str:
+    race = races[0]
     flag = f"CLK_{race.space.upper()}_MEM_FENCE"
-    if race.unfenced:
-        return f"add `{flag}` to the flags of the barrier on line {race.unfenced.place.line}"
-    if race.update:
-        return (
-            f"update `{race.later.text}` with an atomic, "
-            "or give each work-item its own element and combine them afterwards"
-        )
-    if race.both_write and race.earlier.place == race.later.place:
-        return "give each work-item its own element, or let only one of them store"
-    if race.across_groups:
-        return "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
-    if race.one_statement and not race.wraps:
-        return f"read into a private variable, then `barrier({flag})`, and only then store"
-    where = "at the end of the loop's body" if race.wraps else f"after line {race.earlier.place.line}"
+    match race.hazard:
+        case Hazard.UPDATE:
+            return (
+                f"update `{race.later.text}` with an atomic, "
+                "or give each work-item its own element and combine them afterwards"
+            )
+        case Hazard.ONE_ELEMENT:
+            return "give each work-item its own element, or let only one of them store"
+        case Hazard.GROUPS:
+            return "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
+        case Hazard.COPY_IN_FLIGHT:
+            return f"call `wait_group_events` for the copy before line {race.later.place.line}"
+        case Hazard.WEAK_BARRIER if race.weak_barrier:
+            call, name = race.weak_barrier
+            if name in ("barrier", "work_group_barrier"):
+                return f"add `{flag}` to the flags of the barrier on line {call.place.line}"
+            scope = "one sub-group" if name.endswith("barrier") else "a work-item's own accesses"
+            return f"the `{name}` on line {call.place.line} orders only {scope}: make it `barrier({flag})`"
+        case Hazard.ONE_STATEMENT:
+            return f"read into a private variable, then `barrier({flag})`, and only then store"
+        case Hazard.NEXT_ITERATION if race.loop:
+            where = f"at the end of the loop that starts on line {race.loop.line}"
+        case _:
+            lines = (each.earlier.place.line for each in races if each.later.place[:2] == race.later.place[:2])
+            where = f"after line {max(lines)}"
     return f"put `barrier({flag})` {where}, where all the work-items reach it"

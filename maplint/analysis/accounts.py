@@ -1,0 +1,102 @@
+"""A collision in the user's terms."""
+
+from itertools import chain
+from math import prod
+
+from maplint.analysis import exposure, views
+from maplint.analysis.collisions import Collision, Side
+from maplint.analysis.launch import Launches
+from maplint.analysis.model import Model, mention
+from maplint.analysis.naming import Names
+from maplint.datatypes import Space
+from maplint.facts import Hazard, Race
+from maplint.ir.nodes import Loop, Op, Value
+from maplint.symbolic.algebra import Substitution
+from maplint.symbolic.poly import Atom, Form, Poly
+
+
+def account(model: Model, launches: Launches, collision: Collision, space: Space, spans_groups: bool) -> Race:
+    earlier, later = collision.first.access, collision.second.access
+    loop = _loop_between(model, collision)
+    weak = _weak_barrier(model, collision)
+    return Race(
+        later=mention(later.value),
+        earlier=mention(earlier.value),
+        variable=later.reference.variable,
+        space=space,
+        witness=_witness(model, launches, collision, loop is not None),
+        across_groups=collision.timing is None,
+        hazard=_hazard(model, collision, spans_groups, weak is not None, loop is not None),
+        loop=loop.origin.head if loop and loop.origin else None,
+        weak_barrier=(mention(weak), weak.data.name) if weak else None,
+    )
+
+
+def _hazard(model: Model, collision: Collision, spans_groups: bool, weak: bool, iterates: bool) -> Hazard:
+    first, second = collision.first.access, collision.second.access
+    same_statement = first.value.context.statement is second.value.context.statement and not first.value.context.via
+    if first.value.origin is second.value.origin and first.writes != second.writes:
+        return Hazard.UPDATE
+    if same_statement and first.address == second.address and first.writes != second.writes:
+        return Hazard.UPDATE
+    if first.value is second.value and not (collision.timing and collision.timing.next_round):
+        return Hazard.ONE_ELEMENT
+    if spans_groups:
+        return Hazard.GROUPS
+    if exposure.is_copy(model, first):
+        return Hazard.COPY_IN_FLIGHT
+    if weak:
+        return Hazard.WEAK_BARRIER
+    if iterates:
+        return Hazard.NEXT_ITERATION
+    return Hazard.ONE_STATEMENT if same_statement else Hazard.NO_BARRIER
+
+
+def _loop_between(model: Model, collision: Collision) -> Loop | None:
+    """The loop in different iterations of which two work-items of a group make the accesses."""
+    first, second = collision.first, collision.second
+    if collision.timing is None or not first.access.value.loop:
+        return None
+    for loop in first.access.value.loop.chain():
+        axis = model.evolution.axis(loop)
+        if loop.holds(second.access.value) and first.iteration(axis) != second.iteration(axis):
+            return loop
+    return None
+
+
+def _weak_barrier(model: Model, collision: Collision) -> Value | None:
+    """A barrier or a fence between the two accesses that does not order them."""
+    first, second, values = collision.first.access.value, collision.second.access.value, model.function.values
+    if collision.timing is None:
+        return None
+    loop = collision.timing.next_round
+    spans = [(first.index, loop.end), (loop.first, second.index)] if loop else [(first.index, second.index)]
+    between = chain.from_iterable(values[start:end] for start, end in spans)
+    calls = (each for each in between if each.op > Op.STORE and each.data.name.endswith(("barrier", "fence")))
+    space = first.data.type.space
+    return next((a for a in calls if a.op is Op.CALL or not a.data.whole_group or space not in a.data.fences), None)
+
+
+def _witness(model: Model, launches: Launches, collision: Collision, iterates: bool) -> str:
+    sides = collision.first, collision.second
+    plain = next(side for side in sides if not exposure.is_copy(model, side.access))
+
+    def known(atom: Atom) -> Poly | None:
+        return plain.poly(Poly.of(atom)) if atom.form <= Form.RECURRENCE else None
+
+    def deed(side: Side) -> str:
+        name = launches.name(collision.launch, side.values)
+        who = "the async copy" if exposure.is_copy(model, side.access) else f"work-item {name}"
+        if side.access.reference.atomic:
+            return f"{who} atomically {'updates' if side.access.writes else 'reads'}"
+        return f"{who} {'writes' if side.access.writes else 'reads'}"
+
+    element = views.element_with(model, plain.access, Substitution(model.algebra, known))
+    names = Names(model.evolution, [side.access.value for side in sides])
+    given = [f"`{names.atom(atom)} = {value}`" for atom, value in collision.given.items() if not atom.pointer]
+    if collision.timing is None and not launches.stated:
+        size = collision.launch.local
+        given.append(f"groups of {' by '.join(str(each) for each in size if each > 1) if prod(size) > 1 else 1}")
+    when = " in the next iteration" if collision.timing and collision.timing.next_round else " in another iteration"
+    sentence = f"{deed(sides[0])} `{element}`, and {deed(sides[1])} it{when if iterates else ''}"
+    return f"{sentence} (with {', '.join(given)})" if given else sentence

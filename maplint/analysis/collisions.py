@@ -1,0 +1,239 @@
+"""Whether two work-items provably make two accesses to one byte, at a time when nothing orders them.
+
+This is the question that loops ask, with two work-items in place of two iterations. No unlucky choice may be needed:
+there must be a witness under each plausible launch, and for each of several sets of values of the arguments that the
+addresses are made of. Arguments that only guard are the solver's to choose.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from maplint.analysis import pitches, rounds
+from maplint.analysis.intervals import Timing
+from maplint.analysis.launch import GROUPS, Launch, Launches, is_query
+from maplint.analysis.model import Model
+from maplint.analysis.rounds import Rounds
+from maplint.analysis.witnesses import Search, Witness, is_left_open, polys_of
+from maplint.ir.nodes import Loop, Op
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import Substitution, leaves
+from maplint.symbolic.formula import FALSE, Formula, Shape, all_of, compare, decide, is_zero
+from maplint.symbolic.meeting import Instances
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
+
+_SHORT = 2  # iterations
+
+
+@dataclass(frozen=True, slots=True)
+class Side:
+    """One work-item's part in a collision."""
+
+    access: Access
+    rounds: Rounds
+    values: Substitution
+
+    def poly(self, poly: Poly) -> Poly:
+        return self.values.poly(self.rounds.poly(poly))
+
+    def iteration(self, axis: Atom) -> int:
+        return self.poly(Poly.of(axis)).constant
+
+
+@dataclass(frozen=True, slots=True)
+class Collision:
+    first: Side
+    second: Side
+    timing: Timing | None  # None for two groups
+    launch: Launch
+    given: dict[Atom, int]  # the arguments that the witness rests on
+
+
+def _axes(model: Model, timing: Timing | None) -> int:
+    """Those along which the two work-items may differ."""
+    everything = WORK_ITEMS | sum(map(bit, model.function.loops))
+    return everything & ~(sum(map(bit, timing.together)) | GROUP_IDS) if timing else everything
+
+
+def keep_apart(model: Model, launches: Launches, accesses: Sequence[Access], timing: Timing | None) -> bool:
+    """The common case, told without the solver: accesses of one shape, which is a row and a column of the ids."""
+    launch = launches.plausible[0]
+    moving, factors = launches.sized(launch).poly(accesses[0].address).part(_axes(model, timing)), []
+    for each, count in launches.ids(launch):
+        if timing is None or each.varies & LOCAL_IDS:
+            factor, moving = moving.divide(each)
+            factors.append((factor, count))
+    if moving or any(factor.varies or not factor for factor, _ in factors) or any(a.size.terms for a in accesses):
+        return False
+    reach = max(a.address.constant + a.size.constant for a in accesses) - min(a.address.constant for a in accesses)
+    for step, count in sorted((abs(factor.constant), count) for factor, count in factors if not factor.terms):
+        if step < reach:
+            return False
+        reach += step * (count - 1)
+    rows = [factor for factor, _ in factors if factor.terms]
+    return len({frozenset(row.terms) for row in rows}) <= 1 and len({abs(row.content) for row in rows}) == len(rows)
+
+
+class Question:
+    """Of two accesses. With a `timing` the work-items are of one group, and not of one run of `sub_group` of them."""
+
+    def __init__(
+        self, model: Model, launches: Launches, both: tuple[Access, Access], timing: Timing | None, sub_group: int = 0
+    ) -> None:
+        self._model, self._launches, self._both = model, launches, both
+        self._timing, self._sub_group = timing, sub_group
+        self._evolution, self._instances = model.evolution, Instances(model.algebra, _axes(model, timing))
+
+    def collision(self, values_differ: bool = False) -> Collision | None:
+        """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
+        if max(map(len, self._recurring)) > rounds.MOST_LOOPS:
+            return None
+        for chosen in product(*(rounds.early(loops, 2) for loops in self._recurring)):
+            found = []
+            for launch in self._launches.plausible:
+                found.append(self._attempt(launch, *chosen, values_differ))
+                if not found[-1]:
+                    break
+            if found and all(found):
+                return found[0]
+        return None
+
+    @cached_property
+    def _recurring(self) -> list[list[Loop]]:
+        runs = (self._model.domains.of(each.value.path, None) for each in self._both)
+        return [rounds.recurring([each.address, *polys_of(run)]) for each, run in zip(self._both, runs, strict=True)]
+
+    def _attempt(
+        self, launch: Launch, mine: dict[Loop, int], theirs: dict[Loop, int], values_differ: bool
+    ) -> Collision | None:
+        sides = self._sides(self._launches.sized(launch), mine, theirs)
+        if sides is None:
+            return None
+        (first, second), instances = self._both, self._instances
+        later, search = instances.second, Search(self._launches, launch, instances)
+        addresses = sides[0].poly(first.address), later.poly(sides[1].poly(second.address))
+        sizes = sides[0].poly(first.size), later.poly(sides[1].poly(second.size))
+        meeting = decide(instances.overlap(addresses[0], sizes[0], addresses[1], sizes[1]))
+        if meeting is FALSE:
+            return None
+        runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
+        open_ended = _guarded(runs[0]) | _guarded(runs[1]) if self._launches.is_open_ended else 0
+        parts = [meeting, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, open_ended)]
+        parts += [self._in_order(*sides), self._as_written(first, sides[0])]
+        parts.append(later.formula(self._as_written(second, sides[1])))
+        if values_differ:
+            stored = [
+                side.poly(self._evolution.poly(a.value.args[3])) for a, side in zip(self._both, sides, strict=True)
+            ]
+            parts.append(compare("!=", stored[0] - later.poly(stored[1])))
+        problem = instances.must(all_of(parts), _rests_on_sizes)
+        found = self._under_all_trials(search, problem, meeting, all_of(runs)) if problem is not FALSE else None
+        if found is None:
+            return None
+        given = {atom: found.point[atom] for atom in search.parameters(meeting) if atom in found.point}
+        ends = Side(first, sides[0], found.first), Side(second, sides[1], found.second)
+        return Collision(*ends, self._timing, launch, given)
+
+    def _sides(
+        self, sized: Substitution, mine: dict[Loop, int], theirs: dict[Loop, int]
+    ) -> tuple[Rounds, Rounds] | None:
+        """The two work-items in these iterations, or in those that the timing demands. None if it allows none."""
+        timing, mine = self._timing or Timing(), dict(mine)
+        if any(mine[loop] != theirs[loop] for loop in timing.together if loop in mine and loop in theirs):
+            return None
+        for loop in timing.last:
+            if len(loop.exits) != 1 or loop.exit_origins[0]:  # it may be left half way round
+                return None
+            if self._evolution.trip_count(loop) is None:
+                final = None if mine.get(loop) else rounds.last(self._model, loop, sized)
+                if final is None:
+                    return None
+                mine[loop] = final
+        return Rounds(self._model, mine, sized), Rounds(self._model, theirs, sized)
+
+    def _in_order(self, first: Rounds, second: Rounds) -> Formula:
+        """That the two are in the iterations, and the sub-groups, that no barrier separates."""
+        evolution, timing, later = self._evolution, self._timing or Timing(), self._instances.second
+        parts = [first.pinned, later.formula(second.pinned)]
+        parts += [is_zero(later.poly(Poly.of(evolution.axis(loop)))) for loop in timing.first]
+        for loop in timing.last:
+            if (trips := evolution.trip_count(loop)) is not None:
+                parts.append(is_zero(Poly.of(evolution.axis(loop)) + 1 - first.poly(trips)))
+        if timing.next_round:
+            axis = Poly.of(evolution.axis(timing.next_round))
+            parts.append(is_zero(later.poly(axis) - axis - 1))
+        if self._sub_group:
+            which = self._model.algebra.floor(evolution.query("local_id", 0), self._sub_group)
+            parts.append(compare("!=", which - later.poly(which)))
+        return all_of(parts)
+
+    def _as_written(self, access: Access, side: Rounds) -> Formula:
+        """That a work-item stays inside the arrays, and the rows, that an access was written for."""
+        stated, (first, second) = bool(self._launches.stated), self._both
+        parts = [self._model.domains.within_bounds(access), *pitches.within_numbers(access.address, stated)]
+        if not stated and not any(self._model.domains.of(a.value.path, None).varies & LOCAL_IDS for a in self._both):
+            parts += pitches.within_offset(first.address, second.address)
+        return all_of((side.formula(all_of(parts)), *pitches.within_arguments(side.poly(access.address))))
+
+    def _under_all_trials(self, search: Search, problem: Formula, meeting: Formula, runs: Formula) -> Witness | None:
+        pivot = _pivot(meeting, runs)
+        sizes = [
+            atom for atom in dict.fromkeys(search.parameters(meeting) + search.curved(problem)) if atom is not pivot
+        ]
+        axes = {atom for atom in leaves(polys_of(meeting)) if atom.form is Form.AXIS}
+        bounds = (each for each in problem.literals() if not axes.isdisjoint(each.poly.atoms()))
+        lengths = search.parameters(*(each for each in bounds if not each.varies & GROUP_IDS))
+        lengths += filter(is_left_open, search.parameters(problem))
+        found = []
+        for trial in _trials(sizes, [each for each in lengths if each not in sizes], max(search.launch.local) * GROUPS):
+            found.append(search.solve(problem, trial | {pivot: 1} if pivot else trial))
+            if not found[-1]:
+                return None
+        return found[0]
+
+
+def _guarded(runs: Formula) -> int:
+    """The group ids that a guard such as `i < n` limits. The launch is then as long as the guard lets it be."""
+    limited = 0
+    for guard in runs.conjuncts():
+        for literal in guard.literals() if guard.shape is not Shape.ZERO else ():
+            if literal.shape is Shape.AT_LEAST_ZERO and not any(a.form is Form.AXIS for a in literal.poly.atoms()):
+                terms = literal.poly.terms.items()
+                limited |= sum(m[0].varies for m, each in terms if is_query(m[0], "group_id") and each < 0)
+    return limited
+
+
+def _pivot(meeting: Formula, runs: Formula) -> Atom | None:
+    """The `k` of `if (i < n) v[i] /= v[k]`: an argument that stands where an id does, so names one of its elements."""
+    if meeting.shape is not Shape.ZERO or meeting.poly.constant or not meeting.poly.linear:
+        return None
+    terms = {monomial[0]: factor for monomial, factor in meeting.poly.terms.items()}
+    local = [atom for atom in terms if is_query(atom, "local_id")]
+    rest = [atom for atom in terms if atom.form is not Form.QUERY]
+    if len(local) != 1 or len(rest) != 1 or terms[local[0]] != -terms[rest[0]] or not _guarded(runs):
+        return None
+    is_argument = rest[0].value is not None and rest[0].value.op is Op.PARAMETER
+    return rest[0] if is_argument and rest[0] not in leaves(polys_of(runs)) else None
+
+
+def _trials(sizes: list[Atom], lengths: list[Atom], large: int) -> Iterator[dict[Atom, int]]:
+    """Sizes that are all equal, then rising with short loops, then falling."""
+
+    def rising(atoms: list[Atom]) -> dict[Atom, int]:
+        return {atom: 2 * large * (2 * large + 1) ** rank for rank, atom in enumerate(atoms)}
+
+    trials = (
+        dict.fromkeys([*sizes, *lengths], large),
+        rising(sizes) | dict.fromkeys(lengths, _SHORT),
+        rising(sizes[::-1]) | dict.fromkeys(lengths, large),
+    )
+    clipped = (tuple((atom, int(min(value, atom.high))) for atom, value in trial.items()) for trial in trials)
+    return map(dict, dict.fromkeys(clipped))
+
+
+def _rests_on_sizes(literal: Formula) -> bool:
+    """Rather than on what an array holds, or on how the host sets a switch."""
+    atoms = leaves([literal.poly])
+    is_switch = not literal.varies and any(map(is_left_open, atoms))
+    return not is_switch and all(atom.form is not Form.LOAD and atom.form is not Form.OPAQUE for atom in atoms)

@@ -1,0 +1,99 @@
+"""Whether a value follows from something that surely differs within a group, though the solver cannot say how."""
+
+from functools import cached_property
+
+from maplint.analysis.chains import is_source, search
+from maplint.analysis.model import Model
+from maplint.analysis.uniformity import Uniformity
+from maplint.datatypes import Sort, Space
+from maplint.ir import operators
+from maplint.ir.nodes import Op, Value, unnamed
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly
+
+_SMALL_DIVISOR = 16  # of an id: neighbours in any usual group get different quotients
+_SMOOTH = frozenset(("sqrt", "fabs", "length", "distance", "dot", "hypot", "mad", "fma"))
+
+
+def surely_differs(poly: Poly) -> bool:
+    """Between some two work-items of a group. `id / get_local_size(0)` is not proven uniform, yet does not."""
+    return any(_differs(atom) for atom in poly.atoms() if atom.varies & LOCAL_IDS)
+
+
+def _differs(atom: Atom) -> bool:
+    if atom.form in (Form.FLOOR, Form.DIVIDE):
+        return 0 < (atom.args[1].number or 0) <= _SMALL_DIVISOR and surely_differs(atom.args[0])
+    if atom.form is Form.APPLY and atom.data != "^":
+        return False
+    return atom.form is Form.QUERY or any(map(surely_differs, atom.args))
+
+
+class Inputs:
+    def __init__(self, model: Model, uniformity: Uniformity) -> None:
+        self._model, self._uniformity = model, uniformity
+
+    def behind(self, test: Value) -> Value | None:
+        """A load of the kernel's input, at an address that surely differs, that a value follows from."""
+        way = search(test, self._is_input, self._causes)
+        return way[0] if way else None
+
+    def _is_input(self, value: Value) -> bool:
+        if value.op is Op.IMAGE:
+            return True
+        if value.op is not Op.LOAD or value.data.atomic or value.type.space not in (Space.GLOBAL, Space.CONSTANT):
+            return False
+        return surely_differs(self._model.access(value).address) and not self._is_wiped(value)
+
+    def _causes(self, value: Value) -> list[Value]:
+        if is_source(value) or not self._model.evolution.poly(value).varies & LOCAL_IDS:
+            return []
+        if value.op is Op.LOAD and self._is_wiped(value):
+            return []
+        if value.op is Op.LOAD and value.type.space is Space.LOCAL:  # input that was staged there
+            staged = self._last_store(value) if surely_differs(self._model.access(value).address) else None
+            return [staged.args[3]] if staged else []
+        return list(self._uniformity.causes(value))
+
+    def _is_wiped(self, load: Value) -> bool:
+        """Whether all the work-items may just have stored one value over what a load reads."""
+        store, uniformity = self._last_store(load), self._uniformity
+        if store is None or (uniformity.of(store.args[3]) | uniformity.between(store.path, None)) & LOCAL_IDS:
+            return False
+        gap = self._model.access(store).address - self._model.access(load).address
+        return bool(gap.terms) or not gap.constant
+
+    def _last_store(self, load: Value) -> Value | None:
+        stores = self._stores.get(self._model.evolution.aliases.origin(load.args[1]).roots, [])
+        return next((store for store in reversed(stores) if store.index < load.index), None)
+
+    @cached_property
+    def _stores(self) -> dict[object, list[Value]]:
+        found: dict[object, list[Value]] = {}
+        for value in self._model.effects:
+            if value.op is Op.STORE:
+                found.setdefault(self._model.evolution.aliases.origin(value.args[1]).roots, []).append(value)
+        return found
+
+    def id_behind(self, test: Value) -> Value | None:
+        """An id that a test reads past the solver: a sub-group's, or one that is compared as a real number."""
+        test, poly = unnamed(test), self._model.evolution.poly
+        if test.op is not Op.BINARY or test.data not in operators.COMPARISONS:
+            return None
+        for mine, other in (test.args, test.args[::-1]):
+            atom, bound = poly(mine).atom, poly(other).number
+            if atom and atom.value and atom.value.op is Op.COLLECTIVE and test.data in ("==", "!=") and bound == 0:
+                return atom.value if atom.value.data.name == "get_sub_group_local_id" else None
+        arguments = (atom for atom in leaves([poly(test)]) if atom.value and atom.value.op is Op.PARAMETER)
+        if not any(atom.value and atom.value.type.sort is Sort.FLOAT for atom in arguments):
+            return None  # with no argument to move the threshold, all of a group may lie on one side
+
+        def is_id(value: Value) -> bool:
+            return operators.is_integer(value.type) and value is not test and surely_differs(poly(value))
+
+        def operands(value: Value) -> list[Value]:
+            smooth = value.op in (Op.ASSIGN, Op.CAST, Op.BINARY) or (value.op is Op.PURE and value.data in _SMOOTH)
+            real = value is test or value.type.sort is Sort.FLOAT
+            return list(self._uniformity.causes(value)) if smooth and real else []
+
+        way = search(test, is_id, operands)
+        return way[0] if way else None

@@ -1,0 +1,47 @@
+"""What an address says of the launch that it was written for: in `y * 16 + x`, that `x` stays below 16."""
+
+from collections.abc import Iterator
+
+from maplint.analysis.launch import is_query
+from maplint.symbolic.formula import Formula, at_least_zero
+from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Poly
+
+_LEAST_GROUP = 8  # a loop that steps by less, or an offset of less, is not taken to stand for the size of a group
+
+
+def _single(address: Poly) -> dict[Atom, int]:
+    """The ids, counters and functions of them that are multiplied by a number alone."""
+    scaled = {atom for monomial in address.terms if len(monomial) > 1 for atom in monomial}
+    terms = ((each[0], abs(factor)) for each, factor in address.terms.items() if len(each) == 1)
+    return {atom: factor for atom, factor in terms if atom.varies and atom not in scaled}
+
+
+def within_numbers(address: Poly, size_stated: bool) -> Iterator[Formula]:
+    """That no id passes a pitch which is a number. A group of a stated size is what it is."""
+    terms = _single(address)
+    for atom, step in terms.items():
+        if not is_query(atom, "group_id" if size_stated else "local_id"):
+            continue
+        start = [each for each in terms if is_query(each, "group_start") and each.data.dimension == atom.data.dimension]
+        whole = Poly({(each,): terms[each] for each in (atom, *start)})
+        for other, pitch in terms.items():
+            least = 2 if other.varies & WORK_ITEMS or size_stated else _LEAST_GROUP
+            if other not in start and pitch >= least * step:
+                yield at_least_zero(-whole + (pitch - 1))
+
+
+def within_arguments(address: Poly) -> Iterator[Formula]:
+    """That the ids along a row do not pass a pitch which is an argument. The launch's sizes must be numbers by now."""
+    column = Poly({(atom,): step for atom, step in _single(address).items() if is_query(atom, "local_id", "group_id")})
+    for monomial, factor in address.terms.items() if column else ():
+        pitch = tuple(atom for atom in monomial if not atom.varies)
+        if 0 < len(pitch) < len(monomial):
+            yield at_least_zero(Poly({pitch: abs(factor)}) - column - 1)
+
+
+def within_offset(one: Poly, other: Poly) -> Iterator[Formula]:
+    """`t[me]` beside `t[me + 32]`, in a group of no stated size, is written for no more than 32 work-items."""
+    terms, offset = _single(one), (one - other).number
+    for atom, step in terms.items() if offset and not any(is_query(each, "group_start") for each in terms) else ():
+        if offset and atom.varies & LOCAL_IDS and offset % (step * _LEAST_GROUP) == 0:
+            yield at_least_zero(Poly({(atom,): -step}, abs(offset) - 1))

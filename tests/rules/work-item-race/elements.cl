@@ -1,0 +1,180 @@
+// What counts as one address, one value and an atomic.
+typedef struct { int heat, charge; } Cell;
+
+__kernel void bins_unfenced(__global const uchar *in, __global int *out) {
+    __local int bins[64];
+    int me = get_local_id(0);
+    bins[me] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[me / 2]);
+    out[get_global_id(0)] = bins[me]; // want: work-item-race
+}
+
+__kernel void bins(__global const uchar *in, __global int *out) {
+    __local int bins[256];
+    for (int b = get_local_id(0); b < 256; b += get_local_size(0)) bins[b] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bins[in[get_global_id(0)]]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int b = get_local_id(0); b < 256; b += get_local_size(0)) atomic_add(&out[b], bins[b]);
+}
+
+__kernel void scatter_rests_on_data(__global const int *to, __global int *out) { // launch: none
+    out[to[get_global_id(0)]] += 1;
+}
+
+__kernel void best_rests_on_data(__global const int *in, __global int *where) { // launch: none
+    if (in[get_global_id(0)] == 7) where[0] = get_global_id(0);
+}
+
+__kernel void maximum_by_test(__global const int *in, __global int *top) {
+    top[0] = max(top[0], in[get_global_id(0)]); // want: work-item-race atomic
+}
+
+__kernel void slots(__global const int *in, __global int *count, __global int *out) {
+    int v = in[get_global_id(0)];
+    if (v > 3) out[atomic_inc(count)] = v;
+}
+
+__kernel void slots_plain(__global const int *in, __global int *count, __global int *out) {
+    int slot = (*count)++; // want: work-item-race
+    out[slot] = in[get_global_id(0)];
+}
+
+__kernel void add_by_retry(__global const int *in, volatile __global int *total) { // launch: none
+    int seen;
+    do seen = *total;
+    while (atomic_cmpxchg(total, seen, seen + in[get_global_id(0)]) != seen);
+}
+
+__kernel void all_clear_counter(__global int *out) {
+    __local int count;
+    count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = atomic_inc(&count);
+}
+
+__kernel void clear_then_count(__global int *out) {
+    __local int count;
+    count = 0;
+    out[get_global_id(0)] = atomic_inc(&count); // want: work-item-race
+}
+
+__kernel void all_copy_table(__global const int *table, __global int *v) {
+    __local int copy[8];
+    for (int k = 0; k < 8; k++) copy[k] = table[k];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[get_global_id(0)] *= copy[get_local_id(0) & 7];
+}
+
+__kernel void all_store_result(__global const int *in, __global int *out, __local int *t) {
+    t[get_local_id(0)] = in[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int sum = 0;
+    for (int k = 0; k < get_local_size(0); k++) sum += t[k];
+    out[get_group_id(0)] = sum;
+}
+
+__kernel void all_store_argument(__global int *v, __global int *size, int n) {
+    v[get_global_id(0)] = 0;
+    size[0] = n * 2;
+}
+
+__kernel void clamped_store_of_one_value(__global const int *in, __global int *out, int n) {
+    int i = min((int)get_global_id(0), n - 1);
+    out[i] = in[i] * 2;
+}
+
+__kernel void halves_collide(__global const int *in, __global int *out) {
+    int i = get_global_id(0);
+    out[i / 2] = in[i]; // want: work-item-race
+}
+
+__kernel void even_ones_store(__global const int *in, __global int *out) {
+    int i = get_global_id(0);
+    if (i % 2 == 0) out[i / 2] = in[i];
+}
+
+__kernel void bits_of_one_word(__global const int *in, __global uint *mask) {
+    uint i = get_global_id(0);
+    mask[i >> 5] |= (in[i] > 3) << (i & 31); // want: work-item-race atomic
+}
+
+__kernel void row_total(__global const int *m, __global int *total, int w) {
+    total[get_global_id(1)] += m[get_global_id(1) * w + get_global_id(0)]; // want: work-item-race
+}
+
+__kernel void forgot_the_pitch(__global const int *m, __global int *out, int w) {
+    int x = get_global_id(0), y = get_global_id(1);
+    out[y + x] = m[y * w + x]; // want: work-item-race
+}
+
+__kernel void members(__global Cell *c) {
+    int i = get_global_id(0);
+    c[i].heat = c[i + 1].charge;
+}
+
+__kernel void members_collide(__global Cell *c) {
+    int i = get_global_id(0);
+    c[i].heat = c[i + 1].heat + 1; // want: work-item-race
+}
+
+__kernel void lanes(__global int4 *v) {
+    int i = get_global_id(0);
+    v[i].x = v[i + 1].y;
+}
+
+__kernel void vectors_overlap(__global const int4 *in, __global int *out) {
+    vstore4(in[get_global_id(0)], 0, out + get_global_id(0)); // want: work-item-race
+}
+
+__kernel void triples(__global int *v) {
+    vstore3(vload3(get_global_id(0), v) * 2, get_global_id(0), v);
+}
+
+__kernel void runs_overlap(__global const int *in, __global int *out) {
+    int i = get_global_id(0);
+    for (int k = 0; k <= 4; k++)
+        out[4 * i + k] = in[i]; // want: work-item-race
+}
+
+__kernel void runs(__global const int *in, __global int *out, int length) {
+    int i = get_global_id(0);
+    for (int k = 0; k < length; k++) out[length * i + k] = in[i];
+}
+
+__kernel void runs_one_too_long(__global const int *in, __global int *out, int length) {
+    int i = get_global_id(0);
+    for (int k = 0; k <= length; k++)
+        out[length * i + k] = in[i]; // want: work-item-race
+}
+
+__kernel void split_id(__global int *v, int w, int pitch) {
+    int id = get_global_id(0), x = id % w, y = id / w;
+    v[y * pitch + x] += 1;
+}
+
+__kernel void second_half(__global int *v, int n) { // launch: n=256
+    int i = get_global_id(0);
+    v[i] += v[i + n];
+}
+
+__kernel void private_scratch(__global int *v) {
+    int scratch[4];
+    for (int k = 0; k < 4; k++) scratch[k] = v[get_global_id(0)] + k;
+    v[get_global_id(0)] = scratch[get_global_id(0) & 3];
+}
+
+__kernel void task(__global int *count) { // launch: local=1 groups=1
+    for (int k = 0; k < 8; k++) count[k] += 1;
+}
+
+__kernel void eliminate(__global int *m, int n, int k) { // launch: k=3
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x > k && y > k && x < n && y < n) m[y * n + x] -= m[y * n + k] * m[k * n + x];
+}
+
+__kernel void scale_pivot_row(__global int *m, int n, int k) { // launch: k=3
+    int x = get_global_id(0);
+    if (x < n) m[k * n + x] /= m[k * n + k] + 1; // want: work-item-race
+}
