@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple
 
+from maplint.analysis import kernels, loops  # noqa: F401 (imported once here, and not in each worker)
 from maplint.engine import bugs
 from maplint.engine.baseline import Baseline
 from maplint.engine.cache import Cache
@@ -27,7 +28,7 @@ from maplint.results import Diagnostic, Outcome, RuleInfo
 from maplint.server.recall import Found, Recall
 
 _A_COMPILERS_BUSINESS = "mend the error"  # how the remedy starts where no missing flag or header explains an error
-_BEHIND_THE_FINDINGS = 10
+_BEHIND_THE_FINDINGS = 3  # in niceness
 _NOT_SENT_AS_SAVED = b"\r" + bytes(range(128, 256))  # an editor sends UTF-8, and line ends of its own choice
 
 
@@ -51,6 +52,12 @@ class Analysis(NamedTuple):
     probes: frozenset[str] = frozenset()  # the names of those that were searched for
     complaints: tuple[str, ...] = ()  # about the settings
     bugs: tuple[str, ...] = ()
+
+    def searched_for(self, path: str) -> bool:
+        return not self.probes.isdisjoint({os.path.basename(path), "*" + os.path.splitext(path)[1]})
+
+    def rests_on(self, path: str) -> bool:
+        return path in self.inputs or self.searched_for(path)
 
 
 class Analyst:

@@ -1,7 +1,6 @@
 """An open file, and what is known of it."""
 
 import asyncio
-import os
 from collections.abc import Iterable
 
 from maplint.results import Json
@@ -64,10 +63,3 @@ class Document:
         track.last, track.task, self._rows = analysis, None, None
         track.fresh.set()
         self.watch.follow(self.findings.last.inputs)
-
-    def may_read(self, path: str) -> bool:
-        """While it is being analysed, that may be any file."""
-        return not self.findings.fresh.is_set() or path in self.findings.last.inputs or self.searched_for(path)
-
-    def searched_for(self, path: str) -> bool:
-        return not self.findings.last.probes.isdisjoint({os.path.basename(path), "*" + os.path.splitext(path)[1]})

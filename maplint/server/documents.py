@@ -60,13 +60,14 @@ class Documents:
     def changed(self, path: str) -> None:
         """The buffer of this file has come, changed or gone."""
         for document in self:
-            if document.path == path or document.may_read(path):
+            if document.path == path or document.findings.last.rests_on(path):
                 self._outdate(document)
 
     def appeared(self, path: str) -> None:
         """There is a new file on disk."""
         for document in self:
-            if document.searched_for(path) and path not in document.findings.last.inputs and not self.at(path):
+            last = document.findings.last
+            if last.searched_for(path) and path not in last.inputs and not self.at(path):
                 self._start_over(document)
 
     def look_at_disk(self) -> None:
@@ -111,7 +112,7 @@ class Documents:
             if not document.findings.last.functions:
                 return Analysis()
         revision = document.revision
-        buffers = {each.path: each.text.data for each in (*self, document)}
+        buffers = self._buffers(document)
         start = partial(Analyst, document.path, self._rules, self.setup, facts=facts)
         ask = partial(track.workers.ask, track, start, outdated=lambda: document.revision != revision)
         try:
@@ -124,4 +125,14 @@ class Documents:
             reply = Analysis(complaints=(f"cannot start a process: {error.strerror}",))
         if isinstance(reply, Died):
             reply = Analysis(bugs=(f"{document.path}: a worker died ({reply.how}); this is a bug in maplint",))
-        return reply if document.revision == revision else None
+        if reply is None or document.revision != revision:
+            return None
+        now = self._buffers(document)  # only now is it known which of the others were read
+        if any(reply.rests_on(path) for path in {*buffers, *now} if buffers.get(path) != now.get(path)):
+            self._outdate(document)
+            return None
+        return reply
+
+    def _buffers(self, document: Document) -> dict[str, bytes]:
+        """Where one file is open under two names, the document's own text counts."""
+        return {each.path: each.text.data for each in (*self, document)}

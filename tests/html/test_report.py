@@ -70,6 +70,7 @@ def names(page):
 
 def choose(page, name):
     page.locator("#rows [role=row]", has_text=name).click()
+    expect(page.locator("#details h2 code")).to_have_text(name)
 
 
 def test_the_table_sorts_and_filters(page, report):

@@ -22,6 +22,15 @@ def test_a_header_saved_or_not(start, root):
     assert client.diagnostics("a.c") == []
 
 
+def test_a_header_that_changes_during_the_first_analysis(start, root):
+    (root / "step.h").write_text("#define STEP 1\n")
+    client = start()
+    client.open("a.c", STEPPED)
+    client.open("step.h", "#define STEP 1\n")
+    client.change("step.h", "#define STEP 0\n")
+    assert client.ask("diagnostic", "a.c")["items"] == []
+
+
 def test_a_header_that_appears(start, root):
     client = start()
     client.open("a.c", STEPPED)

@@ -1,32 +1,74 @@
-"""What the page is given: the report, the lines of the files that it points into, and the sums in words."""
+"""What the page is given. It reads a line for each site at once, and unpacks the details of one when it is chosen."""
 
+import json
+import zlib
+from base64 import b64encode
+from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from maplint.output.escape import visible
+from maplint.output.html.sites import Site, sites_of
 from maplint.output.text import access_cost, cost_steps, uniformity
 from maplint.results import Json
 from maplint.source import Source
 
+_SITES_IN_A_PACK = 32
+
 
 def page_data(report: Json, source: Callable[[str], Source]) -> Json:
-    """The rows are taken over."""
-    names = {each["path"] for each in report["files"] if each["functions"] or each["skipped"]}
-    names.update(_paths([each["functions"] for each in report["files"]]), _paths(report["findings"]))
-    for function in (function for file in report["files"] for function in file["functions"]):
-        _put_in_words(function)
-    return {**report, "sources": [[name, _lines(source(name))] for name in sorted(names)]}
+    source, files = cache(source), report["files"]
+    sites = sites_of(report, source)
+    names = {file["path"] for file in files if file["functions"] or file["skipped"]}
+    names.update(_paths([file["functions"] for file in files]), _paths(report["findings"]))
+    packs = [sites[start : start + _SITES_IN_A_PACK] for start in range(0, len(sites), _SITES_IN_A_PACK)]
+    return {
+        "files": [{key: file[key] for key in ("path", "failure", "skipped")} for file in files],
+        "findings": report["findings"],
+        "sites": list(map(_summary, sites)),
+        "pack_size": _SITES_IN_A_PACK,
+        "packs": [_packed(list(map(_details, pack))) for pack in packs],
+        "sources": [[name, _lines(source(name))] for name in sorted(names)],
+    }
 
 
-def _put_in_words(function: Json) -> None:
-    for loop in function["loops"]:
-        if loop["cost"]:
-            loop["cost"]["steps"] = list(cost_steps(loop["cost"]))
-    if kernel := function.get("work_items"):
-        for access in kernel["accesses"]:
-            access["cost"] = access_cost(access)
-        for row in (*kernel["branches"], *kernel["values"]):
-            row["uniformity"] = uniformity(row)
+def _summary(site: Site) -> Json:
+    facts, place = site.facts, site.place
+    summary = {
+        "name": facts.get("site", site.function["name"]),
+        "function": site.function["name"],
+        "home": site.home,
+        "place": {key: place[key] for key in ("path", "line", "column", "end_line", "end_column")},
+        "findings": site.findings,
+        "strides": facts["strides"],
+        "words": " ".join(sorted({each[key] or "" for each in facts["accesses"] for key in ("variable", "pattern")})),
+    }
+    if not site.loop:
+        return {**summary, "isKernel": True, "diverges": any(each["divergent"] for each in facts["branches"])}
+    return {
+        **summary,
+        "depth": facts["depth"],
+        "verdict": facts["vectorizable"],
+        "limit": facts["max_safe_length"],
+        "speedup": facts["cost"] and facts["cost"]["speedup"],
+        "carries": Counter(each["certainty"] for each in facts["dependences"]),
+        "provenKinds": sorted({each["kind"] for each in facts["dependences"] if each["certainty"] == "proven"}),
+    }
+
+
+def _details(site: Site) -> Json:
+    """The site's row, with the text report's words for what takes some working out."""
+    facts = site.facts
+    if site.loop:
+        return {"loop": {**facts, "steps": facts["cost"] and list(cost_steps(facts["cost"]))}}
+    accesses = [{**each, "cost": access_cost(each)} for each in facts["accesses"]]
+    told = {key: [{**each, "uniformity": uniformity(each)} for each in facts[key]] for key in ("branches", "values")}
+    return {"kernel": {**facts, **told, "accesses": accesses}}
+
+
+def _packed(value: list[Json]) -> str:
+    return b64encode(zlib.compress(json.dumps(value, separators=(",", ":")).encode())).decode()
 
 
 def _paths(value: list[Any] | Json) -> Iterator[str]:
@@ -40,5 +82,5 @@ def _paths(value: list[Any] | Json) -> Iterator[str]:
 
 def _lines(source: Source) -> list[str]:
     """Each character keeps its column, and none can turn the direction of the text."""
-    lines = (source.line(number) for number in range(1, source.line_count + 1))
+    lines = (source.line(number).rstrip(" \t") for number in range(1, source.line_count + 1))
     return ["\t".join(map(visible, line.split("\t"))) for line in lines]

@@ -22,7 +22,8 @@ function grid(kind, rows, columns, onChoice) {
       if (next) event.preventDefault();
       next?.focus();
     };
-    return fill(element, onChoice ? { tabindex: index ? -1 : 0, onfocus: () => choose(element, row), onkeydown } : {}, []);
+    const onfocus = () => choose(element, row);
+    return onChoice ? fill(element, { tabindex: index ? -1 : 0, onfocus, onkeydown }, []) : element;
   };
   put(body, rows.slice(0, MOST_ROWS).map(line));
   const showAll = ({ target }) => {
@@ -32,19 +33,23 @@ function grid(kind, rows, columns, onChoice) {
   const head = html("thead", {}, html("tr", {}, used.map(([title]) => html("th", { scope: "col" }, title))));
   return [
     html("div", { class: "wide" }, html("table", { class: kind }, head, body)),
-    rows.length > MOST_ROWS && html("button", { type: "button", class: "link", onclick: showAll }, `Show all ${rows.length}`),
+    rows.length > MOST_ROWS && linkButton(`Show all ${rows.length}`, showAll),
   ];
 }
 
 class Details {
   #source;
+  #wanted;
   #site;
 
   constructor(source) {
     this.#source = source;
   }
 
-  show(site) {
+  async show(chosen) {
+    this.#wanted = chosen;
+    const site = chosen && (await withDetails(chosen));
+    if (this.#wanted !== chosen) return;
     this.#site = site;
     const parts = site && [
       this.#heading(),
@@ -57,7 +62,7 @@ class Details {
   }
 
   link(place, text = `${place.path}:${place.line}`) {
-    return html("button", { type: "button", class: "link", onclick: () => this.#goTo(place) }, text);
+    return linkButton(text, () => this.#goTo(place));
   }
 
   finding(finding) {
@@ -81,11 +86,11 @@ class Details {
   }
 
   #heading() {
-    const { name, owner, loop, kernel, place } = this.#site;
+    const { name, function: owner, loop, kernel, place } = this.#site;
     const trips = loop?.trip_count ? `\`${loop.trip_count}\` iterations` : "unknown trip count";
-    const about = loop ? `loop in \`${owner.name}\`, depth ${loop.depth}, ${trips}` : `kernel, on ${kernel.device}`;
+    const about = loop ? `loop in \`${owner}\`, depth ${loop.depth}, ${trips}` : `kernel, on ${kernel.device}`;
     return [
-      html("h2", {}, html("code", {}, name), verdictBadge(this.#site)),
+      html("h2", {}, code(name), verdictBadge(this.#site)),
       html("p", { class: "dim" }, this.link(place), " · ", sentence(about)),
     ];
   }
@@ -93,19 +98,18 @@ class Details {
   #accesses() {
     const site = this.#site;
     const frame = html("div", { id: "picture" });
-    const draw = (access) => put(frame, html("h4", {}, html("code", {}, access.text), " in memory"), picture(access, site));
+    const draw = (access) => put(frame, html("h4", {}, code(access.text), " in memory"), picture(access, site));
     const severities = new Map(site.accesses.map((access) => [access, worst(findingsOn(access, site))]));
     const columns = {
       Id: (access) => access.id,
-      Severity: (access) => (severities.get(access) ? badge(severities.get(access)) : html("span", { class: "dim" }, "–")),
-      Access: (access) => [html("code", {}, access.text), html("span", { class: "dim" }, ` ${access.mode}`)],
-      Stride: (access) =>
-        access.stride ??
-        (access.stride_bytes ? `${access.stride_bytes} bytes` : access.usual_stride ? `mostly ${access.usual_stride}` : "–"),
+      Severity: (access) => (severities.get(access) ? badge(severities.get(access)) : dim("–")),
+      Access: (access) => [code(access.text), dim(` ${access.mode}`)],
+      Stride: ({ stride, stride_bytes: bytes, usual_stride: usual }) =>
+        stride ?? (bytes ? `${bytes} bytes` : usual ? `mostly ${usual}` : dim("–")),
       Pattern: (access) => [html("i", { class: `swatch stride ${strideKind(access)}` }), access.pattern],
       Cost: (access) => access.cost,
       Place: lineAndColumn,
-      Function: (access) => access.via.join(" › ") || site.owner.name,
+      Function: (access) => access.via.join(" › ") || site.function,
       Variable: (access) => access.variable,
       File: (access) => html("span", { title: access.path }, access.path.split("/").at(-1)),
       Space: (access) => access.space,
@@ -122,7 +126,7 @@ class Details {
   }
 
   #loop(loop) {
-    const end = (place) => [html("code", {}, place.text), html("span", { class: "dim" }, ` ${lineAndColumn(place)}`)];
+    const end = (place) => [code(place.text), dim(` ${lineAndColumn(place)}`)];
     const columns = {
       Kind: (each) => badge(each.certainty, `${each.kind} ${each.certainty}`),
       Variable: (each) => each.variable ?? "through a call",
@@ -141,11 +145,11 @@ class Details {
       : note("None.");
     return [
       section("Dependences", dependences, remarks.map((text) => html("p", {}, sentence(text)))),
-      loop.cost && this.#cost(loop.cost, loop.cpu),
+      loop.cost && this.#cost(loop),
     ];
   }
 
-  #cost(cost, cpu) {
+  #cost({ cost, cpu, steps }) {
     const sum = { what: "sum", scalar: cost.scalar_cost, vector: cost.vector_cost };
     const columns = {
       "Cycles an iteration": (item) => item.what,
@@ -153,8 +157,8 @@ class Details {
       Scalar: (item) => figures(item.scalar),
       Vector: (item) => figures(item.vector),
     };
-    const steps = cost.steps.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]);
-    const content = html("div", { class: "sum" }, grid("cost", [...cost.items, sum], columns), html("dl", {}, steps));
+    const terms = steps.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]);
+    const content = html("div", { class: "sum" }, grid("cost", [...cost.items, sum], columns), html("dl", {}, terms));
     return section(`Estimated cost on ${cpu}`, content);
   }
 
@@ -162,7 +166,7 @@ class Details {
     const list = (title, rows, column, name) => {
       const columns = {
         Place: (row) => (row.path ? `${row.path}:` : "") + lineAndColumn(row),
-        [column]: (row) => html("code", {}, row[name]),
+        [column]: (row) => code(row[name]),
         Uniformity: (row) => html("span", { class: row.divergent ? "prose" : "prose dim" }, sentence(row.uniformity)),
       };
       return rows.length > 0 && section(title, grid("uniformity", rows, columns, (row) => this.#goTo(row)));

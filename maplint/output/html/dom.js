@@ -21,8 +21,12 @@ function put(node, ...children) {
   return fill(node, {}, children);
 }
 
+const code = (text) => html("code", {}, text);
+const dim = (text) => html("span", { class: "dim" }, text);
+const linkButton = (text, onclick) => html("button", { type: "button", class: "link", onclick }, text);
+
 /** A sentence that quotes source text in backticks. */
-const sentence = (text) => text.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
+const sentence = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
 const badge = (kind, text = kind) => html("span", { class: `badge ${kind}` }, text);
 const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const range = (count) => Array.from({ length: count }, (_, index) => index);

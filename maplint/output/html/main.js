@@ -1,7 +1,7 @@
 // Puts the parts of the page together.
 
 const details = new Details(new SourceView());
-const addressOf = (site) => `#${encodeURI(`${site.place.path}:${site.place.line}:${site.place.column}`.toWellFormed())}`;
+const addressOf = ({ place }) => `#${encodeURI(place.path.toWellFormed())}:${place.line}:${place.column}`;
 const addressed = () => location.hash && sites.find((site) => addressOf(site) === location.hash);
 const table = new SiteTable((site) => {
   details.show(site);
@@ -9,9 +9,10 @@ const table = new SiteTable((site) => {
 });
 
 function showTotals() {
-  const kernels = sites.filter((site) => site.kernel).length;
-  const counts = [plural(report.files.length, "file"), plural(sites.length - kernels, "loop"), plural(kernels, "kernel")];
-  put(byId("totals"), html("span", { class: "dim" }, counts.join(" · ")), findingCounts(report));
+  const kernels = sites.filter((site) => site.isKernel).length;
+  const totals = { file: report.files.length, loop: sites.length - kernels, kernel: kernels };
+  const counts = Object.entries(totals).map(([noun, count]) => plural(count, noun));
+  put(byId("totals"), dim(counts.join(" · ")), findingCounts(report));
   put(byId("legend"), STRIDES.map((kind) => html("span", {}, html("i", { class: `swatch stride ${kind}` }), kind)));
 }
 
@@ -24,6 +25,8 @@ function showTheRest() {
       sentence(` \`${each.name}\` was left out: ${each.reason}; ${each.remedy}`),
     ]),
   ]);
+  const dealtOut = new Set(sites.flatMap((site) => site.findings));
+  const strayFindings = report.findings.filter((each) => !dealtOut.has(each) && each.rule !== "incomplete-analysis");
   const box = byId("left-out");
   const skippedCount = report.files.flatMap((file) => file.skipped).length;
   const parts = [

@@ -23,7 +23,8 @@ function picture(access, site) {
   const used = [...strips.values()].reduce((sum, pieces) => sum + covered(pieces), 0);
   const noun = site.kernel ? "transaction" : "cache line";
   const share = Math.round((100 * used) / (strips.size * unit));
-  const outcome = `${plural(count, `neighbouring ${who}`)} touch ${plural(strips.size, noun)} of ${unit} bytes, and use ${share}% of them`;
+  const neighbours = plural(count, `neighbouring ${who}`);
+  const outcome = `${neighbours} touch ${plural(strips.size, noun)} of ${unit} bytes, and use ${share}% of them`;
   const drift = access.stride_bytes ? `\`${access.stride_bytes}\` bytes apart` : "at changing distances";
   const caption = known
     ? `If aligned${access.usual_stride ? " and away from the edges" : ""}, ${outcome}.`

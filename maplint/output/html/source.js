@@ -57,14 +57,14 @@ class SourceView {
     [this.#site, this.#focus, this.#dependence, this.#path] = [site, place, dependence, place?.path];
     this.#lines = sources.get(this.#path) ?? [];
     const undrawn = this.#arrows().length < (site?.dependences.length ?? 0) && !dependence;
-    const note = undrawn && html("span", { class: "dim" }, "Choose a dependence to see one that is not drawn.");
+    const note = undrawn && dim("Choose a dependence to see one that is not drawn.");
     put(byId("source-title"), this.#path ? `${this.#path}:${place.line}` : "", note);
     this.#draw();
     if (!place) return;
     const top = (place.line - 1) * LINE_HEIGHT;
     const { scrollTop, clientHeight } = this.#code;
     if (moved || top < scrollTop + LINE_HEIGHT || top > scrollTop + clientHeight - 2 * LINE_HEIGHT) {
-      this.#code.scrollTop = top - Math.min(3 * LINE_HEIGHT, clientHeight / 3);
+      this.#code.scrollTop = top - Math.min(4 * LINE_HEIGHT, clientHeight / 3);
     }
     this.#draw();
     this.#code.scrollLeft = 0;
@@ -131,7 +131,7 @@ class SourceView {
     const [marks, arrows] = [this.#marks(), this.#arrows()];
     const lines = range(Math.max(0, last - first)).map((offset) => this.#line(first + offset, marks, arrows));
     const sheet = this.#code.firstChild ?? this.#code.appendChild(html("div", { class: "sheet" }));
-    sheet.style.height = `${this.#lines.length * LINE_HEIGHT}px`;
+    sheet.style.height = `calc(${this.#lines.length * LINE_HEIGHT}px + 50%)`;
     put(sheet, lines);
     const drawn = arrows.map((arrow, lane) => this.#arrow(arrow, lane)).reverse();
     fill(sheet, {}, [svg("svg", { class: "arrows", "aria-hidden": "true" }, drawn)]);

@@ -10,105 +10,91 @@ const VERDICTS = {
 };
 const CERTAINTIES = ["proven", "possible", "if-aliased"];
 
-function verdictBadge({ loop, kernel }) {
-  if (kernel) return badge("plain", kernel.branches.some((each) => each.divergent) ? "may diverge" : "uniform control");
-  if (loop.vectorizable === "yes" && loop.max_safe_length) return badge("yes", `up to ${loop.max_safe_length} at once`);
-  return loop.vectorizable ? badge(loop.vectorizable, VERDICTS[loop.vectorizable]) : badge("plain", "outer loop");
+function verdictBadge({ isKernel, diverges, verdict, limit }) {
+  if (isKernel) return badge("plain", diverges ? "may diverge" : "uniform control");
+  if (verdict === "yes" && limit) return badge("yes", `up to ${limit} at once`);
+  return verdict ? badge(verdict, VERDICTS[verdict]) : badge("plain", "outer loop");
 }
 
-function dependenceSummary(site) {
-  if (site.kernel) return "";
-  const groups = Map.groupBy(site.dependences, (each) => each.certainty);
-  const parts = CERTAINTIES.filter((certainty) => groups.has(certainty)).map((certainty) => {
-    const kinds = [...new Set(groups.get(certainty).map((each) => each.kind))].sort().join(" ");
-    return badge(certainty, certainty === "proven" ? `${kinds} proven` : `${groups.get(certainty).length} ${certainty}`);
-  });
-  return parts.length ? parts : html("span", { class: "dim" }, "none");
+function dependenceSummary({ carries, provenKinds }) {
+  if (!carries) return "";
+  const parts = CERTAINTIES.filter((certainty) => carries[certainty]).map((certainty) =>
+    badge(certainty, `${certainty === "proven" ? provenKinds.join(" ") : carries[certainty]} ${certainty}`),
+  );
+  return parts.length ? parts.slice(0, 2) : dim("none");
 }
 
-function strideBar({ strides, accesses }) {
+function strideBar({ strides, accessCount }) {
   const present = STRIDES.filter((kind) => strides[kind]);
-  const label = present.map((kind) => `${Math.round((100 * strides[kind]) / accesses.length)}% ${kind}`).join(", ");
+  const label = present.map((kind) => `${Math.round((100 * strides[kind]) / accessCount)}% ${kind}`).join(", ");
   const parts = present.map((kind) => html("i", { class: `stride ${kind}`, style: { flexGrow: strides[kind] } }));
   return label && html("span", { class: "bar", role: "img", "aria-label": label, title: label }, parts);
 }
 
-function findingCounts({ findings }) {
-  return SEVERITIES.map((severity) => {
-    const count = findings.filter((each) => each.severity === severity).length;
-    return count > 0 && badge(severity, plural(count, severity));
-  });
-}
+const findingCounts = ({ findings }) =>
+  severityCounts(findings).map((count, rank) => count > 0 && badge(SEVERITIES[rank], plural(count, SEVERITIES[rank])));
 
 /** Orders by the first count, then by the second, and so on. */
 const weigh = (counts) => counts.reduce((sum, count) => sum * 1e4 + Math.min(count, 9999), 0);
-const tally = (items, key, values) => weigh(values.map((value) => items.filter((each) => each[key] === value).length));
+const severityCounts = (findings) => SEVERITIES.map((one) => findings.filter((each) => each.severity === one).length);
 
 // A site whose key is undefined goes last, whichever way the column is sorted.
 const COLUMNS = [
   {
     title: "Place",
     key: (site) => site.index,
-    cell: ({ place }) => html("span", { class: "path", title: place.path }, html("bdi", {}, `${place.path}:${place.line}`)),
+    cell: ({ place: { path, line } }) => html("span", { class: "path", title: path }, html("bdi", {}, path, ":", line)),
   },
   {
     title: "Site",
     key: (site) => site.name,
     cell: (site) => [
-      site.loop?.depth > 1 && html("span", { class: "dim" }, "›".repeat(Math.min(6, site.loop.depth - 1))),
+      site.depth > 1 && dim("›".repeat(Math.min(6, site.depth - 1))),
       html("code", { title: site.name }, site.name),
-      site.kernel && badge("plain", "kernel"),
+      site.isKernel && badge("plain", "kernel"),
     ],
   },
-  { title: "Findings", falling: true, key: (site) => tally(site.findings, "severity", SEVERITIES), cell: findingCounts },
+  { title: "Findings", falling: true, key: (site) => weigh(severityCounts(site.findings)), cell: findingCounts },
   {
     title: "Dependences",
     falling: true,
-    key: (site) => site.loop && tally(site.dependences, "certainty", CERTAINTIES),
+    key: ({ carries }) => carries && weigh(CERTAINTIES.map((certainty) => carries[certainty] ?? 0)),
     cell: dependenceSummary,
   },
   {
     title: "Strides",
     falling: true,
-    key: ({ strides, accesses: { length } }) => (length ? 1 - (strides.unit + strides.uniform) / length : undefined),
+    key: ({ strides, accessCount }) => (accessCount ? 1 - (strides.unit + strides.uniform) / accessCount : undefined),
     cell: strideBar,
   },
   {
     title: "Verdict",
-    key: ({ loop }) => (loop?.vectorizable ? Object.keys(VERDICTS).indexOf(loop.vectorizable) : undefined),
+    key: ({ verdict }) => (verdict ? Object.keys(VERDICTS).indexOf(verdict) : undefined),
     cell: verdictBadge,
   },
   {
     title: "Speed-up",
     falling: true,
-    key: (site) => site.loop?.cost?.speedup,
-    cell: ({ loop }) => loop?.cost && html("span", { class: loop.cost.speedup < 1 && "dim" }, times(loop.cost.speedup)),
+    key: (site) => site.speedup ?? undefined,
+    cell: ({ speedup }) => speedup != null && html("span", { class: speedup < 1 && "dim" }, `${speedup.toFixed(2)}×`),
   },
 ];
-
-const times = (speedup) => `${speedup.toFixed(2)}×`;
 
 const SELECTIONS = {
   "All loops and kernels": () => true,
   "With findings": (site) => site.findings.length > 0,
   "With errors or warnings": (site) => site.findings.some((each) => each.severity !== "note"),
-  "With proven dependences": (site) => site.dependences.some((each) => each.certainty === "proven"),
+  "With proven dependences": (site) => site.carries?.proven,
   "With wide or variable strides": (site) => site.strides.constant + site.strides.variable > 0,
-  "Not known to vectorize": (site) => ["no", "unknown"].includes(site.loop?.vectorizable),
-  "Innermost loops": (site) => Boolean(site.loop?.vectorizable),
-  Kernels: (site) => Boolean(site.kernel),
+  "Not known to vectorize": (site) => ["no", "unknown"].includes(site.verdict),
+  "Innermost loops": (site) => site.verdict,
+  Kernels: (site) => site.isKernel,
 };
 
 function searchText(site) {
-  const words = [
-    `${site.place.path}:${site.place.line}`,
-    site.name,
-    site.owner.name,
-    VERDICTS[site.loop?.vectorizable],
-    site.accesses.map((each) => [each.variable, each.pattern]),
-    site.findings.map((each) => [each.rule, each.severity]),
-  ];
-  return (site.searchText ??= words.flat(2).join(" ").toLowerCase());
+  const { place, name, verdict, words, findings } = site;
+  const said = findings.map((each) => `${each.rule} ${each.severity}`);
+  return [`${place.path}:${place.line}`, name, site.function, VERDICTS[verdict], words, ...said].join(" ").toLowerCase();
 }
 
 class SiteTable {
@@ -136,7 +122,7 @@ class SiteTable {
   /** Keeps the wanted site chosen if it is still shown, and else takes the first. */
   refresh(wanted = this.#chosen) {
     const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = (site) => words.every((word) => searchText(site).includes(word));
+    const matches = (site) => words.every((word) => (site.searchText ??= searchText(site)).includes(word));
     this.#shown = this.#sorted(sites.filter(SELECTIONS[byId("show").value]).filter(matches));
     COLUMNS.forEach((column, index) => {
       const order = this.#falling ? "descending" : "ascending";
