@@ -22,12 +22,18 @@ class Model:
         self.evolution = Evolution(function, spread, local_size)
         self.algebra = self.evolution.algebra
         self.domains = Domains(self.evolution)
+        self._mentions: dict[Value, Mention] = {}
         self._accesses: dict[Value, Access] = {}
 
     def access(self, value: Value) -> Access:
         if value not in self._accesses:
             self._accesses[value] = Access(self.evolution, value)
         return self._accesses[value]
+
+    def mention(self, value: Value) -> Mention:
+        if value not in self._mentions:
+            self._mentions[value] = mention(value)
+        return self._mentions[value]
 
     def values(self, loop: Loop) -> list[Value]:
         return self.function.values[loop.first : loop.end]

@@ -28,11 +28,11 @@ class AccessView:
 
     @cached_property
     def place(self) -> Place:
-        return self.access.value.origin.place  # type: ignore[no-any-return]
+        return self.model.mention(self.access.value).place
 
     @cached_property
     def text(self) -> str:
-        return self.access.value.origin.text  # type: ignore[no-any-return]
+        return self.model.mention(self.access.value).text
 
     @cached_property
     def stride(self) -> Stride:
@@ -47,7 +47,7 @@ def dependence(model: Model, carried: Carried, conflict: Conflict) -> Dependence
         first, second = ("writes" if each.writes else "reads" for each in (source, sink))
         witness = describe(model, carried, meeting, first, second, element)
     exact = meeting.witness or meeting.fixed
-    ends = mention(source.value), mention(sink.value)
+    ends = model.mention(source.value), model.mention(sink.value)
     distance = meeting.distance if exact and conflict.certainty is not Certainty.IF_ALIASED else None
     return Dependence(conflict.kind, sink.reference.variable, conflict.certainty, distance, *ends, witness)
 

@@ -5,9 +5,10 @@ or the guards, that is put to the test with several sets of values, made so that
 relation among them (`d < n` for `a[i + d] = a[i]`, `pitch < width` for rows) fails one of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from maplint.ir import paths
 from maplint.ir.nodes import Loop, Path
@@ -15,7 +16,7 @@ from maplint.symbolic import solver
 from maplint.symbolic.access import Access, Domains, base_of
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.evolution import Evolution
-from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, decide, is_zero
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, at_least_zero, decide, is_zero
 from maplint.symbolic.meeting import Instances, bearing_on
 from maplint.symbolic.poly import Atom, Form, Poly, bit, number
 from maplint.symbolic.solver import Point, TooHard
@@ -32,6 +33,13 @@ class Meeting:
     fixed: bool = False  # it is at that distance or not at all
 
 
+class _Runs(NamedTuple):
+    """The iterations that may take a path, and those that must."""
+
+    may: Formula
+    must: Formula
+
+
 class Carried:
     def __init__(self, evolution: Evolution, domains: Domains, loop: Loop, also: int = 0) -> None:
         """`also` holds any further axes along which the two iterations differ, such as the thread."""
@@ -41,6 +49,8 @@ class Carried:
         self._counting = evolution.counting(loop)
         self.later = evolution.algebra.primed(self.axis)
         self.distance = Poly.of(self.later) - Poly.of(self.axis)
+        self._sides: dict[tuple[Path, bool], _Runs] = {}
+        self._answers: dict[Hashable, Meeting | None] = {}
 
     def table(self, base: Atom | None) -> Atom | None:
         """For a row pointer that is read from a table which the loop leaves alone, the table's base."""
@@ -87,11 +97,11 @@ class Carried:
 
     def within_iteration(self, first: Access, second: Access) -> bool:
         """Whether one iteration may touch a byte through both. `first` must not be inside an inner loop."""
-        instances, entry = self.instances, self.loop.start.parent
+        instances = self.instances
         overlap = decide(instances.overlap(first.address, first.size, second.address, second.size))
         if overlap is TRUE or overlap is FALSE:
             return overlap is TRUE
-        runs = [self._domains.of(each.value.path, entry) for each in (first, second)]
+        runs = [self._runs(each.value.path, False).may for each in (first, second)]
         possible = instances.may(all_of((overlap, *runs, *map(self._domains.within_bounds, (first, second)))))
         try:
             return solver.solve(all_of((possible, *bearing_on(possible, self._guards)))) is not None
@@ -114,9 +124,16 @@ class Carried:
         return distance if -size < gap - step * distance < other else 0
 
     def _always(self, path: Path, distance: int) -> bool:
-        """Whether every iteration takes a path, and the loop may run for more than so many."""
-        plain = not self._counting.other and not self.loop.irreducible and paths.extends(self.loop.body, path)
-        return plain and distance < self._evolution.most_trips(self.loop)
+        """Whether every iteration that goes round takes a path, and the loop may run for more than so many."""
+        on_the_way = self.loop.back is not None and paths.extends(self.loop.back, path)
+        return on_the_way and self._ends_by_count_or_data and distance < self._evolution.most_trips(self.loop)
+
+    @cached_property
+    def _ends_by_count_or_data(self) -> bool:
+        """Whether no test of the counters, other than a limit, could keep it from running long."""
+        tests = (literal for _, test in self._counting.other for literal in test.literals())
+        counted = (each for each in tests if each.shape is not Shape.UNKNOWN and self.instances.is_exact(each.poly))
+        return not self.loop.irreducible and not any(each.varies & bit(self.loop) for each in counted)
 
     def _in_one_row(self, first: Access, second: Access, distance: int) -> bool:
         """Whether the two can meet so many iterations apart without a subscript's leaving its dimension."""
@@ -139,19 +156,27 @@ class Carried:
         prove: bool = True,
     ) -> Meeting | None:
         """Whether one path may be taken, and another in a later iteration, such that `overlap` holds."""
-        instances, entry = self.instances, self.loop.start.parent
         if overlap is TRUE and self._always(first, 1) and self._always(second, 1):
             return Meeting(1, True, {self.axis: 0, self.later: 1})
-        if not all(instances.is_exact(literal.poly) for literal in overlap.literals()):
-            relaxed = instances.may(overlap)
-            if relaxed is TRUE:
-                return Meeting(1, False) if self.axis.high else None
-        runs = all_of((self._domains.of(first, entry), instances.second.formula(self._domains.of(second, entry))))
-        certain = instances.must(all_of((runs, overlap)), self._trusted) if prove else FALSE
-        if distance and prove and certain is FALSE and instances.may(runs) is not FALSE:
+        question = first, second, overlap, bounds, distance, prove
+        if question not in self._answers:
+            self._answers[question] = self._ask(*question) if self.axis.high else None
+        return self._answers[question]
+
+    def _ask(
+        self, first: Path, second: Path, overlap: Formula, bounds: Formula, distance: int | None, prove: bool
+    ) -> Meeting | None:
+        instances = self.instances
+        known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
+        relaxed = instances.may(overlap)
+        if relaxed is TRUE and not known:
+            return Meeting(1, False)
+        sides = self._runs(first, False), self._runs(second, True)
+        provable = prove and known and all(side.must is not FALSE for side in sides)
+        if distance and prove and not provable and all(side.may is not FALSE for side in sides):
             return Meeting(distance, False, fixed=True)  # under a test of data
-        order = at_least_zero(self.distance - 1)
-        possible = instances.may(all_of((order, overlap, runs, bounds)))
+        order, within = at_least_zero(self.distance - 1), instances.may(bounds)
+        possible = all_of((order, relaxed, within, *(side.may for side in sides)))
         guards = bearing_on(possible, self._guards)
         try:
             point = solver.solve(all_of((possible, *guards)), [self.distance])
@@ -160,12 +185,22 @@ class Carried:
         if point is None:
             return None
         least = point[self.later] - point[self.axis]
-        known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
-        if certain is not FALSE and known:
-            problem = all_of((order, certain, instances.may(bounds) if bounds is not FALSE else FALSE, *guards))
+        if provable:
+            runs = all_of(side.must for side in sides)
+            problem = all_of((order, runs, instances.must(overlap, self._trusted), within, *guards))
             if proof := self._prove(problem, overlap, runs):
                 return Meeting(least, True, *proof)
         return Meeting(least, known and bool(self._parameters(overlap)), fixed=distance is not None)
+
+    def _runs(self, path: Path, later: bool) -> _Runs:
+        if (path, later) not in self._sides:
+            taken, instances = self._domains.of(path, self.loop.start.parent), self.instances
+            may, must = (
+                self._runs(path, False) if later else (instances.may(taken), instances.must(taken, self._trusted))
+            )
+            prime = instances.second.formula
+            self._sides[path, later] = _Runs(prime(may), prime(must)) if later else _Runs(may, must)
+        return self._sides[path, later]
 
     def _trusted(self, literal: Formula) -> bool:
         """A test of parameters alone is their business, unless they are the loop's bounds."""

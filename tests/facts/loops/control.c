@@ -1,4 +1,4 @@
-// Jumps mask what follows them, and an exit cuts what must happen later.
+// Jumps mask what follows them, and a dependence is proven if it happens whenever the loop runs long enough.
 #include <setjmp.h>
 
 void skips(float *restrict a, const float *restrict x, int n)
@@ -12,10 +12,21 @@ void skips(float *restrict a, const float *restrict x, int n)
 
 void leaves(float *restrict a, const float *restrict x, int n)
 {
-    for (int i = 0; i < n; i++) { // want: loop vectorizable=unknown trip_count=null ; dependence kind=RAW certainty=possible ; no dependence certainty=proven
+    for (int i = 0; i < n; i++) { // want: loop vectorizable=no trip_count=null ; dependence kind=RAW certainty=proven
         if (x[i] < 0)
             break;
         a[i + 1] = a[i];
+    }
+}
+
+void only_the_exit(float *restrict a, const float *restrict x, int n)
+{
+    for (int i = 0; i < n && x[i] > 0; i++) // want: loop vectorizable=unknown ; no dependence
+        a[i] = 1;
+    for (int i = 0; i < n; i++) { // want: no dependence certainty=proven
+        if (i == 2)
+            break;
+        a[i + 4] = a[i];
     }
 }
 
