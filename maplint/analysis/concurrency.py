@@ -1,17 +1,25 @@
 """Which two iterations a pragma lets run at once, as conditions on the witness of a dependence."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from maplint.analysis.contracts import Contract
 from maplint.analysis.exclusion import Exclusion
 from maplint.analysis.flow import Flow
+from maplint.ir import paths
 from maplint.ir.nodes import Op, Path, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.carried import Carried, Meeting
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare
 from maplint.symbolic.poly import THREAD, ZERO, Atom, Form, Poly
+
+
+def way_to_any(values: Iterable[Value]) -> Path:
+    """The path that leads to one or another of some values."""
+    ways = dict.fromkeys(value.path for value in values)
+    return paths.join([way for way in ways if not any(paths.extends(way, each) for each in ways if each is not way)])
 
 
 class Concurrency:

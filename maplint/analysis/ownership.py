@@ -39,6 +39,10 @@ def is_named_in_callee(access: Value, loop: Loop) -> bool:
     return access.context.via != loop.context.via and address.op is Op.OBJECT and address.data.static
 
 
+def is_made_by_one_thread(value: Value) -> bool:
+    return any(_BY_ONE_THREAD & {*each.words} for each in directives_of(value.context))
+
+
 class Ownership:
     def __init__(self, model: Model, contract: Contract) -> None:
         self._model, self._contract, self._loop = model, contract, contract.loops[0]
@@ -100,8 +104,7 @@ class Ownership:
             cell = self._model.access(source)
             return self._is_copied_in(cell) or bool(cell.address.varies & bit(self._loop)) or self.shares_memory(cell)
         threads_from = self._loop.first if self._tasks else self._team.first if self._team else 0
-        by_one = any(_BY_ONE_THREAD & {*each.words} for each in directives_of(source.context))
-        return source.index < threads_from or by_one
+        return source.index < threads_from or is_made_by_one_thread(source)
 
     def _is_copied_in(self, cell: Access) -> bool:
         copied = (listed(region.directive, "firstprivate") for region in self._around if region.directive)

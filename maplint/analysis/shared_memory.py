@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from maplint.analysis import remedies, views
-from maplint.analysis.concurrency import Concurrency
+from maplint.analysis.concurrency import Concurrency, way_to_any
 from maplint.analysis.contracts import Contract, listed
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import mention
+from maplint.analysis.outputs import library_stores
 from maplint.analysis.ownership import Ownership, is_named_in_callee
 from maplint.analysis.remedies import Need
 from maplint.analysis.scalars import Role, is_floating, tests_on
@@ -29,10 +30,17 @@ class SharedMemory:
         self._contract, self._ownership, self._concurrency = contract, ownership, concurrency
 
     def violations(self) -> Iterator[tuple[object, Violation]]:
-        for family in self._flow.conflicts.families:
+        for family in self._families():
             shared = list(filter(self._is_covered, family)) if any(each.writes for each in family) else []
             if broken := shared and (self._proven(shared) or self._possible(shared)):
                 yield family[0].base, self._violation(broken, shared)
+
+    def _families(self) -> list[list[Access]]:
+        families = {family[0].base or id(family): family for family in self._flow.conflicts.families}
+        for store in library_stores(self._model, self._flow.loop) if self._contract.threads else ():
+            key = store.base or id(store)
+            families[key] = sorted([*families.get(key, ()), store], key=lambda each: each.value.index)
+        return list(families.values())
 
     def _is_covered(self, access: Access) -> bool:
         """Whether the contract speaks of an access."""
@@ -82,7 +90,7 @@ class SharedMemory:
             if access.writes and not self._concurrency.exclusion.is_guarded(access.value):
                 stores.setdefault((access.address, access.size), []).append(access.value)
         for alike in stores.values():
-            way = paths.join([each.path for each in alike])
+            way = way_to_any(alike)
             if not way.alternatives and all(each.path is not way for each in alike):
                 standing = max(alike, key=lambda each: (not self._is_same_for_all(each), -each.index))
                 yield Access(self._model.evolution, replace(standing, path=way))
@@ -209,12 +217,16 @@ class SharedMemory:
         first_element = not any(each.offset for each in family)
         return remedies.reduction(name, operator, floating, "[:1]") if first_element else None
 
-    def _copy(self, first: Access, name: str) -> Need:
+    def _copy(self, first: Access, name: str) -> Need | None:
         kind = first.base.value.data.type if first.base and first.base.value else first.reference.type
         if kind.sort in (Sort.ARRAY, Sort.RECORD):
             return Need(
                 "private", assumes=(f"each iteration writes all that it reads of `{name}`", _not_needed_after(name))
             )
+        if (
+            first.value.args[3].op is Op.CALL and first.reference.type is not kind
+        ):  # which may read it, as `rand_r` does
+            return None
         if paths.extends(self._contract.loops[-1].body, first.value.path):
             return Need("lastprivate")
         return Need("private", assumes=(_not_needed_after(name),))

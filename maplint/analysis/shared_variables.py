@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from maplint.analysis import remedies, views
-from maplint.analysis.concurrency import Concurrency
+from maplint.analysis.concurrency import Concurrency, way_to_any
 from maplint.analysis.contracts import Contract, listed
 from maplint.analysis.flow import Flow
 from maplint.analysis.liveness import is_read_after
@@ -88,7 +88,7 @@ class SharedVariables:
     def _on_every_way(self, writes: list[Value]) -> list[Value]:
         """An assignment that stands for those in all the arms of a branch, whatever the branch tests."""
         bare = [each for each in writes if not self._concurrency.exclusion.is_guarded(each)]
-        way = paths.join([each.path for each in bare]) if len(bare) > 1 else None
+        way = way_to_any(bare) if len(bare) > 1 else None
         return [replace(bare[0], path=way)] if way and not way.alternatives else []
 
     def _first_uses(self, phi: Value) -> list[Value]:
@@ -194,8 +194,7 @@ class SharedVariables:
         if scalar.role is Role.PRIVATE:
             if not is_read_after(self._model, self._contract.loops[0], phi.data):
                 return Need("private")
-            way = paths.join([each.path for each in self._scalars.assignments(phi)])
-            always = paths.extends(self._contract.loops[-1].body, way)
+            always = paths.extends(self._contract.loops[-1].body, way_to_any(self._scalars.assignments(phi)))
             return Need("lastprivate", assumes=() if always else (f"the last iteration sets `{name}`",))
         if scalar.role is Role.CARRIED:
             return None

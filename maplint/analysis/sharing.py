@@ -1,11 +1,13 @@
 """Stores by which the threads of an OpenMP team keep taking one cache line from each other."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from maplint.analysis.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
 from maplint.analysis.model import Model, mention
-from maplint.analysis.ownership import privatises
+from maplint.analysis.ownership import is_made_by_one_thread, privatises
+from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
 from maplint.analysis.views import AccessView
 from maplint.facts import Sharing
@@ -20,28 +22,37 @@ _THREAD_COUNT = re.compile(r"omp_get_|thread|worker|n_?(proc|cpu|core)", re.IGNO
 
 
 def sharings(model: Model, loop: Loop) -> Iterator[Sharing]:
-    """One for each array, among the stores whose innermost loop is this one."""
+    """One for each cause in a nest, where this loop holds the first of its stores."""
     team = team_of(loop.context)
-    if not _has_threads(model, loop, team) or not _is_busy(model, loop, team):
+    if not _has_threads(model, loop, team) or not any(_in_loop(model, loop, team)):
         return
-    found: dict[Atom | None, Sharing] = {}
-    for store in _stores(model, loop, team):
-        if known := found.get(store.base):
-            found[store.base] = known._replace(others=(*known.others, mention(store.value)))
-            continue
+    by_cause = defaultdict[object, list[tuple[Access, Sharing]]](list)
+    for member in (each for each in loop.chain()[0].nest() if team_of(each.context) is team):
+        for cause, store, found in _in_loop(model, member, team):
+            by_cause[cause].append((store, found))
+    for (store, first), *others in by_cause.values():
+        if store.value.loop is loop:
+            yield first._replace(others=(*first.others, *(mention(each.value) for each, _ in others)))
+
+
+def _in_loop(model: Model, loop: Loop, team: Region | None) -> Iterator[tuple[object, Access, Sharing]]:
+    """Each with its cause: the array that is laid out so, or the loop that is dealt out so."""
+    for store in _stores(model, loop, team) if _is_busy(model, loop, team) else ():
         view = AccessView(model, store, model.evolution.axis(loop))
         if apart := _by_thread(model, store):
-            found[store.base] = Sharing(view, apart, None)
-        elif dealt := _by_schedule(model, store, loop):
-            found[store.base] = Sharing(view, *dealt)
+            yield store.base, store, Sharing(view, apart, None)
+        elif found := _by_schedule(model, store, loop):
+            dealt, apart, clause = found
+            yield dealt, store, Sharing(view, apart, clause)
         elif team and (rival := _in_other_section(model, store, team)):
             gap = abs(store.address.constant - rival.address.constant)
-            found[store.base] = Sharing(view, gap, None, (mention(rival.value),))
-    yield from found.values()
+            yield store.base, store, Sharing(view, gap, None, (mention(rival.value),))
 
 
 def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
-    """Outside a parallel region, only code that is written for one has."""
+    """On the host, that is: a GPU wants its neighbouring threads to write neighbouring bytes."""
+    if any("target" in each.words and "data" not in each.words for each in directives_of(loop.context)):
+        return False
     if team:
         return not has_one_thread(model, team)
     return bool(loop.context.regions) or any(value.op is Op.QUERY for value in model.function.values[: loop.end])
@@ -65,22 +76,16 @@ def _stores(model: Model, loop: Loop, team: Region | None) -> Iterator[Access]:
 
 
 def _is_shared(store: Access, team: Region | None) -> bool:
-    whole = store.base.value if store.base else None
+    whole, around = store.base.value if store.base else None, directives_of(store.value.context)
+    if any(store.reference.variable in listed(each, "reduction") for each in around):
+        return False
     if whole is None or whole.op not in (Op.OBJECT, Op.ALLOCATE):
-        return store.reference.variable not in _reduced(store.value)
+        return True
+    predates = team is not None and whole.index < team.first
     if whole.op is Op.ALLOCATE:
-        by_one = any("single" in each.words or "master" in each.words for each in directives_of(whole.context))
-        return (by_one or bool(team and whole.index < team.first)) and store.reference.variable not in _reduced(
-            store.value
-        )
-    variable = whole.data
-    outside = variable.static or bool(team and whole.index < team.first)
-    copied = variable.per_thread or any(privatises(each, variable.name) for each in directives_of(store.value.context))
-    return outside and not copied
-
-
-def _reduced(store: Value) -> list[str]:
-    return [name for each in directives_of(store.context) for name in listed(each, "reduction")]
+        return predates or is_made_by_one_thread(whole)
+    copied = whole.data.per_thread or any(privatises(each, whole.data.name) for each in around)
+    return (predates or whole.data.static) and not copied
 
 
 def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
@@ -89,10 +94,11 @@ def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
         return True
     if any(map(_singles_out_a_thread, model.domains.of(store.path, None).conjuncts())):
         return True
-    test, address = store.path.test, model.access(store).address
-    compared = map(unnamed, test.args) if test and test.op is Op.BINARY and store.path is not loop.body else ()
-    fixed = not address.varies & bit(loop)
-    return fixed and any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
+    address = model.access(store).address
+    if store.path is loop.body or address.varies & bit(loop):
+        return False
+    compared = (unnamed(each) for test in tests_on(store.path, loop.start) for each in test.args)
+    return any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
 
 
 def _singles_out_a_thread(condition: Formula) -> bool:
@@ -118,7 +124,7 @@ def _by_thread(model: Model, store: Access) -> int | None:
     return _within_line(model, store.address, model.evolution.query("thread", 0).atom)
 
 
-def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[int, str | None] | None:
+def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[Loop, int, str | None] | None:
     """The iterations go to the threads a few at a time, and neighbouring ones write neighbouring places."""
     for contract in (each for outer in loop.chain() for each in contracts(model, outer)):
         dealt = contract.loops[-1]
@@ -131,7 +137,7 @@ def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[int, str | No
         light = not any(each.op is Op.CALL for each in model.effects_in(dealt))
         apart = _within_line(model, store.address, model.evolution.axis(dealt), chunk)
         if apart and (repeated or light):
-            return apart, clause
+            return dealt, apart, clause
     return None
 
 

@@ -89,6 +89,9 @@ void schedules(float *y, double (*a)[100], struct padded *big, const float *x, i
 #pragma omp parallel for schedule(static, 16)
     for (int i = 0; i < n; i++)
         y[i] = x[i] * 2;
+#pragma omp target teams distribute parallel for schedule(static, 1)
+    for (int i = 0; i < n; i++)
+        y[i] = x[i] * 2;
 #pragma omp parallel for schedule(guided)
     for (int i = 0; i < n; i++)
         y[i] = x[i] * 2;
@@ -138,5 +141,15 @@ void sections(const int *x, int n) {
 #pragma omp section
         for (int i = 0; i < n; i++)
             queue.far += x[i];
+    }
+}
+
+void one_cause(double *sums, double *squares, const double *x, int m) {
+#pragma omp parallel for
+    for (int t = 0; t < 4; t++) {
+        for (int i = 0; i < m; i++)
+            sums[t] += x[t * m + i]; // want: warning false-sharing
+        for (int i = 0; i < m; i++)
+            squares[t] += x[t * m + i] * x[t * m + i];
     }
 }

@@ -1,0 +1,69 @@
+"""The fixes that add a clause: the fixed program must compile with OpenMP, and print what the serial one does."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import wants
+
+RULE = ("--no-cache", "--select", "unsafe-parallel-loop")
+
+
+def fixed(folder, text, *flags):
+    (folder / "a.c").write_text(text)
+    wants.maplint(*RULE, "--fix", *flags, "a.c", cwd=folder)
+    return (folder / "a.c").read_text()
+
+
+def output(folder, text, *flags):
+    subprocess.run(["gcc", "-x", "c", "-", "-o", folder / "a", *flags], input=text, text=True, check=True)
+    environment = os.environ | {"OMP_NUM_THREADS": "4", "OMP_WAIT_POLICY": "passive"}
+    return subprocess.run([folder / "a"], env=environment, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
+def test_the_fixed_program_gives_the_serial_result(tmp_path):
+    racy = Path(__file__).with_name("clauses.c").read_text()
+    cured = fixed(tmp_path, racy)
+    assert not wants.ask("check", {"a.c": cured}, *RULE[1:])
+    assert output(tmp_path, cured, "-fopenmp") == output(tmp_path, racy)
+    assert "// the comment stays" in cured
+
+
+def function(pragma, body, around=""):
+    declarations = "float sum = 0, row[2]; int count = 0, last = 0;"
+    loop = f"#pragma omp {pragma}\nfor (int i = 0; i < n; i++) {{ {body} }}"
+    return f"float f(float *x, int n) {{\n{declarations}\n{around}\n{loop}\nreturn sum + count + last;\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("body", "clause"),
+    [
+        ("sum += x[i];", "reduction(+ : sum)"),
+        ("row[0] = x[i]; row[1] = i; x[i] = row[0] * row[1];", "private(row)"),
+        ("if (i % 2) last = i;", "lastprivate(last)"),
+    ],
+)
+def test_a_clause_that_may_change_the_result_is_unsafe(tmp_path, body, clause):
+    racy = function("parallel for", body)
+    assert fixed(tmp_path, racy) == racy
+    assert fixed(tmp_path, racy, "--unsafe-fixes") == function(f"parallel for {clause}", body)
+
+
+@pytest.mark.parametrize(
+    ("around", "pragma"),
+    [
+        ("#pragma omp teams", "distribute"),
+        ("#pragma omp teams", "distribute parallel for"),
+        ("#pragma omp target", "parallel for"),
+        ("#pragma omp parallel firstprivate(count)", "for simd"),
+        ("#pragma omp parallel", "for nowait"),
+    ],
+)
+def test_no_clause_is_added_where_it_would_not_be_enough(tmp_path, around, pragma):
+    racy = function(pragma, "count += (int)x[i];", around)
+    assert fixed(tmp_path, racy, "--unsafe-fixes") == racy
+    assert wants.ask("check", {"a.c": racy}, *RULE[1:])["a.c"][0]["severity"] == "error"
