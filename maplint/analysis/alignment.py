@@ -125,7 +125,7 @@ class LoopAccessView(AccessView):
             return Anchor(address, reference.alignment, f"`{self.text.partition('(')[0].strip()}`")
         if reference.type.sort is Sort.VECTOR and reference.typed and not reference.record:
             boundary = _alignment_of(reference.type) or 1
-            return Anchor(address, boundary, "its vector type") if boundary >= _LEAST_VECTOR else None
+            return Anchor(address, boundary, "the vector type") if boundary >= _LEAST_VECTOR else None
         pragma = any(each.words == ("vector",) and each.named("aligned") for each in self.loop.directives)
         if pragma and reference.subscripted and rate(self.model.algebra, address, self.axis) == self.access.size:
             first = self.model.evolution.unrolled(self.loop, 0).poly(address)

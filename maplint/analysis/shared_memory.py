@@ -15,12 +15,13 @@ from maplint.analysis.ownership import Ownership, is_named_in_callee
 from maplint.analysis.remedies import Need
 from maplint.analysis.scalars import Role, is_floating, tests_on
 from maplint.datatypes import Sort
-from maplint.facts import Cause, Remedy, Violation
+from maplint.facts import Cause, Dependence, Remedy, Violation
 from maplint.ir import paths
 from maplint.ir.nodes import Effect, Op, Value, Variable
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import bit
 
+_SMALL_COPY = 1 << 16  # bytes
 _ENOUGH = 24  # conflicts of one family, to choose the worst from and to point at the rest
 
 
@@ -148,12 +149,23 @@ class SharedMemory:
         worst = min(
             broken, key=lambda each: (each.kind != "RAW" or conflicts.is_rewritten(each.sink), each.kind == "WAR")
         )
-        dependence = views.dependence(self._model, self._concurrency.carried, worst)
+        dependence = self._dependence(worst)
         others = tuple(mention(end.value) for each in broken for end in (each.sink, each.source))
         operator = self._operator(family)
         cause = self._cause(worst, family, operator)
         remedy = self._remedy(worst.sink, family, cause, operator) or self._narrower(broken)
         return Violation(contract.directive, dependence, contract.threads, cause, remedy, others)
+
+    def _dependence(self, conflict: Conflict) -> Dependence:
+        carried, reference = self._concurrency.carried, conflict.source.reference
+        found = views.dependence(self._model, carried, conflict)
+        if reference.typed or not reference.variable or not found.witness:
+            return found
+        did, does = ("writes" if each.writes else "reads" for each in (conflict.source, conflict.sink))
+        # A call such as `memcpy` touches a run of bytes, which no one subscript names.
+        return found._replace(
+            witness=views.describe(self._model, carried, conflict.meeting, did, does, reference.variable)
+        )
 
     def _cause(self, conflict: Conflict, family: list[Access], operator: str | None) -> Cause:
         if any(self._concurrency.exclusion.is_guarded(each.value) for each in (conflict.source, conflict.sink)):
@@ -203,10 +215,20 @@ class SharedMemory:
             need = self._reduction(sink, family, name, operator)
         else:
             need = self._copy(family[0], name) if _variable_of(sink) else None
-        calls = (each for each in self._flow.calls if each.op is Op.CALL and each.data.effect is Effect.ANYTHING)
-        if need and (variable.static or need.section) and any(calls):
-            need = need._replace(assumes=(*need.assumes, f"the functions that the loop calls do not use `{name}`"))
-        return remedies.remedy(self._contract, self._ownership, variable, need) if need else None
+        if need is None:
+            return None
+        need = need._replace(assumes=(*need.assumes, *self._hazards(variable, need)))
+        return remedies.remedy(self._contract, self._ownership, variable, need)
+
+    def _hazards(self, variable: Variable, need: Need) -> Iterator[str]:
+        """What must hold before each iteration can work on a copy."""
+        name, calls = variable.name, (each for each in self._flow.calls if each.op is Op.CALL)
+        if (variable.static or need.section) and any(call.data.effect is Effect.ANYTHING for call in calls):
+            yield f"the functions that the loop calls do not use `{name}`"
+        if need.section and not variable.type.restrict:
+            yield f"nothing else that the loop uses lies where `{name}` points"
+        if (variable.type.size or 0) > _SMALL_COPY:
+            yield f"each thread's stack has room for a copy of `{name}`"
 
     def _reduction(self, sink: Access, family: list[Access], name: str, operator: str) -> Need | None:
         floating = is_floating(next(each for each in family if not each.writes).value)

@@ -12,7 +12,7 @@ from maplint.analysis.model import mention
 from maplint.analysis.ownership import Ownership
 from maplint.analysis.remedies import Need
 from maplint.analysis.scalars import Role, Scalar, is_floating
-from maplint.facts import Cause, Certainty, Dependence, Mention, Violation
+from maplint.facts import Cause, Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir import paths
 from maplint.ir.nodes import Op, Value
 from maplint.symbolic.poly import THREAD, bit
@@ -107,15 +107,9 @@ class SharedVariables:
         if not meeting or not meeting.witness:
             return None
         witness = views.describe(self._model, self._concurrency.carried, meeting, did, does, name)
-        source, sink = (
-            self._mention(scalar.phi, value, verb == "reads") for value, verb in ((first, did), (second, does))
-        )
-        if did == "reads":
-            return Dependence("WAR", name, Certainty.PROVEN, meeting.distance, source, sink, witness)
-        overwrites = does == "writes"
-        return Dependence(
-            "WAW" if overwrites else "RAW", name, Certainty.PROVEN, meeting.distance, source, sink, witness
-        )
+        ends = self._mention(scalar.phi, first, did == "reads"), self._mention(scalar.phi, second, does == "reads")
+        kind: DependenceKind = "WAR" if did == "reads" else "WAW" if does == "writes" else "RAW"
+        return Dependence(kind, name, Certainty.PROVEN, meeting.distance, *ends, witness)
 
     def _mention(self, phi: Value, value: Value, reads: bool) -> Mention:
         """For a use, the name itself where its place is known."""
@@ -136,30 +130,31 @@ class SharedVariables:
 
     def _wrongly_listed(self, scalar: Scalar) -> Violation | None:
         """A variable whose iterations hand on a value that the clause which lists it does not."""
-        directive, name = self._contract.directive, scalar.phi.data.name
-        if scalar.role is Role.PRIVATE or self._ownership.is_counter(name) or not self._is_outside(scalar.phi):
+        variable = scalar.phi.data
+        if scalar.role is Role.PRIVATE or variable.first >= self._contract.loops[0].first:
             return None
+        if self._ownership.is_counter(variable.name) or not self._clause_misfits(scalar):
+            return None
+        writes = self._scalars.assignments(scalar.phi)[-_MOST_TRIED:]
         uses = [each for each in self._first_uses(scalar.phi) if each.op in _COMPUTING]
-        clause = next((each for each in directive.named("reduction", "linear") if name in each.items), None)
-        if clause is None:
-            wrong = name in listed(directive, "private", "lastprivate") and name not in listed(
-                directive, "firstprivate"
-            )
-        elif clause.name == "linear":
-            declared = clause.number if clause.modifier else 1
-            wrong = None not in (declared, step := self._step(scalar.phi)) and declared != step
-        elif scalar.role is Role.REDUCTION:
-            wrong = scalar.operator in _CLASHING.get(clause.modifier, ())
-        else:
-            whole = "parallel" in directive.words or not self._contract.threads  # or it may be half of a scan
-            wrong = whole and "inscan" not in clause.modifier and self._is_stored(scalar.phi)
-        writes = self._scalars.assignments(scalar.phi)[-_MOST_TRIED:] if wrong else []
         proofs = (self._dependence(scalar, write, use, "writes", "reads") for write in writes for use in uses)
         found = next(filter(None, proofs), None)
         return self._violation(scalar, found, Cause.CLAUSE) if found else None
 
-    def _is_outside(self, phi: Value) -> bool:
-        return bool(phi.data.first < self._contract.loops[0].first)
+    def _clause_misfits(self, scalar: Scalar) -> bool:
+        directive, name = self._contract.directive, scalar.phi.data.name
+        if name in listed(directive, "private", "lastprivate"):
+            return name not in listed(directive, "firstprivate")
+        clause = next((each for each in directive.named("reduction", "linear") if name in each.items), None)
+        if clause is None:
+            return False
+        if clause.name == "linear":
+            steps = {clause.number if clause.modifier else 1, self._step(scalar.phi)}
+            return len(steps) == 2 and None not in steps
+        if scalar.role is Role.REDUCTION:
+            return scalar.operator in _CLASHING.get(clause.modifier, ())
+        whole = "parallel" in directive.words or not self._contract.threads  # or else it may be half of a scan
+        return whole and "inscan" not in clause.modifier and self._is_stored(scalar.phi)
 
     def _is_stored(self, phi: Value) -> bool:
         """Whether each iteration puts the running value in an element of its own."""

@@ -81,7 +81,7 @@ def _explained(found: Misalignment) -> tuple[str, str]:
                 f"so one of the two misses a {boundary}-byte boundary",
                 unaligned,
             )
-    return f"its first access to `{name}` is {_past(found)}", f"{unaligned}, or start at a whole number of vectors"
+    return f"the first access to `{name}` is {_past(found)}", f"{unaligned}, or start at a whole number of vectors"
 
 
 def _is_worth_a_note(found: Misalignment, loop: Loop) -> bool:

@@ -36,6 +36,7 @@ from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severi
 from maplint_rules import _text
 
 _MOST_RELATED = 12
+_COPYING = ("private", "lastprivate", "reduction", "linear")
 
 
 @rule(
@@ -60,37 +61,28 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
 def _message(violation: Violation) -> str:
     found, directive = violation.dependence, violation.directive
     if violation.cause is Cause.CLAUSE:
-        owner = "thread" if violation.threads else "lane"
-        return f"`{_listing(violation)}` {_what_it_does(violation, owner)}, but in the loop as written {found.witness}"
-    how = "on different threads" if violation.threads else "side by side in a vector"
-    if limit := None if violation.threads else directive.number("safelen"):
-        how = f"{how} of up to {limit}"
-    clash = found.witness or f"any two that get to this statement both write `{_subject(violation)}`, and use it"
+        return f"{_misfit(violation)} {found.witness}"
+    how = "on different threads" if violation.threads else "at the same time"
+    if not violation.threads and (limit := directive.number("safelen")):
+        how = f"up to {limit} at a time"
+    place = found.variable if violation.cause is Cause.VARIABLE else found.sink.text
+    clash = found.witness or f"any two that get to this statement both write `{place}`, and use it"
     return f"`#pragma {directive.title}` lets iterations run {how}, but {clash}"
 
 
-def _subject(violation: Violation) -> str | None:
-    found = violation.dependence
-    return found.variable if violation.cause in (Cause.VARIABLE, Cause.CLAUSE) else found.sink.text
-
-
-def _listing(violation: Violation) -> str:
-    """The clause that lists the variable, without its other items."""
-    name = violation.dependence.variable
-    clause = next(each for each in violation.directive.clauses if name in each.items and each.name != "map")
+def _misfit(violation: Violation) -> str:
+    """What the clause that lists the variable does, up to the witness."""
+    name, owner = violation.dependence.variable, "thread" if violation.threads else "lane"
+    clause = next(each for each in violation.directive.named(*_COPYING) if name in each.items)
     parts = (name, clause.modifier) if clause.name == "linear" else (clause.modifier, name)
-    return f"{clause.name}({' : '.join(filter(None, parts))})"
-
-
-def _what_it_does(violation: Violation, owner: str) -> str:
-    name, listing = violation.dependence.variable, _listing(violation)
-    if listing.startswith("linear"):
-        return f"gives `{name}` another step than the body does"
-    if not listing.startswith("reduction"):
-        return f"gives each {owner} an uninitialized `{name}`"
+    listing = f"`{clause.name}({' : '.join(filter(None, parts))})`"
+    if clause.name == "linear":
+        return f"{listing} gives `{name}` another step than the body does, where"
+    if clause.name != "reduction":
+        return f"{listing} gives each {owner} an uninitialized `{name}`, but"
     if violation.remedy and violation.remedy.clause.startswith("reduction"):
-        return f"combines the {owner}s' copies of `{name}` by another operator than the body uses"
-    return f"gives each {owner} only its own part of `{name}`"
+        return f"{listing} combines the {owner}s' copies by another operator than the body uses, where"
+    return f"{listing} gives each {owner} only its own part of `{name}`, but"
 
 
 def _help(violation: Violation) -> str:
@@ -113,21 +105,30 @@ def _advice(violation: Violation) -> str:
     atomic = ", or put `#pragma omp atomic` on the update" if violation.threads else ""
     match violation.cause:
         case Cause.GUARDS:
-            return f"put every use of `{_subject(violation)}` in the loop under the same `critical`, lock or `atomic`"
+            return f"put every use of `{name}` in the loop under the same `critical`, lock or `atomic`"
         case Cause.HIDDEN_SCRATCH:
             return f"no clause on the loop reaches `{name}`: make it an automatic variable, or `threadprivate`"
         case Cause.HIDDEN_TOTAL:
             return f"no clause on the loop reaches `{name}`: build the total in the loop with a `reduction`{atomic}"
         case Cause.TOTAL:
-            return f"build `{found.sink.text}` in a local variable or an array section with a `reduction`{atomic}"
+            return (
+                f"put the pragma on another loop, or build `{found.sink.text}` with a `reduction`, "
+                f"of a local variable or an array section{atomic}"
+            )
         case Cause.SCRATCH:
             return f"all the iterations work in one `{name}`: give each its own, declared or allocated inside the loop"
-        case Cause.VARIABLE | Cause.CLAUSE:
+        case Cause.CLAUSE if any(name in each.items for each in violation.directive.named("reduction")):
+            return "a running total needs `reduction(inscan, ...)` and `#pragma omp scan`, or no pragma"
+        case Cause.CLAUSE:
+            return f"set `{name}` at the start of each iteration, or remove the pragma"
+        case Cause.VARIABLE if not found.witness:
+            return f"put the test, the update and the uses of `{name}` in one `critical` block, or remove the pragma"
+        case Cause.VARIABLE:
             return f"work `{name}` out from the loop's counter in each iteration, or remove the pragma"
     if found.kind == "WAR":
         return f"write the results to a second array, so that `{found.source.text}` is read unchanged"
     if found.kind == "WAW":
-        return f"let only one iteration write each `{found.sink.text}`, or put the pragma on another loop"
+        return f"let only one iteration write each element of `{name}`, or put the pragma on another loop"
     return "put the pragma on a loop that carries no dependence, or remove it"
 
 

@@ -77,7 +77,7 @@ static int globals(void) {
     return global_total + global_counter + global_temporary;
 }
 
-static int memory(int *total) {
+static int memory(int *restrict total) {
 #pragma omp parallel for
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++) {

@@ -23,7 +23,7 @@ double criticals(const double *x, int n) {
 #pragma omp critical(one)
         s += x[i];
 #pragma omp critical(two)
-        s -= 1; // want: error unsafe-parallel-loop "the same `critical`"
+        s -= 1; // want: error unsafe-parallel-loop "every use of `s` in" "the same `critical`"
     }
 #pragma omp parallel for
     for (int i = 0; i < n; i++) {
