@@ -182,10 +182,9 @@ class _EditingExaminer(Examiner):
 
     def next_version(self, unit: Unit, buffers: Mapping[str, bytes]) -> None:
         self.recall.next_version(unit)
-        left_out = {skipped.name for skipped in unit.skipped}
         if self._left_out_at_rest is None or _are_saved(unit.inputs, buffers):
-            self._left_out_at_rest = left_out
-        self._left_out_at_rest &= left_out
+            self._left_out_at_rest = {skipped.name for skipped in unit.skipped}
+        self._left_out_at_rest -= {function.name for function in unit.functions}
 
     def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         return self.recall.examined(unit, function, examine)
