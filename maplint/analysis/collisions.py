@@ -19,7 +19,7 @@ from maplint.analysis.witnesses import Search, Witness, is_left_open, polys_of
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
-from maplint.symbolic.formula import FALSE, Formula, Shape, all_of, compare, decide, is_zero
+from maplint.symbolic.formula import FALSE, Formula, Shape, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.meeting import Instances
 from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
 
@@ -89,10 +89,10 @@ class Question:
         """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
         if max(map(len, self._recurring)) > rounds.MOST_LOOPS:
             return None
-        for chosen in product(*(rounds.early(loops, 2) for loops in self._recurring)):
+        for mine, theirs in product(*(rounds.early(loops, 2) for loops in self._recurring)):
             found = []
             for launch in self._launches.plausible:
-                found.append(self._attempt(launch, *chosen, values_differ))
+                found.append(self._attempt(launch, mine, theirs, values_differ))
                 if not found[-1]:
                     break
             if found and all(found):
@@ -118,10 +118,11 @@ class Question:
         if meeting is FALSE:
             return None
         runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
-        open_ended = _guarded(runs[0]) | _guarded(runs[1]) if self._launches.is_open_ended else 0
+        open_ended = _spanned(search, meeting, all_of(runs)) if self._launches.is_open_ended else 0
         parts = [meeting, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, open_ended)]
         parts += [self._in_order(*sides), self._as_written(first, sides[0])]
         parts.append(later.formula(self._as_written(second, sides[1])))
+        parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if _is_argument(atom))
         if values_differ:
             stored = [
                 side.poly(self._evolution.poly(a.value.args[3])) for a, side in zip(self._both, sides, strict=True)
@@ -194,7 +195,7 @@ class Question:
 
 
 def _guarded(runs: Formula) -> int:
-    """The group ids that a guard such as `i < n` limits. The launch is then as long as the guard lets it be."""
+    """The group ids that a guard such as `i < n` limits."""
     limited = 0
     for guard in runs.conjuncts():
         for literal in guard.literals() if guard.shape is not Shape.ZERO else ():
@@ -202,6 +203,17 @@ def _guarded(runs: Formula) -> int:
                 terms = literal.poly.terms.items()
                 limited |= sum(m[0].varies for m, each in terms if is_query(m[0], "group_id") and each < 0)
     return limited
+
+
+def _spanned(search: Search, meeting: Formula, runs: Formula) -> int:
+    """The group ids that must go on to the end of the data for `if (i < n) v[i] = v[n - 1 - i]` to meet itself."""
+    lengths = set(search.parameters(meeting))
+    is_linear = all(poly.linear for poly in polys_of(meeting))
+    return _guarded(runs) if is_linear and lengths and lengths <= set(search.parameters(runs)) else 0
+
+
+def _is_argument(atom: Atom) -> bool:
+    return atom.form is Form.SYMBOL and atom.value is not None and atom.value.op is Op.PARAMETER
 
 
 def _pivot(meeting: Formula, runs: Formula) -> Atom | None:
@@ -213,8 +225,7 @@ def _pivot(meeting: Formula, runs: Formula) -> Atom | None:
     rest = [atom for atom in terms if atom.form is not Form.QUERY]
     if len(local) != 1 or len(rest) != 1 or terms[local[0]] != -terms[rest[0]] or not _guarded(runs):
         return None
-    is_argument = rest[0].value is not None and rest[0].value.op is Op.PARAMETER
-    return rest[0] if is_argument and rest[0] not in leaves(polys_of(runs)) else None
+    return rest[0] if _is_argument(rest[0]) and rest[0] not in leaves(polys_of(runs)) else None
 
 
 def _trials(sizes: list[Atom], lengths: list[Atom], large: int) -> Iterator[dict[Atom, int]]:

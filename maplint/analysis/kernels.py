@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 from maplint import facts
-from maplint.analysis import barriers, groups, lanes, pragmas, races, splits
+from maplint.analysis import barriers, groups, pragmas, races, splits, spreads
 from maplint.analysis.chains import chain
 from maplint.analysis.lanes import KernelAccessView
 from maplint.analysis.launch import Launches, Size
@@ -26,12 +26,13 @@ _SHARED = (Space.GLOBAL, Space.LOCAL, Space.CONSTANT)
 
 
 class BranchView:
-    def __init__(self, uniformity: Uniformity, branch: Branch) -> None:
+    def __init__(self, model: Model, uniformity: Uniformity, branch: Branch) -> None:
         self._uniformity, self._branch, self.keyword = uniformity, branch, branch.keyword
         tests, loop = [branch.test] if branch.test else [], branch.loop
         if loop and branch.origin is loop.origin and (not branch.test or branch.test.constant):  # `for (;;)`
             tests = [test for way in loop.exits for test in tests_on(way, loop.start)]
-        self._test = next((test for test in tests if uniformity.of(test) & LOCAL_IDS), None)
+        varying = (test for test in tests if uniformity.of(test) & LOCAL_IDS)
+        self._test = next((test for test in varying if model.evolution.poly(test).varies & LOCAL_IDS), None)
         self.divergent = self._test is not None
 
     @cached_property
@@ -115,8 +116,8 @@ class KernelView:
 
     @cached_property
     def branches(self) -> list[BranchView]:
-        function = self._model.function
-        return [BranchView(self._uniformity, each) for each in function.branches if each.first <= function.reachable]
+        reached = (each for each in self._model.function.branches if each.first <= self._model.function.reachable)
+        return [BranchView(self._model, self._uniformity, each) for each in reached]
 
     @cached_property
     def values(self) -> list[AssignmentView]:
@@ -155,7 +156,12 @@ class KernelView:
 
     @cached_property
     def spreads(self) -> list[facts.Spread]:
-        return list(lanes.spreads(self._model, self._warp, self.accesses)) if self.device.lanes else []
+        if not self.device.lanes:
+            return []
+        views = [view for view in self.accesses if view.space is Space.GLOBAL]
+        if along := self._warp.along:
+            views = [KernelAccessView(self._model, view.access, self._uniformity, self._warp, along) for view in views]
+        return list(spreads.spreads(self._model, self._warp, views))
 
     @cached_property
     def splits(self) -> list[facts.Split]:

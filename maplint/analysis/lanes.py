@@ -1,35 +1,39 @@
 """The accesses of a kernel as the work-items of a warp make them."""
 
-from collections.abc import Iterator, Sequence
 from functools import cached_property
 from math import prod
-from typing import cast
+from typing import NamedTuple
 
-from maplint.analysis import groups
 from maplint.analysis.model import Model, mention
 from maplint.analysis.scalars import tests_on
-from maplint.analysis.strides import rate
 from maplint.analysis.uniformity import Uniformity
 from maplint.analysis.views import AccessView
 from maplint.analysis.warps import Warp
 from maplint.datatypes import Sort, Space
-from maplint.facts import Banks, Guard, Mention, Pattern, Row, Spread, Transactions
-from maplint.ir.nodes import Op
+from maplint.facts import Among, Banks, Guard, Pattern, Row, Transactions
+from maplint.ir.nodes import Op, unnamed
 from maplint.symbolic.access import Access
-from maplint.symbolic.formula import Formula, Shape
-from maplint.symbolic.poly import LOCAL_IDS, Form, Poly
+from maplint.symbolic.formula import Formula, Shape, negate
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
 
 _FAR = 1 << 16  # bytes, for a stride that is a symbol
 _MOST_PADDING = 8
 _GUESSED_TRIPS = 32
 
 
+class Starts(NamedTuple):
+    offsets: list[int]  # of each lane that runs an access
+    estimated: bool  # a stride that is not a number is taken to be large
+
+
 class KernelAccessView(AccessView):
-    def __init__(self, model: Model, access: Access, uniformity: Uniformity, warp: Warp) -> None:
-        super().__init__(model, access, model.evolution.query("local_id", 0).atom)
+    def __init__(self, model: Model, access: Access, uniformity: Uniformity, warp: Warp, dimension: int = 0) -> None:
+        super().__init__(model, access, model.evolution.query("local_id", dimension).atom)
         self._uniformity, self._warp = uniformity, warp
         self.space = space_of(model, access)
-        self.lane_of_vector = access.reference.lane
+        self.lane_of_vector, self.atomic = access.reference.lane, access.reference.atomic
+        self.member = access.reference.field is not None
+        self.of_argument = bool(access.base and access.base.value and access.base.value.op is Op.PARAMETER)
         self.divergent_control = bool(uniformity.between(access.value.path, None) & LOCAL_IDS)
 
     @cached_property
@@ -50,12 +54,23 @@ class KernelAccessView(AccessView):
         tests = [test for way in ways for test in tests_on(*way) if self._uniformity.of(test) & 1 and test.origin]
         if not tests:
             return None
-        single = [
-            test
-            for test in tests
-            if any(map(_picks_one, self._lanes.conjuncts())) and _names_one(self.model.evolution.test(test))
-        ]
-        return Guard(mention((single or tests)[0]), any(map(_picks_one, self._lanes.conjuncts())))
+        picking = [each for each in self._lanes.conjuncts() if _picks_one(each)]
+        if not picking:
+            return Guard(mention(tests[0]), None)
+        condition = self.model.evolution.test
+        naming = (test for test in tests if picking[0] in (condition(test), negate(condition(test))))
+        return Guard(mention(next(naming, tests[-1])), self._one_of(picking[0]))
+
+    def _one_of(self, picking: Formula) -> Among:
+        """What a guard that picks a work-item in dimension 0 leaves one of."""
+        if self._uniformity.everything & LOCAL_IDS & ~self._lanes.varies:
+            return "row"
+        return "range" if picking.varies & GROUP_IDS else "group"
+
+    @cached_property
+    def staged(self) -> bool:
+        stores = (each for each in self.model.effects if each.op is Op.STORE and each.data.type.space is Space.LOCAL)
+        return any(unnamed(store.args[3]) is self.access.value for store in stores)
 
     @cached_property
     def lane_offsets(self) -> list[int] | None:
@@ -72,31 +87,31 @@ class KernelAccessView(AccessView):
         bent = (atom for atom in self.access.address.atoms() if atom.varies & 1 and atom.form >= Form.FLOOR)
         return all(atom.form is not Form.SELECT and not atom.args[1].terms for atom in bent)
 
-    def starts(self) -> tuple[list[int], bool] | None:
-        """Where each lane starts, and whether that takes a stride that is not a number to be large."""
+    @cached_property
+    def starts(self) -> Starts | None:
         stride, warp = self.stride, self._warp
         if not warp.device.lanes or not self.size:
             return None
         if self.lane_offsets is not None:
-            return self.lane_offsets, False
+            return Starts(self.lane_offsets, False)
         if stride.step is not None:
-            return warp.evenly(stride.step, self._lanes), False
+            return Starts(warp.evenly(stride.step, self._lanes), False)
         scattered = stride.pattern in (Pattern.CONSTANT, Pattern.GATHER) or stride.usual
-        return (warp.evenly(_FAR, self._lanes), True) if scattered else None
+        return Starts(warp.evenly(_FAR, self._lanes), True) if scattered else None
 
     @cached_property
     def transactions(self) -> Transactions | None:
-        starts = self.starts() if self.space is Space.GLOBAL else None
-        return self._warp.transactions(starts[0], [(0, self.size or 1)], starts[1]) if starts and starts[0] else None
+        starts = self.starts if self.space is Space.GLOBAL else None
+        if not starts or not starts.offsets:
+            return None
+        return self._warp.transactions(starts.offsets, [(0, self.size or 1)], starts.estimated)
 
     @cached_property
     def banks(self) -> Banks | None:
-        starts = self.starts() if self.space is Space.LOCAL else None
-        return (
-            self._warp.banks(starts[0], self.size or 1, self.access.writes)
-            if starts and starts[0] and not starts[1]
-            else None
-        )
+        starts = self.starts if self.space is Space.LOCAL else None
+        if not starts or not starts.offsets or starts.estimated:
+            return None
+        return self._warp.banks(starts.offsets, self.size or 1, self.access.writes)
 
     @cached_property
     def row(self) -> Row | None:
@@ -121,11 +136,7 @@ def _picks_one(literal: Formula) -> bool:
     moving = literal.poly.part(1)
     if literal.shape >= Shape.UNKNOWN or not all(atom.form is Form.QUERY for atom in moving.atoms()) or not moving:
         return False
-    return literal.shape is Shape.ZERO or (literal.poly == moving and moving.bounds()[1] == 0)
-
-
-def _names_one(test: Formula) -> bool:
-    return any(map(_picks_one, test.literals())) or len(test.parts) == 2
+    return literal.shape is Shape.ZERO or literal.poly.bounds()[1] == 0
 
 
 def space_of(model: Model, access: Access) -> Space:
@@ -135,48 +146,3 @@ def space_of(model: Model, access: Access) -> Space:
         return space
     kind = base.data.type if base.op is Op.OBJECT else base.type.element if base.type.sort is Sort.POINTER else None
     return kind.space if kind else space
-
-
-def spreads(model: Model, warp: Warp, accesses: Sequence[KernelAccessView]) -> Iterator[Spread]:
-    """The groups of accesses to global memory that do not lie side by side."""
-    everything = [view for view in accesses if view.space is Space.GLOBAL]
-    if all(view.stride.pattern in (Pattern.UNIT, Pattern.UNIFORM) for view in everything):
-        return
-    found = groups.gather(model, everything, lambda loop: True)
-    for members, ranges in found:
-        views = cast(list[KernelAccessView], members)
-        widest = max(views, key=lambda view: len((view.starts() or ([],))[0]))
-        starts, single = widest.starts(), all(view.guard and view.guard.single for view in views)
-        if starts and starts[0] and not single and widest.stride.pattern not in (Pattern.UNIT, Pattern.UNIFORM):
-            group = groups.group(model, members, ranges, warp.device.transaction_bytes, -1)
-            swap = _consecutive(model, widest.access)
-            losers = [each[0] for each, _ in found if swap and each[0].stride.pattern is Pattern.UNIT]
-            transposes = any(_consecutive_in(model, each.access, swap or 0) is False for each in losers)
-            cost = warp.transactions(starts[0], ranges, starts[1])
-            yield Spread(group, cost, swap, _run(model, widest.access), transposes, sum(view.weight for view in views))
-
-
-def _consecutive_in(model: Model, access: Access, dimension: int) -> bool | None:
-    """Whether neighbours in a dimension touch neighbouring elements; None if they touch the same one."""
-    step = rate(model.algebra, access.address, model.evolution.query("local_id", dimension).atom, usual=True)
-    if step is not None and not step:
-        return None
-    record = access.reference.record
-    return (
-        step is not None
-        and not step.terms
-        and abs(step.constant) <= max(16, (record and record.size) or 0, access.size.constant)
-    )
-
-
-def _consecutive(model: Model, access: Access) -> int | None:
-    return next((dimension for dimension in (1, 2) if _consecutive_in(model, access, dimension)), None)
-
-
-def _run(model: Model, access: Access) -> Mention | None:
-    loop = access.value.loop
-    for each in loop.chain()[::-1] if loop else ():
-        step = rate(model.algebra, access.address, model.evolution.axis(each))
-        if each.origin and step is not None and step in (access.size, -access.size) and not model.is_short(each):
-            return Mention(each.origin.head, each.keyword)
-    return None

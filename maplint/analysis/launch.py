@@ -8,7 +8,7 @@ from math import prod
 
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
-from maplint.ir.nodes import Op
+from maplint.ir.nodes import Op, Query
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import Formula, all_of, at_least_zero
 from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
@@ -21,6 +21,7 @@ _USUAL_SHAPES: dict[int, Sequence[tuple[int, ...]]] = {  # by the number of dime
     2: [(8, 8), (16, 16), (4, 4), (2, 2)],
     3: [(4, 4, 4), (8, 8, 4), (2, 2, 2)],
 }
+_NAMING = (Op.ASSIGN, Op.CAST)
 GROUPS = 4  # in each dimension
 
 
@@ -42,8 +43,18 @@ class Launches:
     def __init__(self, model: Model, stated: Size | None, runs_tasks: bool) -> None:
         """`runs_tasks` says that on this device, a kernel which asks for no id is one work-item."""
         self._model, self.stated, self._runs_tasks = model, stated, runs_tasks
-        self._queries = {value.data for value in model.function.values if value.op is Op.QUERY}
         self._sized: dict[Launch, Substitution] = {}
+
+    @cached_property
+    def _queries(self) -> set[Query]:
+        """The ids and sizes that the kernel uses. One that it only gives a name does not count."""
+        function = self._model.function
+        used = {branch.test for branch in function.branches}
+        used.update(each for value in function.values if value.op not in _NAMING for each in value.args)
+        for value in reversed(function.values):
+            if value.op in _NAMING and value in used:
+                used.update(value.args)
+        return {value.data for value in used if value and value.op is Op.QUERY}
 
     def _asked(self, *names: str) -> list[int]:
         return [d for d in range(3) if any((name, each) in self._queries for name in names for each in (d, None))]

@@ -59,7 +59,7 @@ class Rounds:
         for step in paths.steps(path, None):
             passed.add(step)
             loop = step.enters
-            if loop in self.chosen and loop.back and not loop.irreducible:
+            if loop and loop in self.chosen and loop.back and not loop.irreducible:
                 stays = all_of(evolution.counting(loop).stays.values())
                 parts += [evolution.unrolled(loop, before).formula(stays) for before in range(self.chosen[loop])]
             else:

@@ -6,16 +6,19 @@ from maplint.analysis.chains import chain
 from maplint.analysis.inputs import Inputs
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
+from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
 from maplint.analysis.uniformity import Uniformity
 from maplint.analysis.vectorize import library_function
+from maplint.datatypes import Sort
 from maplint.facts import Split
 from maplint.ir.nodes import Branch, Loop, Op, Value
 from maplint.symbolic.algebra import inputs, leaves
-from maplint.symbolic.poly import Form, Poly
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
 
 _WORTH_ON_IDS = 12  # operations
-_WORTH_ON_DATA = 60  # where the data may well keep neighbours together
+_WORTH_ON_DATA = 48  # where the data may well keep neighbours together
+_TRIPS = 16  # a guess, for a loop whose length differs
 _COSTLY = ("sin", "cos", "tan", "asin", "acos", "atan", "exp", "log", "pow", "sqrt", "rsqrt", "cbrt", "hypot", "erf")
 _PERIOD = 32
 _FIRST_DIMENSION = 1
@@ -24,27 +27,44 @@ _FIRST_DIMENSION = 1
 def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
     data = Inputs(model, uniformity)
     for branch in model.function.branches:
-        test = branch.test
-        if test is None or not uniformity.of(test) & _FIRST_DIMENSION or branch.first >= model.function.reachable:
+        if branch.first >= model.function.reachable:
             continue
-        is_loop = branch.keyword not in ("if", "switch")
-        work = _at_stake(model, branch, is_loop)
-        if work < _WORTH_ON_IDS or not test.origin:
+        loop = branch.loop if branch.keyword not in ("if", "switch") else None
+        tests = [test for way in loop.exits for test in tests_on(way, loop.start)] if loop else [branch.test]
+        varying = [test for test in tests if test and test.origin and uniformity.of(test) & _FIRST_DIMENSION]
+        if not varying or (loop and model.is_short(loop)):
             continue
-        on_ids = _lasts_by_id(model, branch.loop) if is_loop and branch.loop else _alternates(model, branch)
-        if on_ids or (work >= _WORTH_ON_DATA and data.behind(test)):
+        on_ids = _lasts_by_id(model, loop) if loop else _alternates(model, branch)
+        work = _at_stake(model, branch, on_ids)
+        if work < (_WORTH_ON_IDS if on_ids else _WORTH_ON_DATA):
+            continue
+        deciding = (test for test in varying if on_ids or data.behind(test) or (loop and _converges(model, loop, test)))
+        if test := next(deciding, None):
             yield Split(branch.origin.head, branch.keyword, mention(test), not on_ids, work, chain(uniformity, test))
 
 
-def _at_stake(model: Model, branch: Branch, is_loop: bool) -> int:
+def _at_stake(model: Model, branch: Branch, on_ids: bool) -> int:
+    """Roughly, the operations that some work-items sit out."""
     values = model.function.values
-    arms = [
-        sum(_work(each, branch.loop) for each in values[a:b])
-        for a, b in ((branch.first, branch.middle), (branch.middle, branch.end))
-    ]
-    if is_loop:
-        return 0 if branch.loop and model.is_short(branch.loop) else arms[0] * 16
-    return arms[0] // 2 if branch.keyword == "switch" else min(arms) * 2 or max(arms) // 8
+    spans = (branch.first, branch.middle), (branch.middle, branch.end)
+    shorter, longer = sorted(sum(_work(each, branch.loop) for each in values[start:end]) for start, end in spans)
+    if branch.keyword == "switch":
+        return longer // 2
+    if branch.keyword != "if":
+        return longer * _TRIPS
+    if not on_ids:  # work that the data skips is mostly work saved
+        return shorter * 2 or longer // 8
+    rounds = branch.loop and any(each.op is Op.STORE and each.data.listed for each in values[branch.first : branch.end])
+    return max(shorter * 2, longer // 2) * (4 if rounds else 1)
+
+
+def _converges(model: Model, loop: Loop, test: Value) -> bool:
+    """Whether a test watches a real number that the loop iterates, as an escape time or Newton's method does."""
+    watched = (atom for atom in leaves([model.evolution.poly(test)]) if atom.form is Form.RECURRENCE)
+    return any(
+        atom.data.loop is loop and atom.data.type.sort is Sort.FLOAT and atom.varies & _FIRST_DIMENSION
+        for atom in watched
+    )
 
 
 def _work(value: Value, loop: Loop | None) -> int:
@@ -90,8 +110,13 @@ def _lasts_by_id(model: Model, loop: Loop) -> bool:
     evolution, axis = model.evolution, model.evolution.query("local_id", 0).atom
     counter = counter_of(evolution, loop)
     staggered = counter and rate(model.algebra, evolution.poly(counter.args[0]), axis)
-    for test in (each for stay in evolution.counting(loop).stays.values() for each in stay.conjuncts()):
+    stays = [each for stay in evolution.counting(loop).stays.values() for each in stay.conjuncts()]
+    bounded = any(not each.varies & LOCAL_IDS for each in stays)
+    for test in stays:
         across, along = (rate(model.algebra, test.poly, each) for each in (axis, evolution.axis(loop)))
-        if across and along and (not staggered or along.number in (1, -1)):
+        if not across or not along or (bounded and test.varies & GROUP_IDS):  # the last is a guard at the end
+            continue
+        by_groups = any(atom.form is Form.QUERY for atom in along.atoms()) or abs(along.constant) >= _TRIPS
+        if along.number in (1, -1) or not (staggered or by_groups):
             return True
     return False

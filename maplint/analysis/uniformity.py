@@ -11,7 +11,8 @@ uniform address is uniform, as in any kernel without races. Private memory is fo
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from maplint.analysis.scalars import is_memory, operands, tests_on
 from maplint.datatypes import Sort, Space
@@ -22,6 +23,8 @@ from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS
 
 _PLAIN = frozenset((Op.ASSIGN, Op.RESTRICT, Op.ALIGNED, Op.CAST, Op.BINARY, Op.OFFSET, Op.PURE, Op.IMAGE, Op.AGGREGATE))
 _WHOLE = (0, 1 << 60)
+_IDS = {"local_id": LOCAL_IDS, "global_id": WORK_ITEMS, "group_id": GROUP_IDS}
+_FIRST_DIMENSION = 0b001_001  # of the group's id, and of the local one
 
 Bytes = tuple[int, int]
 
@@ -39,6 +42,11 @@ class Uniformity:
 
     def of(self, value: Value) -> int:
         return self.spread[value.index] if value.index >= 0 else 0
+
+    @cached_property
+    def everything(self) -> int:
+        """The ids along which anything varies."""
+        return reduce(or_, (self.of(value) for value in self._function.values if value.op is Op.QUERY), 0)
 
     def _solve(self) -> None:
         spread, changed = self.spread, True
@@ -74,8 +82,8 @@ class Uniformity:
         op = value.op
         if op is Op.QUERY:
             name, dimension = value.data
-            axes = {"local_id": 1, "global_id": 9, "group_id": 8}.get(name, 0)
-            return (axes * 7 | self.of(value.args[0]) if dimension is None else axes << dimension) & self._wide
+            axes = _IDS.get(name, 0) & self._wide
+            return axes | self.of(value.args[0]) if dimension is None else axes & _FIRST_DIMENSION << dimension
         if op is Op.LOAD:
             return self._loaded(value, _WHOLE)
         if op is Op.EXTRACT:
@@ -87,7 +95,7 @@ class Uniformity:
         if op is Op.STORE or is_memory(value):
             return 0
         axes = self._choice(value)
-        for operand in value.args:
+        for operand in value.args[op is Op.SELECT :]:
             axes |= self.of(operand)
         return axes
 
@@ -96,7 +104,7 @@ class Uniformity:
         if value.op is Op.EXIT:
             return self.leaving(value.data.leaves)
         if value.op is Op.SELECT:
-            return self.of(value.args[0])
+            return 0 if _identity(value.args[1]) == _identity(value.args[2]) else self.of(value.args[0])
         axes = 0
         if value.op is Op.MERGE and len({_identity(each) for each in value.args}) > 1:
             since = paths.common(value.data)

@@ -13,6 +13,7 @@ from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
 from maplint.targets import Device
 
 _USUAL_GROUP = 256
+_FAR_ROW = 1 << 30  # bytes
 
 
 class Warp:
@@ -21,6 +22,7 @@ class Warp:
     def __init__(self, model: Model, device: Device, local_size: Sequence[int] | None) -> None:
         self._model, self.device = model, device
         shape = local_size or (device.lanes, 1, 1)
+        self.along = next((dimension for dimension, size in enumerate(shape) if size > 1), 0)  # neighbours differ in it
         self._ids = [ids[::-1] for ids in islice(product(*map(range, shape[::-1])), device.lanes)]
         self._lanes = [Substitution(model.algebra, self._chooser(ids), LOCAL_IDS) for ids in self._ids]
         self._start = Substitution(model.algebra, self._at_start)
@@ -77,7 +79,9 @@ class Warp:
         return [each - lowest for each in found]
 
     def evenly(self, step: int, condition: Formula) -> list[int]:
-        return [abs(step) * self._ids[index][0] + (self._ids[index][1] << 30) for index in self.active(condition)]
+        """Where each active lane starts if neighbours are `step` bytes apart, and the rows of the group far apart."""
+        lanes = (self._ids[index][self.along :] for index in self.active(condition))
+        return [abs(step) * column + sum(rows) * _FAR_ROW for column, *rows in lanes]
 
     def transactions(self, starts: Sequence[int], ranges: Iterable[tuple[int, int]], estimated: bool) -> Transactions:
         """`ranges` are the bytes that each lane touches, from where it starts."""

@@ -24,6 +24,7 @@ from maplint.facts.dependences import (
 )
 from maplint.facts.files import Failure, File, Function, Skipped
 from maplint.facts.kernels import (
+    Among,
     Assignment,
     Banks,
     Branch,
@@ -45,6 +46,7 @@ from maplint.facts.nests import Interchange, Level, Piece, Plan
 
 __all__ = [
     "Access",
+    "Among",
     "Assignment",
     "Banks",
     "Branch",

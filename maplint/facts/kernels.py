@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
 from maplint.facts.dependences import Violation
 from maplint.source import Place, Source
 from maplint.targets import Device
+
+Among = Literal["row", "group", "range"]
 
 
 class Transactions(NamedTuple):
@@ -42,7 +44,7 @@ class Guard(NamedTuple):
     """A test that lets only some work-items through."""
 
     test: Mention
-    single: bool  # just one of each group
+    one_of: Among | None  # where it picks a single one
 
 
 class Row(NamedTuple):
@@ -78,6 +80,21 @@ class KernelAccess(Access, Protocol):
 
     @property
     def lane_of_vector(self) -> bool: ...
+
+    @property
+    def member(self) -> bool:
+        """Whether it is a member of a struct."""
+
+    @property
+    def atomic(self) -> bool: ...
+
+    @property
+    def of_argument(self) -> bool:
+        """Whether the array is an argument of the kernel."""
+
+    @property
+    def staged(self) -> bool:
+        """Whether it is a load that goes straight into local memory."""
 
     @property
     def row(self) -> Row | None:

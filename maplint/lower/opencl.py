@@ -17,7 +17,7 @@ _FENCES = {1: Space.LOCAL, 2: Space.GLOBAL}  # CLK_LOCAL_MEM_FENCE and CLK_GLOBA
 _ALL_FENCES = frozenset(_FENCES.values())
 _VECTOR_ACCESS = re.compile(r"v(load|store)(a?)(_half)?(\d*)(_rt[enpz])?")
 _SECOND_RESULT = frozenset(("fract", "sincos", "modf", "frexp", "remquo", "lgamma_r"))
-_PER_WORK_ITEM = ("get_sub_group_", "sub_group_", "intel_sub_group_", "get_enqueued_num_sub")
+_PER_WORK_ITEM = ("get_sub_group_", "sub_group_", "intel_sub_group_")
 
 
 def lower_call(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value | None:
@@ -80,7 +80,7 @@ def _collective(builder: Lvalues, name: str, arguments: Sequence[Value], node: N
     elif name.startswith("work_group_") or name == "wait_group_events":
         # None of these is a fence, but implementations make them one, and kernels that work rely on it.
         collective = Collective(name, _ALL_FENCES, uniform="scan" not in name)
-    elif name.startswith(_PER_WORK_ITEM) and name != "get_sub_group_size":
+    elif name.startswith(_PER_WORK_ITEM):
         collective = Collective(name, whole_group=False)
     else:
         return None
@@ -93,21 +93,25 @@ def _computation(builder: Lvalues, name: str, arguments: Sequence[Value], node: 
         return builder.effect(Op.CALL, arguments, kind, Call(name, Effect.OUTSIDE, False, name == "printf"), node)
     if "pipe" in name or "channel" in name or any(each.type.sort is Sort.POINTER for each in arguments):
         return None
-    if kind.sort is not Sort.VECTOR:
-        if name in ("min", "max", "fmin", "fmax"):
-            return builder.binary(name[-3:], arguments[0], arguments[1], kind, node)
-        if name == "clamp":
-            return builder.binary(
-                "min", builder.binary("max", arguments[0], arguments[1], kind), arguments[2], kind, node
-            )
-        if name in ("mad24", "mul24"):
-            product = builder.binary("*", arguments[0], arguments[1], kind, node)
-            return builder.binary("+", product, arguments[2], kind, node) if name == "mad24" else product
-        if name == "abs":
-            negated = builder.binary("-", builder.constant(0, INT), arguments[0], INT)
-            return builder.binary("max", arguments[0], negated, INT, node) if arguments[0].type.signed else arguments[0]
-        if name == "select":
-            return builder.select(arguments[2], arguments[1], arguments[0], node)
-        if re.fullmatch(r"convert_u?(char|short|int|long)", name):
-            return builder.cast(arguments[0], kind, node)
-    return builder.emit(Op.PURE, tuple(arguments), kind, name, node)
+    return _arithmetic(builder, name, arguments, node) or builder.emit(Op.PURE, tuple(arguments), kind, name, node)
+
+
+def _arithmetic(builder: Lvalues, name: str, arguments: Sequence[Value], node: Node) -> Value | None:
+    """The functions that indices are made of, spelt as operators."""
+    kind = node.type
+    if name in ("min", "max", "fmin", "fmax"):
+        return builder.binary(name[-3:], arguments[0], arguments[1], kind, node)
+    if name == "clamp":
+        raised = builder.binary("max", arguments[0], arguments[1], kind)
+        return builder.binary("min", raised, arguments[2], kind, node)
+    if name in ("mad24", "mul24"):
+        product = builder.binary("*", arguments[0], arguments[1], kind, node)
+        return builder.binary("+", product, arguments[2], kind, node) if name == "mad24" else product
+    if kind.sort is Sort.VECTOR:
+        return None
+    if name == "abs":
+        negated = builder.binary("-", builder.constant(0, INT), arguments[0], INT)
+        return builder.binary("max", arguments[0], negated, INT, node) if arguments[0].type.signed else arguments[0]
+    if name == "select":
+        return builder.select(arguments[2], arguments[1], arguments[0], node)
+    return builder.cast(arguments[0], kind, node) if re.fullmatch(r"convert_u?(char|short|int|long)", name) else None

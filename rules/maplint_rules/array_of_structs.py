@@ -19,6 +19,7 @@ Keep what is used together in an array of its own:
 from collections.abc import Iterator
 
 from maplint.api import Finding, Group, Kernel, Loop, Severity, rule
+from maplint_rules._pixels import is_pixel
 from maplint_rules._words import others, outgrows_cache, quoted
 
 _SMALL_STRUCT = 16  # bytes
@@ -28,7 +29,8 @@ _SMALL_STRUCT = 16  # bytes
 def check(subject: Loop | Kernel) -> Iterator[Finding]:
     if hasattr(subject, "spreads"):
         for spread in subject.spreads:
-            if _uses_little(spread.group) and spread.transactions.needed >= 2 * spread.transactions.fewest:
+            cost, group = spread.transactions, spread.group
+            if _uses_little(group) and cost.needed >= 2 * cost.fewest and not is_pixel(group):
                 yield _finding(spread.group, "the kernel", spread.weight * 10)
     elif subject.hot and subject.counted:
         for group in subject.groups:

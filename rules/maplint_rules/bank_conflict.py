@@ -30,6 +30,7 @@ from collections.abc import Iterator
 from maplint.api import Edit, Finding, Fix, Kernel, KernelAccess, Pattern, Severity, Space, rule
 from maplint_rules._words import others
 
+_ROW = 8  # elements: a shorter stride is taken for interleaved values
 _LAST_LENGTH = re.compile(rb"(?:\s*\[[^\]\[]*\])+?\s*\[([^\]\[]*)\](?!\s*\[)")
 
 
@@ -42,17 +43,10 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     for accesses in causes.values():
         access = accesses[0]
         assert access.banks
-        row = access.row
-        advice = (
-            f"make the stride between work-items in `{access.variable}` an odd number of words, "
-            "or put the local id in the last subscript"
-        )
-        if row and row.better:
-            advice = f"pad the rows of `{access.variable}` from {row.length} to {row.better} elements"
         yield Finding(
             access.place,
             f"{access.banks.ways} work-items queue at one bank of local memory for `{access.text}`",
-            help=advice,
+            help=_help(access, access.banks.width),
             related=others(accesses, "has the same conflict"),
             impact=sum(each.weight for each in accesses) * access.banks.ways,
             fix=_pad(kernel, access),
@@ -61,7 +55,27 @@ def check(kernel: Kernel) -> Iterator[Finding]:
 
 def _is_avoidable(access: KernelAccess) -> bool:
     """Consecutive elements need all the words that they take, and one lane costs no more than its whole vector."""
-    return not access.lane_of_vector and access.stride.pattern is not Pattern.UNIT
+    banks, step = access.banks, access.stride.step or 0
+    assert banks
+    padded = banks.ways == 2 and step % (2 * banks.width) == banks.width  # two rows of a narrow group still touch
+    queues_anyway = access.atomic and not step
+    return not (access.lane_of_vector or access.stride.pattern is Pattern.UNIT or padded or queues_anyway)
+
+
+def _help(access: KernelAccess, word: int) -> str:
+    name, row, step, size = f"`{access.variable}`", access.row, abs(access.stride.step or 0), access.size or 1
+    if row and row.better:
+        return f"pad the rows of {name} from {row.length} to {row.better} elements"
+    if access.stride.pattern is Pattern.UNIFORM:
+        return "let one work-item store it"
+    if access.member and step:
+        return f"give each member of {name} its own array, or pad the struct to an odd number of {word}-byte words"
+    if not step or step % size:
+        return f"index {name} so that neighbours use neighbouring elements, or skip one after each row of banks"
+    apart, padded = step // size, step // size + max(1, word // size)
+    if apart >= _ROW:
+        return f"pad the rows of {name} from {apart} to {padded} elements, or let the local id run along them"
+    return f"keep the {apart} interleaved parts of {name} in separate planes, or space them {padded} elements apart"
 
 
 def _pad(kernel: Kernel, access: KernelAccess) -> Fix | None:

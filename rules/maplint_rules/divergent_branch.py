@@ -31,6 +31,9 @@ from collections.abc import Iterator
 from maplint.api import Finding, Kernel, Severity, rule
 from maplint_rules._words import trail
 
+_BY_IDS = "renumber the work so that neighbours do alike, with one way for the lowest ids and the other for the rest"
+_BY_LENGTH = "give the work-items equal shares, for instance by pairing a long one with a short one"
+
 
 @rule("divergent-branch", Severity.NOTE)
 def check(kernel: Kernel) -> Iterator[Finding]:
@@ -46,8 +49,10 @@ def check(kernel: Kernel) -> Iterator[Finding]:
                 "and a warp waits for its slowest"
             )
         advice = (
-            "sort or bin the input so that neighbours do alike"
+            "sort or bin the work so that neighbours do alike"
             if split.by_data
-            else "share the work out so that each warp's work-items do alike"
+            else _BY_IDS
+            if split.keyword in ("if", "switch")
+            else _BY_LENGTH
         )
         yield Finding(split.place, f"neighbouring work-items {does}", advice, trail(split.chain), impact=split.work)

@@ -12,7 +12,8 @@ Read such a table through the ordinary cache, or from local memory:
         due[i] = price[zone[i]];
     }
 
-The rule fires only for a `--device` on which that costs something.
+The rule fires only for a `--device` on which that costs something, and not for the load that copies a table to
+local memory.
 """
 
 from collections.abc import Iterator
@@ -25,16 +26,25 @@ from maplint_rules._words import others
 def check(kernel: Kernel) -> Iterator[Finding]:
     tables: dict[str | None, list[KernelAccess]] = {}
     for access in kernel.accesses if kernel.device.constant_broadcast else ():
-        if access.space is Space.CONSTANT and access.stride.pattern not in (Pattern.UNIFORM, Pattern.UNKNOWN):
-            alone = access.guard and access.guard.single
-            if not alone and access.stride.step != 0 and len({*(access.lane_offsets or (0, 1))}) > 1:
-                tables.setdefault(access.variable, []).append(access)
+        if access.space is Space.CONSTANT and _differs(access) and not access.staged:
+            tables.setdefault(access.variable, []).append(access)
     for name, accesses in tables.items():
         yield Finding(
             accesses[0].place,
             f"neighbouring work-items read `{accesses[0].text}` at different addresses, "
             "and `__constant` memory serves them one by one",
-            help=f"pass `{name}` as `__global const restrict`, or copy it to `__local` memory",
+            help=(
+                f"pass `{name}` as `__global const restrict`, or copy it to `__local` memory"
+                if accesses[0].of_argument
+                else f"copy `{name}` to `__local` memory, or pass it as a `__global const restrict` argument"
+            ),
             related=others(accesses, "differs too"),
             impact=sum(access.weight for access in accesses) * 8,
         )
+
+
+def _differs(access: KernelAccess) -> bool:
+    """Within one warp."""
+    if access.stride.pattern in (Pattern.UNIFORM, Pattern.UNKNOWN) or (access.guard and access.guard.one_of):
+        return False
+    return access.stride.step != 0 if access.lane_offsets is None else len(set(access.lane_offsets)) > 1

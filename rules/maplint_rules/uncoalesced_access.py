@@ -19,10 +19,10 @@ what it costs. A store by one work-item of each group, and one channel of a smal
 from collections.abc import Iterator
 
 from maplint.api import Finding, Indirection, Kernel, Pattern, Severity, Spread, rule
+from maplint_rules._pixels import is_pixel
 from maplint_rules._words import distance, others
 
 _WASTE = 2  # times the fewest transactions: more than this is reported
-_SMALL_PIXEL = 16  # bytes
 _SMALL_TABLE = 16_384  # bytes, which stay in cache
 
 
@@ -55,11 +55,11 @@ def check(kernel: Kernel) -> Iterator[Finding]:
 
 def _is_wasteful(spread: Spread) -> bool:
     group, cost = spread.group, spread.transactions
+    if group.stride.pattern is not Pattern.CONSTANT and group.footprint is not None and group.footprint <= _SMALL_TABLE:
+        return False
     if group.stride.pattern is Pattern.GATHER:
-        scattered = group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
-        return scattered and (group.footprint is None or group.footprint > _SMALL_TABLE)
-    pixel = group.stride.step is not None and 0 < abs(group.stride.step) <= _SMALL_PIXEL and not group.record
-    return cost.needed > _WASTE * cost.fewest and not pixel and not group.stride.chosen
+        return group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
+    return cost.needed > _WASTE * cost.fewest and not is_pixel(group) and not group.stride.chosen
 
 
 def _help(spread: Spread) -> str:
@@ -76,6 +76,10 @@ def _help(spread: Spread) -> str:
     if spread.run:
         return (
             f"each work-item walks its own run of elements in the loop on line {spread.run.place.line}: "
-            "let it start at its id and stride by the global size, or store the runs interleaved"
+            "let it start at its id and stride by the global size, or if each run is a row of its own, "
+            "store the rows transposed"
         )
-    return f"lay `{spread.group.accesses[0].variable}` out so that neighbouring work-items use neighbouring elements"
+    group = spread.group
+    advice = f"lay `{group.accesses[0].variable}` out so that neighbouring work-items use neighbouring elements"
+    pitch = group.stride.elements or group.stride.usual
+    return f"if `{pitch}` is more than a few, {advice}" if pitch and group.stride.step is None else advice

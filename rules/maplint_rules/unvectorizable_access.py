@@ -23,7 +23,7 @@ built to suit the kernel, so only global and constant memory are judged.
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Kernel, KernelAccess, Pattern, Related, Severity, Space, rule
+from maplint.api import Finding, Kernel, KernelAccess, Mention, Pattern, Place, Related, Severity, Space, rule
 from maplint_rules._words import distance
 
 
@@ -37,30 +37,38 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         if group.stride.step and group.used == abs(group.stride.step)
         for access in group.accesses
     }
+    indices = {id(access): group.index for group in kernel.groups for access in group.accesses}
+    places: dict[Place, list[KernelAccess]] = {}
     for access in kernel.accesses:
-        if access.space is not Space.LOCAL and (words := _reason(access, id(access) in whole)):
+        if access.space is not Space.LOCAL:
+            places.setdefault(access.place, []).append(access)
+    for accesses in places.values():
+        found = [(each, words) for each in accesses if (words := _reason(each, id(each) in whole, indices[id(each)]))]
+        if found:
+            (access, (reason, advice)), modes = found[0], {each.mode for each, _ in found}
+            what = "load and store of" if len(modes) > 1 else "store to" if "write" in modes else "load of"
             guard = access.guard
             yield Finding(
                 access.place,
-                f"the {'store to' if access.mode == 'write' else 'load of'} `{access.text}` cannot be "
-                f"vectorized: {words[0]}",
-                help=words[1],
+                f"the {what} `{access.text}` cannot be vectorized: {reason}",
+                help=advice,
                 related=(Related(guard.test.place, "this test lets only some work-items through"),) if guard else (),
                 impact=access.weight * 10,
             )
 
 
-def _reason(access: KernelAccess, fills_stride: bool) -> tuple[str, str] | None:
+def _reason(access: KernelAccess, fills_stride: bool, index: Mention | None) -> tuple[str, str] | None:
+    """Why it cannot be vectorized, and what to do."""
     pattern, guard = access.stride.pattern, access.guard
-    if guard and guard.single:
+    if guard and guard.one_of:
+        among = "" if guard.one_of == "range" else f" of each {guard.one_of}"
         return (
-            f"only one work-item of each group runs it, under `{guard.test.text}`",
-            "that costs little if it happens once for each group; to be rid of it, "
-            "write the results from a separate kernel",
+            f"only one work-item{among} runs it, under `{guard.test.text}`",
+            "that costs little outside a loop; to be rid of it, write these results from a separate kernel",
         )
     if pattern is Pattern.GATHER:
         return (
-            "its index is loaded from memory",
+            f"its index is loaded from {f'`{index.text}`' if index else 'memory'}",
             "put the data in order beforehand, so that the index follows the work-item's id",
         )
     if pattern is Pattern.IRREGULAR:

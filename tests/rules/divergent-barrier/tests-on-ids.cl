@@ -67,7 +67,7 @@ __kernel __attribute__((reqd_work_group_size(8, 1, 1))) void flat_rows_leave(__g
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-__kernel void skips_a_round(__global int *v, int n) {
+__kernel void skips_a_round(__global int *v, int n) { // launch: n=3
     for (int r = 0; r < n; r++) {
         if (r == get_local_id(0)) continue;
         barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier

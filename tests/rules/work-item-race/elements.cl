@@ -119,7 +119,8 @@ __kernel void members_collide(__global Cell *c) {
     c[i].heat = c[i + 1].heat + 1; // want: work-item-race
 }
 
-__kernel void lanes(__global int4 *v) {
+// Oclgrind stores the whole vector for one lane.
+__kernel void lanes(__global int4 *v) { // launch: none
     int i = get_global_id(0);
     v[i].x = v[i + 1].y;
 }
@@ -177,4 +178,37 @@ __kernel void eliminate(__global int *m, int n, int k) { // launch: k=3
 __kernel void scale_pivot_row(__global int *m, int n, int k) { // launch: k=3
     int x = get_global_id(0);
     if (x < n) m[k * n + x] /= m[k * n + k] + 1; // want: work-item-race
+}
+
+__kernel void guarded_second_buffer(__global int *v, int n, int offset) {
+    int i = get_global_id(0);
+    if (i < n) v[i + offset] = v[i] + 1;
+}
+
+__kernel void pitches_of_the_host(__global int *v, int across, int down, int w, int h) { // launch: none
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h) v[x * across + y * down] = x;
+}
+
+__kernel void id_that_is_only_named(__global int *v, __local int *column) { // launch: none
+    int x = get_local_id(0), y = get_local_id(1);
+    column[y] = v[get_global_id(1) * 64 + get_global_id(0)];
+}
+
+__kernel void under_a_lock(volatile __global int *lock, __global int *total) { // launch: none
+    if (get_local_id(0) == 0) {
+        while (atomic_cmpxchg(lock, 0, 1)) {}
+        total[0] += get_group_id(0);
+        atomic_xchg(lock, 0);
+    }
+}
+
+__kernel void volatile_result(__global int *out, volatile __local int *t) {
+    t[get_local_id(0)] = get_global_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_group_id(0)] = t[0];
+}
+
+__kernel void neighbours_agree(__global int *out) {
+    out[get_group_id(0)] = get_local_id(0) / 4; // want: work-item-race "work-item 4"
 }
