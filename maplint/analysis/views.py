@@ -1,13 +1,14 @@
 """Accesses and dependences in the user's terms."""
 
+import re
 from functools import cached_property
 
 from maplint.analysis import strides
 from maplint.analysis.dependence import Conflict
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import Model
 from maplint.analysis.naming import Names, counter_of
 from maplint.facts import Certainty, Dependence, Mode, Stride
-from maplint.ir.nodes import Op, Value
+from maplint.ir.nodes import Op
 from maplint.source import Place
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution
@@ -43,7 +44,7 @@ def dependence(model: Model, carried: Carried, conflict: Conflict) -> Dependence
     source, sink, meeting = conflict.source, conflict.sink, conflict.meeting
     witness = None
     if meeting.witness:
-        element = element_with(model, source, at(model, meeting.witness))
+        element = element_with(model, source, at(model, carried, meeting.witness))
         first, second = ("writes" if each.writes else "reads" for each in (source, sink))
         witness = describe(model, carried, meeting, first, second, element)
     exact = meeting.witness or meeting.fixed
@@ -66,48 +67,56 @@ def describe(model: Model, carried: Carried, meeting: Meeting, first: str, secon
 
 
 def _iteration(model: Model, carried: Carried, point: Point) -> str:
-    counter = counter_of(model.evolution, carried.loop)
+    counter, ordinal = counter_of(model.evolution, carried.loop), f"iteration {point[carried.axis] + 1}"
     if counter is None or any(atom.pointer for atom in model.evolution.poly(counter).atoms()):
-        return f"iteration {point[carried.axis] + 1}"
-    value = at(model, point).poly(model.evolution.poly(counter))
-    return f"iteration `{counter.data.name} = {Names(model.evolution, [counter]).in_counters(value)}`"
+        return ordinal
+    value = Names(model.evolution, [counter]).in_counters(at(model, carried, point).poly(model.evolution.poly(counter)))
+    return ordinal if counter.data.name in re.findall(r"\w+", value) else f"iteration `{counter.data.name} = {value}`"
 
 
-def at(model: Model, point: Point) -> Substitution:
-    """The values of a witness. Counters that it does not mention are at their start."""
+def at(model: Model, carried: Carried, point: Point) -> Substitution:
+    """The values of a witness. Inner counters that it leaves out are at their start; outer ones stay names."""
 
     def choose(atom: Atom) -> Poly | None:
-        known = atom in point and not atom.pointer
-        return number(point.get(atom, 0)) if known or (atom.form is Form.AXIS and not atom.primed) else None
+        inner = atom.form is Form.AXIS and atom.varies & carried.instances.moving
+        return number(point.get(atom, 0)) if inner or (atom in point and not atom.pointer) else None
 
     return Substitution(model.algebra, choose)
 
 
 def element_with(model: Model, access: Access, values: Substitution) -> str:
     """The element that an access touches in a witness, such as `a[3][0]`."""
-    names, reference = Names(model.evolution, [access.value]), access.reference
-    base, offset = access.base, values.poly(access.offset)
-    if not reference.listed or (base and not access.address.varies and not reference.subscripted):
-        return mention(access.value).text
-    name = names.atom(base) if base else "?"
-    if base and base.form is Form.LOAD and base.varies and base.value:
+    names, base, field = Names(model.evolution, [access.value]), access.base, access.reference.field
+    subscripts = (
+        _subscripts(model, access) if base and (access.address.varies or access.reference.subscripted) else None
+    )
+    if base is None or subscripts is None:
+        return model.mention(access.value).text
+    name = names.atom(base)
+    if base.form is Form.LOAD and base.varies and base.value:
         name = element_with(model, model.access(base.value), values)
-    subscripts, member = [], f".{reference.field.name}" if reference.field else ""
-    for size in _sizes(model, access.value):
-        whole, offset = offset.divide(values.poly(size))
-        if not offset.terms and (step := values.poly(size).number):
-            whole, offset = whole + offset.constant // step, number(offset.constant % step)
-        subscripts.append(f"[{names.in_counters(whole)}]")
-    plain = not reference.record or (reference.field and reference.field.record.name == reference.record.name)
-    return name + "".join(subscripts) + member if plain and "?" not in name else mention(access.value).text
+    indices = "".join(f"[{names.in_counters(values.poly(each))}]" for each in subscripts)
+    return model.mention(access.value).text if name == "?" else name + indices + (f".{field.name}" if field else "")
 
 
-def _sizes(model: Model, access: Value) -> list[Poly]:
-    """The bytes that each subscript steps by, from the first to the last."""
-    reference, poly = access.data, model.evolution.poly
-    sizes = [number(reference.record.size) if reference.record and reference.record.size else poly(access.args[2])]
-    whole = model.access(access).base
-    declared = whole and whole.value and whole.value.op is Op.OBJECT
-    for _, length in reference.bounds[bool(declared) :][::-1]:
-        sizes.insert(0, sizes[0] * poly(length))
-    return [size for size in sizes if size]
+def _subscripts(model: Model, access: Access) -> list[Poly] | None:
+    """Those of the base that give the element, if the access is no more than that and a member."""
+    reference, poly, offset = access.reference, model.evolution.poly, access.offset
+    size, field, record = access.size, reference.field, reference.record
+    whole = access.base.value if access.base else None
+    if record and field and field.record.name == record.name and record.size:
+        size, offset = number(record.size), offset - (field.offset or 0)
+    elif record or not reference.listed:
+        return None
+    elif (
+        not reference.typed
+        and whole
+        and (element := (whole.data.type if whole.op is Op.OBJECT else whole.type).element)
+    ):
+        size = number(element.size or 1)  # an intrinsic or a `memcpy` starts at an element of the array
+    found: list[Poly] = []
+    for index, length in reference.bounds[bool(whole and whole.op is Op.OBJECT) :][::-1]:
+        found.insert(0, poly(index))
+        offset, size = offset - poly(index) * size, size * poly(length)
+    first = offset.exactly(size)
+    return None if first is None else [first, *found]

@@ -49,6 +49,10 @@ def is_integer(kind: Type) -> bool:
     return kind.sort is Sort.INTEGER or kind.sort is Sort.BOOL
 
 
+def is_narrow(kind: Type) -> bool:
+    return is_integer(kind) and (kind.size or 4) < 4
+
+
 def limits(kind: Type) -> tuple[int, int]:
     """The least and the greatest value of an integer or a pointer."""
     if kind.sort is Sort.BOOL:

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from maplint.datatypes import VOID, Extent, Sort, Space, Type
+from maplint.datatypes import INT, VOID, Extent, Sort, Space, Type
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind, Node, Storage
 from maplint.ir.nodes import Function, Op, Read, Reference, Value, Variable, unnamed
+from maplint.ir.operators import is_narrow
 from maplint.lower.builder import Builder
 from maplint.lower.frame import Frame
 
 ADDRESS = Type(Sort.POINTER, "void *", 8, element=VOID)
+_LANEWISE = frozenset(("+", "-", "*", "/", "%", "&", "|", "^", "min", "max", "<<", ">>"))
+_DEEPEST_LANE = 4
 _JOINS = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 
 
@@ -122,7 +125,7 @@ class Lvalues(Builder):
             return parts[0] if len(parts) == 1 else self.emit(Op.PURE, parts, node.type, "shuffle", node)
         whole = self.read(lvalue.whole, lvalue.vector)
         if lvalue.lanes and len(lvalue.lanes) == 1:
-            return self._extract(whole, lvalue.lanes[0] * (node.type.size or 0), node)
+            return self._extract(whole, lvalue.lanes[0] * (node.type.size or 0), node, _DEEPEST_LANE)
         return self.emit(Op.PURE, (whole, lvalue.index) if lvalue.index else (whole,), node.type, None, node)
 
     def write(self, lvalue: Lvalue, value: Value, node: Node, statement: Node | None = None) -> Value:
@@ -176,7 +179,10 @@ class Lvalues(Builder):
             for first, count in runs
         ]
 
-    def _extract(self, whole: Value, offset: int, node: Node) -> Value:
+    def _extract(self, whole: Value, offset: int, node: Node, depth: int) -> Value:
+        """One lane of a vector, worked out from the lanes of its operands where it is of whole numbers."""
+        if whole.type.sort is not Sort.VECTOR:
+            return whole
         source = unnamed(whole)
         while source.op is Op.INSERT:
             if source.data == offset:
@@ -187,6 +193,13 @@ class Lvalues(Builder):
             part: Value = source.args[source.data.index(offset)]
             if part.type.size == node.type.size:
                 return part
+        if source.op is Op.CAST and source.args[0].type.sort is node.type.sort:  # a scalar, put in every lane
+            return self.cast(source.args[0], node.type)
+        if source.op is Op.BINARY and source.data in _LANEWISE and node.type.sort is Sort.INTEGER and depth:
+            left, right = (self._extract(each, offset, node, depth - 1) for each in source.args)
+            return self.cast(
+                self.binary(source.data, left, right, INT if is_narrow(node.type) else node.type), node.type
+            )
         return self.emit(Op.EXTRACT, (whole,), node.type, offset, node)
 
 

@@ -81,7 +81,7 @@ def count(values: Values, loop: Loop, axis: Atom) -> Counting:
         counting.rounds = counting.limits[0]
         for limit in counting.limits[1:]:
             counting.rounds = values.algebra.extreme("min", counting.rounds, limit)
-    if FALSE in counting.stays.values():
+    if any(stay is FALSE and paths.extends(loop.body, step) for step, stay in counting.stays.items()):
         counting.rounds = ZERO
     return counting
 

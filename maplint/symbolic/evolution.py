@@ -9,13 +9,14 @@ from collections.abc import Sequence
 
 from maplint.ir import operators, paths
 from maplint.ir.nodes import Function, Loop, Op, Path, Value, unnamed
+from maplint.ir.operators import is_narrow
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.alias import Aliases
 from maplint.symbolic.counting import Counting, comparisons, count, highest
 from maplint.symbolic.formula import Formula, negate
 from maplint.symbolic.memory import Memory
 from maplint.symbolic.poly import WORK_ITEMS, ZERO, Atom, Form, Poly, bit
-from maplint.symbolic.values import Values, as_signed, is_exact, is_narrow
+from maplint.symbolic.values import Values, as_signed, is_exact
 
 
 class Evolution(Values):

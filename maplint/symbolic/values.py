@@ -12,6 +12,7 @@ from typing import Any
 from maplint.datatypes import Sort, Type
 from maplint.ir import operators, paths
 from maplint.ir.nodes import Function, Loop, Op, Path, Query, Value, unnamed
+from maplint.ir.operators import is_narrow
 from maplint.symbolic.algebra import Algebra
 from maplint.symbolic.formula import TRUE, UNKNOWN, Formula, all_of, any_of, at_least_zero, compare, decide, negate
 from maplint.symbolic.poly import GROUP_IDS, ONE, THREAD, ZERO, Form, Poly, bit, number
@@ -23,10 +24,6 @@ _HASH_FACTOR = 1 << 24  # whoever multiplies an unsigned number by this much mea
 
 def is_exact(kind: Type) -> bool:
     return kind.sort is Sort.INTEGER or kind.sort is Sort.POINTER or kind.sort is Sort.BOOL
-
-
-def is_narrow(kind: Type) -> bool:
-    return operators.is_integer(kind) and (kind.size or 4) < 4
 
 
 class Values(ABC):
