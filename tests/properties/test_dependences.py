@@ -117,8 +117,15 @@ def test_each_witness_can_be_replayed(claims):
         everything = list(touches(loops, statements, {}))
         for (level, _, *lines), each in claims[seed].items():
             if each["witness"]:
-                one, element, other = map(int, re.findall(r"(?:= |\[)(-?\d+)", each["witness"]))
-                seen = {(line, names[loops[level][0]], at) for _, names, line, _, at in everything}
-                assert {(lines[0], one, element), (lines[1], other, element)} <= seen, each["witness"]
+                one, element, other = re.findall(r"`(?:\w = |a\[)(.*?)\]?`", each["witness"].replace("/", "//"))
+                source, sink = (
+                    {
+                        rounds[:level]
+                        for rounds, names, line, _, at in everything
+                        if (line, names[loops[level][0]], at) == (end, eval(value, {}, names), eval(element, {}, names))
+                    }
+                    for end, value in zip(lines, (one, other), strict=True)
+                )
+                assert source & sink, each["witness"]
                 replayed += 1
     assert replayed > len(SEEDS)
