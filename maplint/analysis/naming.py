@@ -9,6 +9,7 @@ from maplint.symbolic.formula import Formula, Shape, is_zero
 from maplint.symbolic.poly import Atom, Form, Monomial, Poly, bit, number
 
 _MOST_VALUES = 200
+_LAST_RESORT = 1000  # the rank of a variable's name for the value that it enters a loop with
 
 
 class Names:
@@ -28,6 +29,8 @@ class Names:
                 rank = len(value.context.via) * 2 + (not named)
                 if named or op is not Op.CAST:
                     ranked.append((rank, atom, value.data.name if named else _bracketed(value)))
+            if op is Op.CARRIED and named and (start := self._evolution.poly(value.args[0]).atom):
+                ranked.append((_LAST_RESORT, start, value.data.name))
             operands = value.args[1:2] if op in (Op.LOAD, Op.STORE) else () if op >= Op.CALL else value.args
             fresh = [each for each in operands if each not in seen and each.index >= 0]
             if len(queue) < _MOST_VALUES:
@@ -123,8 +126,20 @@ class Names:
             return self._condition(is_zero(test.parts[0].poly + 1)).replace("==", "!=")
         if test.shape >= Shape.ALL:
             return "(" + (" && " if test.shape is Shape.ALL else " || ").join(map(self._condition, test.parts)) + ")"
+        if (flag := (test.poly + 1).atom) and (flag.low, flag.high) == (0, 1):
+            return self.atom(flag)
         left = Poly({monomial: each for monomial, each in test.poly.terms.items() if each > 0})
-        return f"{self.text(left)} {'==' if test.shape is Shape.ZERO else '>='} {self.text(left - test.poly)}"
+        right = left - test.poly
+        if test.shape is Shape.ZERO:
+            return f"{self._side(left)} == {self._side(right)}"
+        return (
+            f"{self._side(left)} >= {self._side(right)}"
+            if left
+            else f"{self._side(right.shape)} < {1 - right.constant}"
+        )
+
+    def _side(self, poly: Poly) -> str:
+        return self.atom(poly.atom) if poly.atom else self.text(poly)
 
 
 def counter_of(evolution: Evolution, loop: Loop) -> Value | None:

@@ -141,3 +141,14 @@ void pointer_that_a_call_may_change(struct writer *w, int n)
         w->out[i] = 0; // want: access text="w->out[i]" pattern=gather ; access text="w->out" pattern=uniform
     }
 }
+
+void named_as_written(int *a, const int *next, int at, int back)
+{
+    int length = 0;
+    for (; at; at = next[at])
+        length++;
+    while (length > 0) // want: loop trip_count=length
+        a[--length] = 0;
+    for (int i = 0; i < 100; i++)
+        a[i * (back < 0 ? -1 : 2)] = 0; // want: access stride="back < 0 ? -1 : 2"
+}
