@@ -88,7 +88,7 @@ def _witness(model: Model, launches: Launches, collision: Collision, iterates: b
         name = launches.name(collision.launch, side.values)
         who = "the async copy" if exposure.is_copy(model, side.access) else f"work-item {name}"
         if side.access.reference.atomic:
-            return f"{who} atomically {'updates' if side.access.writes else 'reads'}"
+            return f"{who} atomically {'updates' if side.access.writes else 'accesses'}"
         return f"{who} {'writes' if side.access.writes else 'reads'}"
 
     element = views.element_with(model, plain.access, Substitution(model.algebra, known))

@@ -175,7 +175,8 @@ class Question:
         parts = [self._model.domains.within_bounds(access), *pitches.within_numbers(access.address, stated)]
         if not stated and not any(self._model.domains.of(a.value.path, None).varies & LOCAL_IDS for a in self._both):
             parts += pitches.within_offset(first.address, second.address)
-        return all_of((side.formula(all_of(parts)), *pitches.within_arguments(side.poly(access.address))))
+        rows = pitches.within_arguments(side.poly(access.address), access.size.constant or 1)
+        return all_of((side.formula(all_of(parts)), *rows))
 
     def _under_all_trials(self, search: Search, problem: Formula, meeting: Formula, runs: Formula) -> Witness | None:
         pivot = _pivot(meeting, runs)
@@ -208,8 +209,7 @@ def _guarded(runs: Formula) -> int:
 def _spanned(search: Search, meeting: Formula, runs: Formula) -> int:
     """The group ids that must go on to the end of the data for `if (i < n) v[i] = v[n - 1 - i]` to meet itself."""
     lengths = set(search.parameters(meeting))
-    is_linear = all(poly.linear for poly in polys_of(meeting))
-    return _guarded(runs) if is_linear and lengths and lengths <= set(search.parameters(runs)) else 0
+    return _guarded(runs) if lengths and lengths <= set(search.parameters(runs)) else 0
 
 
 def _is_argument(atom: Atom) -> bool:

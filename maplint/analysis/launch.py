@@ -66,8 +66,13 @@ class Launches:
             return self._asked("local_id")
         if self._asked("local_id", "global_id", "group_id"):
             return self._asked("local_id", "global_id")
-        is_task = self._runs_tasks or self._model.function.loops
-        return [0] if prod(self.stated or ()) > 1 or not is_task else []
+        return [0] if prod(self.stated or ()) > 1 or self._only_counts() else []
+
+    def _only_counts(self) -> bool:
+        """Whether a kernel with no ids just changes one fixed cell. Any that does more is a task for one work-item."""
+        cells = [self._model.access(each) for each in self._model.effects if each.op <= Op.STORE and each.data.listed]
+        is_fixed = len({each.address for each in cells}) == 1 and not cells[0].offset.terms
+        return is_fixed and not self._runs_tasks and not self._model.function.loops
 
     @cached_property
     def _grouped(self) -> list[int]:

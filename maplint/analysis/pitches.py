@@ -1,10 +1,11 @@
 """What an address says of the launch that it was written for: in `y * 16 + x`, that `x` stays below 16."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from maplint.analysis.launch import is_query
 from maplint.symbolic.formula import Formula, at_least_zero
-from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Poly
+from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Monomial, Poly
 
 _LEAST_GROUP = 8  # a loop that steps by less, or an offset of less, is not taken to stand for the size of a group
 
@@ -17,8 +18,17 @@ def _single(address: Poly) -> dict[Atom, int]:
 
 
 def within_numbers(address: Poly, size_stated: bool) -> Iterator[Formula]:
-    """That no id passes a pitch which is a number. A group of a stated size is what it is."""
-    terms = _single(address)
+    """That no id passes a pitch which is a number, in any subscript. A group of a stated size is what it is."""
+    rows = defaultdict[Monomial, dict[Atom, int]](dict)
+    for monomial, factor in address.terms.items():
+        moving = [atom for atom in monomial if atom.varies]
+        if len(moving) == 1 < len(monomial):
+            rows[tuple(atom for atom in monomial if not atom.varies)][moving[0]] = abs(factor)
+    for terms in (_single(address), *rows.values()):
+        yield from _within_subscript(terms, size_stated)
+
+
+def _within_subscript(terms: dict[Atom, int], size_stated: bool) -> Iterator[Formula]:
     for atom, step in terms.items():
         if not is_query(atom, "group_id" if size_stated else "local_id"):
             continue
@@ -30,13 +40,13 @@ def within_numbers(address: Poly, size_stated: bool) -> Iterator[Formula]:
                 yield at_least_zero(-whole + (pitch - 1))
 
 
-def within_arguments(address: Poly) -> Iterator[Formula]:
+def within_arguments(address: Poly, element: int) -> Iterator[Formula]:
     """That the ids along a row do not pass a pitch which is an argument. The launch's sizes must be numbers by now."""
     column = Poly({(atom,): step for atom, step in _single(address).items() if is_query(atom, "local_id", "group_id")})
     for monomial, factor in address.terms.items() if column else ():
         pitch = tuple(atom for atom in monomial if not atom.varies)
         if 0 < len(pitch) < len(monomial):
-            yield at_least_zero(Poly({pitch: abs(factor)}) - column - 1)
+            yield at_least_zero(Poly({pitch: min(abs(factor), element)}) - column - 1)
 
 
 def within_offset(one: Poly, other: Poly) -> Iterator[Formula]:

@@ -42,6 +42,10 @@ def races(model: Model, launches: Launches, lanes: int) -> Iterator[Race]:
             yield account(model, launches, collision, array.space, array.spans_groups(collision))
 
 
+def _writes(accesses: list[Access]) -> bool:
+    return any(each.writes for each in accesses)
+
+
 class _Array:
     def __init__(
         self, model: Model, launches: Launches, family: list[Access], space: Space, intervals: Intervals, lanes: int
@@ -91,11 +95,11 @@ class _Array:
         if pairs.count_conflicts(members) > pairs.MOST_PAIRS:
             members = list({(each.address, each.writes, each.value.path): each for each in members}.values())
         shapes = pairs.by_shape(members)
-        written = [shape for shape in shapes if any(each.writes for each in shape)]
+        written = [shape for shape in shapes if _writes(shape)]
         found = (
             pair
             for one in shapes
-            for other in (shapes if any(one is each for each in written) else written)
+            for other in (shapes if _writes(one) else written)
             if one is not other or not keep_apart(self._model, self._launches, one, timing)
             for pair in pairs.conflicting(one, other)
             if not all(each.reference.atomic for each in pair)

@@ -25,14 +25,15 @@ _FIRST_DIMENSION = 1
 
 
 def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
-    data = Inputs(model, uniformity)
+    """One that lies inside another is part of its cost."""
+    data, covered = Inputs(model, uniformity), 0
     for branch in model.function.branches:
-        if branch.first >= model.function.reachable:
+        if not covered <= branch.first < model.function.reachable:
             continue
         loop = branch.loop if branch.keyword not in ("if", "switch") else None
         tests = [test for way in loop.exits for test in tests_on(way, loop.start)] if loop else [branch.test]
         varying = [test for test in tests if test and test.origin and uniformity.of(test) & _FIRST_DIMENSION]
-        if not varying or (loop and model.is_short(loop)):
+        if not varying or (loop and _is_brief(model, loop)):
             continue
         on_ids = _lasts_by_id(model, loop) if loop else _alternates(model, branch)
         work = _at_stake(model, branch, on_ids)
@@ -40,7 +41,15 @@ def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
             continue
         deciding = (test for test in varying if on_ids or data.behind(test) or (loop and _converges(model, loop, test)))
         if test := next(deciding, None):
+            covered = 0 if loop else branch.end
             yield Split(branch.origin.head, branch.keyword, mention(test), not on_ids, work, chain(uniformity, test))
+
+
+def _is_brief(model: Model, loop: Loop) -> bool:
+    """Whether it is short, has a few iterations that the data may cut shorter, or retries an atomic."""
+    cut_short = len(loop.exits) > 1 and model.evolution.most_trips(loop) <= _TRIPS
+    retries = not model.evolution.counting(loop).limits and any(a.reference.atomic for a in model.accesses(loop))
+    return model.is_short(loop) or cut_short or retries
 
 
 def _at_stake(model: Model, branch: Branch, on_ids: bool) -> int:

@@ -57,7 +57,8 @@ def _is_avoidable(access: KernelAccess) -> bool:
     """Consecutive elements need all the words that they take, and one lane costs no more than its whole vector."""
     banks, step = access.banks, access.stride.step or 0
     assert banks
-    padded = banks.ways == 2 and step % (2 * banks.width) == banks.width  # two rows of a narrow group still touch
+    skewed = access.stride.pattern is Pattern.IRREGULAR or step % (2 * banks.width) == banks.width
+    padded = skewed and banks.ways == 2  # padding often leaves a pair, as where two rows of a narrow group touch
     queues_anyway = access.atomic and not step
     return not (access.lane_of_vector or access.stride.pattern is Pattern.UNIT or padded or queues_anyway)
 

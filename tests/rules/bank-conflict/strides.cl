@@ -94,3 +94,8 @@ __kernel void pitch_of_group(__global float *out, __local float *t) {
 __kernel void row_of_unknown_width(__global float *out, __local float *t) {
     out[get_global_id(1) * 64 + ME] = t[ME * (get_local_size(0) + 1) + get_local_id(1)];
 }
+
+__kernel void padded_for_fewer_banks(__global float *out, __local float *t) {
+    uint at = 2 * ME;
+    out[get_global_id(0)] = t[at + (at >> 4)];
+}

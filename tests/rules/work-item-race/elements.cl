@@ -212,3 +212,21 @@ __kernel void volatile_result(__global int *out, volatile __local int *t) {
 __kernel void neighbours_agree(__global int *out) {
     out[get_group_id(0)] = get_local_id(0) / 4; // want: work-item-race "work-item 4"
 }
+
+__kernel void two_rows_each(__global int *m, int w) {
+    int x = get_global_id(0), y = get_global_id(1);
+    m[2 * y * (w / 4) + x] = x;
+    m[(2 * y + 1) * (w / 4) + x] = y;
+}
+
+__kernel void step_of_the_hosts_loop(__global int *sum, __global const int *v, int k) { // launch: local=1 groups=1
+    sum[0] += v[k];
+}
+
+__kernel void roll_call(__global int *count) {
+    count[0] += 1; // want: work-item-race
+}
+
+__kernel void rows_in_blocks(__global int *m, int w) { // launch: local=32
+    m[(get_group_id(0) * 32 + get_local_id(0)) * w] += 1;
+}

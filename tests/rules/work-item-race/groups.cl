@@ -133,3 +133,8 @@ __kernel void everyone_does_all(__global int *v, int n) {
     for (int i = get_global_id(0); i < n; i++)
         v[i] += 1; // want: work-item-race
 }
+
+__kernel void mirror_rows(__global int *m, int w, int h) { // launch: w=16
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y < h) m[y * w + x] = m[y * w + w - 1 - x]; // want: work-item-race
+}
