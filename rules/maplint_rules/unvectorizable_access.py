@@ -14,7 +14,8 @@ Read consecutive elements, and pick from them afterwards:
     __attribute__((num_simd_work_items(4))) __attribute__((reqd_work_group_size(64, 1, 1)))
     __kernel void halve(__global const float2 *restrict in, __global float *restrict out) {
         size_t i = get_global_id(0);
-        out[i] = in[i].x;
+        float2 pair = in[i];
+        out[i] = pair.x;
     }
 
 The reasons given are a stride, a loaded index, and a test that lets only some work-items through. Local memory is
