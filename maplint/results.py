@@ -10,6 +10,7 @@ from maplint.source import Place
 Json = dict[str, Any]
 
 SEVERITIES = ("error", "warning", "note")  # the worst first
+INCOMPLETE = "incomplete-analysis"  # the one rule whose findings the engine merges in a way of its own
 
 
 class RuleInfo(NamedTuple):
@@ -46,6 +47,9 @@ class Diagnostic(NamedTuple):
     function: str = ""  # the function that it lies in, where that is known
     code: str = ""  # a digest of the text at its place, white space aside
     macro: str = ""  # the macro whose expansion holds its whole loop
+    culprit: str = (
+        ""  # the header or the platform that keeps its code from being analysed, and perhaps that of other files
+    )
     fingerprint: str = ""
 
     @property
@@ -79,6 +83,7 @@ class Outcome(NamedTuple):
     inputs: tuple[str, ...] = ()  # the files that were read
     probes: tuple[str, ...] = ()  # the names of those that were searched for; `*.cl` stands for any kernel file
     parsed: bool = False
+    stumbled: bool = False  # code was left out, or names had to be made up
     errors: tuple[str, ...] = ()  # a file that cannot be opened, or a bug
 
 

@@ -9,7 +9,7 @@ from maplint.api import Finding, Fix, Rule
 from maplint.engine import bugs, registry
 from maplint.engine.cache import digest
 from maplint.project import paths
-from maplint.results import Diagnostic, Patch
+from maplint.results import INCOMPLETE, Diagnostic, Patch
 from maplint.source import Place, Source, encode
 
 _Said = tuple[Rule, Finding, facts.Loop | None]
@@ -31,10 +31,12 @@ class Checker:
             said += self._ask(facts.Loop, function.loops, where)
         if function.kernel is not None:
             said += self._ask(facts.Kernel, [function.kernel], where)
-        self._keep(said, function)
+        self.diagnostics += self._kept(said, function)
 
-    def check_file(self, file: facts.File, where: str) -> None:
-        self._keep(list(self._ask(facts.File, [file], where)), None)
+    def check_file(self, file: facts.File, where: str, culprit: str = "") -> None:
+        """`culprit` is the header that is to blame for the first function that was skipped."""
+        found = self._kept(list(self._ask(facts.File, [file], where)), None)
+        self.diagnostics += (each._replace(culprit=culprit) if each.rule == INCOMPLETE else each for each in found)
 
     def _ask(self, kind: type, subjects: Iterable[object], where: str) -> Iterator[_Said]:
         for rule in (each.rule for each in self._rules if kind in each.subjects):
@@ -49,7 +51,7 @@ class Checker:
                 culprit = "maplint" if package == "maplint_rules" else f"the package {package}, or in maplint"
                 self.bugs.append(bugs.describe(error, f"{where}, rule {rule.name}", culprit))
 
-    def _keep(self, said: list[_Said], function: facts.Function | None) -> None:
+    def _kept(self, said: list[_Said], function: facts.Function | None) -> Iterator[Diagnostic]:
         covered = {
             (other, place)
             for rule, finding, _ in said
@@ -58,7 +60,7 @@ class Checker:
         }
         for rule, finding, loop in said:
             if (rule.name, finding.place) not in covered:
-                self.diagnostics.append(self._diagnostic(rule, finding, function, loop))
+                yield self._diagnostic(rule, finding, function, loop)
 
     def _diagnostic(
         self, rule: Rule, finding: Finding, function: facts.Function | None, loop: facts.Loop | None

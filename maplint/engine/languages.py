@@ -2,7 +2,7 @@
 
 import re
 
-from maplint.frontend.lexical import without_prose
+from maplint.frontend.lexical import Text, blanked
 
 _LISP = rb"(?:\xef\xbb\xbf)?\s*+(?:[;(]|#[|+-])"
 _CPLUSPLUS = (
@@ -12,7 +12,14 @@ _CPLUSPLUS = (
 
 
 def is_foreign(path: str, data: bytes) -> bool:
-    """Whether the file is Common Lisp or C++. A header that asks which language it is in has some C."""
+    """Whether the file is Common Lisp or C++. What stands under a test of the language does not count."""
     if path.endswith(".cl"):
         return bool(re.match(_LISP, data))
-    return path.endswith(".h") and b"__cplusplus" not in data and bool(re.search(_CPLUSPLUS, without_prose(data)))
+    if not path.endswith(".h") or not re.search(_CPLUSPLUS, data):
+        return False
+    text = Text(path, data)
+    code = bytearray(text.code)
+    for first, *_, last in text.conditionals:
+        if b"__cplusplus" in text.code[first.start : first.end]:
+            code[first.start : last.end] = blanked(text.code[first.start : last.end])
+    return bool(re.search(_CPLUSPLUS, code))

@@ -1,7 +1,8 @@
 """A list of files to one answer."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import NamedTuple
 
 from maplint.engine import merge
@@ -10,6 +11,7 @@ from maplint.engine.runner import Runner
 from maplint.engine.schedule import Schedule
 from maplint.engine.suppress import Ignores
 from maplint.project import discovery, paths
+from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.project.workspace import Workspace
 from maplint.results import Diagnostic, FileResult, Outcome, Totals
 
@@ -69,12 +71,18 @@ class Linter:
         merged = merge.with_fingerprints(merged, lambda path: paths.relative(path, self._workspace.root(path)))
         # A finding that several files lead to belongs to the shard of the first.
         owner, own = {merge.cause(each): origin for origin, each in reversed(found)}, set(self._own)
-        kept = [self._with_severity(each) for each in merged if owner[merge.cause(each)] in own]
+        kept = [self._with_severity(each) for each in merge.merge_culprits(merged) if owner[merge.cause(each)] in own]
         return sorted(kept, key=lambda each: each.rank)
 
     def _found(self, outcomes: _Outcomes) -> Iterator[tuple[str, Diagnostic]]:
         """Each finding with the file that led to it. Those that a file led to in itself come first."""
-        pairs = [(origin, each) for origin, outcome in outcomes for each in outcome.diagnostics]
+        files = {file.path: file for file in merge.merge_files(outcome for _, outcome in outcomes)}
+        pairs = [
+            (origin, each)
+            for origin, outcome in outcomes
+            for each in outcome.diagnostics
+            if not merge.is_outdone(each, outcome, files)
+        ]
         for origin, each in sorted(pairs, key=lambda pair: pair[0] != pair[1].place.path):
             if self._concerns(each.place.path) and each.rule in self._workspace.settings(each.place.path).rules:
                 yield origin, each
@@ -89,9 +97,23 @@ class Linter:
 
     def _with_other_shards(self, outcomes: _Outcomes, watched: list[str]) -> _Outcomes:
         """Findings merge and are numbered file by file, so this takes in all that leads to a file with any."""
-        shared = {each.place.path for _, outcome in outcomes for each in outcome.diagnostics} | set(watched)
-        others = {other for path in shared for other in (path, *self._schedule.includers(path)) if other in self._files}
-        return self._schedule.outcomes(sorted(others | set(self._own)))
+        own = [each for _, outcome in outcomes for each in outcome.diagnostics]
+        shared = {*(each.place.path for each in own), *watched}
+        if culprits := {each.culprit: each.place.path for each in own if each.culprit}:
+            victims = (self._may_suffer(culprit, path) for culprit, path in culprits.items())
+            found = (each for _, outcome in self._taking_in(chain(*victims)) for each in outcome.diagnostics)
+            shared |= {each.place.path for each in found if each.culprit in culprits}
+        return self._taking_in(other for path in shared for other in (path, *self._schedule.includers(path)))
+
+    def _may_suffer(self, culprit: str, victim: str) -> list[str]:
+        """The files that may lead to code which has the same culprit as one victim."""
+        if culprit != ANOTHER_PLATFORM:
+            return self._schedule.includers(culprit, near=victim)
+        named = [path for path in self._files if is_for_another_platform(path, self._workspace.root(path))]
+        return [*named, *(other for path in named for other in self._schedule.includers(path))]
+
+    def _taking_in(self, others: Iterable[str]) -> _Outcomes:
+        return self._schedule.outcomes(sorted({*self._own, *(path for path in others if path in self._files)}))
 
     def _with_severity(self, diagnostic: Diagnostic) -> Diagnostic:
         chosen = self._workspace.settings(diagnostic.place.path).severity

@@ -1,13 +1,12 @@
 """Many parses see the same code. This makes one answer of them, the same in whatever order they ended."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from maplint.engine.cache import digest
-from maplint.results import SEVERITIES, Diagnostic, FileResult, FunctionResult, Json, Outcome
+from maplint.project.discovery import is_header
+from maplint.results import INCOMPLETE, SEVERITIES, Diagnostic, FileResult, FunctionResult, Json, Outcome
 from maplint.source import encode
-
-INCOMPLETE = "incomplete-analysis"  # one a file, though each file that includes it may stumble elsewhere
 
 
 def merge_files(outcomes: Iterable[Outcome]) -> list[FileResult]:
@@ -36,7 +35,7 @@ def cause(diagnostic: Diagnostic) -> Hashable:
     """Findings with one cause become one. Errors in a macro stay apart, since each use may be the one to mend."""
     if diagnostic.macro and diagnostic.severity != "error":
         return diagnostic.rule, diagnostic.place.path, diagnostic.macro
-    if diagnostic.rule == INCOMPLETE:
+    if diagnostic.rule == INCOMPLETE:  # one a file, though each file that includes it may stumble elsewhere
         return diagnostic.rule, diagnostic.place.path
     return diagnostic.rule, *diagnostic.place[:3]
 
@@ -60,6 +59,32 @@ def _merge_group(group: list[Diagnostic]) -> Diagnostic:
         # An edit is made once for all who share the code, so each of them must ask for it.
         fix=first.fix if all(each.fix == first.fix for each in group) else None,
     )
+
+
+def is_outdone(diagnostic: Diagnostic, outcome: Outcome, merged: Mapping[str, FileResult]) -> bool:
+    """Whether a finding tells of functions that its own parse left out, all of which another parse got through."""
+    if diagnostic.rule != INCOMPLETE or not (file := merged.get(diagnostic.place.path)) or file.failure:
+        return False
+    left_out = {(row["line"], row["name"]) for view in outcome.files if view.path == file.path for row in view.skipped}
+    return left_out.isdisjoint((row["line"], row["name"]) for row in file.skipped)
+
+
+def merge_culprits(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+    """One header that keeps the code of many files out makes one finding, in the first source among them."""
+    groups: dict[str, list[Diagnostic]] = defaultdict(list)
+    for each in sorted(diagnostics, key=lambda each: (is_header(each.place.path), each.place)):
+        groups[each.culprit].append(each)
+    merged = groups.pop("", [])
+    for first, *rest in groups.values():
+        files = f"{len(rest)} other file" + "s" * (len(rest) > 1)
+        merged.append(
+            first._replace(
+                message=first.message + f"; the same cause keeps out code in {files}" * bool(rest),
+                related=(*first.related, *((each.place, each.message) for each in rest)),
+                impact=first.impact + sum(each.impact for each in rest),
+            )
+        )
+    return merged
 
 
 def with_fingerprints(diagnostics: Iterable[Diagnostic], name_of: Callable[[str], str]) -> list[Diagnostic]:

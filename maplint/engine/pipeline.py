@@ -13,11 +13,13 @@ from maplint.engine import bugs, comments, registry, rows, workers
 from maplint.engine.check import Checker
 from maplint.engine.jobs import Job, Request
 from maplint.engine.languages import is_foreign
+from maplint.engine.repeats import Repeats
 from maplint.frontend import syntax
 from maplint.frontend.limits import MAX_BYTES, Unreadable
 from maplint.frontend.unit import Parser, Unit
 from maplint.project import paths
 from maplint.project.errors import blame
+from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome
 from maplint.source import Source
 from maplint.targets import Target
@@ -58,6 +60,7 @@ class Pipeline:
 
     def __init__(self, scratch: str | None) -> None:
         self.parser = cache(lambda root: Parser([root], scratch))
+        self._repeats = Repeats[Examined]()
 
     def answer(self, request: Request) -> Outcome:
         job = request.job
@@ -85,7 +88,7 @@ class Pipeline:
         try:
             # To be kept, a file is parsed even if it has no loop of its own, as a header's host may not.
             with parser.open(job.path, job.flags, request.unsaved, keep=job.only not in (None, job.path)) as unit:
-                return examine(unit, job, request.timeout, Examiner())
+                return examine(unit, job, request.timeout, _Thrifty(job, self._repeats))
         finally:
             parser.release(job.path)
 
@@ -117,6 +120,19 @@ class Examiner:
         return True
 
 
+class _Thrifty(Examiner):
+    def __init__(self, job: Job, repeats: Repeats[Examined]) -> None:
+        self._main = job.path
+        self._wishes = job._replace(path="", flags=(), only=None)
+        self._repeats = repeats
+
+    def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
+        if function.place.path == self._main:
+            return examine()
+        name = function.place, function.name, unit.dialect, self._wishes
+        return self._repeats.recall(name, partial(unit.identity, function), examine)
+
+
 def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
     """Runs the job's rules over an open unit, and builds its rows."""
     functions: dict[str, list[syntax.Function]] = defaultdict(list)
@@ -136,7 +152,8 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
             ]
             checker.diagnostics += (diagnostic for each in examined for diagnostic in each.diagnostics)
             checker.bugs += (bug for each in examined for bug in each.bugs)
-            checker.check_file(facts.File(source, views, list(filter(examiner.tells_of, skipped[path]))), name)
+            told, culprit = _blamed(list(filter(examiner.tells_of, skipped[path])), unit, job)
+            checker.check_file(facts.File(source, views, told), name, culprit)
             results = tuple(each.result for each in examined if each.result)
             left_outs = tuple(map(rows.skipped_row, skipped[path]))
             files.append(FileResult(paths.real(path), results, left_outs))
@@ -145,9 +162,18 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
         diagnostics=tuple(checker.diagnostics),
         inputs=tuple(unit.inputs),
         probes=tuple(unit.probes),
-        parsed=type(unit) is not Unit,
+        parsed=unit.parsed,
+        stumbled=unit.stumbled,
         errors=tuple(checker.bugs),
     )
+
+
+def _blamed(skipped: list[facts.Skipped], unit: Unit, job: Job) -> tuple[list[facts.Skipped], str]:
+    """What was left out of one file, and what is to blame for the first of it."""
+    if skipped and is_for_another_platform(skipped[0].place.path, job.root):
+        remedy = "by its name it is for another platform: exclude it, or pass that platform's --target and --sysroot"
+        return [each._replace(remedy=remedy) for each in skipped], ANOTHER_PLATFORM
+    return skipped, unit.culprits[skipped[0].place] if skipped else ""
 
 
 def _examine_function(views: "_Functions", number: int, job: Job, name: str, timeout: int) -> Examined:

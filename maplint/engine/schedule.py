@@ -1,7 +1,8 @@
 """Which jobs a list of files comes to.
 
 A source is one job, which takes in the project's headers that it includes. A header whose loops no such job has shown
-is read through a file that includes it, and alone only if there is none.
+is read through a file that includes it, and alone only if there is none. The same goes for a fragment: a source that
+does not stand on its own, and that another file includes.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -9,11 +10,11 @@ from functools import cache
 
 from maplint.engine.jobs import Job, job_for
 from maplint.engine.runner import Runner
-from maplint.project import discovery
+from maplint.project import discovery, templates
 from maplint.project.discovery import is_header
 from maplint.project.includers import Includers
 from maplint.project.workspace import Workspace
-from maplint.results import FileResult, Outcome
+from maplint.results import INCOMPLETE, FileResult, Outcome
 
 _MOST_HOSTS = 10  # a header's loops may be compiled nowhere, and hundreds of files may include it
 
@@ -28,25 +29,34 @@ class Schedule:
         self._wanted = {"check": check, "report": report}
         self._includers = cache(self._scan)
         self._done: dict[Job, Outcome] = {}
+        self._fragments: set[str] = set()
 
     def outcomes(self, chosen: Sequence[str]) -> list[tuple[str, Outcome]]:
         """What comes of some of the files: each outcome with the file for whose sake it was made, sorted."""
-        self._done = {}
+        self._done, self._fragments = {}, set()
         self._run_sources(chosen)
         found = [(job.path, outcome) for job, outcome in self._done.items()]
         glances = {header: self._glance(header) for header in chosen if is_header(header)}
+        glances |= dict.fromkeys(sorted(self._fragments), "loops")
         hosted = self._run_headers([header for header, glance in glances.items() if glance == "loops"])
         for header, glance in glances.items():
             if glance != "foreign":
                 found.append((header, hosted.get(header, Outcome((FileResult(header),)))))
         return sorted(found, key=lambda pair: pair[0])
 
-    def includers(self, path: str) -> list[str]:
-        """The project's files that may include it, whether the run was given them or not."""
-        return self._includers(self._workspace.root(path)).of(path)
+    def includers(self, path: str, near: str | None = None) -> list[str]:
+        """The files that may include it, whether the run was given them or not, in its project or that of `near`."""
+        return self._includers(self._workspace.root(near or path)).of(path)
 
     def _run_sources(self, files: Iterable[str]) -> None:
-        self._done |= self._runner.run([self._job(path) for path in files if not is_header(path)])
+        for job, outcome in self._runner.run([self._job(path) for path in files if not is_header(path)]).items():
+            if outcome.stumbled and self._hosts(job.path):
+                self._fragments.add(job.path)
+            else:
+                self._done[job] = outcome
+
+    def _hosts(self, path: str) -> list[str]:
+        return [other for other in self.includers(path) if not is_header(other)]
 
     def _run_headers(self, headers: list[str]) -> dict[str, Outcome]:
         if headers := self._unseen(headers):
@@ -56,9 +66,11 @@ class Schedule:
         hosted = {}
         while jobs := {job: header for header, left in tries.items() if (job := next(left, None))}:
             for job, outcome in self._runner.run(jobs).items():
-                if job.path == jobs[job] or jobs[job] in _shown([outcome]):
-                    hosted[jobs[job]] = outcome
-                    del tries[jobs[job]]
+                header = jobs[job]
+                if job.path == header or header in _shown([outcome]):
+                    is_switched_off = job.path == header and self._hosts(header)
+                    hosted[header] = _uncomplaining(outcome) if is_switched_off else outcome
+                    del tries[header]
         return hosted
 
     def _unseen(self, headers: list[str]) -> list[str]:
@@ -66,13 +78,15 @@ class Schedule:
         return [header for header in headers if header not in shown]
 
     def _tries(self, header: str) -> Iterator[Job]:
-        hosts = [path for path in self.includers(header) if not is_header(path)]
+        hosts = [path for path in self._hosts(header) if path not in self._fragments]
+        if not is_header(header):  # a host that is included itself may be a fragment too
+            hosts.sort(key=lambda host: bool(self._hosts(host)))
         parsed = {job.path: outcome for job, outcome in self._done.items() if outcome.parsed}
         jobs = [self._job(host, only=header) for host in hosts if host not in parsed][:_MOST_HOSTS]
         yield from jobs
         # If a file does include it, its loops are compiled out, and reading it alone would only draw errors.
         if not any(header in outcome.inputs for outcome in [*parsed.values(), *self._runner.run(jobs).values()]):
-            alone = self._job(header, only=header)
+            alone = self._job(header, only=header if is_header(header) else None)
             yield alone._replace(flags=self._workspace.flags(hosts[0])) if hosts else alone
 
     def _job(self, path: str, only: str | None = None) -> Job:
@@ -94,9 +108,15 @@ class Schedule:
         return str(glance)
 
     def _scan(self, root: str) -> Includers:
-        files = {*discovery.walk(root, self._workspace, strict=False), *self._files}
+        suffixes = (*discovery.SUFFIXES, *templates.ENDINGS)
+        files = {*discovery.walk(root, self._workspace, strict=False, suffixes=suffixes), *self._files}
         return Includers(files, self._runner.contents.read)
 
 
 def _shown(outcomes: Iterable[Outcome]) -> set[str]:
     return {file.path for outcome in outcomes for file in outcome.files if file.functions or file.skipped}
+
+
+def _uncomplaining(outcome: Outcome) -> Outcome:
+    """Code that only a dead `#if` branch includes is no part of this build, so that none of it is missed."""
+    return outcome._replace(diagnostics=tuple(each for each in outcome.diagnostics if each.rule != INCOMPLETE))

@@ -26,11 +26,11 @@ class Stored:
     def get(self, job: Job) -> Outcome | None:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
-        state, (files, diagnostics, inputs, probes, parsed, _) = entry
+        state, (files, diagnostics, inputs, probes, parsed, stumbled, _) = entry
         if state != self._state(job, inputs, probes):
             return None
         found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
-        return Outcome(*found, tuple(inputs), tuple(probes), parsed)
+        return Outcome(*found, tuple(inputs), tuple(probes), parsed, stumbled)
 
     def put(self, job: Job, outcome: Outcome) -> None:
         unlucky = outcome.errors or not outcome.inputs  # a crash or a hang names none

@@ -8,7 +8,7 @@ from functools import cache
 
 from maplint.engine.contents import Contents
 from maplint.engine.jobs import Job
-from maplint.project import discovery
+from maplint.project import discovery, templates
 
 _INSTALLED = ("/usr/local/include", "/usr/include")
 
@@ -40,12 +40,15 @@ def _listing(folder: str) -> frozenset[str]:
 
 
 def _index(root: str) -> dict[str, list[str]]:
-    """The project's files by name, those that git ignores too, and all its kernel files under `*.cl`."""
+    """The project's files by name, those that git ignores too. A template stands under the name of its header.
+
+    All kernel files stand under `*.cl` as well.
+    """
     index = defaultdict(list)
     for folder, folders, names in os.walk(root):
         is_environment = "pyvenv.cfg" in names and folder != root
         folders[:] = sorted(name for name in folders if not is_environment and not discovery.is_never_source(name))
         for name in sorted(names):
-            for key in (name, "*.cl") if name.endswith(".cl") else (name,):
+            for key in (name, "*.cl") if name.endswith(".cl") else (templates.product(name),):
                 index[key].append(f"{folder}/{name}")
     return index

@@ -15,7 +15,8 @@ from maplint.frontend.syntax import Dialect
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
 _APPLE_SDK = "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk"
 _OWN_FOLDERS = (BUILTIN_HEADERS + "/", STAND_INS + "/", VIRTUAL + "/")
-_SYSTEM_FOLDERS = ("/usr/include", "/usr/local/include", "/opt/homebrew", "/Library/Developer", "/Applications")
+_INSTALLED = ("/usr/include", "/usr/local/include")
+_SYSTEM_FOLDERS = (*_INSTALLED, "/opt/homebrew", "/Library/Developer", "/Applications")
 
 # Clang drops these with a warning, or shows no arguments. As annotations they keep their place and their values.
 ANNOTATIONS = (
@@ -109,6 +110,10 @@ class Command:
     def is_system(self, path: str) -> bool:
         """By where it lies, since `-I/usr/include/python3` does not make Python a part of the project."""
         return path.startswith(self._system)
+
+    def is_installed(self, path: str) -> bool:
+        """Whether a header was found in the system's folders for want of any flag that says where to look."""
+        return path.startswith(_INSTALLED) and self.is_system(path) and not self._values("-I", "-iquote", "-isystem")
 
     def definitions(self) -> Text:
         """The `-D` flags, written as a header."""

@@ -15,8 +15,8 @@ from maplint.frontend.lexical import Text
 from maplint.frontend.macros import Macros
 from maplint.frontend.outline import Outline
 from maplint.frontend.places import Places
-from maplint.frontend.recover import MISSING_HEADER
 from maplint.frontend.translation import Diagnostic, Span, Translation
+from maplint.frontend.uses import MISSING_HEADER
 from maplint.frontend.zones import Zones, find_zones
 
 _REFERENCES = (clang.TYPE_REF, clang.MEMBER_REF, clang.DECL_REF_EXPR, clang.MEMBER_REF_EXPR)
@@ -26,6 +26,12 @@ _TAGS = (clang.STRUCT_DECL, clang.UNION_DECL, clang.ENUM_DECL)
 def _referenced(cursors: Iterable[Cursor]) -> list[Cursor]:
     found = (clang.referenced(cursor) for cursor in cursors if cursor.kind in _REFERENCES)
     return list({cursor.declaration: cursor for cursor in found if cursor.kind <= clang.TYPEDEF_DECL}.values())
+
+
+def outside_references(function: Outline) -> list[Cursor]:
+    """The declarations that a function uses and does not hold."""
+    own = {cursor.declaration for cursor in function.cursors if cursor.kind in (clang.VAR_DECL, clang.PARM_DECL)}
+    return [cursor for cursor in _referenced(function.cursors) if cursor.declaration not in own]
 
 
 def _below(root: Cursor) -> list[Cursor]:
@@ -71,7 +77,7 @@ class Doubts:
     def rests_on_stand_in(self, declaration: Cursor) -> bool:
         key = declaration.declaration
         if key not in self._rests:
-            self._rests[key] = any(map(self.is_stand_in, self._reach([declaration])))
+            self._rests[key] = any(map(self.is_stand_in, self.reach([declaration])))
         return self._rests[key]
 
     def is_guessed(self, expression: Cursor) -> bool:
@@ -97,7 +103,7 @@ class Doubts:
         # A statement that uses a broken declaration can vanish without a word, so names count as well as references.
         names = self._macros.reached(span.text.statements[span.start : span.end])
         named = [self._globals[name] for name in sorted(names & self._globals.keys())]
-        for declaration in self._reach([function.function, *_referenced(function.cursors), *named]):
+        for declaration in self.reach([function.function, *_referenced(function.cursors), *named]):
             at = self._span(declaration)
             if error := self.error_in(at):
                 return error
@@ -110,7 +116,7 @@ class Doubts:
             return []
         found: list[str] = []
         spans = [span]
-        for declaration in self._reach(_referenced(function.cursors)):
+        for declaration in self.reach(outside_references(function)):
             if not self.is_stand_in(declaration):
                 spans.append(self._span(declaration))
             elif declaration.kind in (clang.TYPEDEF_DECL, clang.FUNCTION_DECL):
@@ -132,7 +138,7 @@ class Doubts:
 
     @cached_property
     def _guessed_macros(self) -> dict[bytes, str]:
-        found = {name.encode(): f"`{name}` is taken to expand to nothing" for name in self._guesses.decorations}
+        found = {name.encode(): f"`{name}` is not defined" for name in self._guesses.macro_names}
         for text, zones in self._zones.items():
             starts = [macro.start for macro in text.macros]
             for zone, words in zones.all:
@@ -161,7 +167,8 @@ class Doubts:
             self._spans[declaration.declaration] = span
         return span
 
-    def _reach(self, starts: list[Cursor]) -> Iterator[Cursor]:
+    def reach(self, starts: list[Cursor]) -> Iterator[Cursor]:
+        """Some declarations and all that they depend on, short of the bodies of functions."""
         seen: set[int] = set()
         rest = list(starts)
         for declaration in rest:

@@ -1,7 +1,8 @@
 """What the ladder of `recover.py` has supplied for one file, and the files that put it before clang."""
 
 import os
-from dataclasses import dataclass, field
+import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from maplint.source import encode
@@ -21,6 +22,8 @@ class Found(NamedTuple):
     path: str
     doubt: str = ""  # why it may be the wrong one
     system: bool = False
+    rival: str = ""  # the next best file of that name
+    overrides: bool = False  # it comes before a header of that name that is installed
 
 
 def forwarder(name: str, header: Found, needed: bool) -> tuple[str, bytes]:
@@ -30,30 +33,39 @@ def forwarder(name: str, header: Found, needed: bool) -> tuple[str, bytes]:
     has reported the name as missing, a header that it can find by itself comes first.
     """
     text = "#pragma clang system_header\n" * header.system + f'#include "{header.path}"\n'
-    if not needed:
+    if not needed and not header.overrides:
         text = f"#if __has_include_next(<{name}>)\n#include_next <{name}>\n#else\n{text}#endif\n"
     return f"{FORWARDS}/{name}", os.fsencode(text)
 
 
-@dataclass(slots=True)
-class Guesses:
-    foreseen: dict[str, Found] = field(default_factory=dict)  # headers that the text suggests will be missing
-    headers: dict[str, Found] = field(default_factory=dict)  # those that clang did miss
-    siblings: list[Found] = field(default_factory=list)
-    standard_headers: list[str] = field(default_factory=list)
-    symbols: list[str] = field(default_factory=list)
-    types: list[str] = field(default_factory=list)
-    decorations: list[str] = field(default_factory=list)  # such as `EXPORT`, taken to expand to nothing
-    functions: dict[str, str] = field(default_factory=dict)  # each with the type of its result
+class Guesses(NamedTuple):
+    foreseen: Mapping[str, Found] = {}  # headers that the text suggests will be missing
+    headers: Mapping[str, Found] = {}  # those that clang did miss
+    switches: Mapping[str, str] = {}  # macros that the build is taken to define
+    siblings: tuple[Found, ...] = ()
+    standard_headers: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    macros: tuple[str, ...] = ()  # as they follow `#define`: `EXPORT`, `ALIGNED(...)`, `MANGLED(name, ...) name`
+    functions: Mapping[str, str] = {}  # each with the type of its result
     version: str | None = None  # of OpenCL C
 
     @property
+    def macro_names(self) -> list[str]:
+        return [re.split(r"[( ]", definition)[0] for definition in self.macros]
+
+    @property
     def names(self) -> set[str]:
-        return {*self.symbols, *self.types, *self.decorations, *self.functions}
+        """All that is declared opaquely."""
+        return {*self.symbols, *self.types, *self.macro_names, *self.functions}
+
+    @property
+    def all_headers(self) -> dict[str, Found]:
+        return {**self.foreseen, **self.headers}
 
     @property
     def files(self) -> list[Found]:
-        return [*(self.foreseen | self.headers).values(), *self.siblings]
+        return [*self.all_headers.values(), *self.siblings]
 
     def prelude(self) -> bytes:
         """Unlike `-D`, an enumerator leaves its name in the tree, and unlike a variable it can size an array.
@@ -61,10 +73,11 @@ class Guesses:
         The values differ so that they can label the cases of one `switch`. None of them is ever used.
         """
         lines = [
+            *(f"#define {name} {value}" for name, value in self.switches.items()),
             *(f"#include <{name}>" for name in self.standard_headers),
             *(f"enum {{ {name} = {64 + 8 * number} }};" for number, name in enumerate(self.symbols)),
             *(f"typedef int {name};" for name in self.types),
-            *(f"#define {name}" for name in self.decorations),
+            *(f"#define {definition}" for definition in self.macros),
             *[_VARIADIC] * bool(self.functions),
             *(f"{result} __attribute__((overloadable)) {name}(...);" for name, result in self.functions.items()),
             *(f'#include "{sibling.path}"' for sibling in self.siblings),

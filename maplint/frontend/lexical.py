@@ -6,9 +6,12 @@ import stat
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from functools import cached_property
+from hashlib import blake2b
 from typing import NamedTuple
 
+from maplint.frontend.configure import configured
 from maplint.frontend.limits import MAX_BYTES
+from maplint.project.templates import is_template
 from maplint.source import Source
 
 NAME = re.compile(rb"[A-Za-z_$][\w$]*")
@@ -114,6 +117,19 @@ class Text:
         ]
 
     @cached_property
+    def conditionals(self) -> list[list[Line]]:
+        """The lines of each `#if` up to its `#endif`, an inner one before the one around it."""
+        closed, open_groups = [], []
+        for line in self.directives:
+            if line.word.startswith(b"if"):
+                open_groups.append([line])
+            elif open_groups and line.word.startswith((b"el", b"endif")):
+                open_groups[-1].append(line)
+                if line.word == b"endif":
+                    closed.append(open_groups.pop())
+        return closed
+
+    @cached_property
     def statements(self) -> bytes:
         """`code` with the directives blanked too."""
         code = bytearray(self.code)
@@ -123,8 +139,6 @@ class Text:
 
     @cached_property
     def digest(self) -> bytes:
-        from hashlib import blake2b  # only an editor asks, and it is slow to import
-
         return blake2b(self.source.data, digest_size=16).digest()
 
     @property
@@ -195,7 +209,10 @@ def holds_loop(code: bytes) -> bool:
 
 
 class Files:
-    """Reads files, and keeps each with what was worked out from it for as long as it does not change."""
+    """Reads files, and keeps each with what was worked out from it for as long as it does not change.
+
+    The template of a header is read as if a build had filled it in.
+    """
 
     def __init__(self) -> None:
         self._known: dict[str, tuple[object, Text]] = {}
@@ -232,5 +249,5 @@ class Files:
             if data is None:
                 with open(path, "rb") as file:
                     data = file.read(min(status.st_size, MAX_BYTES + 1))
-            known = self._known[path] = (version, Text(path, data))
+            known = self._known[path] = (version, Text(path, configured(data) if is_template(path) else data))
         return known[1]

@@ -3,6 +3,7 @@
 from maplint.facts import Failure
 
 MAX_BYTES = 32 << 20  # of a file
+MAX_SIBLING_BYTES = 256 << 10  # of a kernel file that is joined to another on a guess
 MAX_BRACKETS = 256  # open at once: clang's own limit in C
 MAX_DEPTH = 2500  # of a function's tree, where each term of a sum and each `else if` is a level
 RECURSION_LIMIT = 20 * MAX_DEPTH  # room for any layer to spend several frames on each level

@@ -1,17 +1,19 @@
 """Takes one file through the ladder to its last parse, and keeps that up to date for an editor."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 
+from maplint.frontend import intrinsics
 from maplint.frontend.brackets import Broken, broken_bodies, emptied
 from maplint.frontend.guesses import PRELUDE, VIRTUAL, Guesses
 from maplint.frontend.headers import Headers
 from maplint.frontend.lexical import Files, Text, blanked
 from maplint.frontend.limits import Unreadable, too_many_brackets
 from maplint.frontend.precompiled import Precompiled, Store, header_functions
-from maplint.frontend.recover import MAX_PARSES, MISSING_HEADER, Ladder
+from maplint.frontend.recover import MAX_PARSES, Attempt, Ladder, Step
 from maplint.frontend.survey import Survey
 from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
+from maplint.frontend.uses import CLASH, MISSING_HEADER
+from maplint.project.templates import is_template
 
 
 def _directives(text: Text) -> list[bytes]:
@@ -28,26 +30,31 @@ class Parse:
         self.command = survey.command
         self.guesses = Guesses(foreseen=survey.foreseen)
         self.precompiled: Precompiled | None = None
+        self.consulted: set[Text] = set()  # files that had a say in the guesses
         self._files = files
         self._headers = headers
         self._covered = 0  # the bytes of the main file that the precompiled header stands for
         self._broken: list[Broken] = []
         self._options = WITH_PREAMBLE if keep else 0
+        # An editor parses the headers once, and must be ready for whatever is typed.
+        self._is_light = not keep and not self.command.opencl
         if store and not self.command.opencl and not self.command.forced:
             found = store.find(self.main, self.command, self.command.arguments(None), self._overlay())
             self.precompiled, self._covered = found or (None, 0)
-        ladder = Ladder(self.main, self.command, headers, self.guesses)
+        ladder = Ladder(self.main, self.command, headers)
         self.translation = self._parse()
         for _ in range(MAX_PARSES - 1):
-            if not (self._set_broken_aside() or ladder.climb(self.translation.errors)):
+            if self._set_broken_aside():
+                self._take(Step(self.guesses))
+            elif step := self._next_step(ladder, self.translation.errors):
+                self._take(step)
+            else:
                 break
-            self.translation.close()
-            self.translation = self._parse()
         self.unlisted = self.precompiled.functions if self.precompiled else []
         if keep:
             self._prepare_updates()
         self.searched = survey.searched | ladder.searched
-        self.consulted = ladder.read
+        self.consulted |= ladder.read
         self._settled = {error.message for error in self.translation.errors}
         self.included = self._included()
         self.usable: set[bytes] = set()  # the digests of the last version's functions, which spare a look at each
@@ -76,18 +83,40 @@ class Parse:
         if not same_includes:  # to list them, libclang loads much of the preamble
             self.included = self._included()
         fresh = [error for error in self.translation.errors if error.message not in self._settled]
-        if any(error.message.startswith(("redefinition", "typedef redefinition", "conflicting")) for error in fresh):
+        if any(CLASH.match(error.message) for error in fresh):
             return not self.guesses.prelude()
-        names = {name.encode() for name in self.guesses.decorations}
+        names = {name.encode() for name in self.guesses.macro_names}
         if any(macro.name in names for macro in self.main.macros):
             return False
-        return not (fresh and Ladder(self.main, self.command, self._headers, deepcopy(self.guesses)).climb(fresh))
+        return not self._next_step(Ladder(self.main, self.command, self._headers), fresh)
+
+    def _next_step(self, ladder: Ladder, errors: Sequence[Diagnostic]) -> Step | None:
+        if not errors:
+            return None
+        project = [self.main, *(text for text in self._included() if not self.command.is_system(text.path))]
+        return ladder.next_step(Attempt(self.guesses, self.translation, errors, project))
+
+    def _take(self, step: Step) -> None:
+        before = self.guesses, self.translation, self.precompiled, self._covered
+        loser, self.guesses = self.translation, step.guesses
+        self.translation = self._parse()
+        if not step.stands(loser.errors, self.translation.errors):
+            self.consulted.update(self._included())
+            loser = self.translation
+            self.guesses, self.translation, self.precompiled, self._covered = before
+        loser.close()
 
     def _included(self) -> list[Text]:
         """Every real file that clang read, but for the main one."""
-        texts = {*self.translation.texts, *(self.precompiled.texts if self.precompiled else ())} - {self.main}
+        texts = set(self._texts(self.translation)) - {self.main}
         real = (text for text in texts if text.path and not text.path.startswith(VIRTUAL))
         return sorted(real, key=lambda text: text.path)
+
+    def _has_intrinsics(self, translation: Translation) -> bool:
+        return any(text.path == intrinsics.HEADER for text in self._texts(translation))
+
+    def _texts(self, translation: Translation) -> list[Text]:
+        return [*translation.texts, *(self.precompiled.texts if self.precompiled else ())]
 
     def _prepare_updates(self) -> None:
         """Once it has parsed again, libclang lists nothing of a preamble. Do without one where that would matter."""
@@ -109,7 +138,14 @@ class Parse:
     def _overlay(self) -> dict[str, bytes]:
         main, covered = self.main, self._covered
         data = emptied(main, self._broken) if self._broken else main.data
-        return {**self._files.unsaved, **self.guesses.overlay(), main.path: blanked(data[:covered]) + data[covered:]}
+        templates = (self._files.get(found.path) for found in self.guesses.files if is_template(found.path))
+        return {
+            **self._files.unsaved,
+            **{text.path: text.data for text in templates if text},
+            **self.guesses.overlay(),
+            **({intrinsics.HEADER: intrinsics.light_header()} if self._is_light else {}),
+            main.path: blanked(data[:covered]) + data[covered:],
+        }
 
     def _parse(self) -> Translation:
         guesses = self.guesses
@@ -130,4 +166,8 @@ class Parse:
         if any(error.message.startswith("bracket nesting level exceeded") for error in translation.errors):
             translation.close()
             raise too_many_brackets()
+        if self._is_light and intrinsics.misses_any(translation.diagnostics) and self._has_intrinsics(translation):
+            translation.close()
+            self._is_light, self.precompiled, self._covered = False, None, 0
+            return self._parse()
         return translation

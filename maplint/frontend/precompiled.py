@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from maplint.frontend import clang
+from maplint.frontend import clang, intrinsics
 from maplint.frontend.command import Command
 from maplint.frontend.guesses import FORWARDS, VIRTUAL
 from maplint.frontend.lexical import Files, Text
@@ -100,7 +100,8 @@ class Store:
         except Unreadable:
             return None
         try:
-            functions = None if translation.errors else header_functions(translation, command)
+            is_faulty = translation.errors or intrinsics.misses_any(translation.diagnostics)
+            functions = None if is_faulty else header_functions(translation, command)
             if functions is None or not translation.save(path):
                 return None
             texts = [text for text in translation.texts[1:] if not text.path.startswith(VIRTUAL)]

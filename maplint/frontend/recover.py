@@ -1,27 +1,33 @@
-"""Parsing with no configuration: read the errors, apply the first rung of the ladder that answers any, parse again.
+"""Parsing with no configuration: read the errors, take the first rung of the ladder that answers any, parse again.
 
-1. A missing header is looked for in the project, then one folder down in the system's. The C library has a
-   stand-in. One that stays missing reads as empty.
+1. A missing header is looked for, and reads as empty if it stays missing.
 2. OpenCL C 2.0 is tried where 1.2 lacks something.
-3. A kernel file gets the sibling that defines a missing name, since hosts join such files.
-4. A name of the C standard gets its header.
-5. What is still unknown is declared opaquely: a constant that the host passes with -D, a type, or a kernel's function.
+3. A header that clashes with another gives way to its namesake.
+4. A macro is defined that gets past an `#error`, or lets in a missing declaration.
+5. A kernel file gets the sibling that defines a missing name, since hosts join such files. C gets a standard header.
+6. What is still unknown is declared opaquely: a constant that the host passes with -D, a type, or a kernel's function.
+
+A guess must not make things worse. So a step that may is a trial, which stands only if it leaves fewer errors, and a
+declaration that clashes with a real one is taken back.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from maplint.frontend import libc, uses
 from maplint.frontend.command import Command
-from maplint.frontend.guesses import FORWARDS, Guesses
-from maplint.frontend.headers import ANY_KERNEL_FILE, Headers
-from maplint.frontend.lexical import NAME, Text
-from maplint.frontend.translation import Diagnostic
-from maplint.source import decode
+from maplint.frontend.guesses import FORWARDS, Found, Guesses
+from maplint.frontend.headers import Headers
+from maplint.frontend.lexical import Text
+from maplint.frontend.siblings import ANY_KERNEL_FILE
+from maplint.frontend.switches import Setting, Switches
+from maplint.frontend.translation import Diagnostic, Translation
 
-MAX_PARSES = 12
+MAX_PARSES = 16
+_MOST_FAILED_SWITCHES = 3
+_MOST_NAMES_SOUGHT = 12  # in dead branches
 
-MISSING_HEADER = re.compile(r"'(.+)' file not found")
-UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name) '(\w+)'")
 _NEEDS_VERSION_2 = re.compile(
     r"'(?:(?:work|sub)_group_\w+|get_\w*(?:sub_group|linear|enqueued)\w*|atomic_(?:u?int|u?long|float|double|flag|init"
     r"|load|store|exchange|(?:fetch|compare|work)\w+|\w+_explicit)|memory_(?:order|scope)\w*|to_(?:global|local|private)"
@@ -29,155 +35,175 @@ _NEEDS_VERSION_2 = re.compile(
     r"|changes address space|program scope variable|OpenCL C version|version 2\.0|blocks support disabled"
     r"|must reside in (?:the )?constant|cannot be declared static|read_write"
 )
-_STANDARD_NAMES = {
-    "stddef.h": re.compile(r"size_t|ptrdiff_t|wchar_t|NULL"),
-    "stdint.h": re.compile(r"u?int(?:(?:_fast|_least)?\d+|ptr|max)_t|U?INT\d+_M(?:AX|IN)|SIZE_MAX"),
-    "stdbool.h": re.compile(r"bool|true|false"),
-    "limits.h": re.compile(r"CHAR_BIT|U?(?:CHAR|SHRT|INT|L?LONG)_M(?:AX|IN)"),
-    "float.h": re.compile(r"(?:FLT|DBL)_(?:MAX|MIN|EPSILON)"),
-    "stdio.h": re.compile(r"FILE|EOF|std(?:in|out|err)"),
-}
-_CONSTANT = re.compile(r"[A-Z_][A-Z0-9_]*")
-_CALLED = re.compile(rb"\w+\s*\(")
-_DECLARES = re.compile(rb"\w+(?:\s+[A-Za-z_]|[\s*]+\)|\s*\*[\s*]*(?:(?:const|restrict)\b|\w+\s*[=;,\[]))")
-_STARTS_STATEMENT = re.compile(rb"(?:[;{}]|\bfor\s*\()\s*\Z")
-_CAST = re.compile(rb"\w+(?:\s*\*[\s*]*\)|\s*\)\s*[\w(])")
-_NOT_BEFORE_CAST = re.compile(rb"(?:(?<!return)(?<=[\w\])])\s*\(|[^(\s])\s*\Z")
-_DECORATES = re.compile(
-    rb"\w+\s+(?:(?:void|char|short|int|long|float|double|unsigned|signed|struct|union|enum)\b"
-    rb"|(?:(?:const|static|inline|extern)\s+)*+\w+[\s*]+[A-Za-z_])"
-)
-_SWIZZLED_SCALAR = "member reference base type 'float' is not a structure or union"
-_SHORT_VECTOR = "vector component access exceeds type"
-_SHORT_LITERAL = "too few elements in vector initialization"
+_NO_MEMBER = re.compile(r"no member named '(\w+)'")
 _WIDER = {"float": "float2", "float2": "float4", "float4": "float8", "float8": "float16"}
 
 
-def _around(error: Diagnostic) -> tuple[bytes, bytes]:
-    """The code just before the token that an error points at, and that from there on."""
-    text, offset = error.written
-    return text.code[max(offset - 200, 0) : offset], text.code[offset : offset + 200]
+_Switch = tuple[Setting, Diagnostic | None]  # with the `#error` that it is meant for
 
 
-def _names_type(error: Diagnostic) -> bool:
-    before, after = _around(error)
-    if error.message.startswith("unknown type"):
-        return True
-    if _CAST.match(after) and not _NOT_BEFORE_CAST.search(before):
-        return True
-    return bool(_DECLARES.match(after) and _STARTS_STATEMENT.search(before))
+class Step(NamedTuple):
+    guesses: Guesses
+    is_trial: bool = False
+    clears: Diagnostic | None = None  # an `#error`. Past one, more errors may show, and yet the step is the right one.
+
+    def stands(self, before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> bool:
+        return not self.is_trial or len(after) < len(before) or bool(self.clears and self.clears not in after)
 
 
-def _callee_before(code: bytes) -> str:
-    """The name in the `name(...)` at the end of some code."""
-    depth = 0
-    for index in range(len(code) - 1, -1, -1):
-        depth += (code[index] == ord(")")) - (code[index] == ord("("))
-        if not depth and code[index] == ord("("):
-            name = re.search(rb"(\w+)\s*\Z", code[:index])
-            return name[1].decode() if name else ""
-    return ""
+class Attempt(NamedTuple):
+    """A parse, as the ladder sees it."""
+
+    guesses: Guesses
+    translation: Translation
+    errors: Sequence[Diagnostic]
+    project: Sequence[Text]  # the project's files that it read
 
 
 class Ladder:
-    """Without `headers`, it only chooses the version of OpenCL C."""
+    """For one file. Without `headers`, it only chooses the version of OpenCL C."""
 
-    def __init__(self, main: Text, command: Command, headers: Headers | None, guesses: Guesses) -> None:
+    def __init__(self, main: Text, command: Command, headers: Headers | None) -> None:
         self._main = main
         self._command = command
         self._headers = headers
-        self.guesses = guesses
         self.searched: set[str] = set()
         self.read: set[Text] = set()
-        self._errors_in_version_1: int | None = None
+        self._tried: list[object] = []  # no step is offered twice
+        self._switched: list[Setting] = []  # each with those that stood at the time
 
-    def climb(self, errors: Sequence[Diagnostic]) -> bool:
-        """Whether a rung answered an error, so that another parse is due."""
-        if not self._headers:
-            return self._choose_version(errors)
-        unknown: dict[str, list[Diagnostic]] = {}
-        for error in errors:
-            if (name := UNKNOWN_NAME.match(error.message)) and name[1] not in self.guesses.names:
-                unknown.setdefault(name[1], []).append(error)
+    def next_step(self, attempt: Attempt) -> Step | None:
+        guesses, errors, headers = attempt.guesses, attempt.errors, self._headers
+        if not headers:
+            return self._choose_version(guesses, errors)
+        unknown = {name: found for name, found in uses.unknown_names(errors).items() if name not in self._tried}
         return (
-            self._find_headers(errors, self._headers)
-            or self._choose_version(errors)
-            or (self._find_siblings(unknown, self._headers) if self._command.opencl else self._add_standard(unknown))
-            or self._declare(unknown)
-            or self._widen_results(errors)
+            self._find_headers(guesses, errors, headers)
+            or self._choose_version(guesses, errors)
+            or self._take_back(guesses, errors)
+            or self._swap_namesake(guesses, errors)
+            or self._switch(attempt, unknown)
+            or self._find_siblings(guesses, unknown, headers)
+            or self._add_standard(guesses, unknown)
+            or self._define_strays(guesses, errors)
+            or self._declare(guesses, unknown)
+            or self._widen_results(guesses, errors)
         )
 
-    def _find_headers(self, errors: Sequence[Diagnostic], headers: Headers) -> bool:
-        known = self.guesses.headers
-        count = len(known)
+    def _is_new(self, idea: object) -> bool:
+        is_new = idea not in self._tried
+        self._tried += [idea] * is_new
+        return is_new
+
+    def _find_headers(self, guesses: Guesses, errors: Sequence[Diagnostic], headers: Headers) -> Step | None:
+        fresh = {}
         for error in errors:
-            missing = MISSING_HEADER.match(error.message)
-            if missing and missing[1] not in known and not error.at.text.path.startswith(FORWARDS):
+            missing = uses.MISSING_HEADER.match(error.message)
+            if missing and missing[1] not in guesses.headers and not error.at.text.path.startswith(FORWARDS):
                 self.searched.add(missing[1])
-                if found := headers.locate(missing[1], self._main.folder, self._command.opencl):
-                    known[missing[1]] = found
-        return len(known) > count
+                if found := headers.locate(missing[1], error.at.text, self._main, self._command.opencl):
+                    fresh[missing[1]] = found
+        return Step(guesses._replace(headers={**guesses.headers, **fresh})) if fresh else None
 
-    def _choose_version(self, errors: Sequence[Diagnostic]) -> bool:
-        guesses = self.guesses
-        if self._errors_in_version_1 is not None:
-            is_worse = len(errors) >= self._errors_in_version_1
-            self._errors_in_version_1 = None
-            if is_worse:
-                guesses.version = "CL1.2"
-            return is_worse
-        if not self._command.opencl or self._command.fixes_version or guesses.version:
-            return False
-        if any(_NEEDS_VERSION_2.search(error.message) for error in errors):
-            guesses.version, self._errors_in_version_1 = "CL2.0", len(errors)
-        return bool(guesses.version)
+    def _choose_version(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        if not self._command.opencl or self._command.fixes_version:
+            return None
+        if any(_NEEDS_VERSION_2.search(error.message) for error in errors) and self._is_new("CL2.0"):
+            return Step(guesses._replace(version="CL2.0"), is_trial=True)
+        return None
 
-    def _find_siblings(self, unknown: dict[str, list[Diagnostic]], headers: Headers) -> bool:
-        siblings = self.guesses.siblings
-        count = len(siblings)
-        for name, errors in unknown.items():
-            if _CALLED.match(_around(errors[0])[1]) or _names_type(errors[0]):
+    @staticmethod
+    def _take_back(guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        """A name can seem unknown only because an earlier error broke its declaration."""
+        clashing = {uses.name_at(error) for error in errors if uses.CLASH.match(error.message)}
+        symbols, types = (tuple(n for n in names if n not in clashing) for names in (guesses.symbols, guesses.types))
+        fewer = guesses._replace(symbols=symbols, types=types)
+        return Step(fewer) if fewer != guesses else None
+
+    def _swap_namesake(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        clashing = {error.at.text.path for error in errors if uses.CLASH.match(error.message)}
+        for name, found in guesses.all_headers.items() if clashing else ():
+            if found.rival and not clashing.isdisjoint((found.path, found.rival)) and self._is_new(found):
+                rival = Found(found.rival, found.doubt)
+                return Step(guesses._replace(headers={**guesses.headers, name: rival}), is_trial=True)
+        return None
+
+    def _switch(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
+        guesses = attempt.guesses
+        failed = [setting for setting in self._switched if not setting.items() <= guesses.switches.items()]
+        for setting, stop in self._settings(attempt, unknown) if len(failed) < _MOST_FAILED_SWITCHES else ():
+            switches = {**setting, **guesses.switches}
+            if switches != guesses.switches and switches not in self._switched:
+                self._switched.append(switches)
+                return Step(guesses._replace(switches=switches), is_trial=True, clears=stop)
+        return None
+
+    def _settings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Iterator[_Switch]:
+        """The likeliest first."""
+        errors = attempt.errors
+        stops = [error for error in errors if uses.is_error_directive(error) and error.at.text in attempt.project]
+        # A kernel's constant is better left a symbol, for what holds of every value needs no guess.
+        names = [name for name, found in unknown.items() if not self._command.opencl or uses.names_type(found[0])]
+        names = [name for name in names if not uses.decorates(unknown[name])]
+        names += [member[1] for error in errors if (member := _NO_MEMBER.match(error.message))]
+        calls = {call[1] for item in attempt.translation.diagnostics if (call := uses.UNDECLARED_CALL.match(item[0]))}
+        names += [name for error in errors if calls for name in uses.names_beside(error) if name in calls]
+        # A project may define what it takes the system to lack.
+        clashes = [error.at for error in errors if uses.CLASH.match(error.message) and error.at.text in attempt.project]
+        if stops or names or clashes:
+            switches = Switches(attempt.translation, attempt.project)
+            yield switches.of_configure(any("config" in name for name in attempt.guesses.all_headers)), None
+            for stop in stops:
+                yield from ((setting, stop) for setting in switches.against(stop.at))
+            for clash in clashes:
+                yield from ((each, None) for each in switches.against(clash) if "HAVE_" in "".join(each))
+            for name in list(dict.fromkeys(names))[:_MOST_NAMES_SOUGHT]:
+                yield from ((setting, None) for setting in switches.declaring(name))
+
+    def _find_siblings(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]], headers: Headers) -> Step | None:
+        siblings = list(guesses.siblings)
+        for name, (error, *_) in unknown.items() if self._command.opencl else ():
+            if uses.is_called(error) or uses.names_type(error):
                 self.searched.add(ANY_KERNEL_FILE)
-                found = headers.sibling(name, self._main, self.read)
-                if found and '"' not in found.path and all(found.path != sibling.path for sibling in siblings):
+                found = headers.siblings.defining(name, self._main, self.read)
+                if found and self._is_new(found.path):
                     # What a sibling needs goes before it.
-                    paths = [sibling.path for sibling in siblings]
-                    user = errors[0].at.text.path
+                    paths, user = [sibling.path for sibling in siblings], error.at.text.path
                     siblings.insert(paths.index(user) if user in paths else len(paths), found)
-        return len(siblings) > count
+        return Step(guesses._replace(siblings=tuple(siblings))) if len(siblings) > len(guesses.siblings) else None
 
-    def _add_standard(self, unknown: dict[str, list[Diagnostic]]) -> bool:
-        added = self.guesses.standard_headers
+    def _add_standard(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]]) -> Step | None:
         needed = [
             header
-            for header, names in _STANDARD_NAMES.items()
-            if header not in added and any(map(names.fullmatch, unknown))
+            for header, names in libc.DECLARES.items()
+            if not self._command.opencl and any(map(names.fullmatch, unknown)) and self._is_new(header)
         ]
-        added += needed
-        return bool(needed)
+        return Step(guesses._replace(standard_headers=(*guesses.standard_headers, *needed))) if needed else None
 
-    def _declare(self, unknown: dict[str, list[Diagnostic]]) -> bool:
-        guesses = self.guesses
-        count = len(guesses.names)
+    def _define_strays(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        strays = uses.stray_macros(errors)
+        if strays and self._is_new(strays):
+            return Step(guesses._replace(macros=(*guesses.macros, *strays)), is_trial=True)
+        return None
+
+    def _declare(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]]) -> Step | None:
+        more = guesses
         for name, errors in unknown.items():
-            uses = [_around(error)[1] for error in errors]
-            if any(map(_names_type, errors)):
-                (guesses.decorations if all(map(_DECORATES.match, uses)) else guesses.types).append(name)
-            elif _CALLED.match(uses[0]):
+            if any(map(uses.names_type, errors)):
+                if uses.decorates(errors):
+                    more = more._replace(macros=(*more.macros, name))
+                else:
+                    more = more._replace(types=(*more.types, name))
+            elif uses.is_called(errors[0]):
                 if self._command.opencl:
-                    guesses.functions[name] = "float"
-            elif _CONSTANT.fullmatch(name):
-                guesses.symbols.append(name)
-        return len(guesses.names) > count
+                    more = more._replace(functions={**more.functions, name: "float"})
+            elif uses.CONSTANT.fullmatch(name):
+                more = more._replace(symbols=(*more.symbols, name))
+        self._tried += more.names - guesses.names
+        return Step(more) if more != guesses else None
 
-    def _widen_results(self, errors: Sequence[Diagnostic]) -> bool:
-        """A guessed function whose result is swizzled, or fills several lanes, gives a vector."""
-        functions = self.guesses.functions
-        swizzled = [error for error in errors if error.message.startswith((_SWIZZLED_SCALAR, _SHORT_VECTOR))]
-        names = {_callee_before(_around(error)[0].rstrip(b". \t\r\n")) for error in swizzled}
-        for error in errors:
-            if error.message.startswith(_SHORT_LITERAL):
-                names.update(map(decode, NAME.findall(_around(error)[1].partition(b";")[0])))
-        wider = {name: _WIDER[functions[name]] for name in names if functions.get(name) in _WIDER}
-        functions.update(wider)
-        return bool(wider)
+    @staticmethod
+    def _widen_results(guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        functions = guesses.functions
+        wider = {name: _WIDER[functions[name]] for name in uses.too_narrow(errors) if functions.get(name) in _WIDER}
+        return Step(guesses._replace(functions={**functions, **wider})) if wider else None

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from maplint.frontend.command import BUILTIN_HEADERS, Command
 from maplint.frontend.guesses import Found
-from maplint.frontend.headers import Headers
+from maplint.frontend.headers import Headers, is_own_name
 from maplint.frontend.lexical import Files, Include, Text
 from maplint.frontend.macros import Macros
 from maplint.frontend.translation import normalised
@@ -85,7 +85,7 @@ class Survey:
             for include in includer.includes:
                 if not include.name:
                     self._opaque = True
-                elif text := self._resolve(include, includer) or self._search(include.name):
+                elif text := self._find(include, includer):
                     if self.command.is_system(text.path):
                         self._system[text] = None
                     elif text not in self.project:
@@ -101,10 +101,17 @@ class Survey:
                 return text
         return None
 
-    def _search(self, name: str) -> Text | None:
+    def _find(self, include: Include, includer: Text) -> Text | None:
+        name, headers = include.name, self._headers
+        text = self._resolve(include, includer)
+        if text and not (self.command.is_installed(text.path) and headers and is_own_name(include)):
+            return text
         self.searched.add(name)
-        found = self._headers.locate(name, self.main.folder, self.command.opencl) if self._headers else None
-        if not found:
-            return None
-        self.foreseen[name] = found
-        return self._files.get(found.path)
+        if headers and name not in self.foreseen:
+            if text:
+                found = headers.instead_of_installed(name, includer, self.main)
+            else:
+                found = headers.locate(name, includer, self.main, self.command.opencl)
+            if found:
+                self.foreseen[name] = found
+        return self._files.get(self.foreseen[name].path) if name in self.foreseen else text

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from maplint.facts import Skipped
 from maplint.frontend import clang, syntax
 from maplint.frontend.command import Command
 from maplint.frontend.declarations import Declarations, Function
+from maplint.frontend.digests import Digests
 from maplint.frontend.doubts import Doubts
 from maplint.frontend.headers import Headers
+from maplint.frontend.identities import Identities
 from maplint.frontend.lexical import NAME, Files, Text
 from maplint.frontend.limits import RECURSION_LIMIT, Unreadable, check_text
 from maplint.frontend.macros import Macros
@@ -21,13 +22,10 @@ from maplint.frontend.parsing import Parse
 from maplint.frontend.places import Places
 from maplint.frontend.pragmas import Pragmas
 from maplint.frontend.precompiled import Store
-from maplint.frontend.skipping import skipped_function, vanished_functions
+from maplint.frontend.skipping import Explainer, LeftOut
 from maplint.frontend.survey import Library, Survey
 from maplint.frontend.translation import Span
-from maplint.source import Source, encode
-
-if TYPE_CHECKING:
-    from maplint.frontend.digests import Digests
+from maplint.source import Place, Source, encode
 
 __all__ = ["Parser", "Unit", "Unreadable"]
 
@@ -39,16 +37,19 @@ class Unit:
 
     functions: those of the file and of the project's headers that hold a loop or are kernels, and have a body.
     skipped: those that would be among them but for an error.
+    culprits: by the place of a skipped function, the header that is missing or at fault, if one is.
     inputs: every real file that the result depends on, the main one first.
     probes: the names, without folders, of the files that were searched for. `*.cl` stands for any kernel file.
     """
 
     parsed = False
+    stumbled = False  # some of its own code was left out, or names had to be made up
 
     def __init__(self, survey: Survey, texts: Sequence[Text], searched: set[str]) -> None:
         self.dialect = survey.command.dialect
         self.functions: Sequence[syntax.Function] = ()
         self.skipped: Sequence[Skipped] = ()
+        self.culprits: Mapping[Place, str] = {}
         self._texts = {text.path: text for text in (survey.main, *texts)}
         self.inputs: Sequence[str] = list(self._texts)
         self.probes: Sequence[str] = sorted({os.path.basename(name) for name in searched})
@@ -60,6 +61,10 @@ class Unit:
     def digest(self, function: syntax.Function) -> bytes:
         """Changes whenever the facts of one of `functions` could, apart from a shift of lines."""
         raise KeyError(function.name)
+
+    def identity(self, function: syntax.Function) -> bytes | None:
+        """The same in two units only if one of `functions` has the same facts in both."""
+        return None
 
     def extents(self) -> dict[str, range]:
         """The lines of each function of the main file, with loops or not."""
@@ -79,6 +84,7 @@ class _Parsed(Unit):
         places = Places(translation)
         doubts = Doubts(translation, parse.diagnostics, parse.guesses, self._macros, places)
         self._declarations = Declarations(translation, command, places, doubts, Pragmas(translation, self._macros))
+        self._identities = Identities(self._declarations)
         self._definitions = [
             (places.outer_span(cursor), cursor)
             for cursor in clang.function_definitions(translation.handle)
@@ -86,10 +92,16 @@ class _Parsed(Unit):
         ]
         listed = {span for span, _ in self._definitions}
         self._unlisted = [(span, name) for span, name in parse.unlisted if span not in listed]
-        self.functions, self.skipped = self._sorted_out(doubts)
+        self.functions, left_out = self._sorted_out(doubts, Explainer(parse.diagnostics, parse.guesses, project))
+        self.skipped = [each.skipped for each in left_out]
+        self.culprits = {each.skipped.place: each.culprit for each in reversed(left_out)}
+        self.stumbled = bool(parse.guesses.names) or any(each.place.path == parse.main.path for each in self.skipped)
 
     def digest(self, function: syntax.Function) -> bytes:
         return self._digests.of(encode(function.name))
+
+    def identity(self, function: syntax.Function) -> bytes | None:
+        return self._identities.of(function) if isinstance(function, Function) else None
 
     def extents(self) -> dict[str, range]:
         main = self._parse.main
@@ -100,9 +112,7 @@ class _Parsed(Unit):
         }
 
     @cached_property
-    def _digests(self) -> "Digests":
-        from maplint.frontend.digests import Digests  # only an editor asks, and hashlib is slow to import
-
+    def _digests(self) -> Digests:
         parse = self._parse
         named = [(encode(clang.spelling(cursor)), span) for span, cursor in self._definitions]
         named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
@@ -128,7 +138,7 @@ class _Parsed(Unit):
         """Whether it holds a loop or is a kernel, and has a body."""
         return bool(function.kernel or function.outline.loops) and not function.fault
 
-    def _sorted_out(self, doubts: Doubts) -> tuple[list[syntax.Function], list[Skipped]]:
+    def _sorted_out(self, doubts: Doubts, explainer: Explainer) -> tuple[list[syntax.Function], list[LeftOut]]:
         parse = self._parse
         siblings = {sibling.path for sibling in parse.guesses.siblings}
         functions: list[syntax.Function] = []
@@ -145,12 +155,12 @@ class _Parsed(Unit):
             # An error may have taken the loop out of the tree.
             vanished = has_errors and self._macros.holds_loop(text.statements[start:end])
             if (function.kernel or function.outline.loops or vanished) and function.fault:
-                skipped.append(skipped_function(function, function.fault, parse.diagnostics))
+                skipped.append(explainer.function(function, function.fault))
         spans = [span for span, _ in (*self._definitions, *self._unlisted)]
-        for lost in vanished_functions(parse.translation, spans, doubts):
-            if lost.place.path not in siblings and not parse.command.is_system(lost.place.path):
+        for lost in explainer.vanished(parse.translation, spans, doubts):
+            if lost.skipped.place.path not in siblings and not parse.command.is_system(lost.skipped.place.path):
                 skipped.append(lost)
-        return functions, sorted(skipped, key=lambda item: item.place)
+        return functions, sorted(skipped, key=lambda item: item.skipped.place)
 
 
 class Parser:

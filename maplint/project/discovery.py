@@ -43,7 +43,7 @@ def is_forced_out(path: str, workspace: Workspace) -> bool:
     return workspace.settings(path).force_exclude and workspace.excluded(path, os.path.isdir(path))
 
 
-def walk(top: str, workspace: Workspace, *, strict: bool = True) -> Iterator[str]:
+def walk(top: str, workspace: Workspace, *, strict: bool = True, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[str]:
     """The sources under a folder. Links to folders are not followed. Unless strict, unreadable folders are passed."""
     outer = _ignored_above(top)
     # A folder that was asked for by name is wanted, though git ignores it.
@@ -64,7 +64,7 @@ def walk(top: str, workspace: Workspace, *, strict: bool = True) -> Iterator[str
         inherited = workspace.folder_settings(top).exclude
         for name, entry in sorted(entries.items()):
             is_folder = entry.is_dir(follow_symlinks=False)
-            if not (is_folder or name.endswith(SUFFIXES)) or is_never_source(name):
+            if not (is_folder or name.endswith(suffixes)) or is_never_source(name):
                 continue
             if any(patterns.picks(each, entry.path, is_folder) for each in (ignored, excluded, inherited)):
                 continue

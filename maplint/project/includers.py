@@ -3,28 +3,38 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterator
 
-_INCLUDE = re.compile(rb'include[ \t]*["<](?:[^">\n]{0,200}/)?([^">/\n]{1,200})[">]')
+from maplint.project.discovery import is_header
+from maplint.project.templates import product
+
+_INCLUDE = re.compile(rb'include[ \t]*["<]([^">\n]{1,400})[">]')
 
 
 class Includers:
-    def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
-        self._direct: dict[str, list[str]] = defaultdict(list)
+    def __init__(self, files: Collection[str], read: Callable[[str], bytes]) -> None:
+        self._files = files
+        self._mentions: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for path in files:
-            for name in set(_INCLUDE.findall(read(path))):
-                self._direct[os.fsdecode(name)].append(path)
+            for name in map(os.fsdecode, set(_INCLUDE.findall(read(path)))):
+                self._mentions[os.path.basename(name)].append((path, name))
 
     def of(self, path: str) -> list[str]:
         """The files that include it, directly or not: the nearest first, and its namesake before the others."""
         found, pending = {path}, [path]
         while pending:
-            fresh = set(self._direct.get(os.path.basename(pending.pop()), ())) - found
+            fresh = set(self._direct(pending.pop())) - found
             found |= fresh
             pending += fresh
         stem = os.path.splitext(path)[0]
 
         def distance(other: str) -> tuple[bool, int, str]:
-            return os.path.splitext(other)[0] != stem, -len(os.path.commonpath([path, other])), other
+            return os.path.splitext(other)[0] != stem, -len(os.path.commonpath([os.path.abspath(path), other])), other
 
         return sorted(found - {path}, key=distance)
+
+    def _direct(self, path: str) -> Iterator[str]:
+        for includer, name in self._mentions.get(os.path.basename(product(path)), ()):
+            beside = os.path.normpath(os.path.join(os.path.dirname(includer), name))
+            if is_header(path) or beside == path or beside not in self._files:
+                yield includer
