@@ -37,6 +37,7 @@ _COMMON = (
 _C = ("-x", "c", "-D_OPENMP=201511", "-idirafter", STAND_INS)
 _OPENCL = (
     *("-x", "cl", "--target=spir64", "-D__OPENCL_VERSION__=__OPENCL_C_VERSION__"),  # a driver defines it, not clang
+    "-nostdlibinc",  # the host's headers are not for a device
     *(f'-D{macro}(...)=annotate("{name}",__VA_ARGS__)' for name in ANNOTATIONS for macro in (name, f"__{name}__")),
 )
 _PAIRED = ("-I", "-D", "-U", "-isystem", "-iquote", "-idirafter", "-include", "-isysroot", "--sysroot", "-target", "-x")

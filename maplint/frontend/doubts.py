@@ -13,10 +13,10 @@ from maplint.frontend.clang import Cursor
 from maplint.frontend.guesses import PRELUDE, Guesses
 from maplint.frontend.lexical import Text
 from maplint.frontend.macros import Macros
+from maplint.frontend.messages import MISSING_HEADER
 from maplint.frontend.outline import Outline
 from maplint.frontend.places import Places
 from maplint.frontend.translation import Diagnostic, Span, Translation
-from maplint.frontend.uses import MISSING_HEADER
 from maplint.frontend.zones import Zones, find_zones
 
 _REFERENCES = (clang.TYPE_REF, clang.MEMBER_REF, clang.DECL_REF_EXPR, clang.MEMBER_REF_EXPR)

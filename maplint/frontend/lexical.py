@@ -9,7 +9,6 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import NamedTuple
 
-from maplint.frontend.configure import configured
 from maplint.frontend.limits import MAX_BYTES
 from maplint.project.templates import is_template
 from maplint.source import Source
@@ -208,6 +207,14 @@ def holds_loop(code: bytes) -> bool:
     return bool(LOOP.search(code) or KERNEL.search(code))
 
 
+def _as_built(path: str, data: bytes) -> bytes:
+    if not is_template(path):
+        return data
+    from maplint.frontend.configure import configured  # seldom needed, and slow to import
+
+    return configured(data)
+
+
 class Files:
     """Reads files, and keeps each with what was worked out from it for as long as it does not change.
 
@@ -249,5 +256,5 @@ class Files:
             if data is None:
                 with open(path, "rb") as file:
                     data = file.read(min(status.st_size, MAX_BYTES + 1))
-            known = self._known[path] = (version, Text(path, configured(data) if is_template(path) else data))
+            known = self._known[path] = (version, Text(path, _as_built(path, data)))
         return known[1]

@@ -4,6 +4,8 @@ from maplint.facts import Failure
 
 MAX_BYTES = 32 << 20  # of a file
 MAX_SIBLING_BYTES = 256 << 10  # of a kernel file that is joined to another on a guess
+MAX_PARSES = 16  # of one file, in search of what its flags lack
+MAX_ERROR_KINDS = 100  # different errors in headers that miss another; past it, guessing is given up
 MAX_BRACKETS = 256  # open at once: clang's own limit in C
 MAX_DEPTH = 2500  # of a function's tree, where each term of a sum and each `else if` is a level
 RECURSION_LIMIT = 20 * MAX_DEPTH  # room for any layer to spend several frames on each level

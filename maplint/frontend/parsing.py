@@ -1,19 +1,23 @@
 """Takes one file through the ladder to its last parse, and keeps that up to date for an editor."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from maplint.frontend import intrinsics
 from maplint.frontend.brackets import Broken, broken_bodies, emptied
 from maplint.frontend.guesses import PRELUDE, VIRTUAL, Guesses
 from maplint.frontend.headers import Headers
 from maplint.frontend.lexical import Files, Text, blanked
-from maplint.frontend.limits import Unreadable, too_many_brackets
+from maplint.frontend.limits import MAX_PARSES, Unreadable, too_many_brackets
+from maplint.frontend.messages import CLASH, MISSING_HEADER
 from maplint.frontend.precompiled import Precompiled, Store, header_functions
-from maplint.frontend.recover import MAX_PARSES, Attempt, Ladder, Step
+from maplint.frontend.steps import Attempt, Step
 from maplint.frontend.survey import Survey
 from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
-from maplint.frontend.uses import CLASH, MISSING_HEADER
 from maplint.project.templates import is_template
+
+if TYPE_CHECKING:
+    from maplint.frontend.recover import Ladder
 
 
 def _directives(text: Text) -> list[bytes]:
@@ -41,20 +45,13 @@ class Parse:
         if store and not self.command.opencl and not self.command.forced:
             found = store.find(self.main, self.command, self.command.arguments(None), self._overlay())
             self.precompiled, self._covered = found or (None, 0)
-        ladder = Ladder(self.main, self.command, headers)
+        self.searched = set(survey.searched)
         self.translation = self._parse()
-        for _ in range(MAX_PARSES - 1):
-            if self._set_broken_aside():
-                self._take(Step(self.guesses))
-            elif step := self._next_step(ladder, self.translation.errors):
-                self._take(step)
-            else:
-                break
+        if self.translation.errors:
+            self._climb()
         self.unlisted = self.precompiled.functions if self.precompiled else []
         if keep:
             self._prepare_updates()
-        self.searched = survey.searched | ladder.searched
-        self.consulted |= ladder.read
         self._settled = {error.message for error in self.translation.errors}
         self.included = self._included()
         self.usable: set[bytes] = set()  # the digests of the last version's functions, which spare a look at each
@@ -88,13 +85,29 @@ class Parse:
         names = {name.encode() for name in self.guesses.macro_names}
         if any(macro.name in names for macro in self.main.macros):
             return False
-        return not self._next_step(Ladder(self.main, self.command, self._headers), fresh)
+        return not (fresh and self._ladder().next_step(self._attempt(fresh)))
 
-    def _next_step(self, ladder: Ladder, errors: Sequence[Diagnostic]) -> Step | None:
-        if not errors:
-            return None
+    def _ladder(self) -> "Ladder":
+        from maplint.frontend.recover import Ladder  # most files need none, and it is slow to import
+
+        return Ladder(self.main, self.command, self._headers)
+
+    def _climb(self) -> None:
+        ladder = self._ladder()
+        for _ in range(MAX_PARSES - 1):
+            errors = self.translation.errors
+            if self._set_broken_aside():
+                self._take(Step(self.guesses))
+            elif errors and (step := ladder.next_step(self._attempt(errors))):
+                self._take(step)
+            else:
+                break
+        self.searched |= ladder.searched
+        self.consulted |= ladder.read
+
+    def _attempt(self, errors: Sequence[Diagnostic]) -> Attempt:
         project = [self.main, *(text for text in self._included() if not self.command.is_system(text.path))]
-        return ladder.next_step(Attempt(self.guesses, self.translation, errors, project))
+        return Attempt(self.guesses, self.translation, errors, project)
 
     def _take(self, step: Step) -> None:
         before = self.guesses, self.translation, self.precompiled, self._covered

@@ -4,7 +4,8 @@
 2. OpenCL C 2.0 is tried where 1.2 lacks something.
 3. A header that clashes with another gives way to its namesake.
 4. A macro is defined that gets past an `#error`, or lets in a missing declaration.
-5. A kernel file gets the sibling that defines a missing name, since hosts join such files. C gets a standard header.
+5. A kernel file gets the sibling that defines a missing name, since hosts join such files. A name of the C
+   standard gets its header.
 6. What is still unknown is declared opaquely: a constant that the host passes with -D, a type, or a kernel's function.
 
 A guess must not make things worse. So a step that may is a trial, which stands only if it leaves fewer errors, and a
@@ -13,18 +14,18 @@ declaration that clashes with a real one is taken back.
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from maplint.frontend import libc, uses
 from maplint.frontend.command import Command
 from maplint.frontend.guesses import FORWARDS, Found, Guesses
 from maplint.frontend.headers import Headers
 from maplint.frontend.lexical import Text
+from maplint.frontend.messages import CLASH, MISSING_HEADER, UNDECLARED_CALL, is_error_directive, ruinous_header
 from maplint.frontend.siblings import ANY_KERNEL_FILE
+from maplint.frontend.steps import Attempt, Step
 from maplint.frontend.switches import Setting, Switches
-from maplint.frontend.translation import Diagnostic, Translation
+from maplint.frontend.translation import Diagnostic
 
-MAX_PARSES = 16
 _MOST_FAILED_SWITCHES = 3
 _MOST_NAMES_SOUGHT = 12  # in dead branches
 
@@ -40,24 +41,6 @@ _WIDER = {"float": "float2", "float2": "float4", "float4": "float8", "float8": "
 
 
 _Switch = tuple[Setting, Diagnostic | None]  # with the `#error` that it is meant for
-
-
-class Step(NamedTuple):
-    guesses: Guesses
-    is_trial: bool = False
-    clears: Diagnostic | None = None  # an `#error`. Past one, more errors may show, and yet the step is the right one.
-
-    def stands(self, before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> bool:
-        return not self.is_trial or len(after) < len(before) or bool(self.clears and self.clears not in after)
-
-
-class Attempt(NamedTuple):
-    """A parse, as the ladder sees it."""
-
-    guesses: Guesses
-    translation: Translation
-    errors: Sequence[Diagnostic]
-    project: Sequence[Text]  # the project's files that it read
 
 
 class Ladder:
@@ -77,9 +60,11 @@ class Ladder:
         if not headers:
             return self._choose_version(guesses, errors)
         unknown = {name: found for name, found in uses.unknown_names(errors).items() if name not in self._tried}
+        step = self._find_headers(guesses, errors, headers)
+        if step or ruinous_header(errors, self._main):
+            return step
         return (
-            self._find_headers(guesses, errors, headers)
-            or self._choose_version(guesses, errors)
+            self._choose_version(guesses, errors)
             or self._take_back(guesses, errors)
             or self._swap_namesake(guesses, errors)
             or self._switch(attempt, unknown)
@@ -98,7 +83,7 @@ class Ladder:
     def _find_headers(self, guesses: Guesses, errors: Sequence[Diagnostic], headers: Headers) -> Step | None:
         fresh = {}
         for error in errors:
-            missing = uses.MISSING_HEADER.match(error.message)
+            missing = MISSING_HEADER.match(error.message)
             if missing and missing[1] not in guesses.headers and not error.at.text.path.startswith(FORWARDS):
                 self.searched.add(missing[1])
                 if found := headers.locate(missing[1], error.at.text, self._main, self._command.opencl):
@@ -115,13 +100,13 @@ class Ladder:
     @staticmethod
     def _take_back(guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
         """A name can seem unknown only because an earlier error broke its declaration."""
-        clashing = {uses.name_at(error) for error in errors if uses.CLASH.match(error.message)}
+        clashing = {uses.name_at(error) for error in errors if CLASH.match(error.message)}
         symbols, types = (tuple(n for n in names if n not in clashing) for names in (guesses.symbols, guesses.types))
         fewer = guesses._replace(symbols=symbols, types=types)
         return Step(fewer) if fewer != guesses else None
 
     def _swap_namesake(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
-        clashing = {error.at.text.path for error in errors if uses.CLASH.match(error.message)}
+        clashing = {error.at.text.path for error in errors if CLASH.match(error.message)}
         for name, found in guesses.all_headers.items() if clashing else ():
             if found.rival and not clashing.isdisjoint((found.path, found.rival)) and self._is_new(found):
                 rival = Found(found.rival, found.doubt)
@@ -141,15 +126,15 @@ class Ladder:
     def _settings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Iterator[_Switch]:
         """The likeliest first."""
         errors = attempt.errors
-        stops = [error for error in errors if uses.is_error_directive(error) and error.at.text in attempt.project]
+        stops = [error for error in errors if is_error_directive(error) and error.at.text in attempt.project]
         # A kernel's constant is better left a symbol, for what holds of every value needs no guess.
         names = [name for name, found in unknown.items() if not self._command.opencl or uses.names_type(found[0])]
         names = [name for name in names if not uses.decorates(unknown[name])]
         names += [member[1] for error in errors if (member := _NO_MEMBER.match(error.message))]
-        calls = {call[1] for item in attempt.translation.diagnostics if (call := uses.UNDECLARED_CALL.match(item[0]))}
+        calls = {call[1] for item in attempt.translation.diagnostics if (call := UNDECLARED_CALL.match(item[0]))}
         names += [name for error in errors if calls for name in uses.names_beside(error) if name in calls]
         # A project may define what it takes the system to lack.
-        clashes = [error.at for error in errors if uses.CLASH.match(error.message) and error.at.text in attempt.project]
+        clashes = [error.at for error in errors if CLASH.match(error.message) and error.at.text in attempt.project]
         if stops or names or clashes:
             switches = Switches(attempt.translation, attempt.project)
             yield switches.of_configure(any("config" in name for name in attempt.guesses.all_headers)), None
@@ -173,11 +158,8 @@ class Ladder:
         return Step(guesses._replace(siblings=tuple(siblings))) if len(siblings) > len(guesses.siblings) else None
 
     def _add_standard(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]]) -> Step | None:
-        needed = [
-            header
-            for header, names in libc.DECLARES.items()
-            if not self._command.opencl and any(map(names.fullmatch, unknown)) and self._is_new(header)
-        ]
+        offered = ["stdint.h"] if self._command.opencl else libc.DECLARES
+        needed = [name for name in offered if any(map(libc.DECLARES[name].fullmatch, unknown)) and self._is_new(name)]
         return Step(guesses._replace(standard_headers=(*guesses.standard_headers, *needed))) if needed else None
 
     def _define_strays(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:

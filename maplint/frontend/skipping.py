@@ -13,6 +13,7 @@ from maplint.frontend.declarations import Function, Obstacle
 from maplint.frontend.doubts import Doubts
 from maplint.frontend.guesses import Guesses
 from maplint.frontend.lexical import FUNCTION_HEAD, KERNEL, LOOP, NAME, Text
+from maplint.frontend.messages import MISSING_HEADER, UNDECLARED_CALL, UNKNOWN_NAME, is_error_directive, ruinous_header
 from maplint.frontend.translation import Diagnostic, Span, Translation
 from maplint.project.templates import is_template, product
 from maplint.source import Place, decode
@@ -46,7 +47,7 @@ def _words(name: str) -> set[str]:
 
 
 class Explainer:
-    """For one parse. `project` holds the project's files that it read."""
+    """For one parse. `project` holds the project's files that it read, the main one first."""
 
     def __init__(self, diagnostics: Sequence[Diagnostic], guesses: Guesses, project: Sequence[Text]) -> None:
         self._diagnostics = diagnostics
@@ -60,7 +61,7 @@ class Explainer:
 
     def vanished(self, translation: Translation, spans: Sequence[Span], doubts: Doubts) -> Iterator[LeftOut]:
         """Functions with a loop, or kernels, that an error took out of the tree whole. `spans` are the others'."""
-        errors = (error for error in translation.errors if not uses.MISSING_HEADER.match(error.message))
+        errors = (error for error in translation.errors if not MISSING_HEADER.match(error.message))
         for text in dict.fromkeys(error.at.text for error in errors):
             for name, span in _heads_between(text, spans):
                 error = doubts.error_in(span) or doubts.error_from(text, span.start)
@@ -74,13 +75,14 @@ class Explainer:
         if unknown in quoted and unknown in self._guesses.names:  # clang speaks of the stand-in
             reason = f"`{unknown}` is not declared"
         culprit = error.at.text.path * (error.at.text.path != place.path)
-        if missing := uses.MISSING_HEADER.match(error.message):
-            culprit, remedy = missing[1], _supply(missing[1])
+        included = MISSING_HEADER.match(error.message)
+        if missing := included[1] if included else self._ruinous:
+            culprit, remedy = missing, _supply(missing)
         elif header := self._of_other_processor(error, unknown):
             culprit, remedy = header, "it is written for another processor: exclude the file"
         elif (unknown or _LACKS_TYPE.search(error.message)) and (absent := self._blamed(unknown or " ".join(quoted))):
             culprit, remedy = absent
-        elif uses.is_error_directive(error):
+        elif is_error_directive(error):
             reason, remedy = f"an `#error` says {reason}", "define the macro that it asks for with -D"
         elif unknown:
             remedy = f"define `{unknown}` with -D, or include the header that declares it"
@@ -103,8 +105,12 @@ class Explainer:
         return max(suspects, key=lambda each: len(_words(each.name) & _words(name)), default=None)
 
     @cached_property
+    def _ruinous(self) -> str | None:
+        return ruinous_header(self._diagnostics, self._project[0])
+
+    @cached_property
     def _absent(self) -> list[_Absent]:
-        missing = [name[1] for item in self._diagnostics if (name := uses.MISSING_HEADER.match(item.message))]
+        missing = [name[1] for item in self._diagnostics if (name := MISSING_HEADER.match(item.message))]
         made = [os.path.basename(product(text.path)) for text in self._project if is_template(text.path)]
         return [
             *(_Absent(name, _supply(name)) for name in missing),
@@ -114,7 +120,7 @@ class Explainer:
     @cached_property
     def _undeclared(self) -> set[str]:
         messages = [item.message for item in self._diagnostics]
-        found = (uses.UNKNOWN_NAME.match(each) or uses.UNDECLARED_CALL.match(each) for each in messages)
+        found = (UNKNOWN_NAME.match(each) or UNDECLARED_CALL.match(each) for each in messages)
         return self._guesses.names | {name[1] for name in found if name}
 
 

@@ -87,7 +87,7 @@ class Translation:
         self.main = main
         self._overlay = overlay
         self._texts: dict[int | None, Text] = {None: Text("", b"")}
-        for stale in ("diagnostics", "texts", "_dead"):
+        for stale in ("diagnostics", "errors", "texts", "_dead"):
             vars(self).pop(stale, None)
 
     def reparse(self, main: Text, overlay: Mapping[str, bytes]) -> bool:
@@ -150,7 +150,7 @@ class Translation:
             clang.dispose_diagnostic(item)
         return found
 
-    @property
+    @cached_property
     def errors(self) -> list[Diagnostic]:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.error]
 

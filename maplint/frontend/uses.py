@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 
 from maplint.frontend.lexical import NAME
+from maplint.frontend.messages import UNKNOWN_NAME
 from maplint.frontend.translation import Diagnostic
 from maplint.source import decode
 
-MISSING_HEADER = re.compile(r"'(.+)' file not found")
-UNKNOWN_NAME = re.compile(r"(?:use of undeclared identifier|unknown type name) '(\w+)'")
-UNDECLARED_CALL = re.compile(r"(?:call to undeclared|implicit declaration of) function '(\w+)'")
-CLASH = re.compile(r"redefinition of|conflicting types for|typedef redefinition|static declaration of")
 CONSTANT = re.compile(r"[A-Z_][A-Z0-9_]*")
 
 _CALLED = re.compile(rb"\w+\s*\(")
@@ -47,11 +44,6 @@ def names_beside(error: Diagnostic) -> list[str]:
     text, offset = error.at
     line = text.code[text.code.rfind(b"\n", 0, offset) + 1 : offset + 200].partition(b"\n")[0]
     return [decode(name) for name in NAME.findall(line)]
-
-
-def is_error_directive(error: Diagnostic) -> bool:
-    text, offset = error.at
-    return error.error and text.code.startswith(b"error", offset) and text.statements[offset : offset + 1].isspace()
 
 
 def unknown_names(errors: Iterable[Diagnostic]) -> dict[str, list[Diagnostic]]:

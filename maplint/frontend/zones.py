@@ -9,8 +9,8 @@ from itertools import accumulate
 from maplint.frontend.guesses import Guesses
 from maplint.frontend.lexical import NAME, Text
 from maplint.frontend.macros import Macros
+from maplint.frontend.messages import MISSING_HEADER, UNDECLARED_CALL, is_error_directive
 from maplint.frontend.translation import Diagnostic, Span
-from maplint.frontend.uses import MISSING_HEADER, UNDECLARED_CALL, is_error_directive
 from maplint.project.templates import is_template, product
 
 _UNDEFINED = re.compile(r"'(\w+)' is not defined, evaluates to 0")
