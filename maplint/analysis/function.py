@@ -13,7 +13,7 @@ from maplint.source import Source
 if TYPE_CHECKING:
     from maplint.analysis.kernels import KernelView
     from maplint.analysis.loops import LoopView
-    from maplint.analysis.uniformity import Uniformity
+    from maplint.analysis.workitems.uniformity import Uniformity
 
 _FOR_FPGAS = frozenset(
     "num_simd_work_items num_compute_units max_global_work_dim max_work_group_size autorun uses_global_work_offset "
@@ -49,7 +49,7 @@ class _FunctionView:
         lowered, cpu = lower(self._function, self._dialect), targets.cpu(self._target.cpu)
         if not self._function.kernel:
             return Model(lowered, cpu), None
-        from maplint.analysis.uniformity import Uniformity, wide_ids
+        from maplint.analysis.workitems.uniformity import Uniformity, wide_ids
 
         uniformity = Uniformity(lowered, wide_ids(self._local_size))
         return Model(lowered, cpu, uniformity.spread, self._local_size), uniformity

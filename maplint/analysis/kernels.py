@@ -5,16 +5,19 @@ from collections.abc import Callable
 from functools import cached_property
 
 from maplint import facts
-from maplint.analysis import barriers, groups, pragmas, races, splits, spreads
-from maplint.analysis.chains import chain
-from maplint.analysis.lanes import KernelAccessView
-from maplint.analysis.launch import Launches, Size
+from maplint.analysis import groups
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names
+from maplint.analysis.parallel import pragmas
+from maplint.analysis.races import search
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
-from maplint.analysis.uniformity import Uniformity
-from maplint.analysis.warps import Warp
+from maplint.analysis.workitems import barriers, splits, spreads
+from maplint.analysis.workitems.chains import chain
+from maplint.analysis.workitems.lanes import KernelAccessView
+from maplint.analysis.workitems.launch import Launches, Size
+from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.warps import Warp
 from maplint.datatypes import Sort, Space
 from maplint.ir.nodes import Branch, Op, Value
 from maplint.source import Place, Source
@@ -169,7 +172,7 @@ class KernelView:
 
     @cached_property
     def races(self) -> list[facts.Race]:
-        return list(races.races(self._model, self._launches, self.device.lanes))
+        return list(search.races(self._model, self._launches, self.device.lanes))
 
     @cached_property
     def partings(self) -> list[facts.Parting]:

@@ -6,15 +6,18 @@ from math import prod
 from typing import cast
 
 from maplint import facts
-from maplint.analysis import bounds, contracts, control, cost, groups, interchange, pragmas, sharing
-from maplint.analysis.alignment import LoopAccessView
+from maplint.analysis import groups
 from maplint.analysis.flow import Flow
-from maplint.analysis.misalignment import misalignments
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
+from maplint.analysis.nests import bounds, interchange
+from maplint.analysis.parallel import contracts, pragmas, sharing
 from maplint.analysis.scalars import Role
 from maplint.analysis.strides import rate
-from maplint.analysis.vectorize import Legality, is_forcing
+from maplint.analysis.vectors import control, cost
+from maplint.analysis.vectors.alignment import LoopAccessView
+from maplint.analysis.vectors.misalignment import misalignments
+from maplint.analysis.vectors.vectorize import Legality, is_forcing
 from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort
 from maplint.ir.nodes import Loop, Op, Value

@@ -109,17 +109,14 @@ class Names:
         """What a loop's counter holds where the first user stands, and how many times it is in a polynomial."""
         evolution = self._evolution
         counter = counter_of(evolution, loop)
-        step = counter and evolution.induction_step(counter)
+        step = evolution.induction_step(counter) if counter else None
         times = poly.divide(Poly.of(evolution.axis(loop)))[0].exactly(step) if step else None
-        if counter is None or times is None or times.varies & bit(loop):
+        if not counter or not step or times is None or times.varies & bit(loop):
             return None
         earlier = evolution.function.values[loop.first : min(loop.end, self._where)]
         held = next((each for each in earlier[::-1] if each.op is Op.ASSIGN and each.data is counter.data), counter)
-        return (
-            (held, times)
-            if not (evolution.poly(held) - step * Poly.of(evolution.axis(loop))).varies & bit(loop)
-            else None
-        )
+        rest = evolution.poly(held) - step * Poly.of(evolution.axis(loop))
+        return None if rest.varies & bit(loop) else (held, times)
 
     def _condition(self, test: Formula) -> str:
         if test.shape is Shape.ANY and len(test.parts) == 2 and test.parts[0].poly + test.parts[1].poly == number(-2):

@@ -41,7 +41,7 @@ class Interchange(NamedTuple):
     cured: tuple[Group, ...]
     lines_before: float  # the cache lines brought in for each iteration
     lines_after: float
-    only_if_large: bool  # the new inner loop is serial, which loses on arrays that the cache holds
+    only_if: tuple[str, ...]  # what must be so for the new order to be the quicker one
     splits: bool  # other statements of the outer loops need loops of their own first
     accumulators: tuple[tuple[str, str | None], ...]  # each a variable, and any element that can stand in for it
     assumes: tuple[str, ...]

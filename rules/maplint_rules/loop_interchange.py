@@ -30,8 +30,6 @@ from maplint.api import Finding, Fix, Interchange, Loop, Pattern, Related, Sever
 from maplint_rules import _nests
 from maplint_rules._words import distance, listing, quoted, the_loop
 
-_LARGE = "the arrays are too big for the cache"
-
 
 @rule(
     "loop-interchange",
@@ -79,7 +77,7 @@ def _help(change: Interchange) -> str:
         else f"order the loops {quoted(counters)}, from the outside in"
     )
     legal = [f"that is legal if {listing(change.assumes)}"] if change.assumes else []
-    return "; ".join([listing(steps), *legal, *[f"it is quicker only if {_LARGE}"] * change.only_if_large])
+    return "; ".join([listing(steps), *legal, *(f"it is quicker only if {each}" for each in change.only_if)])
 
 
 def _fix(loop: Loop, change: Interchange) -> Fix | None:
@@ -87,5 +85,5 @@ def _fix(loop: Loop, change: Interchange) -> Fix | None:
     if not change.plan or not edits:
         return None
     guesses = (f"this guess is right: {guess}" for guess in loop.guesses)
-    assumes = (*change.assumes, *change.plan.assumes, *guesses, *[_LARGE] * change.only_if_large)
+    assumes = (*change.assumes, *change.plan.assumes, *guesses, *change.only_if)
     return Fix(f"Make the `{change.counters[-1]}` loop the inner one", edits, assumes)

@@ -1,6 +1,6 @@
-"""The parts of a loop interchange.
+"""Loop interchange.
 
-`band` cuts a nest into pieces, and `locality` says what each order of its loops costs. `nest` says whether an order is
-legal, with `handover` and `accumulators` for the variables. `plan` says how to write it, with `headers`, `statements`,
-`substitution` and `pieces` for the text.
+`interchange` picks the order. `band` cuts a nest into pieces, and `locality` says what each order of its loops costs.
+`nest` says whether an order is legal, with `handover` and `accumulators` for the variables. `plan` says how to write
+it, with `headers`, `bounds`, `statements`, `usage`, `substitution` and `pieces` for the text.
 """

@@ -6,7 +6,7 @@ A temporary is worked out again in each nest that needs it.
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import starmap
 
-from maplint.analysis import usage
+from maplint.analysis.nests import usage
 from maplint.analysis.nests.nest import Nest
 from maplint.analysis.nests.statements import Statements, require
 from maplint.facts import Piece

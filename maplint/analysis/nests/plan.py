@@ -6,9 +6,8 @@ There is a plan only where moving that text keeps every result, the values of va
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.analysis import bounds, usage
 from maplint.analysis.liveness import is_read_after
-from maplint.analysis.nests import headers
+from maplint.analysis.nests import bounds, headers, usage
 from maplint.analysis.nests.nest import Nest
 from maplint.analysis.nests.pieces import Pieces
 from maplint.analysis.nests.statements import NoPlan, Statements, require

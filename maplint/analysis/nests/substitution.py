@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from maplint.analysis import usage
+from maplint.analysis.nests import usage
 from maplint.analysis.nests.accumulators import Accumulator
 from maplint.analysis.nests.statements import NoPlan, Statements, require
 from maplint.frontend.syntax import Kind, Node, Variable

@@ -69,3 +69,10 @@ void running_sum(void)
             b[i][j] = s += a[i][j];
     }
 }
+
+void interleaved(float *samples, int frames, int channels)
+{
+    for (int c = 0; c < channels; c++)
+        for (int i = 0; i < frames; i++) // want: loop-interchange "quicker only if `channels` is more than a few"
+            samples[i * channels + c] *= 2;
+}

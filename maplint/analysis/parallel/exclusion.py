@@ -4,9 +4,9 @@ import re
 from functools import cached_property
 from math import gcd
 
-from maplint.analysis.contracts import Contract, directives_of, listed
 from maplint.analysis.flow import Flow
 from maplint.analysis.naming import counter_of
+from maplint.analysis.parallel.contracts import Contract, directives_of, listed
 from maplint.analysis.strides import rate
 from maplint.directives import Directive
 from maplint.ir.nodes import Effect, Loop, Op, Region, Value

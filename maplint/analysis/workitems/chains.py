@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from maplint.analysis.uniformity import Uniformity
+from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.datatypes import Space
 from maplint.facts import Step
 from maplint.ir.nodes import Op, Value

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from maplint.analysis.launch import is_query
+from maplint.analysis.workitems.launch import is_query
 from maplint.symbolic.formula import Formula, at_least_zero
 from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Monomial, Poly
 

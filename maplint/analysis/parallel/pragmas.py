@@ -1,12 +1,12 @@
 """The dependences that break what a loop's pragmas promise."""
 
-from maplint.analysis.concurrency import Concurrency
-from maplint.analysis.contracts import contracts
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import Model
-from maplint.analysis.ownership import Ownership
-from maplint.analysis.shared_memory import SharedMemory
-from maplint.analysis.shared_variables import SharedVariables
+from maplint.analysis.parallel.concurrency import Concurrency
+from maplint.analysis.parallel.contracts import contracts
+from maplint.analysis.parallel.ownership import Ownership
+from maplint.analysis.parallel.shared_memory import SharedMemory
+from maplint.analysis.parallel.shared_variables import SharedVariables
 from maplint.facts import Violation
 from maplint.ir.nodes import Loop
 

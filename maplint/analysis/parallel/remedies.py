@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from maplint.analysis.contracts import Contract, directives_of, listed
-from maplint.analysis.ownership import Ownership, privatises
+from maplint.analysis.parallel.contracts import Contract, directives_of, listed
+from maplint.analysis.parallel.ownership import Ownership, privatises
 from maplint.facts import Remedy
 from maplint.ir.nodes import Variable
 

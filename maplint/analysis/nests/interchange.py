@@ -1,12 +1,13 @@
 """The quickest legal order of the nest around an innermost loop."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import cast
 
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import Model, mention
-from maplint.analysis.naming import counter_of
+from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.nests import plan
 from maplint.analysis.nests.band import Band
 from maplint.analysis.nests.locality import Locality, Stream
@@ -16,10 +17,11 @@ from maplint.facts import Group, Interchange
 from maplint.ir.nodes import Loop, Op
 from maplint.source import Source
 from maplint.symbolic.access import Access
-from maplint.symbolic.poly import Form, Poly
+from maplint.symbolic.poly import Poly
 
 _DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
 _MOST_TRIED = 12
+_CHANNELS = re.compile(r"chan(n|s?\b)|\bnb?_?ch\b|bands|components", re.IGNORECASE)  # interleaved, and mostly 1 to 4
 
 Order = tuple[Loop, ...]  # the loops that change places, from the outside in
 
@@ -29,12 +31,12 @@ def advise(flow: Flow, groups: Sequence[Group], source: Source) -> Interchange |
     if flow.calls or not any(_strides(model, group) for group in groups):
         return None
     chain = _movable(model, inner)
-    if len(chain) < 2 or any(_is_tile(model, loop) for loop in chain[-2:]):
+    if len(chain) < 2 or any(is_tile(model.evolution, loop) for loop in chain[-2:]):
         return None
     # The best order that can also be written safely is preferred to a better one that cannot.
     best = None
     for advice in _Search(Band(model, chain), groups, source).legal_orders():
-        if advice.plan and not (advice.assumes or advice.plan.assumes or advice.only_if_large):
+        if advice.plan and not (advice.assumes or advice.plan.assumes or advice.only_if):
             return advice
         best = best if best and (best.plan or not advice.plan) else advice
     return best
@@ -87,6 +89,14 @@ class _Search:
         streams = [stream for group in wasteful for stream in _streams(self._whole, group)]
         return wasteful if any(Locality(self._whole, streams).lines(innermost)) else []
 
+    def _conditions(self, locality: Locality, innermost: Loop) -> Iterator[str]:
+        if not locality.pays(innermost):  # it is serial, which loses on arrays that the cache holds
+            yield "the arrays are too big for the cache"
+        trips, evolution = self._model.evolution.trip_count(innermost), self._model.evolution
+        count = Names(evolution, [way.test for way in innermost.exits if way.test]).text(trips) if trips else ""
+        if _CHANNELS.search(count):
+            yield f"`{count}` is more than a few"
+
     def _advice(self, nest: Nest, locality: Locality, order: Order) -> Interchange:
         counters = (counter_of(self._model.evolution, loop) for loop in order)
         return Interchange(
@@ -95,7 +105,7 @@ class _Search:
             cured=tuple(self._cured(order[-1])),
             lines_before=sum(self._locality.lines(self._whole.loops[-1])),
             lines_after=sum(self._locality.lines(order[-1])),
-            only_if_large=not locality.pays(order[-1]),
+            only_if=tuple(self._conditions(locality, order[-1])),
             splits=nest.splits,
             accumulators=tuple(
                 (each.variable.name, mention(each.home.store.value).text if each.home else None)
@@ -133,18 +143,6 @@ def _movable(model: Model, inner: Loop) -> list[Loop]:
             break
         chain.insert(0, loop)
     return chain
-
-
-def _is_tile(model: Model, loop: Loop) -> bool:
-    """Whether it starts where an outer loop with long steps has got to."""
-    counter = counter_of(model.evolution, loop)
-    start = model.evolution.poly(counter.args[0]) if counter else None
-    if not start or any(atom.pointer for atom in start.atoms()):
-        return False
-    return any(
-        (abs(factor) > 2 or len(monomial) > 1) and any(atom.form is Form.AXIS for atom in monomial)
-        for monomial, factor in start.terms.items()
-    )
 
 
 def _is_perfect(model: Model, loop: Loop) -> bool:

@@ -2,9 +2,9 @@
 
 from functools import cached_property
 
-from maplint.analysis.chains import is_source, search
 from maplint.analysis.model import Model
-from maplint.analysis.uniformity import Uniformity
+from maplint.analysis.workitems.chains import is_source, search
+from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.datatypes import Sort, Space
 from maplint.ir import operators
 from maplint.ir.nodes import Op, Value, unnamed

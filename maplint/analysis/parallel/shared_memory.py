@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from maplint.analysis import remedies, views
-from maplint.analysis.concurrency import Concurrency, way_to_any
-from maplint.analysis.contracts import Contract, listed
+from maplint.analysis import views
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import mention
-from maplint.analysis.outputs import library_stores
-from maplint.analysis.ownership import Ownership, is_named_in_callee
-from maplint.analysis.remedies import Need
+from maplint.analysis.parallel import remedies
+from maplint.analysis.parallel.concurrency import Concurrency, way_to_any
+from maplint.analysis.parallel.contracts import Contract, listed
+from maplint.analysis.parallel.outputs import library_stores
+from maplint.analysis.parallel.ownership import Ownership, is_named_in_callee
+from maplint.analysis.parallel.remedies import Need
 from maplint.analysis.scalars import Role, is_floating, tests_on
 from maplint.datatypes import Sort
 from maplint.facts import Cause, Dependence, Remedy, Violation

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from maplint.analysis.flow import Flow
 from maplint.analysis.scalars import Role, operands, tests_on_any
-from maplint.analysis.vectorize import Legality, library_function
+from maplint.analysis.vectors.vectorize import Legality, library_function
 from maplint.facts import Cost, CostItem, Group, LoopAccess, Pattern
 from maplint.ir.nodes import Op, Value
 from maplint.symbolic.poly import bit

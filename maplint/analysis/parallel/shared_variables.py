@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from maplint.analysis import remedies, views
-from maplint.analysis.concurrency import Concurrency, way_to_any
-from maplint.analysis.contracts import Contract, listed
+from maplint.analysis import views
 from maplint.analysis.flow import Flow
 from maplint.analysis.liveness import is_read_after
 from maplint.analysis.model import mention
-from maplint.analysis.ownership import Ownership
-from maplint.analysis.remedies import Need
+from maplint.analysis.parallel import remedies
+from maplint.analysis.parallel.concurrency import Concurrency, way_to_any
+from maplint.analysis.parallel.contracts import Contract, listed
+from maplint.analysis.parallel.ownership import Ownership
+from maplint.analysis.parallel.remedies import Need
 from maplint.analysis.scalars import Role, Scalar, is_floating
 from maplint.facts import Cause, Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir import paths

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from maplint.analysis.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
 from maplint.analysis.model import Model, mention
-from maplint.analysis.ownership import is_made_by_one_thread, privatises
+from maplint.analysis.parallel.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
+from maplint.analysis.parallel.ownership import is_made_by_one_thread, privatises
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
 from maplint.analysis.views import AccessView

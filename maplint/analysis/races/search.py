@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from itertools import chain, islice, product
 
-from maplint.analysis import exposure, pairs
-from maplint.analysis.accounts import account
-from maplint.analysis.collisions import Collision, Question, keep_apart
-from maplint.analysis.intervals import Intervals, Timing, is_unseen
-from maplint.analysis.launch import Launches
+from maplint.analysis import pairs
 from maplint.analysis.model import Model
+from maplint.analysis.races import exposure
+from maplint.analysis.races.accounts import account
+from maplint.analysis.races.collisions import Collision, Question, keep_apart
+from maplint.analysis.races.intervals import Intervals, Timing, is_unseen
+from maplint.analysis.workitems.launch import Launches
 from maplint.datatypes import Space
 from maplint.facts import Race
 from maplint.ir.nodes import Op, Value

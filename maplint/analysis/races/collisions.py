@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
-from maplint.analysis import pitches, rounds
-from maplint.analysis.intervals import Timing
-from maplint.analysis.launch import GROUPS, Launch, Launches, is_query
 from maplint.analysis.model import Model
-from maplint.analysis.rounds import Rounds
-from maplint.analysis.witnesses import Search, Witness, is_left_open, polys_of
+from maplint.analysis.races import pitches
+from maplint.analysis.races.intervals import Timing
+from maplint.analysis.workitems import rounds
+from maplint.analysis.workitems.launch import GROUPS, Launch, Launches, is_query
+from maplint.analysis.workitems.rounds import Rounds
+from maplint.analysis.workitems.witnesses import Search, Witness, is_left_open, polys_of
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from maplint.analysis.chains import chain
-from maplint.analysis.inputs import Inputs
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
-from maplint.analysis.uniformity import Uniformity
-from maplint.analysis.vectorize import library_function
+from maplint.analysis.vectors.vectorize import library_function
+from maplint.analysis.workitems.chains import chain
+from maplint.analysis.workitems.inputs import Inputs
+from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.datatypes import Sort
 from maplint.facts import Split
 from maplint.ir.nodes import Branch, Loop, Op, Value

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 from maplint.analysis import groups
-from maplint.analysis.lanes import KernelAccessView
 from maplint.analysis.model import Model
 from maplint.analysis.strides import rate
-from maplint.analysis.warps import Warp
+from maplint.analysis.workitems.lanes import KernelAccessView
+from maplint.analysis.workitems.warps import Warp
 from maplint.facts import Mention, Pattern, Spread
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import Poly

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from maplint.analysis.contracts import Contract
-from maplint.analysis.exclusion import Exclusion
 from maplint.analysis.flow import Flow
+from maplint.analysis.parallel.contracts import Contract
+from maplint.analysis.parallel.exclusion import Exclusion
 from maplint.ir import paths
 from maplint.ir.nodes import Op, Path, Value
 from maplint.symbolic.access import Access

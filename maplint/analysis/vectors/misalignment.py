@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from maplint.analysis.alignment import Anchor, LoopAccessView, offset
 from maplint.analysis.model import Model
 from maplint.analysis.naming import counter_of
 from maplint.analysis.strides import rate
+from maplint.analysis.vectors.alignment import Anchor, LoopAccessView, offset
 from maplint.facts import Fault, Mention, Misalignment
 from maplint.ir import paths
 from maplint.ir.nodes import Loop

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from maplint.analysis.model import Model, mention
 from maplint.analysis.scalars import tests_on
-from maplint.analysis.uniformity import Uniformity
 from maplint.analysis.views import AccessView
-from maplint.analysis.warps import Warp
+from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.warps import Warp
 from maplint.datatypes import Sort, Space
 from maplint.facts import Among, Banks, Guard, Pattern, Row, Transactions
 from maplint.ir.nodes import Op, unnamed

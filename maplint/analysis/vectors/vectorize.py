@@ -4,13 +4,13 @@ from functools import cached_property
 from graphlib import CycleError
 from heapq import heapify, heappop, heappush
 
-from maplint.analysis import control, graph
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
-from maplint.analysis.graph import Edge, Graph
 from maplint.analysis.model import mention
 from maplint.analysis.reductions import Total
 from maplint.analysis.scalars import tests_on
+from maplint.analysis.vectors import control, graph
+from maplint.analysis.vectors.graph import Edge, Graph
 from maplint.directives import Directive
 from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
 from maplint.ir.nodes import Op, Value

@@ -3,11 +3,12 @@
 from itertools import chain
 from math import prod
 
-from maplint.analysis import exposure, views
-from maplint.analysis.collisions import Collision, Side
-from maplint.analysis.launch import Launches
+from maplint.analysis import views
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
+from maplint.analysis.races import exposure
+from maplint.analysis.races.collisions import Collision, Side
+from maplint.analysis.workitems.launch import Launches
 from maplint.datatypes import Space
 from maplint.facts import Hazard, Race
 from maplint.ir.nodes import Loop, Op, Value

@@ -2,8 +2,8 @@
 
 from functools import cached_property
 
-from maplint.analysis.contracts import Contract, directives_of, listed, nest
 from maplint.analysis.model import Model
+from maplint.analysis.parallel.contracts import Contract, directives_of, listed, nest
 from maplint.directives import Directive
 from maplint.frontend.syntax import Kind
 from maplint.ir.nodes import Loop, Op, Region, Value, Variable

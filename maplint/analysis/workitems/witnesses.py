@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from maplint.analysis.launch import Launch, Launches
+from maplint.analysis.workitems.launch import Launch, Launches
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import Formula, all_of, any_of, compare, is_zero

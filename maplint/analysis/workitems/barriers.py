@@ -7,15 +7,15 @@ from something that surely differs between them, such as input that they load fr
 from collections.abc import Iterator, Mapping
 from itertools import product
 
-from maplint.analysis import rounds
-from maplint.analysis.chains import chain
-from maplint.analysis.inputs import Inputs
-from maplint.analysis.launch import Launch, Launches, is_query
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.scalars import tests_on
-from maplint.analysis.uniformity import Uniformity
-from maplint.analysis.witnesses import Search, is_left_open, polys_of
+from maplint.analysis.workitems import rounds
+from maplint.analysis.workitems.chains import chain
+from maplint.analysis.workitems.inputs import Inputs
+from maplint.analysis.workitems.launch import Launch, Launches, is_query
+from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.witnesses import Search, is_left_open, polys_of
 from maplint.facts import Parting
 from maplint.ir import paths
 from maplint.ir.nodes import Loop, Op, Path, Value

@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from maplint.analysis import usage
+from maplint.analysis.nests import usage
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node, Variable
 from maplint.source import Source, decode

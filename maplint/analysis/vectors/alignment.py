@@ -5,8 +5,8 @@ from functools import cached_property
 from math import gcd
 from typing import Literal, NamedTuple
 
-from maplint.analysis.contracts import listed
 from maplint.analysis.model import Model
+from maplint.analysis.parallel.contracts import listed
 from maplint.analysis.strides import rate
 from maplint.analysis.views import AccessView
 from maplint.datatypes import Sort, Type

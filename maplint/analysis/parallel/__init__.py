@@ -1,0 +1,1 @@
+"""What the pragmas on a loop promise, and what breaks the promise."""

@@ -1,0 +1,1 @@
+"""Two work-items that touch one address with nothing to order them."""
