@@ -75,9 +75,16 @@ class Evolution(Values):
         assert value.loop
         self.counting(value.loop)  # first, so that no value is simplified by a range that is not yet known
         if not self.adds(value):
+            if self._restarts(value):
+                return self.poly(value.args[0])
             return self._recurrence(value, **self.traits(value))
         poly = self.poly(value.args[0]) + self.progress(value)
         return self.wrap(poly, value.type) if is_narrow(value.type) and not self._fits(value) else poly
+
+    def _restarts(self, phi: Value) -> bool:
+        """Whether each iteration sets a variable back to its first value."""
+        assert phi.loop
+        return not phi.loop.irreducible and unnamed(self._next(phi)) is unnamed(phi.args[0])
 
     def _recurrence(self, phi: Value, **known: object) -> Poly:
         obscure = self.reach(phi) if phi.loop and phi.loop.irreducible else 0

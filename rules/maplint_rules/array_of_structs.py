@@ -32,7 +32,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             cost, group = spread.transactions, spread.group
             if _uses_little(group) and cost.needed >= 2 * cost.fewest and not is_pixel(group):
                 yield _finding(spread.group, "the kernel", spread.weight * 10)
-    elif subject.hot and subject.counted:
+    elif subject.hot and subject.counted and subject.straight:
         for group in subject.groups:
             if _uses_little(group) and outgrows_cache(group, subject) and _wastes_lines(group, subject.cpu.line_bytes):
                 yield _finding(group, "the loop", subject.weight * 10)
@@ -44,7 +44,7 @@ def _uses_little(group: Group) -> bool:
 
 def _wastes_lines(group: Group, line: int) -> bool:
     assert group.record and group.used
-    return group.record.size >= _SMALL_STRUCT and group.used * 2 < min(group.record.size, group.lines * line)
+    return group.record.size > _SMALL_STRUCT and group.used * 2 < min(group.record.size, group.lines * line)
 
 
 def _finding(group: Group, who: str, impact: float) -> Finding:
@@ -52,9 +52,10 @@ def _finding(group: Group, who: str, impact: float) -> Finding:
     assert record
     name = record.name if "(" not in record.name else "struct"
     members = quoted(record.members) if record.members else "that part"
+    where = f" in `{access.variable}`" if access.text.startswith(f"{access.variable}[") else ""
     return Finding(
         access.place,
-        f"{who} uses {group.used} of the {record.size} bytes of each `{name}` in `{access.variable}`",
+        f"{who} uses {group.used} of the {record.size} bytes of each `{name}`{where}",
         help=f"keep {members} in {'arrays of their' if len(record.members) > 1 else 'an array of its'} own",
         related=others(group.accesses, "uses the same struct"),
         impact=impact,

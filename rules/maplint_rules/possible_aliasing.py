@@ -21,7 +21,7 @@ The fix adds `restrict`. It is unsafe, since it binds the callers.
 import re
 from collections.abc import Iterator
 
-from maplint.api import Edit, Finding, Fix, Loop, Overlap, Place, Related, Severity, Source, rule
+from maplint.api import Edit, Finding, Fix, Loop, Overlap, Pattern, Place, Related, Severity, Source, rule
 from maplint_rules import _text
 from maplint_rules._words import quoted, the_loop
 
@@ -37,11 +37,11 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     first = overlaps[0]
     written = dict.fromkeys(overlap.store.variable or overlap.store.text for overlap in overlaps)
-    advice = (
-        f"declare {quoted(written)} `restrict`"
-        if all(each.pointer for each in overlaps)
-        else f"write through a local `restrict` copy of the pointer in `{first.store.text}`"
-    )
+    advice = f"work on a local copy of `{first.store.text}`, and store it after the loop"
+    if all(each.pointer for each in overlaps):
+        advice = f"declare {quoted(written)} `restrict`"
+    elif first.store.stride.pattern is not Pattern.UNIFORM:
+        advice = f"write `{first.store.text}` through a local `restrict` pointer"
     yield Finding(
         loop.place,
         f"`{first.store.text}` may overlap `{first.other.text}`, "

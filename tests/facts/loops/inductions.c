@@ -152,3 +152,12 @@ void named_as_written(int *a, const int *next, int at, int back)
     for (int i = 0; i < 100; i++)
         a[i * (back < 0 ? -1 : 2)] = 0; // want: access stride="back < 0 ? -1 : 2"
 }
+
+void set_back_each_time(float *restrict to, const float *from, int first, int n)
+{
+    int at = first;
+    for (int row = 0; row < n; row++) {
+        to[row] = from[at + row]; // want: access variable=from pattern=unit
+        at = first;
+    }
+}

@@ -1,0 +1,60 @@
+#include <math.h>
+
+float sum(const float *x, int n) {
+    float total = 0;
+    for (int i = 0; i < n; i++)
+        total += x[i]; // want: note float-reduction "`total`" "#pragma omp simd reduction(+ : total)"
+    return total;
+}
+
+double two_totals(const double *x, int n) {
+    double first = 0, second = 0;
+    for (int i = 0; i < n; i++) {
+        first += x[i]; // want: float-reduction "reduction(+ : first, second)"
+        second += x[i] * x[i];
+    }
+    return second - first * first;
+}
+
+void in_memory(float *restrict out, const float *x, int n) {
+    for (int i = 0; i < n; i++)
+        out[0] += x[i]; // want: float-reduction "keep the total in a local"
+}
+
+float with_leave(const float *x, int n) {
+    float total = 0;
+    #pragma omp simd reduction(+ : total)
+    for (int i = 0; i < n; i++)
+        total += x[i];
+    return total;
+}
+
+int integers(const int *x, int n) {
+    int total = 0;
+    for (int i = 0; i < n; i++)
+        total += x[i];
+    return total;
+}
+
+float three_terms(const float *x) {
+    float total = 0;
+    for (int i = 0; i < 3; i++)
+        total += x[i];
+    return total;
+}
+
+float the_total_is_read(float *restrict out, const float *x, int n) {
+    float total = 0;
+    for (int i = 0; i < n; i++)
+        out[i] = total += x[i];
+    return total;
+}
+
+float measure(float);
+
+float a_call_blocks_it_too(const float *x, int n) {
+    float total = 0;
+    for (int i = 0; i < n; i++)
+        total += measure(x[i]);
+    return total;
+}

@@ -1,0 +1,33 @@
+struct image { float *pixels; };
+float total;
+
+void two_pointers(float *out, const float *in, int n) {
+    for (int i = 0; i < n; i++) // want: note possible-aliasing "`out[i]` may overlap `in[i]`" "declare `out` `restrict`"
+        out[i] = in[i] * 2;
+}
+
+void promised(float *restrict out, const float *in, int n) {
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] * 2;
+}
+
+void promised_by_a_pragma(float *out, const float *in, int n) {
+    #pragma omp simd
+    for (int i = 0; i < n; i++)
+        out[i] = in[i] * 2;
+}
+
+void other_types(float *out, const int *in, int n) {
+    for (int i = 0; i < n; i++)
+        out[i] = in[i];
+}
+
+void in_a_struct(struct image *to, const float *in, int n) {
+    for (int i = 0; i < n; i++) // want: possible-aliasing "through a local `restrict` pointer"
+        to->pixels[i] = in[i];
+}
+
+void blocked_anyway(float *out, const float *in, int n) {
+    for (int i = 1; i < n; i++)
+        out[i] = out[i - 1] * in[i];
+}

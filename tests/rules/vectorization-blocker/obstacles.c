@@ -1,0 +1,46 @@
+#include <stdio.h>
+
+float curve(float);
+
+void overlapped_bound(int *shelf, const int *restrict delivery, const int *lines) {
+    for (int k = 0; k < *lines; k++) // want: note vectorization-blocker "could change the bound `*lines`"
+        shelf[k] += delivery[k];
+}
+
+void bound_of_another_type(float *shelf, const float *restrict delivery, const int *lines) {
+    for (int k = 0; k < *lines; k++)
+        shelf[k] += delivery[k];
+}
+
+void one_call(float *restrict out, const float *in, int n) {
+    for (int i = 0; i < n; i++)
+        out[i] = 2 * curve(in[i]) + 1; // want: vectorization-blocker "the call of `curve`" "static inline"
+}
+
+static float seen(float x) { return x * x; }
+
+void a_visible_call(float *restrict out, const float *in, int n) {
+    for (int i = 0; i < n; i++)
+        out[i] = seen(in[i]);
+}
+
+void early_exit(float *restrict out, const float *in, int n) {
+    for (int i = 0; i < n; i++) {
+        if (in[i] < 0)
+            break; // want: vectorization-blocker "early exit"
+        out[i] = in[i] * in[i] + 1;
+    }
+}
+
+void prints(const float *in, int n) {
+    for (int i = 0; i < n; i++)
+        printf("%f\n", in[i]);
+}
+
+void two_obstacles(float *restrict out, const float *in, int n) {
+    for (int i = 0; i < n; i++) {
+        if (in[i] < 0)
+            break;
+        out[i] = curve(in[i]);
+    }
+}
