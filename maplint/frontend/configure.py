@@ -11,6 +11,8 @@ _TEXT = re.compile(rb"(?:\w+_)?PACKAGE(?:_(?:NAME|STRING|VERSION|BUGREPORT|TARNA
 _TYPEDEF = re.compile(rb"(?<=typedef)[ \t]+%b[ \t]+(\w+)" % _HOLE)
 # What stands in for a type that some systems lack.
 _SHIM = re.compile(rb"#[ \t]*define[ \t]+(?:u?int\d+|s?size)_t[ \t]+" + _HOLE)
+# A macro that stands for its own name would undo what the ladder defines it as.
+_CIRCULAR = re.compile(rb"#[ \t]*define[ \t]+(\w+)[ \t]+\1(?=[ \t\r]*$)", re.M)
 # On a line of its own, or as a part of a name or of a path, a hole may well stay empty.
 _OPTIONAL = re.compile(rb"(?<=\w)%b|%b(?=\w)|^[ \t]*%b(?=[ \t\r]*$)" % (_HOLE, _HOLE, _HOLE), re.M)
 
@@ -21,7 +23,7 @@ def configured(template: bytes) -> bytes:
         lambda line: line[0] if line[1] == b"undef" and line[2] in defined else _setting(line), template
     )
     data = _OPTIONAL.sub(b"", _TYPEDEF.sub(_typedef, _SHIM.sub(b"", data)))
-    return re.sub(_HOLE, _filled, data)
+    return _CIRCULAR.sub(b"", re.sub(_HOLE, _filled, data))
 
 
 def _filled(hole: re.Match[bytes]) -> bytes:

@@ -66,6 +66,7 @@ class Doubts:
         )
         self._edges: dict[int, list[Cursor]] = {}
         self._spans: dict[int, Span] = {}
+        self._guessed: dict[int, list[str]] = {}
         self._rests: dict[int, bool] = {}
 
     def is_stand_in(self, declaration: Cursor) -> bool:
@@ -115,19 +116,25 @@ class Doubts:
         if not (self._zones or self._guesses.names):
             return []
         found: list[str] = []
-        spans = [span]
         for declaration in self.reach(outside_references(function)):
-            if not self.is_stand_in(declaration):
-                spans.append(self._span(declaration))
-            elif declaration.kind in (clang.TYPEDEF_DECL, clang.FUNCTION_DECL):
-                found.append(f"`{clang.spelling(declaration)}` is not declared")
-        for text, start, end in spans:
-            if text in self._zones:
-                found += self._zones[text].overlapping(start, end)
-            if self._guessed_macros:
-                names = self._macros.reached(text.code[start:end])
-                found += [self._guessed_macros[name] for name in sorted(names & self._guessed_macros.keys())]
-        return list(dict.fromkeys(found))
+            if declaration.declaration not in self._guessed:
+                self._guessed[declaration.declaration] = self._guesses_about(declaration)
+            found += self._guessed[declaration.declaration]
+        return list(dict.fromkeys([*self._guesses_in(span), *found]))
+
+    def _guesses_about(self, declaration: Cursor) -> list[str]:
+        if not self.is_stand_in(declaration):
+            return self._guesses_in(self._span(declaration))
+        is_exact = declaration.kind not in (clang.TYPEDEF_DECL, clang.FUNCTION_DECL)  # as a symbol is
+        return [] if is_exact else [f"`{clang.spelling(declaration)}` is not declared"]
+
+    def _guesses_in(self, span: Span) -> list[str]:
+        text, start, end = span
+        found = self._zones[text].overlapping(start, end) if text in self._zones else []
+        if self._guessed_macros:
+            names = self._macros.reached(text.code[start:end])
+            found += [self._guessed_macros[name] for name in sorted(names & self._guessed_macros.keys())]
+        return found
 
     @cached_property
     def _zones(self) -> dict[Text, Zones]:

@@ -21,6 +21,7 @@ from maplint.source import Place, decode
 _DETAIL = re.compile(r" \((?:aka|vector of) (?:'[^']*'|[^')])*\)|\. \(.*")
 _QUOTED = re.compile(r"(?<!\w)'([^']+)'")
 _LACKS_TYPE = re.compile(r"member reference|incomplete|subscripted value|indirection requires|forward declaration")
+_NEON = "arm_neon.h"
 _NEON_NAME = re.compile(r"v\w+_[sufp]\d+(?:_x\d)?|\w+\dx\d+(?:x\d)?_t")
 _SETTINGS = re.compile(r"conf|version|defs")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
@@ -34,6 +35,7 @@ class LeftOut(NamedTuple):
 class _Absent(NamedTuple):
     name: str
     remedy: str
+    template: bytes = b""
 
 
 def _place(error: Diagnostic) -> Place:
@@ -78,10 +80,12 @@ class Explainer:
         included = MISSING_HEADER.match(error.message)
         if missing := included[1] if included else self._ruinous:
             culprit, remedy = missing, _supply(missing)
-        elif header := self._of_other_processor(error, unknown):
-            culprit, remedy = header, "it is written for another processor: exclude the file"
+        elif _NEON_NAME.fullmatch(unknown) and any((_NEON, False) in text.includes for text in self._project):
+            culprit, remedy = _NEON, f"the `{_NEON}` that comes with maplint lacks `{unknown}`: exclude the file"
+        elif error.at.text.path.startswith(BUILTIN_HEADERS) or error.message.endswith(" in asm"):
+            culprit, remedy = error.written.text.path, "it may be for another processor: pass --target, or exclude it"
         elif (unknown or _LACKS_TYPE.search(error.message)) and (absent := self._blamed(unknown or " ".join(quoted))):
-            culprit, remedy = absent
+            culprit, remedy = absent.name, absent.remedy
         elif is_error_directive(error):
             reason, remedy = f"an `#error` says {reason}", "define the macro that it asks for with -D"
         elif unknown:
@@ -90,19 +94,15 @@ class Explainer:
             remedy = "mend the error, or pass the flags that the file is built with"
         return LeftOut(Skipped(name, place, reason, _place(error), remedy), culprit)
 
-    def _of_other_processor(self, error: Diagnostic, unknown: str) -> str | None:
-        """The file of intrinsics or assembly that this machine cannot read."""
-        if _NEON_NAME.fullmatch(unknown) and any(("arm_neon.h", False) in text.includes for text in self._project):
-            return "arm_neon.h"
-        if error.at.text.path.startswith(BUILTIN_HEADERS) or error.message.endswith(" in asm"):
-            return error.written.text.path
-        return None
-
     def _blamed(self, name: str) -> _Absent | None:
         """The header likeliest to declare a name. One of settings is taken to hold nothing but macros."""
         is_macro = bool(uses.CONSTANT.fullmatch(name))
         suspects = [each for each in self._absent if is_macro or not _SETTINGS.search(os.path.basename(each.name))]
-        return max(suspects, key=lambda each: len(_words(each.name) & _words(name)), default=None)
+        return max(
+            suspects,
+            key=lambda each: (name.encode() in each.template, len(_words(each.name) & _words(name))),
+            default=None,
+        )
 
     @cached_property
     def _ruinous(self) -> str | None:
@@ -111,10 +111,10 @@ class Explainer:
     @cached_property
     def _absent(self) -> list[_Absent]:
         missing = [name[1] for item in self._diagnostics if (name := MISSING_HEADER.match(item.message))]
-        made = [os.path.basename(product(text.path)) for text in self._project if is_template(text.path)]
+        made = {os.path.basename(product(text.path)): text for text in self._project if is_template(text.path)}
         return [
             *(_Absent(name, _supply(name)) for name in missing),
-            *(_Absent(name, f"configure the build, so that it generates `{name}`") for name in made),
+            *(_Absent(name, f"configure the build, so that it generates `{name}`", made[name].data) for name in made),
         ]
 
     @cached_property

@@ -146,7 +146,8 @@ class Translation:
             location = clang.diagnostic_location(item)
             message = clang.string(clang.diagnostic_message(item))
             error = clang.diagnostic_severity(item) >= _ERROR
-            found.append(Diagnostic(message, error, self.expansion(location), self.spelling(location)))
+            at = self.expansion(location)
+            found.append(Diagnostic(message, error, at, self.spelling(location) if location.in_macro else at))
             clang.dispose_diagnostic(item)
         return found
 

@@ -60,7 +60,8 @@ def test_a_template_stands_in_for_its_header_as_a_guess(project, name):
         ("#undef PACKAGE_VERSION", '#define PACKAGE_VERSION ""'),
         ("#cmakedefine01 FAST", "#define FAST 0"),
         ('#include "api@suffix@.h"', '#include "api.h"'),
-        ("#define DEPTH ${depth}", "#define DEPTH DEPTH"),
+        ("#define DEPTH ${lib_depth}", "#define DEPTH LIB_DEPTH"),
+        ("#define DEPTH @DEPTH@", ""),
         ("typedef @SHORT@ my_uint16_t;", "typedef __UINT16_TYPE__ my_uint16_t;"),
     ],
 )
