@@ -32,6 +32,8 @@ _PASTING = re.compile(rb"\b(\w++)(?:\s*##\s*(\w+))+")
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+# What a host fills in before it compiles a kernel. It reads as a name, like one that the host passes with -D.
+_PLACEHOLDER = re.compile(rb"\$(?<!\w\$)\{([A-Z_][A-Z0-9_]*)\}(?!\w)")
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
 
@@ -101,6 +103,8 @@ class Text:
         self.data = _LONE_RETURN.sub(b"\n", data.replace(_NO_BREAK_SPACE, b"  "))
         if data.startswith(BOM_UTF8):
             self.data = b"   " + self.data[len(BOM_UTF8) :]
+        if path.endswith(".cl"):
+            self.data = _PLACEHOLDER.sub(rb"  \1 ", self.data)
 
     @cached_property
     def code(self) -> bytes:

@@ -130,6 +130,11 @@ def test_the_remedy_names_the_header_that_may_declare_what_is_missing(project):
     assert (".h" in mistyped.remedy, unit.culprits[mistyped.place]) == (False, "")
 
 
+def test_a_placeholder_of_the_host_is_a_name(project):
+    function = project.function("kernel void k(global ${TYPE} *a) { a[${SIZE}] = 0; }", "main.cl")
+    assert (element(function), "(SYMBOL SIZE)" in project.show(function.body.block)) == ("TYPE", True)
+
+
 def test_a_kernel_takes_helpers_from_a_file_without_kernels(project):
     project.write("a.cl", "int one(void) { return 2; }\nkernel void other(void) {}")
     project.write("z.cl", "int one(void) { return 1; }")
