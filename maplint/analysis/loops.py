@@ -206,9 +206,7 @@ class LoopView:
             store, other = conflict.source, conflict.sink
             bound = other.value in self._bounds
             view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
-            found.append(
-                facts.Overlap(view, mention(other.value), other.reference.variable, bound, kind, _pointer(store))
-            )
+            found.append(facts.Overlap(view, mention(other.value), bound, kind, _pointer(store)))
         return found
 
     @cached_property

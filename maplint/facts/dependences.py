@@ -87,7 +87,6 @@ class Overlap(NamedTuple):
 
     store: Access
     other: Mention
-    other_variable: str | None
     bound: bool  # the other access reads the loop's bound
     bound_type: str
     pointer: Declaration | None  # the pointer that `restrict` would have to go on

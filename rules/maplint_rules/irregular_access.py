@@ -23,6 +23,8 @@ from collections.abc import Iterator
 from maplint.api import Finding, Group, Indirection, Loop, Severity, rule
 from maplint_rules._words import others, outgrows_cache, the_loop
 
+_MOST_CAUSES = 2  # a loop with more keeps the books of a graph or a list, which is one piece of news
+
 
 @rule("irregular-access", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
@@ -32,7 +34,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     causes: dict[object, list[Group]] = {}
     for group in groups:
         causes.setdefault(group.index.text if group.index else group.accesses[0].variable, []).append(group)
-    for alike in causes.values():
+    for alike in list(causes.values())[: 1 if len(causes) > _MOST_CAUSES else None]:
         accesses = [access for group in alike for access in group.accesses]
         message, advice = _words(loop, alike[0])
         yield Finding(accesses[0].place, message, advice, others(accesses, "moves with it"), impact=loop.weight * 4)

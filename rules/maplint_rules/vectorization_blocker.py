@@ -52,9 +52,10 @@ def check(loop: Loop) -> Iterator[Finding]:
         message = f"{words[0]} keeps {the_loop(loop)} from vectorizing"
         yield Finding(obstacle.at.place, message, words[1], impact=loop.weight * 2)
     elif overlap := _overlapped_bound(loop):
+        to = "in" if re.match(r"\w+\(", overlap.store.text) else "to"
         yield Finding(
             overlap.other.place,
-            f"the store to `{overlap.store.text}` could change the bound `{overlap.other.text}`, "
+            f"the store {to} `{overlap.store.text}` could change the bound `{overlap.other.text}`, "
             f"so the compiler cannot count the iterations of {the_loop(loop)}",
             help=f"copy `{overlap.other.text}` to a local before the loop",
             related=(Related(overlap.store.place, "this store may overlap it"),),
