@@ -35,7 +35,6 @@ class LeftOut(NamedTuple):
 class _Absent(NamedTuple):
     name: str
     remedy: str
-    template: bytes = b""
 
 
 def _place(error: Diagnostic) -> Place:
@@ -85,7 +84,7 @@ class Explainer:
         elif error.at.text.path.startswith(BUILTIN_HEADERS) or error.message.endswith(" in asm"):
             culprit, remedy = error.written.text.path, "it may be for another processor: pass --target, or exclude it"
         elif (unknown or _LACKS_TYPE.search(error.message)) and (absent := self._blamed(unknown or " ".join(quoted))):
-            culprit, remedy = absent.name, absent.remedy
+            culprit, remedy = absent
         elif is_error_directive(error):
             reason, remedy = f"an `#error` says {reason}", "define the macro that it asks for with -D"
         elif unknown:
@@ -98,11 +97,7 @@ class Explainer:
         """The header likeliest to declare a name. One of settings is taken to hold nothing but macros."""
         is_macro = bool(uses.CONSTANT.fullmatch(name))
         suspects = [each for each in self._absent if is_macro or not _SETTINGS.search(os.path.basename(each.name))]
-        return max(
-            suspects,
-            key=lambda each: (name.encode() in each.template, len(_words(each.name) & _words(name))),
-            default=None,
-        )
+        return max(suspects, key=lambda each: len(_words(each.name) & _words(name)), default=None)
 
     @cached_property
     def _ruinous(self) -> str | None:
@@ -111,10 +106,10 @@ class Explainer:
     @cached_property
     def _absent(self) -> list[_Absent]:
         missing = [name[1] for item in self._diagnostics if (name := MISSING_HEADER.match(item.message))]
-        made = {os.path.basename(product(text.path)): text for text in self._project if is_template(text.path)}
+        made = [os.path.basename(product(text.path)) for text in self._project if is_template(text.path)]
         return [
             *(_Absent(name, _supply(name)) for name in missing),
-            *(_Absent(name, f"configure the build, so that it generates `{name}`", made[name].data) for name in made),
+            *(_Absent(name, f"configure the build, so that it generates `{name}`") for name in made),
         ]
 
     @cached_property

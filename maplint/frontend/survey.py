@@ -13,6 +13,7 @@ from maplint.frontend.headers import Headers, is_own_name
 from maplint.frontend.lexical import Files, Include, Text
 from maplint.frontend.macros import Macros
 from maplint.frontend.translation import normalised
+from maplint.project.templates import product
 
 
 class Library:
@@ -67,7 +68,7 @@ class Survey:
         """Whether it may include code that cannot be linted alone: a fragment, or a header that its macros set up."""
         main = self.main
         others = [text for text in self.project if text is not main]
-        if any(not text.path.endswith(".h") for text in others):
+        if any(not product(text.path).endswith(".h") for text in others):
             return True
         names = [macro.name for macro in main.macros]
         macros = Macros(list(self.project), [])

@@ -51,6 +51,11 @@ def test_a_template_stands_in_for_its_header_as_a_guess(project, name):
     assert path in unit.inputs
 
 
+def test_a_template_is_no_reason_to_parse_a_file_without_loops(project):
+    project.write("config.h.in", "#undef FAST")
+    assert not project.open('#include "config.h"\nint one(void) { return 1; }').parsed
+
+
 @pytest.mark.parametrize(
     ("line", "filled"),
     [
