@@ -21,7 +21,8 @@ Pad each row, and a column spreads over all the banks:
     }
 
 The fix pads the rows. It is unsafe, since it changes the array's layout and size. Where the group's shape is not
-stated, a warp is taken to lie along dimension 0; `--local-size` or `reqd_work_group_size` sharpens that.
+stated, a warp is taken to lie along dimension 0; `--local-size` or `reqd_work_group_size` sharpens that. A
+conflict of two ways costs little, and is a note.
 """
 
 import re
@@ -50,6 +51,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             related=others(accesses, "has the same conflict"),
             impact=sum(each.weight for each in accesses) * access.banks.ways,
             fix=_pad(kernel, access),
+            severity=Severity.NOTE if access.banks.ways == 2 else None,
         )
 
 

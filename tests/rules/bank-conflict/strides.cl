@@ -31,7 +31,7 @@ __kernel __attribute__((reqd_work_group_size(16, 16, 1))) void padded_by_one(__g
 }
 
 __kernel void pairs(__global float *out, __local float *t) {
-    out[get_global_id(0)] = t[2 * ME]; // want: bank-conflict "2 work-items"
+    out[get_global_id(0)] = t[2 * ME]; // want: note bank-conflict "2 work-items"
 }
 
 __kernel void interleaved_rounds(__local float *t) {
