@@ -29,9 +29,10 @@ def pages() -> dict[str, str]:
     rules = sorted([*built_in, catalog.UNUSED_IGNORE])
     rows = "".join(f"| [`{rule.name}`]({rule.name}.md) | {_severity(rule)} | {rule.summary} |\n" for rule in rules)
     index = (
-        f"{NOTICE}\n\n# Rules\n\n`maplint rules` lists them, and `maplint explain RULE` prints a page. An error says that the "
-        "code is wrong, and gives a\nwitness. A warning says that it is slow and can be cured; a note, that it is slow and may "
-        f"have to be.\n\n| rule | severity | finds |\n|---|---|---|\n{rows}"
+        f"{NOTICE}\n\n# Rules\n\n`maplint rules` lists them, and `maplint explain RULE` prints a page. "
+        "An error says that the code is wrong, and gives a\nwitness. "
+        "A warning says that it is slow and can be cured; a note, that it is slow and may have to be.\n\n"
+        f"| rule | severity | finds |\n|---|---|---|\n{rows}"
     )
     return {"README.md": index} | {f"{rule.name}.md": _page(rule) for rule in rules}
 

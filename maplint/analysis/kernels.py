@@ -91,7 +91,10 @@ class KernelView:
         self.name, self.place, self.device, self.simd = name, place, device, simd
         self._local_size, self._source = local_size, source
         self._model, self._uniformity = model, uniformity
-        self.guesses = self._model.function.guesses
+
+    @property
+    def guesses(self) -> list[str]:
+        return self._model.function.guesses
 
     @cached_property
     def source(self) -> Source:

@@ -34,7 +34,11 @@ class LoopView:
     def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source]) -> None:
         self._model, self._loop, self._source = model, loop, source
         self.site, self.depth, self.cpu = site, loop.depth, model.cpu
-        self.directives, self.guesses = loop.directives, model.function.guesses
+        self.directives = loop.directives
+
+    @property
+    def guesses(self) -> list[str]:
+        return self._model.function.guesses
 
     @cached_property
     def place(self) -> Place:

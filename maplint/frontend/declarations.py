@@ -56,6 +56,7 @@ class Builtin:
 
     kernel = False
     system = True
+    defined = brief = False
     body = None
     attributes: Sequence[Attribute] = ()
     guesses: Sequence[str] = ()
@@ -71,8 +72,8 @@ class Function:
     def __init__(self, declaration: Cursor, declarations: "Declarations") -> None:
         self.name = clang.spelling(declaration)
         definition = clang.definition(declaration)
-        self._defined = definition.kind == clang.FUNCTION_DECL
-        self._fullest: Cursor = definition if self._defined else declaration
+        self.defined = definition.kind == clang.FUNCTION_DECL
+        self._fullest: Cursor = definition if self.defined else declaration
         self._declarations = declarations
         self._lost_pragma = False
 
@@ -99,7 +100,7 @@ class Function:
     @cached_property
     def system(self) -> bool:
         declarations = self._declarations
-        if self._defined:
+        if self.defined:
             return declarations.in_system_header(self._cursor)
         if declarations.doubts.is_stand_in(self._cursor):
             return False
@@ -116,7 +117,7 @@ class Function:
             if name in ANNOTATIONS or child.kind in _FLAGS:
                 found.append(Attribute(name, self._numbers(child), self._attribute_place(child)))
         if _NO_RETURN.search(clang.printed(self._cursor, terse=True)):
-            found.append(Attribute("noreturn", (), self.place if self._defined else None))
+            found.append(Attribute("noreturn", (), self.place if self.defined else None))
         return found
 
     @cached_property
@@ -131,9 +132,18 @@ class Function:
         obstacle = self.outline.obstacle()
         return Obstacle(*obstacle) if obstacle else None
 
-    @cached_property
+    @property
+    def brief(self) -> bool:
+        return self.defined and self.span.brief
+
+    @property
     def body(self) -> Body | None:
-        if not self._defined or self.fault:
+        self._declarations.bodies_read.add(self.name)
+        return self._body
+
+    @cached_property
+    def _body(self) -> Body | None:
+        if not self.defined or self.fault:
             return None
         self._declarations.translation.check_open()
         pragmas = self._declarations.pragmas.of(self.span)
@@ -153,7 +163,7 @@ class Function:
         return tuple(map(self._declarations.constant, attribute.children))
 
     def _attribute_place(self, attribute: Cursor) -> Place | None:
-        if not self._defined:
+        if not self.defined:
             return None
         start = self._declarations.translation.position(clang.location(attribute))
         return start.text.source.place(start.offset, use_end(start))
@@ -170,6 +180,7 @@ class Declarations:
         self.pragmas = pragmas
         self.types = Types(doubts, command.opencl)
         self.constants: dict[Variable, int] = {}  # the values of the `const` integers
+        self.bodies_read: set[str] = set()
         self._command = command
         self._functions: dict[int, Function] = {}
         self._builtins: dict[str, Builtin] = {}

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
 
@@ -33,22 +33,14 @@ class Digests:
         for name, span in definitions:
             self._spans.setdefault(name, []).append(span)
         self._pasting = macros.pasting(self._spans)
-        self._whole: dict[bytes, bytes] = {}
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
 
-    def of(self, name: bytes) -> bytes:
-        if name not in self._whole:
-            self._whole[name] = self._with_callees(name)
-        return self._whole[name]
-
-    def _with_callees(self, name: bytes) -> bytes:
-        reached = {name}
-        rest = [name]
-        while rest:
-            fresh = self._read(rest.pop())[1] - reached
-            reached |= fresh
-            rest += fresh
-        return _digest([self._context, name, *(self._read(other)[0] for other in sorted(reached))])
+    def of(self, name: bytes, inlined: Iterable[bytes]) -> bytes:
+        """Of a function that it calls but does not inline, all that counts is whether it is brief."""
+        read = sorted({name, *inlined})
+        own, callees = zip(*map(self._read, read), strict=True)
+        brief = sorted(each for each in set().union(*callees) if any(span.brief for span in self._spans[each]))
+        return _digest([self._context, name, *own, *brief])
 
     def _read(self, name: bytes) -> tuple[bytes, set[bytes]]:
         """The digest of a function's own lines, and the functions that it may call."""

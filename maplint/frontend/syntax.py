@@ -140,6 +140,13 @@ class Function(Protocol):
     def attributes(self) -> Sequence[Attribute]: ...
 
     @property
+    def defined(self) -> bool: ...
+
+    @property
+    def brief(self) -> bool:
+        """Its definition is written in a few statements. This is much cheaper to know than its body."""
+
+    @property
     def body(self) -> Body | None:
         """None if the unit has no definition, or if a compile error touches it."""
 

@@ -19,6 +19,7 @@ _RECORD_PREPROCESSING, _KEEP_GOING = 0x1, 0x200
 AS_HEADER = 0x2 | 0x10  # Incomplete, ForSerialization
 WITH_PREAMBLE = 0x4 | 0x100  # PrecompiledPreamble, CreatePreambleOnFirstParse
 _ERROR = 3  # CXDiagnosticSeverity
+_FEW_STATEMENTS = 10
 
 
 class Position(NamedTuple):
@@ -30,6 +31,10 @@ class Span(NamedTuple):
     text: Text
     start: int
     end: int
+
+    @property
+    def brief(self) -> bool:
+        return self.text.code.count(b";", self.start, self.end) <= _FEW_STATEMENTS
 
 
 class Diagnostic(NamedTuple):

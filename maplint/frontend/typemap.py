@@ -13,6 +13,7 @@ from maplint.frontend.doubts import Doubts
 _SPACES = {1: Space.GLOBAL, 2: Space.LOCAL, 3: Space.CONSTANT, 4: Space.PRIVATE}
 _OPENCL_NAMES = {"unsigned char": "uchar", "unsigned short": "ushort", "unsigned int": "uint", "unsigned long": "ulong"}
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous)[^)]* at .*\)")
+_VECTOR_BYTES = 16
 
 Bounds = list[tuple[Extent, Cursor | None]]  # each with its length, where that is written
 
@@ -249,6 +250,8 @@ class Types:
             self._definitions[record] = type_
             if self._doubts.has_stand_ins and any(map(self._is_guessed, clang.fields(type_))):
                 record.size = None
+            elif size > 0 and (boundary := clang.align_of(type_)) >= _VECTOR_BYTES:  # a member asks for it
+                record.alignment = boundary
             if clang.has_attributes(declaration):
                 self._read_attributes(record, declaration)
         return record

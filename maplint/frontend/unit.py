@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from types import MappingProxyType
@@ -58,8 +58,15 @@ class Unit:
         """A file as it was read. One that is not among the inputs, such as a stand-in, is empty."""
         return self._texts[path].source if path in self._texts else Source(path, b"")
 
-    def digest(self, function: syntax.Function) -> bytes:
-        """Changes whenever the facts of one of `functions` could, apart from a shift of lines."""
+    def bodies_read(self) -> frozenset[str]:
+        """The functions whose bodies have been asked for since this last was."""
+        return frozenset()
+
+    def digest(self, function: syntax.Function, read: Iterable[str] = ()) -> bytes:
+        """Changes whenever the facts of one of `functions` could, apart from a shift of lines.
+
+        `read` are the bodies that its analysis asked for.
+        """
         raise KeyError(function.name)
 
     def identity(self, function: syntax.Function) -> bytes | None:
@@ -97,8 +104,13 @@ class _Parsed(Unit):
         self.culprits = {each.skipped.place: each.culprit for each in reversed(left_out)}
         self.stumbled = bool(parse.guesses.names) or any(each.place.path == parse.main.path for each in self.skipped)
 
-    def digest(self, function: syntax.Function) -> bytes:
-        return self._digests.of(encode(function.name))
+    def bodies_read(self) -> frozenset[str]:
+        names = frozenset(self._declarations.bodies_read)
+        self._declarations.bodies_read.clear()
+        return names
+
+    def digest(self, function: syntax.Function, read: Iterable[str] = ()) -> bytes:
+        return self._digests.of(encode(function.name), map(encode, read))
 
     def identity(self, function: syntax.Function) -> bytes | None:
         return self._identities.of(function) if isinstance(function, Function) else None

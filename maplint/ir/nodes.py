@@ -6,9 +6,10 @@ value came by which; a loop hands values on through CARRIED, and lets them out o
 variable, whose values are the stores, the calls and the barriers. Everything here compares by identity.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from maplint.datatypes import Field, Space, Type
 from maplint.directives import Directive
@@ -221,6 +222,13 @@ class Read(NamedTuple):
     before: int  # the index of the next value
 
 
+class Written(Protocol):
+    """A function of the source."""
+
+    @property
+    def guesses(self) -> Sequence[str]: ...
+
+
 @dataclass(slots=True, eq=False)
 class Function:
     name: str
@@ -230,11 +238,15 @@ class Function:
     reads: list[Read] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     reachable: int = 0  # how many of the values can run; after them come loops in dead code
-    guesses: list[str] = field(default_factory=list)
+    parts: dict[Written, None] = field(default_factory=dict)  # itself, and what was inlined
     opencl: bool = False
     strict_aliasing: bool = True
     wrapping: bool = False
     fast_math: bool = False
+
+    @property
+    def guesses(self) -> list[str]:
+        return list(dict.fromkeys(guess for part in self.parts for guess in part.guesses))
 
 
 def unnamed(value: Value) -> Value:

@@ -39,7 +39,7 @@ class _Lowering(Statements):
         body = function.body
         assert body
         self.frame = Frame(function, body, survey_labels(body), Target(None))
-        self.function.guesses += function.guesses
+        self.function.parts[function] = None
         for parameter in body.parameters:
             variable = Variable(parameter.name, parameter.type, parameter.origin, parameter=True)
             self._bind(parameter, self.emit(Op.PARAMETER, (), parameter.type, variable))
@@ -64,12 +64,14 @@ class _Lowering(Statements):
             return self.effect(
                 Op.CALL, arguments, node.type, Call(node.children[0].text, Effect.ANYTHING, True, indirect=True), node
             )
-        if callee.system or callee.body is None:
+        if callee.system or not callee.defined:
             self._track_locks(callee.name, node)
             if result := builtins.lower_call(self, callee, arguments, node):
                 return result
-        body = callee.body
-        if body and self._worth_inlining(callee, body, node) and len(arguments) == len(body.parameters):
+        # A body is costly to build, and an editor must then analyse this function again whenever that one changes.
+        may_matter = self._kernel or self.loop or (node.type.sort is not Sort.VOID and callee.brief)
+        body = callee.body if may_matter else None
+        if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):
             return self._inline(callee, body, arguments, node)
         return self._opaque_call(callee, arguments, node)
 
@@ -78,18 +80,18 @@ class _Lowering(Statements):
         if "const" in attributes and not self.function.opencl:
             return self.emit(Op.PURE, arguments, node.type, callee.name, node)
         effect = Effect.READS if "pure" in attributes else Effect.ANYTHING
-        call = builtins.library_call(callee) or Call(callee.name, effect, external=callee.body is None)
+        call = builtins.library_call(callee) or Call(callee.name, effect, external=not callee.defined)
         result = self.effect(Op.CALL, arguments, node.type, call, node)
         if "noreturn" in attributes:
             self.jump(None, node)
         return result
 
-    def _worth_inlining(self, callee: syntax.Function, body: Body, node: Node) -> bool:
+    def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
         if self._kernel:
             account, budget = None, _CALLS_IN_KERNEL
         elif self.loop and body.size <= _CALLEE_IN_LOOP:
             account, budget = self.loop.chain()[0], _CALLS_IN_NEST
-        elif body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops and node.type.sort is not Sort.VOID:
+        elif body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops:
             account, budget = None, _CALLS_IN_NEST
         else:
             return False
@@ -106,7 +108,7 @@ class _Lowering(Statements):
 
     def _inline(self, callee: syntax.Function, body: Body, arguments: Sequence[Value], node: Node) -> Value:
         caller, outer, context = self.frame, self.state, self.context
-        self.function.guesses += callee.guesses
+        self.function.parts[callee] = None
         self.frame = frame = Frame(callee, body, self._labels[callee], Target(self.loop), caller)
         self.context = Context(context.statement, (*context.via, callee.name), (*context.calls, node), context.regions)
         self.state = {MEMORY: outer[MEMORY]}

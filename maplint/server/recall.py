@@ -65,18 +65,25 @@ class Recall:
         self.extents: Extents = {}
         self.found: dict[bytes, Found] = {}  # by the digest of each function of this version
         self._last: dict[bytes, Found] = {}
+        self._read: dict[str, frozenset[str]] = {}  # by each function, the bodies that its last analysis asked for
         self._shifts: _Shifts = {}
 
     def next_version(self, unit: Unit) -> None:
         earlier, self.extents = self.extents, unit.extents()
         self._shifts = shifts_between(earlier, self.extents)
         self._last, self.found = self.found, {}
+        self._read = {each.name: self._read[each.name] for each in unit.functions if each.name in self._read}
 
     def examined(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         """Its row stays in `found`."""
-        digest, main = unit.digest(function), unit.inputs[0]
-        known = self._last[digest].shifted(self._shifts) if digest in self._last else None
-        found = self.found[digest] = known or Found.of(examine(), main, function.place.path == main)
+        digest, main = unit.digest(function, self._read.get(function.name, ())), unit.inputs[0]
+        found = self._last[digest].shifted(self._shifts) if digest in self._last else None
+        if not found:
+            unit.bodies_read()
+            found = Found.of(examine(), main, function.place.path == main)
+            self._read[function.name] = unit.bodies_read()
+            digest = unit.digest(function, self._read[function.name])
+        self.found[digest] = found
         result, _, bugs = found.examined
         return Examined(result and result._replace(line=function.place.line), found.diagnostics(), bugs)
 

@@ -32,7 +32,7 @@ from maplint_rules._words import trail
 @rule("divergent-barrier", Severity.ERROR)
 def check(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[Place, list[Parting]] = {}
-    for parting in () if kernel.guesses else kernel.partings:
+    for parting in kernel.partings if kernel.partings and not kernel.guesses else ():
         causes.setdefault(parting.test.place, []).append(parting)
     for first, *rest in causes.values():
         later = (Related(each.call.place, f"the same test keeps work-items from this `{each.name}`") for each in rest)

@@ -8,7 +8,7 @@ A compile error deletes code from the tree without a trace, so a function that o
     }
 
 The finding points at the first cause, and names the flag or the header that would let the code in. Most often that is
-`-I`, `-D`, or a `compile_commands.json`.
+`-I`, `-D`, or a `compile_commands.json`. Files that are left out for one cause share a finding.
 
     void clear(float *a, int n) {
         for (int i = 0; i < n; i++)

@@ -17,7 +17,8 @@ With the loops swapped, each line serves sixteen iterations, and the loop can ve
     }
 
 An order is advised only if every dependence allows it, or would unless two pointers overlap, and if the whole nest
-gains: not for a transpose or a tile. An order that turns an update into a serial sum gains only on large arrays.
+gains: not for a transpose or a tile. An order that turns an update into a serial sum gains only on large arrays,
+and one that brings a loop over channels inside only if there are many: such a finding is a note.
 
 `--fix` rewrites the nest. It splits off the statements around the inner loop, works out new bounds for triangular
 loops, and moves an accumulator into the element that it is stored to. The fix is unsafe if pointers could overlap;
@@ -43,7 +44,7 @@ from maplint_rules._words import distance, listing, quoted, the_loop
     ),
 )
 def check(loop: Loop) -> Iterator[Finding]:
-    if not (change := loop.interchange):
+    if not (change := loop.interchange) or loop.hand_vectorized:
         return
     accesses = {access.place: access for group in change.cured for access in group.accesses}
     first = next(iter(accesses.values()))
@@ -61,6 +62,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         impact=loop.weight * 20 * (change.lines_before - change.lines_after),
         covers=(*(access.place for access in loop.accesses), *(total.update.place for total in loop.reductions)),
         fix=_fix(loop, change),
+        severity=Severity.NOTE if change.only_if else None,
     )
 
 

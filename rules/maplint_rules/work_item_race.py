@@ -27,7 +27,7 @@ from maplint.api import Finding, Hazard, Kernel, Race, Related, Severity, rule
 
 @rule("work-item-race", Severity.ERROR)
 def check(kernel: Kernel) -> Iterator[Finding]:
-    for races in _by_cause([] if kernel.guesses else list(kernel.races)):
+    for races in _by_cause(list(kernel.races) if kernel.races and not kernel.guesses else []):
         race = races[0]
         who = "work-items of different groups" if race.across_groups else "work-items"
         related = {each.place: each for each in reversed(list(_related(races))) if each.place != race.later.place}

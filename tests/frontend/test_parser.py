@@ -97,6 +97,7 @@ void other(int *a) {
     for (;;) *a = 5;
 }
 """
+READ = {"caller": ["next"]}
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,9 @@ def test_a_kept_unit_follows_edits_and_its_digests_tell_which_functions_changed(
     for text in (SOURCE, SOURCE.replace(old, new)):
         unsaved = {path: text.encode()}
         with project.parser.open(path, [], unsaved, keep=True) as kept:
-            versions.append({function.name: kept.digest(function) for function in kept.functions})
+            versions.append(
+                {function.name: kept.digest(function, READ.get(function.name, ())) for function in kept.functions}
+            )
             with Parser([str(project.root)], None).open(path, [], unsaved) as fresh:
                 assert summary(project, kept) == summary(project, fresh)
     project.parser.release(path)

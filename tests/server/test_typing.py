@@ -31,6 +31,21 @@ def test_only_what_changed_and_its_callers_are_analysed(start, analysed):
     assert analysed() == ["reorder"]  # its finding cites lines by their numbers
 
 
+def test_a_caller_is_analysed_again_only_if_it_could_look_into_the_call(start, analysed):
+    def source(statements, width):
+        callee = f"static int width(void) {{ {';' * statements} return {width}; }}\n"
+        return callee + "void caller(float *a) {\n int w = width();\n for (int i = 0; i < 99; i++) a[i * w] = 0;\n}\n"
+
+    client = start(options=WITNESS)
+    client.open("a.c", source(20, 1))
+    client.diagnostics("a.c")
+    assert analysed() == ["caller"]
+    for statements, width, again in ((20, 2, False), (0, 2, True), (0, 3, True), (20, 3, True), (21, 4, False)):
+        client.change("a.c", source(statements, width))
+        client.diagnostics("a.c")
+        assert analysed() == ["caller"] * again
+
+
 def test_what_is_recalled_is_what_a_fresh_start_finds(start):
     client = start()
 

@@ -31,11 +31,20 @@ def _differs(atom: Atom) -> bool:
 class Inputs:
     def __init__(self, model: Model, uniformity: Uniformity) -> None:
         self._model, self._uniformity = model, uniformity
+        self._known: dict[Value, Value | None] = {}
 
     def behind(self, test: Value) -> Value | None:
         """A load of the kernel's input, at an address that surely differs, that a value follows from."""
-        way = search(test, self._is_input, self._causes)
-        return way[0] if way else None
+        known, seen = self._known, list[Value]()
+
+        def leads_on(value: Value) -> list[Value]:
+            seen.append(value)
+            return [] if value in known else self._causes(value)
+
+        way = search(test, lambda value: bool(known[value]) if value in known else self._is_input(value), leads_on)
+        found = known.get(way[0], way[0]) if way else None
+        known |= dict.fromkeys(way or seen, found)
+        return found
 
     def _is_input(self, value: Value) -> bool:
         if value.op is Op.IMAGE:

@@ -39,7 +39,7 @@ def rename(loop: Loop):
 def accident(loop: Loop):
     match loop.site.partition(".")[0]:
         case "crashes":
-            os.kill(os.getpid(), signal.SIGSEGV)
+            signal.raise_signal(signal.SIGSEGV)
         case "hangs":
             time.sleep(600)
         case "raises":

@@ -51,3 +51,10 @@ void intrinsics(float *p, double *d, __m256i mask, int n) {
         _mm_storeu_pd(d, _mm_loaddup_pd(d + i)); // want: access mode=read stride=8
     }
 }
+
+struct { _Alignas(32) float lanes[64]; } holder;
+
+void aligned_by_a_member(void) {
+    for (int i = 0; i < 56; i += 8)
+        _mm256_storeu_ps(holder.lanes + i, _mm256_setzero_ps()); // want: access alignment=aligned
+}
