@@ -18,6 +18,8 @@ from maplint.symbolic.poly import Atom, Form, Poly, bit
 
 _MOST_PARTNERS = 24  # listed for each pointer that may overlap others
 _MOST_OVERLAPS = 2_000  # and about how many in all
+_MOST_IN_LOOP = 10_000  # pairs of one family each
+_FEW_PAIRS = 50
 _LARGEST_SCALAR = 256  # bytes
 _VAGUE = Meeting(1, affine=False)
 
@@ -70,9 +72,15 @@ class Conflicts:
         base = access.base
         return bool(base and base.form is Form.SYMBOL and base.varies & bit(self._loop))
 
+    @cached_property
+    def _most_pairs(self) -> int:
+        """For each family. An interpreter's loop has hundreds of crowded ones."""
+        total = sum(min(pairs.count_conflicts(family), pairs.MOST_PAIRS) for family in self.families)
+        return pairs.MOST_PAIRS if total <= _MOST_IN_LOOP else _FEW_PAIRS
+
     def candidates(self, family: Sequence[Access]) -> Iterator[tuple[Access, Access, bool]]:
         """The pairs of a family, and whether each is to be asked about or simply taken to be possible."""
-        if pairs.count_conflicts(family) <= pairs.MOST_PAIRS:
+        if pairs.count_conflicts(family) <= self._most_pairs:
             yield from ((*pair, True) for pair in pairs.conflicting(family, family))
             return
         shapes, moving, axis = pairs.by_shape(family), self.carried.instances.moving, self.carried.axis
@@ -84,7 +92,7 @@ class Conflicts:
                 yield from ((*pair, True) for pair in dict.fromkeys(pairs.neighbours(shape, axis)))
             else:
                 distinct = list({(each.address, each.writes, each.value.path): each for each in shape}.values())
-                few = pairs.count_conflicts(distinct) <= pairs.MOST_PAIRS
+                few = pairs.count_conflicts(distinct) <= self._most_pairs
                 yield from ((*pair, few) for pair in pairs.conflicting(*[distinct if few else pairs.ends(shape)] * 2))
         if len(shapes) > 1:
             yield from ((*pair, False) for pair in pairs.conflicting(*[pairs.ends(family)] * 2))

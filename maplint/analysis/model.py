@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from math import inf
 from operator import attrgetter
 
 from maplint.facts import Mention
@@ -42,6 +43,11 @@ class Model:
     def effects(self) -> list[Value]:
         """The loads, stores and calls."""
         return [value for value in self.function.values if value.op >= Op.LOAD]
+
+    @cached_property
+    def first_query(self) -> float:
+        """Where it first asks for the id or the number of its threads."""
+        return next((value.index for value in self.function.values if value.op is Op.QUERY), inf)
 
     @cached_property
     def asserts_alignment(self) -> bool:

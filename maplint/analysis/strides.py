@@ -18,8 +18,12 @@ def rate(algebra: Algebra, poly: Poly, axis: Atom | None, usual: bool = False) -
     for monomial, coefficient in poly.terms.items():
         moving = [atom for atom in monomial if atom.varies & axis.varies]
         if moving:
-            own = _atom_rate(algebra, moving[0], axis, usual) if len(moving) == 1 else None
-            if own is None:
+            if len(moving) > 1:
+                return None
+            key = moving[0], axis, usual
+            if key not in algebra.rates:
+                algebra.rates[key] = _atom_rate(algebra, *key)
+            if (own := algebra.rates[key]) is None:
                 return None
             steady = tuple(atom for atom in monomial if atom is not moving[0])
             total += own * (Poly({steady: coefficient}) if steady else coefficient)

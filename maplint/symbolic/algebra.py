@@ -38,6 +38,7 @@ def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] = lambda atom:
 class Algebra:
     def __init__(self) -> None:
         self._atoms: dict[object, Atom] = {}
+        self.rates: dict[tuple[Atom, Atom, bool], Poly | None] = {}  # atoms share parts, which is exponential without
 
     def atom(self, form: Form, data: Any, args: tuple[Poly, ...] = (), varies: int = 0, **known: Any) -> Atom:
         """The one atom of this form, data and arguments. What else is given counts only when it is first made."""

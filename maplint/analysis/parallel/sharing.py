@@ -55,7 +55,7 @@ def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
         return False
     if team:
         return not has_one_thread(model, team)
-    return bool(loop.context.regions) or any(value.op is Op.QUERY for value in model.function.values[: loop.end])
+    return bool(loop.context.regions) or model.first_query < loop.end
 
 
 def _is_busy(model: Model, loop: Loop, team: Region | None) -> bool:

@@ -17,15 +17,23 @@ _SMOOTH = frozenset(("sqrt", "fabs", "length", "distance", "dot", "hypot", "mad"
 
 def surely_differs(poly: Poly) -> bool:
     """Between some two work-items of a group. `id / get_local_size(0)` is not proven uniform, yet does not."""
-    return any(_differs(atom) for atom in poly.atoms() if atom.varies & LOCAL_IDS)
+    seen = dict.fromkeys(poly.atoms())
+    for atom in (queue := list(seen)):
+        if not atom.varies & LOCAL_IDS:
+            continue
+        if atom.form is Form.QUERY:
+            return True
+        fresh = dict.fromkeys(inner for arg in _deciding(atom) for inner in arg.atoms() if inner not in seen)
+        seen |= fresh
+        queue += fresh
+    return False
 
 
-def _differs(atom: Atom) -> bool:
+def _deciding(atom: Atom) -> tuple[Poly, ...]:
+    """The arguments whose differing makes an atom differ."""
     if atom.form in (Form.FLOOR, Form.DIVIDE):
-        return 0 < (atom.args[1].number or 0) <= _SMALL_DIVISOR and surely_differs(atom.args[0])
-    if atom.form is Form.APPLY and atom.data != "^":
-        return False
-    return atom.form is Form.QUERY or any(map(surely_differs, atom.args))
+        return atom.args[:1] if 0 < (atom.args[1].number or 0) <= _SMALL_DIVISOR else ()
+    return () if atom.form is Form.APPLY and atom.data != "^" else atom.args
 
 
 class Inputs:
@@ -61,7 +69,7 @@ class Inputs:
         if value.op is Op.LOAD and value.type.space is Space.LOCAL:  # input that was staged there
             staged = self._last_store(value) if surely_differs(self._model.access(value).address) else None
             return [staged.args[3]] if staged else []
-        return list(self._uniformity.causes(value))
+        return self._uniformity.causes(value)
 
     def _is_wiped(self, load: Value) -> bool:
         """Whether all the work-items may just have stored one value over what a load reads."""
@@ -102,7 +110,7 @@ class Inputs:
         def operands(value: Value) -> list[Value]:
             smooth = value.op in (Op.ASSIGN, Op.CAST, Op.BINARY) or (value.op is Op.PURE and value.data in _SMOOTH)
             real = value is test or value.type.sort is Sort.FLOAT
-            return list(self._uniformity.causes(value)) if smooth and real else []
+            return self._uniformity.causes(value) if smooth and real else []
 
         way = search(test, is_id, operands)
         return way[0] if way else None

@@ -13,8 +13,8 @@ from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.datatypes import Sort
 from maplint.facts import Split
 from maplint.ir.nodes import Branch, Loop, Op, Value
-from maplint.symbolic.algebra import inputs, leaves
-from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Atom, Form
 
 _WORTH_ON_IDS = 12  # operations
 _WORTH_ON_DATA = 48  # where the data may well keep neighbours together
@@ -98,20 +98,16 @@ def _alternates(model: Model, branch: Branch) -> bool:
     )
     if any(atom.form in (Form.LOAD, Form.OPAQUE) and atom.varies & _FIRST_DIMENSION for atom in leaves(polys)):
         return False
-    return any(map(_is_periodic, polys))
+    return any(map(_is_periodic, leaves(polys, _is_periodic)))
 
 
-def _is_periodic(poly: Poly) -> bool:
-    for atom in (atom for atom in poly.atoms() if atom.varies & _FIRST_DIMENSION):
-        if atom.form in (Form.MOD, Form.REMAINDER):
-            direct = any(each.form is Form.QUERY and each.varies & _FIRST_DIMENSION for each in atom.args[0].atoms())
-            if direct and (atom.args[1].number or 0) < _PERIOD and (atom.args[1].number or atom.args[1].varies):
-                return True
-        elif atom.form is Form.APPLY and atom.data == "&" and any(0 < (arg.number or 0) < _PERIOD for arg in atom.args):
-            return True
-        if atom.form >= Form.FLOOR and any(map(_is_periodic, inputs(atom))):
-            return True
-    return False
+def _is_periodic(atom: Atom) -> bool:
+    if not atom.varies & _FIRST_DIMENSION:
+        return False
+    if atom.form in (Form.MOD, Form.REMAINDER):
+        direct = any(each.form is Form.QUERY and each.varies & _FIRST_DIMENSION for each in atom.args[0].atoms())
+        return direct and (atom.args[1].number or 0) < _PERIOD and bool(atom.args[1].number or atom.args[1].varies)
+    return atom.form is Form.APPLY and atom.data == "&" and any(0 < (arg.number or 0) < _PERIOD for arg in atom.args)
 
 
 def _lasts_by_id(model: Model, loop: Loop) -> bool:

@@ -38,6 +38,7 @@ class Uniformity:
         self._loops = [0] * len(function.loops)
         self._steps: dict[Path, int] = {}
         self._cells: dict[tuple[Hashable, Bytes], int] = {}
+        self._causes: dict[Value, list[Value]] = {}
         self._solve()
 
     def of(self, value: Value) -> int:
@@ -208,8 +209,13 @@ class Uniformity:
                 axes |= self._part(part, (max(0, wanted[0] - start), wanted[1] - start))
         return axes
 
-    def causes(self, value: Value) -> Iterator[Value]:
+    def causes(self, value: Value) -> list[Value]:
         """The values that make one differ within a group."""
+        if value not in self._causes:
+            self._causes[value] = [each for each in dict.fromkeys(self._sources(value)) if self.of(each) & LOCAL_IDS]
+        return self._causes[value]
+
+    def _sources(self, value: Value) -> list[Value]:
         found = list(operands(value))
         if value.op is Op.MERGE:
             since = paths.common(value.data)
@@ -218,7 +224,7 @@ class Uniformity:
             found += [test for way in value.data.leaves.exits for test in tests_on(way, value.data.leaves.start)]
         elif value.op is Op.LOAD and value.type.space in (Space.PRIVATE, Space.GENERIC):
             found += [cause for each in self.writers(value) for cause in (*each.args[1:], *tests_on(each.path, None))]
-        return (each for each in found if self.of(each) & LOCAL_IDS)
+        return found
 
 
 def _identity(value: Value) -> object:
