@@ -69,7 +69,7 @@ class LoopView:
     def trip_count(self) -> str | None:
         count = self._model.evolution.trip_count(self._loop)
         tests = [way.test for way in self._loop.exits if way.test]
-        return None if count is None else Names(self._model.evolution, tests).in_counters(count)
+        return None if count is None else Names(self._model.evolution, tests).count(count)
 
     @cached_property
     def counted(self) -> bool:

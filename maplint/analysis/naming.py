@@ -50,6 +50,15 @@ class Names:
         text = text[3:] if text[1] == "+" else "-" + text[3:]
         return text[1:-1] if poly.atom and text[0] == "(" and _is_one_group(text) else text
 
+    def count(self, poly: Poly) -> str:
+        """A number that is not negative. C rounds toward zero, so all of it goes above the line of a division."""
+        floors = [atom for atom in poly.atoms() if atom.form is Form.FLOOR and atom not in self._names]
+        if len(floors) != 1 or poly.terms.get((floors[0],)) != 1 or floors[0].args[0].bounds()[0] >= 0:
+            return self.in_counters(poly)
+        (dividend, divisor), whole = floors[0].args, poly - Poly.of(floors[0])
+        above = self.in_counters(dividend + whole * divisor)
+        return f"{f'({above})' if ' ' in above else above} / {divisor.constant}"
+
     def _product(self, monomial: Monomial) -> str:
         return " * ".join(sorted(map(self.atom, monomial)))
 

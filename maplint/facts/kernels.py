@@ -122,6 +122,7 @@ class Hazard(StrEnum):
     UPDATE = auto()  # they are the read and the write of `x += ...`
     ONE_ELEMENT = auto()  # one store puts different values in one element
     GROUPS = auto()  # two groups race on them, which no barrier prevents
+    SET_UP = auto()  # a plain store starts a total that other groups update atomically
     COPY_IN_FLIGHT = auto()  # the earlier one is an async copy that nothing has waited for
     WEAK_BARRIER = auto()  # what stands between them does not order them
     NEXT_ITERATION = auto()  # they are in different iterations of a loop

@@ -44,5 +44,6 @@ class Interchange(NamedTuple):
     only_if: tuple[str, ...]  # what must be so for the new order to be the quicker one
     splits: bool  # other statements of the outer loops need loops of their own first
     accumulators: tuple[tuple[str, str | None], ...]  # each a variable, and any element that can stand in for it
+    stepped: tuple[str, ...]  # variables that must be worked out from the counters, and no longer stepped
     assumes: tuple[str, ...]
     plan: Plan | None  # None where the text cannot be rewritten mechanically

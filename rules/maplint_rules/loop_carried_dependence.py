@@ -17,10 +17,11 @@ Here the dependence only points backward, and another order of the statements cu
     }
 
 A cycle, as in `a[i] = a[i - 1] + b[i]`, is a note: no order cures it, though the statements outside it can go into a
-loop of their own. It is reported where it is the only thing in the way.
+loop of their own. It is reported where nothing else is in the way, but at most one more cycle.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from maplint.api import (
     Certainty,
@@ -38,6 +39,7 @@ from maplint.api import (
 from maplint_rules._words import counted, listing, quoted, the_loop
 
 _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
+_NO_CURE = "no order of the statements cures this; run independent sequences side by side, or use a parallel scan"
 
 
 @rule("loop-carried-dependence", Severity.NOTE)
@@ -52,6 +54,14 @@ def check(loop: Loop) -> Iterator[Finding]:
         yield _finding(loop, change.dependence, "as it is written", _new_order(change), severity)
     elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle, obstacle.dependence):
         yield _finding(loop, obstacle.dependence, "", _cure(obstacle), Severity.NOTE)
+    elif len(loop.obstacles) == 2:
+        found = [
+            each.dependence for each in loop.obstacles if each.dependence and _is_news(loop, each, each.dependence)
+        ]
+        if len(found) == 2:
+            first, second = sorted(found, key=lambda each: each.sink.place)
+            finding = _finding(loop, first, "", _NO_CURE, Severity.NOTE)
+            yield replace(finding, related=(*finding.related, Related(second.sink.place, "a second such dependence")))
 
 
 def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
@@ -85,7 +95,7 @@ def _cure(obstacle: Obstacle) -> str:
             f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; "
             "otherwise split the loop where it changes"
         )
-    return "no order of the statements cures this; run independent sequences side by side, or use a parallel scan"
+    return _NO_CURE
 
 
 def _finding(loop: Loop, found: Dependence, how: str, advice: str, severity: Severity) -> Finding:

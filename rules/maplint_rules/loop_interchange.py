@@ -70,6 +70,8 @@ def _help(change: Interchange) -> str:
     steps = [f"use `{element}` in place of `{variable}`" for variable, element in change.accumulators if element]
     if homeless := [variable for variable, element in change.accumulators if not element]:
         steps.append(f"keep a copy of {quoted(homeless)} for each `{change.counters[-1]}` in an array")
+    if change.stepped:
+        steps.append(f"work {quoted(change.stepped)} out from the counters")
     if change.splits:
         steps.append("move the statements around the inner loop into loops of their own")
     counters = change.counters

@@ -66,7 +66,8 @@ def _message(violation: Violation) -> str:
     if not violation.threads and (limit := directive.number("safelen")):
         how = f"up to {limit} at a time"
     place = found.variable if violation.cause is Cause.VARIABLE else found.sink.text
-    clash = found.witness or f"any two that get to this statement both write `{place}`, and use it"
+    uses = ", and use it" if found.kind == "RAW" else ""
+    clash = found.witness or f"any two that get to this statement both write `{place}`{uses}"
     return f"`#pragma {directive.title}` lets iterations run {how}, but {clash}"
 
 
@@ -124,7 +125,10 @@ def _advice(violation: Violation) -> str:
         case Cause.VARIABLE if not found.witness:
             return f"put the test, the update and the uses of `{name}` in one `critical` block, or remove the pragma"
         case Cause.VARIABLE:
-            return f"work `{name}` out from the loop's counter in each iteration, or remove the pragma"
+            return (
+                f"if `{name}` follows from the loop's counter, work it out from that in each iteration; "
+                "a running total needs `#pragma omp scan`, and other updates a `critical` block or no pragma"
+            )
     if found.kind == "WAR":
         return f"write the results to a second array, so that `{found.source.text}` is read unchanged"
     if found.kind == "WAW":

@@ -72,6 +72,8 @@ def _help(races: list[Race]) -> str:
             return "give each work-item its own element, or let only one of them store"
         case Hazard.GROUPS:
             return "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
+        case Hazard.SET_UP:
+            return f"no barrier orders two groups: set `{race.earlier.text}` from the host, or in an earlier kernel"
         case Hazard.COPY_IN_FLIGHT:
             return f"call `wait_group_events` for the copy before line {race.later.place.line}"
         case Hazard.WEAK_BARRIER if race.weak_barrier:

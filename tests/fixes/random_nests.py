@@ -163,13 +163,16 @@ class Nest:
             self.chance.shuffle(body)
             return Loop(header, body)
         before, after, known, updates = [], [], list(known), list(updates)
+        outer_updates = len(updates)
         if self.maybe(0.2):
             source = self.chance.choice((self.cell(around), f"{around[-1]} * 0.25", self.element(around, "AB")))
             before.append(f"{self.declare('double', f't{depth}')} = {source};")
             known.append(f"t{depth}")
         for name in (f"s{depth}", f"r{depth}"):
-            if self.maybe(0.35 if name[0] == "s" else 0.06):
+            if self.maybe(0.35 if name[0] == "s" else 0.2):
                 self.accumulate(name, around, before, updates, after)
+        if len(updates) > outer_updates + 1 and self.maybe(0.6):
+            after = [f"{self.cell(around)} = s{depth} - r{depth};"]
         for side in (before, after):
             if self.maybe(0.2):
                 side.insert(self.chance.randint(len(known) and len(side), len(side)), self.aside(around, known))

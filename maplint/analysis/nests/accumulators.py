@@ -30,7 +30,8 @@ class Accumulator:
     home: Home | None
 
 
-def find(band: Band, variable: Variable) -> Accumulator | None:
+def find(band: Band, variable: Variable, others: list[Accumulator]) -> Accumulator | None:
+    """An element can hold only one variable, so those of the `others` are taken."""
     start = _start(band, variable)
     if not start:
         return None
@@ -42,7 +43,8 @@ def find(band: Band, variable: Variable) -> Accumulator | None:
     uses = life.uses()
     if any(band.piece(use) and band.depth(use) != depth for use in uses):
         return None  # between two inner loops, which would have to keep in step
-    stores = (use for use in uses if use.op is Op.STORE and band.piece(use) > 0)
+    taken = {each.home.store.value for each in others if each.home}
+    stores = (use for use in uses if use.op is Op.STORE and band.piece(use) > 0 and use not in taken)
     return Accumulator(variable, start, depth, next(filter(None, map(life.home, stores)), None))
 
 

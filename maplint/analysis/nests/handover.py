@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 
+from maplint.analysis.liveness import is_read_after
+from maplint.analysis.naming import counter_of
 from maplint.analysis.nests import accumulators
 from maplint.analysis.nests.accumulators import Accumulator
 from maplint.analysis.nests.band import Band
@@ -28,6 +30,7 @@ class Handover:
     def is_possible(self) -> bool:
         return (
             not any(map(self._is_handed_on, self._top.scalars.all))
+            and not any(map(self._keeps_last_hit, self._top.scalars.all))
             and len(self.accumulators) == len(self._built_up)
             and not any(map(_is_dear, self._repeated_in_body))
             and all(map(self._is_repeatable, self._repeated(self._crossings)))
@@ -45,7 +48,17 @@ class Handover:
 
     @cached_property
     def accumulators(self) -> list[Accumulator]:
-        return [found for variable in self._built_up if (found := accumulators.find(self._band, variable))]
+        found: list[Accumulator] = []
+        for variable in self._built_up:
+            found += filter(None, [accumulators.find(self._band, variable, found)])
+        return found
+
+    @cached_property
+    def stepped(self) -> list[Variable]:
+        """The inductions other than the counters, which in a new order would take their steps at other times."""
+        scalars = (each for flow in self._band.flows for each in flow.scalars.all if each.role is Role.INDUCTION)
+        moving = dict.fromkeys(each.phi.data for each in scalars if self._model.evolution.induction_step(each.phi))
+        return [variable for variable in moving if variable not in self._counters and variable not in self.totals]
 
     @cached_property
     def moved_in(self) -> list[Access]:
@@ -53,8 +66,22 @@ class Handover:
         loads = (self._model.access(each) for each in self._repeated_in_body if each.op is Op.LOAD)
         return [*(each.home.store for each in self.accumulators if each.home), *loads]
 
+    @cached_property
+    def _counters(self) -> set[Variable]:
+        return {counter.data for loop in self._band.loops if (counter := counter_of(self._model.evolution, loop))}
+
     def _is_handed_on(self, scalar: Scalar) -> bool:
         return scalar.role in (Role.REDUCTION, Role.CARRIED) and scalar.phi.data not in self.totals
+
+    def _keeps_last_hit(self, scalar: Scalar) -> bool:
+        """Whether it is set only in some iterations, so that their order decides what is read after the nest."""
+        band, phi = self._band, scalar.phi
+        writes = self._top.scalars.assignments(phi) if scalar.role is Role.PRIVATE else []
+        if not any(band.piece(each) == 0 for each in writes) or any(w.path is band.loops[-1].body for w in writes):
+            return False
+        values = {self._model.evolution.poly(each) for each in writes}
+        is_flag = len(values) == 1 and not values.pop().varies & band.axes
+        return not is_flag and phi.data not in self._counters and is_read_after(self._model, self._top.loop, phi.data)
 
     def commutes(self, first: Value, operator: str) -> bool:
         """Whether a whole total loses no bits on its way. Those that a sum loses at its very end do not matter."""

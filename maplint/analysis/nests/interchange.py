@@ -111,6 +111,7 @@ class _Search:
                 (each.variable.name, mention(each.home.store.value).text if each.home else None)
                 for each in nest.handover.accumulators
             ),
+            stepped=tuple(each.name for each in nest.handover.stepped),
             assumes=nest.assumes,
             plan=plan.make(nest, order, self._source),
         )

@@ -11,7 +11,7 @@ _DATA_CLAUSES = ("shared", "private", "lastprivate", "firstprivate", "linear", "
 
 
 class Need(NamedTuple):
-    """What a variable asks for: "private", "lastprivate", "reduction" with an operator, or "linear" with a step."""
+    """What a variable asks for: some kind of "private", "reduction" with an operator, or "linear" with a step."""
 
     clause: str
     argument: str = ""
@@ -39,6 +39,8 @@ def _takes(contract: Contract, clause: str) -> bool:
     words = set(contract.directive.words)
     if clause == "linear":
         return bool(words & {"for", "simd"}) and not words & {"distribute", "taskloop"}
+    if clause == "firstprivate" and not contract.threads:
+        return False
     if clause == "reduction":
         return contract.directive.words[-1] != "distribute" or "teams" in words
     return clause == "private" or "loop" not in words

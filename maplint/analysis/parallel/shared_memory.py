@@ -18,7 +18,7 @@ from maplint.analysis.scalars import Role, is_floating, tests_on
 from maplint.datatypes import Sort
 from maplint.facts import Cause, Dependence, Remedy, Violation
 from maplint.ir import paths
-from maplint.ir.nodes import Effect, Op, Value, Variable
+from maplint.ir.nodes import Effect, Loop, Op, Value, Variable
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import bit
 
@@ -212,10 +212,12 @@ class SharedMemory:
         name = variable.name
         if not any(each.reference.variable == name and not each.value.context.via for each in family):
             return None
+        if _variable_of(sink) and any(_is_taken_before(each.value.args[1], self._outer) for each in family):
+            return None  # that pointer would still lead to the original
         if operator:
             need = self._reduction(sink, family, name, operator)
         else:
-            need = self._copy(family[0], name) if _variable_of(sink) else None
+            need = self._copy(family, name) if _variable_of(sink) else None
         if need is None:
             return None
         need = need._replace(assumes=(*need.assumes, *self._hazards(variable, need)))
@@ -224,12 +226,21 @@ class SharedMemory:
     def _hazards(self, variable: Variable, need: Need) -> Iterator[str]:
         """What must hold before each iteration can work on a copy."""
         name, calls = variable.name, (each for each in self._flow.calls if each.op is Op.CALL)
-        if (variable.static or need.section) and any(call.data.effect is Effect.ANYTHING for call in calls):
+        if (variable.static or need.section or self._is_lent(variable)) and any(
+            call.data.effect is Effect.ANYTHING for call in calls
+        ):
             yield f"the functions that the loop calls do not use `{name}`"
         if need.section and not variable.type.restrict:
             yield f"nothing else that the loop uses lies where `{name}` points"
         if (variable.type.size or 0) > _SMALL_COPY:
             yield f"each thread's stack has room for a copy of `{name}`"
+
+    def _is_lent(self, variable: Variable) -> bool:
+        """Whether its address is stored or passed on before the loop."""
+        earlier = (each for each in self._model.effects if each.index < self._outer.first)
+        given = (arg for each in earlier for arg in each.args[1 if each.op is Op.CALL else 3 :] if arg.type.element)
+        bases = (atom.value for arg in given for atom in self._model.evolution.poly(arg).atoms())
+        return any(base and base.op is Op.OBJECT and base.data is variable for base in bases)
 
     def _reduction(self, sink: Access, family: list[Access], name: str, operator: str) -> Need | None:
         floating = is_floating(next(each for each in family if not each.writes).value)
@@ -240,16 +251,17 @@ class SharedMemory:
         first_element = not any(each.offset for each in family)
         return remedies.reduction(name, operator, floating, "[:1]") if first_element else None
 
-    def _copy(self, first: Access, name: str) -> Need | None:
+    def _copy(self, family: list[Access], name: str) -> Need | None:
+        first = family[0]
         kind = first.base.value.data.type if first.base and first.base.value else first.reference.type
         if kind.sort in (Sort.ARRAY, Sort.RECORD):
-            return Need(
-                "private", assumes=(f"each iteration writes all that it reads of `{name}`", _not_needed_after(name))
-            )
-        if (
-            first.value.args[3].op is Op.CALL and first.reference.type is not kind
-        ):  # which may read it, as `rand_r` does
-            return None
+            if _reads_unwritten_part(family):
+                rest = f"no iteration reads what another wrote to `{name}`"
+                return Need("firstprivate", assumes=(rest, _not_needed_after(name)))
+            whole = f"each iteration writes all that it reads of `{name}`"
+            return Need("private", assumes=(whole, _not_needed_after(name)))
+        if first.value.args[3].op is Op.CALL and first.reference.type is not kind:
+            return None  # the call may read it, as `rand_r` does
         if paths.extends(self._contract.loops[-1].body, first.value.path):
             return Need("lastprivate")
         return Need("private", assumes=(_not_needed_after(name),))
@@ -266,6 +278,26 @@ class SharedMemory:
 def _variable_of(access: Access) -> Variable | None:
     whole = access.base.value if access.base else None
     return whole.data if whole and whole.op is Op.OBJECT else None
+
+
+def _is_taken_before(address: Value, loop: Loop) -> bool:
+    """Whether an address in a variable may come through a pointer that was set before the loop."""
+    while address.op is not Op.OBJECT:
+        named = Op.ASSIGN <= address.op <= Op.ALIGNED
+        if not (address.op in (Op.OFFSET, Op.CAST) or (loop.holds(address) and (named or address.op is Op.CARRIED))):
+            return True
+        address = address.args[0]
+    return False
+
+
+def _reads_unwritten_part(family: list[Access]) -> bool:
+    def span(access: Access) -> tuple[float, float]:
+        low, high = access.offset.bounds()
+        return low, high + access.size.bounds()[1]
+
+    written = [span(each) for each in family if each.writes]
+    read = (span(each) for each in family if not each.writes)
+    return any(all(end <= low or high <= start for start, end in written) for low, high in read)
 
 
 def _not_needed_after(name: str) -> str:

@@ -120,14 +120,31 @@ class SharedVariables:
 
     def _possible(self, scalar: Scalar, writes: list[Value], uses: list[Value]) -> Dependence | None:
         """An assignment under a test of data. Alone it may be a flag or the one hit of a search, but not with a use."""
-        if not uses or self._is_constant(writes):
+        if not (uses or self._records_extreme(scalar)) or self._is_constant(writes):
             return None
         if not self._contract.threads and scalar.role is not Role.REDUCTION:
             return None
         for write in writes[:_MOST_TRIED]:
             if self._concurrency.of_statements(write, write, prove=False):
-                return Dependence("RAW", write.data.name, Certainty.POSSIBLE, None, mention(write), mention(write))
+                return Dependence(
+                    "RAW" if uses else "WAW", write.data.name, Certainty.POSSIBLE, None, mention(write), mention(write)
+                )
         return None
+
+    def _follows(self, phi: Value) -> set[Value]:
+        """What an iteration works out or chooses by a variable."""
+        found = {phi}
+        for value in (queue := [phi]):
+            fresh = [user for user in self._scalars.users.get(value, ()) if user not in found]
+            found.update(fresh)
+            queue += (user for user in fresh if user not in self._flow.loop.carried)
+        return found
+
+    def _records_extreme(self, scalar: Scalar) -> bool:
+        """Whether it is set where a minimum or a maximum is beaten, as the place of that is."""
+        extremes = (each.phi for each in self._scalars.all if each.operator in ("min", "max") and each is not scalar)
+        steered = any(scalar.phi.args[1] in self._follows(phi) for phi in extremes)
+        return steered and is_read_after(self._model, self._contract.loops[0], scalar.phi.data)
 
     def _wrongly_listed(self, scalar: Scalar) -> Violation | None:
         """A variable whose iterations hand on a value that the clause which lists it does not."""
@@ -187,6 +204,8 @@ class SharedVariables:
 
     def _need(self, scalar: Scalar) -> Need | None:
         phi, name = scalar.phi, scalar.phi.data.name
+        if any(map(self._records_extreme, self._scalars.all if scalar.operator in ("min", "max") else [scalar])):
+            return None  # a reduction would keep the best value, but not what goes with it
         if scalar.role is Role.PRIVATE:
             if not is_read_after(self._model, self._contract.loops[0], phi.data):
                 return Need("private")

@@ -35,15 +35,18 @@ def account(model: Model, launches: Launches, collision: Collision, space: Space
 
 def _hazard(model: Model, collision: Collision, spans_groups: bool, weak: bool, iterates: bool) -> Hazard:
     first, second = collision.first.access, collision.second.access
-    same_statement = first.value.context.statement is second.value.context.statement and not first.value.context.via
-    if first.value.origin is second.value.origin and first.writes != second.writes:
-        return Hazard.UPDATE
-    if same_statement and first.address == second.address and first.writes != second.writes:
+    one_call = first.value.context.statement is second.value.context.statement
+    same_statement = one_call and not first.value.context.via
+    together = same_statement or (one_call and mention(first.value).place[:2] == mention(second.value).place[:2])
+    updates = first.value.origin is second.value.origin or (together and first.address == second.address)
+    one_place = collision.first.poly(first.address) == collision.second.poly(second.address)
+    if updates and one_place and first.writes != second.writes:
         return Hazard.UPDATE
     if first.value is second.value and not (collision.timing and collision.timing.next_round):
         return Hazard.ONE_ELEMENT
     if spans_groups:
-        return Hazard.GROUPS
+        sets_up = first.writes and not first.reference.atomic and second.reference.atomic
+        return Hazard.SET_UP if sets_up else Hazard.GROUPS
     if exposure.is_copy(model, first):
         return Hazard.COPY_IN_FLIGHT
     if weak:

@@ -121,6 +121,8 @@ class _Array:
         if key in self._answers and self._answers[key] is None:
             return None
         found = self._answers[key] = question.collision()
+        if found and self._fills_both_halves(found):
+            return None
         if found and self._is_benign(found):
             both = first.writes and second.writes
             return question.collision(values_differ=True) if both and self._stored(first).varies else None
@@ -134,6 +136,16 @@ class _Array:
 
     def _stored(self, store: Access) -> Poly:
         return self._model.evolution.poly(store.value.args[3])
+
+    def _fills_both_halves(self, found: Collision) -> bool:
+        """As `d[i][j] = d[j][i] = v` does, where `v` is meant to be the same for the two work-items that meet."""
+        first, second = found.first, found.second
+        if not (first.access.writes and second.access.writes) or first.access.address == second.access.address:
+            return False
+        mirrored = first.poly(second.access.address) == second.poly(first.access.address)
+        stored = self._stored(first.access)
+        unknown = any(atom.form in (Form.LOAD, Form.OPAQUE) for atom in leaves([stored]))
+        return mirrored and unknown and stored == self._stored(second.access)
 
     def _is_benign(self, found: Collision) -> bool:
         """Whether all that the two store there is one and the same value, which was not read from there."""

@@ -161,3 +161,9 @@ void set_back_each_time(float *restrict to, const float *from, int first, int n)
         at = first;
     }
 }
+
+void a_count_that_c_rounds_right(float *a, int i)
+{
+    for (; i + 8 <= 1000; i += 8) // want: loop trip_count="(1000 - i) / 8"
+        a[i] = 0;
+}

@@ -34,16 +34,6 @@ double accumulator_read_after(void)
     return s;
 }
 
-int last_match_read_after(void)
-{
-    int found = -1;
-    for (int j = 0; j < N; j++)
-        for (int i = 0; i < N; i++)
-            if (a[i][j] > 0)
-                found = i;
-    return found;
-}
-
 int counter_of_a_triangle_read_after(void)
 {
     int i, j;
@@ -170,5 +160,17 @@ void element_is_summed(void)
         for (int i = 0; i < N; i++)
             s += a[i][j];
         a[5][j] = s;
+    }
+}
+
+void two_accumulators_and_one_element(float *restrict out, const float *restrict a, int w, int h)
+{
+    for (int x = 0; x < w; x++) {
+        float sum = 0, squares = 0;
+        for (int y = 0; y < h; y++) {
+            sum += a[y * w + x];
+            squares += a[y * w + x] * a[y * w + x];
+        }
+        out[x] = squares - sum * sum / h;
     }
 }

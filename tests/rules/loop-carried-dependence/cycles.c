@@ -32,11 +32,12 @@ void sometimes(float *restrict a, const float *restrict c, int n)
             a[i] = a[i - 1]; // want: note loop-carried-dependence "may read"
 }
 
-void two_obstacles(float *restrict a, float *restrict b, int n)
+void three_obstacles(float *restrict a, float *restrict b, float *restrict c, int n)
 {
     for (int i = 1; i < n; i++) {
         a[i] += a[i - 1];
         b[i] += b[i - 1];
+        c[i] += c[i - 1];
     }
 }
 
@@ -65,5 +66,13 @@ void bytes_of_a_local(uint32_t *restrict out, const uint8_t *restrict in, int n)
     for (int i = 0; i < n; i++) {
         bytes[0] = in[i], bytes[1] = 0, bytes[2] = 0, bytes[3] = in[i];
         out[i] = word;
+    }
+}
+
+void two_cycles(double *restrict c, double *restrict d, const double *restrict a, int n)
+{
+    for (int i = 1; i < n; i++) {
+        c[i] -= a[i] * c[i - 1]; // want: note loop-carried-dependence "no order of the statements"
+        d[i] -= a[i] * d[i - 1];
     }
 }

@@ -1,0 +1,44 @@
+// What the variables of a nest ask of a new order.
+int grid[2000][2000];
+
+int the_last_hit_depends_on_the_order(void) {
+    int found = -1;
+    for (int j = 0; j < 2000; j++)
+        for (int i = 0; i < 2000; i++)
+            if (grid[i][j] == 0)
+                found = i * 2000 + j;
+    return found;
+}
+
+int a_flag_does_not(void) {
+    int found = 0;
+    for (int j = 0; j < 2000; j++)
+        for (int i = 0; i < 2000; i++) // want: loop-interchange
+            if (grid[i][j] == 0)
+                found = 1;
+    return found;
+}
+
+void a_running_number(void) {
+    int next = 0;
+    for (int j = 0; j < 2000; j++)
+        for (int i = 0; i < 2000; i++) // want: loop-interchange "work `next` out from the counters"
+            grid[i][j] = next++;
+}
+
+void two_accumulators(int *restrict out) {
+    for (int j = 0; j < 2000; j++) {
+        int sum = 0, count = 0;
+        for (int i = 0; i < 2000; i++) { // want: loop-interchange "`out[j]` in place of `sum`" "a copy of `count`"
+            sum += grid[i][j];
+            count += grid[i][j] > 0;
+        }
+        out[j] = sum / count;
+    }
+}
+
+void channels(float *restrict samples, int frames, int channels) {
+    for (int c = 0; c < channels; c++)
+        for (int i = 0; i < frames; i++) // want: note loop-interchange "`channels` is more than a few"
+            samples[i * channels + c] *= 2;
+}

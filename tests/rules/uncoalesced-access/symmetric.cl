@@ -1,0 +1,7 @@
+// Two work-items store each element, but the same value: that is slow, and no race.
+__kernel void distances(__global float *d, __global const float *p, int n) {
+    int i = get_global_id(0), j = get_global_id(1);
+    float apart = fabs(p[i] - p[j]);
+    d[i * n + j] = apart; // want: uncoalesced-access
+    d[j * n + i] = apart;
+}
