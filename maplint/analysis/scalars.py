@@ -8,7 +8,7 @@ from functools import cached_property
 
 from maplint.analysis.model import Model
 from maplint.datatypes import VOID, Sort
-from maplint.ir import paths
+from maplint.ir import operators, paths
 from maplint.ir.nodes import Loop, Op, Path, Value, unnamed
 from maplint.symbolic.poly import bit
 from maplint.symbolic.values import is_exact
@@ -116,6 +116,19 @@ class Scalars:
             user for value in held for user in self.users.get(value, ()) if user not in held and user is not phi
         ] + tested
 
+    def loses_no_bits(self, first: Value, operator: str) -> bool:
+        """Whether no conversion changes a whole total on its way. What a sum loses at its very end does not count."""
+        chain = dict.fromkeys((first, *self.assignments(first)))
+        for value in (queue := list(chain)):
+            fresh = [user for user in self.users.get(value, ()) if user not in chain]
+            chain |= dict.fromkeys(fresh)
+            queue += fresh
+        if any(each.op is Op.CAST and (each.type.size or 0) < (first.type.size or 0) for each in chain):
+            return False
+        casts = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
+        kept = (each.args[0] for each in casts if each.type.size == first.type.size)
+        return operator not in ("min", "max") or all(_fits(each, first) for each in kept)
+
     def reduction(self, firsts: list[Value], last: Value, store: Value | None = None) -> str | None:
         """The operator, if `last` combines the total that `firsts` read with other values, and nothing else sees it."""
         chain, comparisons = dict.fromkeys(firsts), list[Value]()
@@ -218,3 +231,10 @@ def _uncast(value: Value) -> Value:
 def is_floating(value: Value) -> bool:
     kind = value.type
     return (kind.element if kind.sort is Sort.VECTOR and kind.element else kind).sort in (Sort.FLOAT, Sort.OTHER)
+
+
+def _fits(value: Value, variable: Value) -> bool:
+    if not operators.is_integer(value.type):
+        return False
+    (low, high), (least, most) = operators.limits(value.type), operators.limits(variable.type)
+    return least <= low and high <= most

@@ -4,7 +4,7 @@ That makes a formula monotone: to put TRUE for a comparison that cannot be judge
 FALSE gives what must.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
 from operator import is_
 
@@ -22,11 +22,12 @@ class Shape(IntEnum):
 class Formula:
     """Immutable, and compared by value."""
 
-    __slots__ = ("_hash", "parts", "poly", "shape", "varies")
+    __slots__ = ("_hash", "_literals", "parts", "poly", "shape", "varies")
 
     def __init__(self, shape: Shape, poly: Poly = ZERO, parts: "tuple[Formula, ...]" = (), varies: int = 0) -> None:
         self.shape, self.poly, self.parts, self.varies = shape, poly, parts, varies
         self._hash: int | None = None
+        self._literals: tuple[Formula, ...] | None = None
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -37,11 +38,13 @@ class Formula:
         alike = isinstance(other, Formula) and self.shape is other.shape
         return alike and self.parts == other.parts and self.poly == other.poly  # type: ignore[attr-defined]
 
-    def literals(self) -> "Iterator[Formula]":
+    def literals(self) -> "tuple[Formula, ...]":
+        """Each once. Formulas share parts, so a plain walk could take exponential time."""
         if self.shape < Shape.ALL:
-            yield self
-        for part in self.parts:
-            yield from part.literals()
+            return (self,)
+        if self._literals is None:
+            self._literals = tuple(dict.fromkeys(each for part in self.parts for each in part.literals()))
+        return self._literals
 
     def conjuncts(self) -> "tuple[Formula, ...]":
         return self.parts if self.shape is Shape.ALL else (self,)

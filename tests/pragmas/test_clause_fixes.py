@@ -44,13 +44,27 @@ def function(pragma, body, around=""):
     [
         ("sum += x[i];", "reduction(+ : sum)"),
         ("row[0] = x[i]; row[1] = i; x[i] = row[0] * row[1];", "private(row)"),
-        ("if (i % 2) last = i;", "lastprivate(last)"),
+        ("if (i % 2) last = i;", "firstprivate(last) lastprivate(last)"),
+        ("count = (unsigned char)(count + i);", "reduction(+ : count)"),
+        ("unsigned u = i; if (u < count) count = u;", "reduction(min : count)"),
     ],
 )
 def test_a_clause_that_may_change_the_result_is_unsafe(tmp_path, body, clause):
     racy = function("parallel for", body)
     assert fixed(tmp_path, racy) == racy
     assert fixed(tmp_path, racy, "--unsafe-fixes") == function(f"parallel for {clause}", body)
+
+
+def test_an_empty_loop_keeps_the_value_from_before(tmp_path):
+    body = "last = i; x[i] = last;"
+    assert fixed(tmp_path, function("parallel for", body)) == function(
+        "parallel for firstprivate(last) lastprivate(last)", body
+    )
+
+
+def test_a_variable_that_another_clause_reads_gets_no_safe_fix(tmp_path):
+    racy = function("parallel for schedule(dynamic, last)", "last = i; x[i] = last;")
+    assert fixed(tmp_path, racy) == racy
 
 
 @pytest.mark.parametrize(

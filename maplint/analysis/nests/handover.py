@@ -15,7 +15,6 @@ from maplint.analysis.nests import accumulators
 from maplint.analysis.nests.accumulators import Accumulator
 from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import Role, Scalar, is_floating, is_memory, operands, tests_on
-from maplint.ir import operators
 from maplint.ir.nodes import Op, Value, Variable
 from maplint.symbolic.access import Access
 
@@ -84,17 +83,10 @@ class Handover:
         return not is_flag and phi.data not in self._counters and is_read_after(self._model, self._top.loop, phi.data)
 
     def commutes(self, first: Value, operator: str) -> bool:
-        """Whether a whole total loses no bits on its way. Those that a sum loses at its very end do not matter."""
+        """Whether a whole total comes to the same in any order."""
         if operator in ("&&", "||"):
             return False  # the order decides which operands are worked out at all
-        chain = [first, *self._top.scalars.assignments(first)]
-        for value in chain:
-            chain += [user for user in self._top.scalars.users.get(value, ()) if user not in chain]
-        if any(each.op is Op.CAST and (each.type.size or 0) < (first.type.size or 0) for each in chain):
-            return False
-        casts = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
-        kept = (each.args[0] for each in casts if each.type.size == first.type.size)
-        return operator not in ("min", "max") or all(_fits(each, first) for each in kept)
+        return self._top.scalars.loses_no_bits(first, operator)
 
     @cached_property
     def _built_up(self) -> list[Variable]:
@@ -153,13 +145,6 @@ def _variable_of(value: Value) -> Variable | None:
     while value.op is Op.EXIT:
         value = value.args[0]
     return value.data if value.op in (Op.CARRIED, Op.ASSIGN) else None
-
-
-def _fits(value: Value, variable: Value) -> bool:
-    if not operators.is_integer(value.type):
-        return False
-    (low, high), (least, most) = operators.limits(value.type), operators.limits(variable.type)
-    return least <= low and high <= most
 
 
 def _is_dear(value: Value) -> bool:

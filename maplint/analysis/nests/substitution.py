@@ -1,5 +1,6 @@
 """Writes the element of an accumulator in its place."""
 
+import re
 from collections.abc import Sequence
 
 from maplint.analysis.nests import usage
@@ -32,6 +33,8 @@ class Substitution:
         require(variable not in usage.changed(body[middle:end]))
         require(first.kind is not Kind.DECLARE or variable not in usage.mentioned(body[end:]))
         require(usage.mentioned([element]).isdisjoint([variable, *self._counters[accumulator.depth + 1 :]]))
+        nest = self._text.source.text(self._text.root.place)
+        require(not re.search(rf"(?:sizeof|typeof|[aA]lignof)_*\W+{variable.name}\b", nest))  # these leave no node
         text = self._element_text(element, stored)
         self._rename(variable, body[start:end], element, text)
         copies = [(first, "".join(text.split())), (stored, variable.name)]

@@ -1,12 +1,16 @@
 """The clause that would make a pragma true, and whether the pragma can take it."""
 
+import re
 from typing import NamedTuple
 
+from maplint.analysis.model import Model
 from maplint.analysis.parallel.contracts import Contract, directives_of, listed
 from maplint.analysis.parallel.ownership import Ownership, privatises
+from maplint.analysis.scalars import Scalars, is_floating
 from maplint.facts import Remedy
-from maplint.ir.nodes import Variable
+from maplint.ir.nodes import Op, Value, Variable, unnamed
 
+_NAMES = re.compile(r"\w+")
 _DATA_CLAUSES = ("shared", "private", "lastprivate", "firstprivate", "linear", "reduction")
 
 
@@ -17,11 +21,28 @@ class Need(NamedTuple):
     argument: str = ""
     assumes: tuple[str, ...] = ()
     section: str = ""  # of what a pointer points to, as in `[:1]`
+    keeps: bool = False  # the value from before the loop, which `lastprivate` alone loses where the loop is empty
 
 
-def reduction(name: str, operator: str, floating: bool, section: str = "") -> Need:
-    assumes = (f"the updates of `{name}` may be reordered",) if floating else ()
+def reduction(scalars: Scalars, first: Value, name: str, operator: str, section: str = "") -> Need:
+    """`first` is the total as an iteration finds it."""
+    assumes: tuple[str, ...] = ()
+    if is_floating(first):
+        assumes = (f"the updates of `{name}` may be reordered",)
+    elif not scalars.loses_no_bits(first, operator):
+        assumes = (f"no conversion changes a value in the updates of `{name}`",)
+    elif operator in ("&&", "||") and not _starts_as_truth(first):
+        assumes = (f"`{name}` starts as 0 or 1",)
     return Need("reduction", operator, assumes, section)
+
+
+def _starts_as_truth(first: Value) -> bool:
+    return first.op is Op.CARRIED and unnamed(first.args[0]).constant in (0, 1)
+
+
+def last(model: Model, contract: Contract, assumes: tuple[str, ...] = ()) -> Need:
+    counts = map(model.evolution.trip_count, contract.loops)
+    return Need("lastprivate", assumes=assumes, keeps=not all(each and each.bounds()[0] > 0 for each in counts))
 
 
 def remedy(contract: Contract, ownership: Ownership, variable: Variable, need: Need) -> Remedy | None:
@@ -30,9 +51,17 @@ def remedy(contract: Contract, ownership: Ownership, variable: Variable, need: N
         return None
     parts = {"reduction": (need.argument, name + need.section), "linear": (name, need.argument)}
     clause = f"{need.clause}({' : '.join(parts.get(need.clause, (name,)))})"
+    assumes = need.assumes
+    if need.keeps and contract.threads and "distribute" not in directive.words:  # which cannot take both
+        clause = f"firstprivate({name}) {clause}"
+    elif need.keeps:
+        assumes = (*assumes, "the loop is never empty")
+    others = (each for each in directive.clauses if each.name not in _DATA_CLAUSES)
+    if reader := next((each for each in others if any(name in _NAMES.findall(item) for item in each.items)), None):
+        assumes = (*assumes, f"`{reader.name}` does not get the copy of `{name}`")
     replaces = next((each for each in _DATA_CLAUSES if name in listed(directive, each)), None)
     enough = need.clause == "private" or _reaches_original(contract, ownership, variable, bool(need.section))
-    return Remedy(clause, name, replaces, enough, need.assumes)
+    return Remedy(clause, name, replaces, enough, assumes)
 
 
 def _takes(contract: Contract, clause: str) -> bool:

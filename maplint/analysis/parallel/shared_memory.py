@@ -14,7 +14,7 @@ from maplint.analysis.parallel.contracts import Contract, listed
 from maplint.analysis.parallel.outputs import library_stores
 from maplint.analysis.parallel.ownership import Ownership, is_named_in_callee
 from maplint.analysis.parallel.remedies import Need
-from maplint.analysis.scalars import Role, is_floating, tests_on
+from maplint.analysis.scalars import Role, tests_on
 from maplint.datatypes import Sort
 from maplint.facts import Cause, Dependence, Remedy, Violation
 from maplint.ir import paths
@@ -243,13 +243,13 @@ class SharedMemory:
         return any(base and base.op is Op.OBJECT and base.data is variable for base in bases)
 
     def _reduction(self, sink: Access, family: list[Access], name: str, operator: str) -> Need | None:
-        floating = is_floating(next(each for each in family if not each.writes).value)
+        first, scalars = next(each for each in family if not each.writes).value, self._flow.scalars
         if sink.reference.field or sink.reference.record or sink.reference.type.element:
             return None
         if _variable_of(sink):
-            return remedies.reduction(name, operator, floating)
+            return remedies.reduction(scalars, first, name, operator)
         first_element = not any(each.offset for each in family)
-        return remedies.reduction(name, operator, floating, "[:1]") if first_element else None
+        return remedies.reduction(scalars, first, name, operator, "[:1]") if first_element else None
 
     def _copy(self, family: list[Access], name: str) -> Need | None:
         first = family[0]
@@ -263,7 +263,7 @@ class SharedMemory:
         if first.value.args[3].op is Op.CALL and first.reference.type is not kind:
             return None  # the call may read it, as `rand_r` does
         if paths.extends(self._contract.loops[-1].body, first.value.path):
-            return Need("lastprivate")
+            return remedies.last(self._model, self._contract)
         return Need("private", assumes=(_not_needed_after(name),))
 
     def _narrower(self, broken: list[Conflict]) -> Remedy | None:

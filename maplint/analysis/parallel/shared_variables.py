@@ -12,10 +12,10 @@ from maplint.analysis.parallel.concurrency import Concurrency, way_to_any
 from maplint.analysis.parallel.contracts import Contract, listed
 from maplint.analysis.parallel.ownership import Ownership
 from maplint.analysis.parallel.remedies import Need
-from maplint.analysis.scalars import Role, Scalar, is_floating
+from maplint.analysis.scalars import Role, Scalar
 from maplint.facts import Cause, Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir import paths
-from maplint.ir.nodes import Op, Value
+from maplint.ir.nodes import Op, Value, unnamed
 from maplint.symbolic.poly import THREAD, bit
 
 _MOST_TRIED = 6  # of a variable's assignments, and of its uses
@@ -210,11 +210,12 @@ class SharedVariables:
             if not is_read_after(self._model, self._contract.loops[0], phi.data):
                 return Need("private")
             always = paths.extends(self._contract.loops[-1].body, way_to_any(self._scalars.assignments(phi)))
-            return Need("lastprivate", assumes=() if always else (f"the last iteration sets `{name}`",))
+            need = remedies.last(self._model, self._contract, () if always else (f"the last iteration sets `{name}`",))
+            return need._replace(keeps=False) if unnamed(phi.args[0]).op is Op.UNDEFINED else need
         if scalar.role is Role.CARRIED:
             return None
         operator = scalar.operator or self._scalars.reduction([phi], phi.args[1])
         if operator and not phi.type.element:
-            return remedies.reduction(name, operator, is_floating(phi))
+            return remedies.reduction(self._scalars, phi, name, operator)
         step = self._step(phi)
         return None if step is None else Need("linear", str(step))

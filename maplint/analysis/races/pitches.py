@@ -34,8 +34,9 @@ def _within_subscript(terms: dict[Atom, int], size_stated: bool) -> Iterator[For
             continue
         start = [each for each in terms if is_query(each, "group_start") and each.data.dimension == atom.data.dimension]
         whole = Poly({(each,): terms[each] for each in (atom, *start)})
+        may_be_flat = atom.data.dimension > 0 and not start  # as a group of 32 by 4 is
         for other, pitch in terms.items():
-            least = 2 if other.varies & WORK_ITEMS or size_stated else _LEAST_GROUP
+            least = 2 if other.varies & WORK_ITEMS or size_stated or may_be_flat else _LEAST_GROUP
             if other not in start and pitch >= least * step:
                 yield at_least_zero(-whole + (pitch - 1))
 
@@ -46,7 +47,8 @@ def within_arguments(address: Poly, element: int) -> Iterator[Formula]:
     for monomial, factor in address.terms.items() if column else ():
         pitch = tuple(atom for atom in monomial if not atom.varies)
         if 0 < len(pitch) < len(monomial):
-            yield at_least_zero(Poly({pitch: min(abs(factor), element)}) - column - 1)
+            pixel = min(column.terms.values())  # a row holds whole ones
+            yield at_least_zero(Poly({pitch: min(abs(factor), element)}) - column - pixel)
 
 
 def within_offset(one: Poly, other: Poly) -> Iterator[Formula]:

@@ -174,3 +174,13 @@ void two_accumulators_and_one_element(float *restrict out, const float *restrict
         out[x] = squares - sum * sum / h;
     }
 }
+
+void size_of_the_accumulator(float *restrict out, const float *restrict a, int w, int h)
+{
+    for (int x = 0; x < w; x++) {
+        float sum = 0;
+        for (int y = 0; y < h; y++)
+            sum += a[y * w + x];
+        out[x] = sum / sizeof sum;
+    }
+}
