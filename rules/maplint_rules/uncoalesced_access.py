@@ -13,7 +13,8 @@ Work-items that are neighbours in dimension 0 run together, so let that dimensio
     }
 
 Accesses that move together are judged together, on the `--device` chosen. A gather is a note, since the data decides
-what it costs. A store by one work-item of each group, and one channel of a small pixel, get no finding.
+what it costs; so is an access that a few work-items of each group make once. A store by one work-item of each group,
+and one channel of a small pixel, get no finding.
 """
 
 from collections.abc import Iterator
@@ -48,7 +49,9 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         else:
             stride = spread.group.stride
             apart = f"is {distance(accesses[0])} apart" if stride.bytes or stride.usual else "is scattered"
-            message, severity = f"`{accesses[0].text}` {apart} in neighbouring work-items, so {bill}", Severity.WARNING
+            message = f"`{accesses[0].text}` {apart} in neighbouring work-items, so {bill}"
+            slight = all(each.transactions.lanes < kernel.device.lanes and each.weight <= 1 for each in spreads)
+            severity = Severity.NOTE if slight else Severity.WARNING
             advice = _help(spread)
         yield Finding(accesses[0].place, message, advice, others(accesses, "is scattered too"), severity, impact)
 
