@@ -116,18 +116,14 @@ class Scalars:
             user for value in held for user in self.users.get(value, ()) if user not in held and user is not phi
         ] + tested
 
-    def loses_no_bits(self, first: Value, operator: str) -> bool:
+    def loses_no_bits(self, first: Value) -> bool:
         """Whether no conversion changes a whole total on its way. What a sum loses at its very end does not count."""
         chain = dict.fromkeys((first, *self.assignments(first)))
         for value in (queue := list(chain)):
             fresh = [user for user in self.users.get(value, ()) if user not in chain]
             chain |= dict.fromkeys(fresh)
             queue += fresh
-        if any(each.op is Op.CAST and (each.type.size or 0) < (first.type.size or 0) for each in chain):
-            return False
-        casts = (each for value in chain for each in (value, *value.args) if each.op is Op.CAST)
-        kept = (each.args[0] for each in casts if each.type.size == first.type.size)
-        return operator not in ("min", "max") or all(_fits(each, first) for each in kept)
+        return not any(_narrows(each, first) for each in chain)
 
     def reduction(self, firsts: list[Value], last: Value, store: Value | None = None) -> str | None:
         """The operator, if `last` combines the total that `firsts` read with other values, and nothing else sees it."""
@@ -146,7 +142,18 @@ class Scalars:
         decides = tests if operator not in ("&&", "||") else binding
         if any(test in binding or test not in extremes.values() for test in comparisons):
             return None
-        return None if any(value in decides for value in chain) else operator
+        if not all(self._only_keeps_place(each, test, chain) for each, test in extremes.items()):
+            return None
+        return None if any(value in decides for value in chain) or _narrows_early(chain, last) else operator
+
+    def _only_keeps_place(self, select: Value, test: Value, chain: dict[Value, None]) -> bool:
+        """Whether all else that the test of an extreme does is to note where it was last beaten."""
+        kept = 1 if select.args[1:2] and select.args[1] in chain else 2
+        for user in (each for each in self.users.get(test, ()) if each not in chain):
+            old = unnamed(user.args[kept]) if user.op is Op.SELECT and user.args[0] is test else None
+            if old is None or not (old.op is Op.UNDEFINED or (old.op is Op.CARRIED and not self.uses(old))):
+                return False
+        return True
 
     def _operator(self, value: Value, chain: dict[Value, None], extremes: dict[Value, Value]) -> str | None:
         """How one link combines the total: "" if it only hands it on, None if it is no part of a reduction."""
@@ -196,6 +203,9 @@ class Scalars:
         poly = self._model.evolution.poly
         if poly(_uncast(new)) != poly(_uncast(test.args[not total_on_right])):
             return None
+        total, compared = _uncast(test.args[total_on_right]), test.args[not total_on_right]
+        if operators.is_integer(total.type) and not _compares_as_kept(compared, total):
+            return None
         rival_greater = (test.data[0] == ">") == total_on_right
         return "max" if rival_greater == taken_if else "min"
 
@@ -233,8 +243,29 @@ def is_floating(value: Value) -> bool:
     return (kind.element if kind.sort is Sort.VECTOR and kind.element else kind).sort in (Sort.FLOAT, Sort.OTHER)
 
 
+def _narrows(value: Value, total: Value) -> bool:
+    return value.op is Op.CAST and is_exact(value.type) and (value.type.size or 0) < (total.type.size or 0)
+
+
+def _narrows_early(chain: dict[Value, None], last: Value) -> bool:
+    """As in `s = (short)s + x`, where the last term keeps bits that the others lose."""
+    first = next(iter(chain))
+    while last.op in (Op.ASSIGN, Op.CAST) and not _narrows(last, first):
+        last = last.args[0]
+    return last.op is Op.BINARY and any(_narrows(each, first) for each in chain)
+
+
+def _compares_as_kept(rival: Value, total: Value) -> bool:
+    """Whether a comparison orders two whole numbers as the total's own type would."""
+    if not _fits(total, rival):
+        return False
+    while not _fits(rival, total) and unnamed(rival).op is Op.CAST:
+        rival = unnamed(rival).args[0]
+    return _fits(rival, total)
+
+
 def _fits(value: Value, variable: Value) -> bool:
-    if not operators.is_integer(value.type):
+    if not (operators.is_integer(value.type) and operators.is_integer(variable.type)):
         return False
     (low, high), (least, most) = operators.limits(value.type), operators.limits(variable.type)
     return least <= low and high <= most

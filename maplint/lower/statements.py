@@ -224,6 +224,8 @@ class Statements(Expressions):
         region = Region(directive, self.emit(Op.UNDEFINED, (), VOID).index)  # to part what is declared before and in it
         self.context = Context(context.statement, context.via, context.calls, (*context.regions, region))
         if node.children:
+            if directive.words[:2] in (("omp", "critical"), ("omp", "atomic")):
+                self._forget_turns(node, context.regions)
             governs_loop = node.children[0].kind in (Kind.LOOP, Kind.PRAGMA)
             self._directives = (*self._directives, directive) if governs_loop else ()
             self.statement(node.children[0])
@@ -231,6 +233,14 @@ class Statements(Expressions):
         elif directive.words[0] == "omp":
             self.effect(Op.CALL, (), VOID, Call(directive.title, Effect.OUTSIDE, external=False, heavy=True), node)
         self.leave(region)
+
+    def _forget_turns(self, node: Node, regions: tuple[Region, ...]) -> None:
+        """Outside a team's loops, the threads that came first have changed what a guarded statement assigns."""
+        team = next((each for each in regions[::-1] if each.directive and "parallel" in each.directive.words), None)
+        if team and not (self.loop and self.loop.first > team.first):
+            for variable in map(self.frame.variables.get, assigned_in([node])):
+                if variable in self.state and variable and variable.first < team.first:
+                    self.state[variable] = self.emit(Op.UNKNOWN, (), variable.type)
 
     def leave(self, region: Region) -> None:
         context = self.context

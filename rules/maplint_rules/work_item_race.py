@@ -71,7 +71,10 @@ def _help(races: list[Race]) -> str:
         case Hazard.ONE_ELEMENT:
             return "give each work-item its own element, or let only one of them store"
         case Hazard.GROUPS:
-            return "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
+            return (
+                "no barrier orders two groups: unless it is launched as one, "
+                "write the results to a second buffer, or split the kernel in two"
+            )
         case Hazard.SET_UP:
             return f"no barrier orders two groups: set `{race.earlier.text}` from the host, or in an earlier kernel"
         case Hazard.COPY_IN_FLIGHT:

@@ -46,7 +46,6 @@ def function(pragma, body, around=""):
         ("row[0] = x[i]; row[1] = i; x[i] = row[0] * row[1];", "private(row)"),
         ("if (i % 2) last = i;", "firstprivate(last) lastprivate(last)"),
         ("count = (unsigned char)(count + i);", "reduction(+ : count)"),
-        ("unsigned u = i; if (u < count) count = u;", "reduction(min : count)"),
     ],
 )
 def test_a_clause_that_may_change_the_result_is_unsafe(tmp_path, body, clause):

@@ -86,7 +86,7 @@ class Handover:
         """Whether a whole total comes to the same in any order."""
         if operator in ("&&", "||"):
             return False  # the order decides which operands are worked out at all
-        return self._top.scalars.loses_no_bits(first, operator)
+        return self._top.scalars.loses_no_bits(first)
 
     @cached_property
     def _built_up(self) -> list[Variable]:

@@ -43,10 +43,16 @@ def is_made_by_one_thread(value: Value) -> bool:
     return any(_BY_ONE_THREAD & {*each.words} for each in directives_of(value.context))
 
 
+def _is_taken_in_turn(value: Value) -> bool:
+    """As a ticket is, which differs for each thread."""
+    return any(each.words[1:2] in (("critical",), ("atomic",)) for each in directives_of(value.context))
+
+
 class Ownership:
     def __init__(self, model: Model, contract: Contract) -> None:
         self._model, self._contract, self._loop = model, contract, contract.loops[0]
         self._team, self._tasks = contract.team, "taskloop" in contract.directive.words
+        self._is_orphaned = contract.threads and not self._team and not self._tasks
         regions = self._loop.context.regions
         self._around = regions[regions.index(self._team or contract.region) :]
 
@@ -80,13 +86,16 @@ class Ownership:
         if self._has_own_rules(access.value) or self._is_reduced(access):
             return False
         atoms = [base, *leaves([access.address])] if contract.threads else [base]
+        if self._is_orphaned and not access.address.varies & bit(self._loop):
+            given = (atom.value for atom in leaves([access.offset]) if atom.value)
+            if any(each.op is Op.PARAMETER for each in given):  # such as the thread's number
+                return False
         return all(self._is_common(atom, access.value) for atom in atoms)
 
     def may_be_per_thread(self, access: Access) -> bool:
         """Whether it goes through a pointer that each thread of an unseen team could bring for itself."""
         whole = access.base.value if access.base else None
-        orphaned = self._contract.threads and not self._team and not self._tasks
-        return orphaned and not (whole and whole.op is Op.OBJECT)
+        return self._is_orphaned and not (whole and whole.op is Op.OBJECT)
 
     def is_counter(self, name: str) -> bool:
         return name in self._counters.get(self._contract.region, ())
@@ -100,6 +109,8 @@ class Ownership:
             return self.shares(source.data, at)
         if not self._contract.threads or atom.form >= Form.FLOOR:
             return True
+        if source.op is Op.LOAD and not self._loop.holds(source) and _is_taken_in_turn(source):
+            return False
         if source.op is Op.LOAD and atom.form is Form.LOAD:
             cell = self._model.access(source)
             return self._is_copied_in(cell) or bool(cell.address.varies & bit(self._loop)) or self.shares_memory(cell)

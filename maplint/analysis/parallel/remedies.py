@@ -29,7 +29,7 @@ def reduction(scalars: Scalars, first: Value, name: str, operator: str, section:
     assumes: tuple[str, ...] = ()
     if is_floating(first):
         assumes = (f"the updates of `{name}` may be reordered",)
-    elif not scalars.loses_no_bits(first, operator):
+    elif not scalars.loses_no_bits(first):
         assumes = (f"no conversion changes a value in the updates of `{name}`",)
     elif operator in ("&&", "||") and not _starts_as_truth(first):
         assumes = (f"`{name}` starts as 0 or 1",)

@@ -18,6 +18,7 @@ from maplint.symbolic.formula import Formula, Shape
 from maplint.symbolic.poly import THREAD, Atom, Form, Poly, bit
 
 _FEW_ITERATIONS = 16  # so few that a thread gets about one
+_SELDOM = 64  # iterations
 _THREAD_COUNT = re.compile(r"omp_get_|thread|worker|n_?(proc|cpu|core)", re.IGNORECASE)
 
 
@@ -92,13 +93,25 @@ def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
     """Whether it is on the way out, is left to one thread, or only sets a record, as in `if (x > best) best = x`."""
     if any(paths.extends(store.path, way) for way in loop.exits):
         return True
-    if any(map(_singles_out_a_thread, model.domains.of(store.path, None).conjuncts())):
+    conditions = model.domains.of(store.path, None).conjuncts()
+    if any(
+        _singles_out_a_thread(each) or _singles_out_a_round(each, model.evolution.axis(loop)) for each in conditions
+    ):
         return True
     address = model.access(store).address
     if store.path is loop.body or address.varies & bit(loop):
         return False
     compared = (unnamed(each) for test in tests_on(store.path, loop.start) for each in test.args)
     return any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
+
+
+def _singles_out_a_round(condition: Formula, axis: Atom) -> bool:
+    """As `i == 0` does, or `i % 1000 == 0`."""
+    if condition.shape is not Shape.ZERO and condition.poly.bounds()[1] != 0:
+        return False
+    remainders = [each for each in condition.poly.atoms() if each.form in (Form.MOD, Form.REMAINDER)]
+    seldom = (each for each in remainders if (each.args[1].number or 0) >= _SELDOM)
+    return any(axis in poly.atoms() for poly in (condition.poly, *(each.args[0] for each in seldom)))
 
 
 def _singles_out_a_thread(condition: Formula) -> bool:

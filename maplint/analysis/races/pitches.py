@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from maplint.analysis.workitems.launch import is_query
 from maplint.symbolic.formula import Formula, at_least_zero
-from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Monomial, Poly
+from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Form, Monomial, Poly
 
+_WARP = 32
 _LEAST_GROUP = 8  # a loop that steps by less, or an offset of less, is not taken to stand for the size of a group
 
 
@@ -30,25 +31,43 @@ def within_numbers(address: Poly, size_stated: bool) -> Iterator[Formula]:
 
 def _within_subscript(terms: dict[Atom, int], size_stated: bool) -> Iterator[Formula]:
     for atom, step in terms.items():
+        if not size_stated:
+            yield from _within_split_id(atom, step, terms)
         if not is_query(atom, "group_id" if size_stated else "local_id"):
             continue
         start = [each for each in terms if is_query(each, "group_start") and each.data.dimension == atom.data.dimension]
         whole = Poly({(each,): terms[each] for each in (atom, *start)})
-        may_be_flat = atom.data.dimension > 0 and not start  # as a group of 32 by 4 is
+        tiled = any(is_query(each, "group_id") and each.data.dimension == atom.data.dimension for each in terms)
+        may_be_flat = tiled or (atom.data.dimension > 0 and not start)  # as a group of 32 by 4 is
         for other, pitch in terms.items():
             least = 2 if other.varies & WORK_ITEMS or size_stated or may_be_flat else _LEAST_GROUP
             if other not in start and pitch >= least * step:
                 yield at_least_zero(-whole + (pitch - 1))
 
 
+def _within_split_id(atom: Atom, step: int, terms: dict[Atom, int]) -> Iterator[Formula]:
+    """`group * 4 + me / 4` is written for 16 work-items, and `t[global_id % 32]` for 32."""
+    parts = list(atom.args[0].atoms()) if Form.FLOOR <= atom.form <= Form.REMAINDER else []
+    local, period = [each for each in parts if is_query(each, "local_id")], parts and atom.args[1].number
+    if len(local) != 1 or not period:
+        return
+    if atom.form in (Form.FLOOR, Form.DIVIDE):
+        pitches = (pitch for each, pitch in terms.items() if is_query(each, "group_id") and pitch >= 2 * step)
+        yield from (at_least_zero(Poly({(atom,): -step}, pitch - 1)) for pitch in pitches if parts == local)
+    elif period >= _WARP and len(terms) == 1 and any(is_query(each, "group_start") for each in parts):
+        yield at_least_zero(Poly({(local[0],): -1}, period - 1))
+
+
 def within_arguments(address: Poly, element: int) -> Iterator[Formula]:
     """That the ids along a row do not pass a pitch which is an argument. The launch's sizes must be numbers by now."""
     column = Poly({(atom,): step for atom, step in _single(address).items() if is_query(atom, "local_id", "group_id")})
+    steps = ((each, step) for each, step in address.terms.items() if len(each) == 1 and each[0].form is Form.AXIS)
+    pixel = min(column.terms.values(), default=0)  # a row holds whole ones
+    onward = Poly({each: step for each, step in steps if step >= pixel})
     for monomial, factor in address.terms.items() if column else ():
         pitch = tuple(atom for atom in monomial if not atom.varies)
         if 0 < len(pitch) < len(monomial):
-            pixel = min(column.terms.values())  # a row holds whole ones
-            yield at_least_zero(Poly({pitch: min(abs(factor), element)}) - column - pixel)
+            yield at_least_zero(Poly({pitch: min(abs(factor), element)}) - column - onward - pixel)
 
 
 def within_offset(one: Poly, other: Poly) -> Iterator[Formula]:

@@ -8,7 +8,7 @@ from math import prod
 
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
-from maplint.ir.nodes import Op, Query
+from maplint.ir.nodes import Op, Query, Value
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import Formula, all_of, at_least_zero
 from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
@@ -20,6 +20,12 @@ _USUAL_SHAPES: dict[int, Sequence[tuple[int, ...]]] = {  # by the number of dime
     1: [(64,), (256,), (32,), (16,), (8,), (4,), (2,)],
     2: [(8, 8), (16, 16), (4, 4), (2, 2)],
     3: [(4, 4, 4), (8, 8, 4), (2, 2, 2)],
+}
+_LARGE_SHAPES: dict[int, Sequence[tuple[int, ...]]] = {  # the first is past any device
+    0: [()],
+    1: [(2048,), (1024,), (512,), (256,), (128,)],
+    2: [(64, 64), (32, 32), (16, 16)],
+    3: [(16, 16, 16), (8, 8, 8), (8, 8, 4)],
 }
 _NAMING = (Op.ASSIGN, Op.CAST)
 GROUPS = 4  # in each dimension
@@ -80,10 +86,15 @@ class Launches:
         asked = self._asked("global_id", "group_id")
         if len(asked) < 2:
             return asked
-        shared = (each for each in self._model.effects if each.op <= Op.STORE and each.data.type.space is Space.GLOBAL)
-        atoms = leaves(self._model.access(each).address for each in shared)
-        used = {atom.data.dimension for atom in atoms if is_query(atom, "group_id", "group_start")}
-        return [d for d in asked if d in used or d in self._asked("global_id")] or asked
+        shared = [each for each in self._model.effects if each.op <= Op.STORE and each.data.type.space is Space.GLOBAL]
+        used, written = self._picking(shared), self._picking([each for each in shared if each.op is Op.STORE])
+        # One group spans a dimension along which its work-items share out a row, and reduce it to one result.
+        spanned = [d for d in self._asked("local_id") if written and d not in written]
+        return [d for d in asked if (d in used or d in self._asked("global_id")) and d not in spanned] or asked
+
+    def _picking(self, accesses: list[Value]) -> set[int]:
+        atoms = leaves(self._model.access(each).address for each in accesses)
+        return {atom.data.dimension for atom in atoms if is_query(atom, "group_id", "group_start")}
 
     @cached_property
     def is_open_ended(self) -> bool:
@@ -97,6 +108,9 @@ class Launches:
         if stated:
             return [Launch(_size(lambda d: stated[d] if d in self._wide else 1), groups)]
         sizes = list(filter(self._fits, map(self._shaped, _USUAL_SHAPES[len(self._wide)])))
+        huge, *large = map(self._shaped, _LARGE_SHAPES[len(self._wide)])
+        if sizes and not self._fits(huge):  # the one that fills the arrays is the likeliest to be meant
+            sizes[1:] = [size for size in large if self._fits(size) and size != sizes[0]]
         return [Launch(size, groups) for size in sizes[:2] if prod(size) >= prod(sizes[0])]
 
     def _shaped(self, shape: tuple[int, ...]) -> Size:

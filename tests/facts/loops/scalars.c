@@ -98,3 +98,47 @@ void steps_by_a_float(float *out, int n, float step)
     for (int i = 0; i < n; i++, t += step) // want: loop vectorizable=with-reassociation
         out[i] = t;
 }
+
+int counts_the_records(const int *a, int n)
+{
+    int most = 0, records = 0;
+    for (int i = 0; i < n; i++) // want: loop vectorizable=no ; dependence variable=most
+        if (a[i] > most) {
+            most = a[i];
+            records++;
+        }
+    return records;
+}
+
+int narrowed_before_the_sum(const int *a, int n)
+{
+    int sum = 0;
+    for (int i = 0; i < n; i++) // want: loop vectorizable=no ; no reduction
+        sum = (short)sum + a[i];
+    return sum;
+}
+
+int keeps_less_than_it_compares(const int *a, int n)
+{
+    unsigned char most = 0;
+    for (int i = 0; i < n; i++) // want: loop vectorizable=no ; no reduction
+        most = a[i] > most ? a[i] : most;
+    return most;
+}
+
+int the_greatest_byte(const unsigned char *a, int n)
+{
+    unsigned char most = 0;
+    for (int i = 0; i < n; i++) // want: loop vectorizable=yes ; no dependence
+        most = a[i] > most ? a[i] : most;
+    return most;
+}
+
+int compares_without_a_sign(const unsigned *a, int n)
+{
+    int least = -1;
+    for (int i = 0; i < n; i++) // want: no reduction
+        if (a[i] < least)
+            least = a[i];
+    return least;
+}

@@ -153,3 +153,17 @@ void one_cause(double *sums, double *squares, const double *x, int m) {
             squares[t] += x[t * m + i] * x[t * m + i];
     }
 }
+
+void stores_seldom(float *a, int n, double *progress) {
+    #pragma omp parallel
+    {
+        int me = omp_get_thread_num();
+        for (int i = 0; i < n; i++) {
+            if (i % 100000 == 0)
+                progress[me] = i;
+            if (i == n - 1)
+                progress[me] = n;
+            a[me * n + i] = 1;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+// Each of these is right for the size of group that its arrays and its subscripts point to.
+__kernel void fills_its_array(__global const float *in, __global float *out) { // launch: local=128
+    __local float t[128];
+    int me = get_local_id(0);
+    t[me] = in[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me == 0)
+        out[get_global_id(0) / 128] = t[0] + t[127];
+}
+
+__kernel void blocks_of_four(__global float *c, int n) { // launch: local=4
+    int x = get_group_id(0) * 32 + get_local_id(0), y = get_group_id(1) * 32 + get_local_id(1);
+    for (int i = 0; i < 8; i++)
+        for (int j = 0; j < 8; j++)
+            c[(y + 4 * i) * n + x + 4 * j] += 1;
+}
+
+__kernel void splits_its_id(__global float *out, int w) { // launch: none
+    int me = get_local_id(0), x = get_group_id(0) * 4 + me % 4, y = get_group_id(1) * 4 + me / 4;
+    out[y * w + x] = me;
+}
+
+__kernel void wraps_its_global_id(__global const float *in, __global float *out) { // launch: local=32
+    __local float t[32];
+    int me = get_global_id(0);
+    t[me % 32] = in[me];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[me] = t[31 - me % 32];
+}
+
+__kernel void one_group_a_row(__global const float *in, __global float *out, __local float *t) { // launch: none
+    int row = get_group_id(1), me = get_local_id(0);
+    t[me] = in[row * get_global_size(0) + get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me == 0)
+        out[row] = t[0] + t[1];
+}
