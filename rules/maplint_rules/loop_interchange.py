@@ -18,7 +18,8 @@ With the loops swapped, each line serves sixteen iterations, and the loop can ve
 
 An order is advised only if every dependence allows it, or would unless two pointers overlap, and if the whole nest
 gains: not for a transpose or a tile. An order that turns an update into a serial sum gains only on large arrays,
-and one that brings a loop over channels inside only if there are many: such a finding is a note.
+and one that brings a loop over channels inside only if there are many: such a finding is a note. So is one for a
+nest whose order a test of the loops' lengths may have chosen.
 
 `--fix` rewrites the nest. It splits off the statements around the inner loop, works out new bounds for triangular
 loops, and moves an accumulator into the element that it is stored to. The fix is unsafe if pointers could overlap;

@@ -17,7 +17,8 @@ from maplint.facts import Group, Interchange
 from maplint.ir.nodes import Loop, Op
 from maplint.source import Source
 from maplint.symbolic.access import Access
-from maplint.symbolic.poly import Poly
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import Form, Poly
 
 _DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
 _MOST_TRIED = 12
@@ -96,6 +97,16 @@ class _Search:
         count = Names(evolution, [way.test for way in innermost.exits if way.test]).text(trips) if trips else ""
         if _CHANNELS.search(count):
             yield f"`{count}` is more than a few"
+        elif trips and self._is_chosen_by_length(innermost, trips):
+            yield f"`{count}` is large, though a test before the nest compares it with the present inner loop's length"
+
+    def _is_chosen_by_length(self, outer: Loop, trips: Poly) -> bool:
+        """Some code has a nest in both orders, and takes the one whose inner loop is the longer."""
+        mine, entry = set(leaves([trips])), outer.start.parent
+        other = set(leaves([self._model.evolution.trip_count(self._whole.loops[-1]) or trips])) - mine
+        tests = self._model.domains.of(entry, None).literals() if entry else ()
+        compared = (set(leaves([test.poly])) for test in tests)
+        return any(each & mine and each & other and not any(a.form is Form.AXIS for a in each) for each in compared)
 
     def _advice(self, nest: Nest, locality: Locality, order: Order) -> Interchange:
         counters = (counter_of(self._model.evolution, loop) for loop in order)

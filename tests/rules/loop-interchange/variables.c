@@ -42,3 +42,10 @@ void channels(float *restrict samples, int frames, int channels) {
         for (int i = 0; i < frames; i++) // want: note loop-interchange "`channels` is more than a few"
             samples[i * channels + c] *= 2;
 }
+
+void takes_the_longer_loop_inside(float *restrict a, int rows, int columns) {
+    if (columns < rows)
+        for (int j = 0; j < columns; j++)
+            for (int i = 0; i < rows; i++) // want: note loop-interchange "`columns` is large"
+                a[i * columns + j] *= 2;
+}
