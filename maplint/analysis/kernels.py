@@ -19,7 +19,7 @@ from maplint.analysis.workitems.launch import Launches, Size
 from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.analysis.workitems.warps import Warp
 from maplint.datatypes import Sort, Space
-from maplint.ir.nodes import Branch, Op, Value
+from maplint.ir.nodes import JOINS, Branch, Op, Value
 from maplint.source import Place, Source
 from maplint.symbolic.poly import LOCAL_IDS, number
 from maplint.symbolic.values import is_exact
@@ -145,7 +145,7 @@ class KernelView:
                     if value.op is Op.ASSIGN and late:
                         found[value][read.origin.place] = None
                     late |= value.op is Op.EXIT and bool(self._uniformity.leaving(value.data.leaves) & LOCAL_IDS)
-                    if value.op in (Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT) and len(queue) < 64:
+                    if value.op in JOINS and len(queue) < 64:
                         fresh = [
                             (each, late) for each in value.args[value.op is Op.SELECT :] if (each, late) not in seen
                         ]

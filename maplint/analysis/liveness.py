@@ -2,15 +2,13 @@
 
 from maplint.analysis.model import Model
 from maplint.analysis.scalars import operands
-from maplint.ir.nodes import Loop, Op, Value, Variable
-
-_PASSING = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
+from maplint.ir.nodes import JOINS, Loop, Op, Value, Variable
 
 
 def is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
     function = model.function
     held: set[Value] = {value for value in model.values(loop) if value.op is Op.ASSIGN and value.data is variable}
-    joins = [value for value in function.values if value.op in _PASSING]
+    joins = [value for value in function.values if value.op in JOINS]
     left: set[Value] = set()  # what may be such a value, once it is out of the loop
     while True:
         before = len(held) + len(left)

@@ -1,7 +1,7 @@
 """What each variable that a loop assigns is to that loop: private, an induction, a reduction, or handed on."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -9,14 +9,13 @@ from functools import cached_property
 from maplint.analysis.model import Model
 from maplint.datatypes import VOID, Sort
 from maplint.ir import operators, paths
-from maplint.ir.nodes import Loop, Op, Path, Value, unnamed
+from maplint.ir.nodes import JOINS, Loop, Op, Path, Value, unnamed
 from maplint.symbolic.poly import bit
 from maplint.symbolic.values import is_exact
 
 _COMBINING = {"+": "+", "-": "+", "*": "*", "&": "&", "|": "|", "^": "^", "min": "min", "max": "max"}
 _COMBINING |= {"&&": "&&", "||": "||"}
 _FUSED = frozenset(("fma", "fmaf", "fmal", "mad"))
-_PASSING = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 
 
 class Role(Enum):
@@ -103,7 +102,7 @@ class Scalars:
             for user in self.users.get(value, ()):
                 chooses = user.op is Op.SELECT and value not in user.args[1:]
                 own = user.op is Op.CARRIED and user.loop is self._loop
-                if user.op in _PASSING and not chooses and not own and user not in held:
+                if user.op in JOINS and not chooses and not own and user not in held:
                     held[user] = None
                     queue.append(user)
         return held
@@ -116,14 +115,18 @@ class Scalars:
             user for value in held for user in self.users.get(value, ()) if user not in held and user is not phi
         ] + tested
 
+    def following(self, starts: Iterable[Value], ends: Container[Value] = ()) -> set[Value]:
+        """These values, and all that the loop works out from them. The search goes no further than the `ends`."""
+        found = set(starts)
+        for value in (queue := list(found)):
+            fresh = [user for user in self.users.get(value, ()) if user not in found]
+            found.update(fresh)
+            queue += (user for user in fresh if user not in ends)
+        return found
+
     def loses_no_bits(self, first: Value) -> bool:
         """Whether no conversion changes a whole total on its way. What a sum loses at its very end does not count."""
-        chain = dict.fromkeys((first, *self.assignments(first)))
-        for value in (queue := list(chain)):
-            fresh = [user for user in self.users.get(value, ()) if user not in chain]
-            chain |= dict.fromkeys(fresh)
-            queue += fresh
-        return not any(_narrows(each, first) for each in chain)
+        return not any(_narrows(each, first) for each in self.following([first, *self.assignments(first)]))
 
     def reduction(self, firsts: list[Value], last: Value, store: Value | None = None) -> str | None:
         """The operator, if `last` combines the total that `firsts` read with other values, and nothing else sees it."""

@@ -48,6 +48,9 @@ class Op(IntEnum):
     COLLECTIVE = auto()  # Collective (memory, arguments...): all of a group must reach it
 
 
+JOINS = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))  # which only hand on one of their arguments
+
+
 class Query(NamedTuple):
     """`get_local_id(1)` is ("local_id", 1). `omp_get_thread_num()` is ("thread", 0)."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from maplint.datatypes import INT, VOID, Extent, Sort, Space, Type
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind, Node, Storage
-from maplint.ir.nodes import Function, Op, Read, Reference, Value, Variable, unnamed
+from maplint.ir.nodes import JOINS, Function, Op, Read, Reference, Value, Variable, unnamed
 from maplint.ir.operators import is_narrow
 from maplint.lower.builder import Builder
 from maplint.lower.frame import Frame
@@ -13,7 +13,6 @@ from maplint.lower.frame import Frame
 ADDRESS = Type(Sort.POINTER, "void *", 8, element=VOID)
 _LANEWISE = frozenset(("+", "-", "*", "/", "%", "&", "|", "^", "min", "max", "<<", ">>"))
 _DEEPEST_LANE = 4
-_JOINS = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 
 
 @dataclass(slots=True)
@@ -110,7 +109,7 @@ class Lvalues(Builder):
             value = self.state.get(lvalue)
             if value is None:
                 value = self.state[lvalue] = self.emit(Op.UNKNOWN, (), lvalue.type)
-            elif value.op in _JOINS:
+            elif value.op in JOINS:
                 value.origin = value.origin or node
                 self.function.reads.append(Read(value, node, len(self.values)))
             return value

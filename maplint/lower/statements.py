@@ -240,7 +240,7 @@ class Statements(Expressions):
         if team and not (self.loop and self.loop.first > team.first):
             for variable in map(self.frame.variables.get, assigned_in([node])):
                 if variable in self.state and variable and variable.first < team.first:
-                    self.state[variable] = self.emit(Op.UNKNOWN, (), variable.type)
+                    self.state[variable] = self._unknown(variable)
 
     def leave(self, region: Region) -> None:
         context = self.context

@@ -10,10 +10,8 @@ from dataclasses import dataclass
 
 from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import tests_on
-from maplint.ir.nodes import Loop, Op, Value, Variable
+from maplint.ir.nodes import JOINS, Loop, Op, Value, Variable
 from maplint.symbolic.access import Access
-
-_PASSING = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +65,7 @@ class _Life:
         self.held, self.derived = {start}, {start}  # what it holds, and all that is worked out from that
         for value in (queue := [start]):
             for user in band.top.scalars.users.get(value, ()):
-                chosen = user.op in _PASSING and value in self.held and value in user.args[user.op is Op.SELECT :]
+                chosen = user.op in JOINS and value in self.held and value in user.args[user.op is Op.SELECT :]
                 holds = chosen or (user.op is Op.ASSIGN and user.data is start.data)
                 new = user not in self.derived or (holds and user not in self.held)
                 if new and self._level.holds(user) and user not in self._level.carried:
@@ -77,7 +75,7 @@ class _Life:
 
     def uses(self) -> list[Value]:
         values = self._band.model.values(self._level)
-        return [each for each in values if each.op not in _PASSING and (each in self.derived or self._reads(each))]
+        return [each for each in values if each.op not in JOINS and (each in self.derived or self._reads(each))]
 
     def _reads(self, value: Value) -> bool:
         return not self.held.isdisjoint((*value.args, *tests_on(value.path, self._level.start)))

@@ -61,18 +61,12 @@ class SharedMemory:
         """What follows from a count that each thread keeps for itself, and so from the iterations that it is dealt."""
         scalars, ownership = self._flow.scalars, self._ownership
         linear = listed(self._contract.directive, "linear")
-        queue = [
+        return scalars.following(
             phi
             for phi in (each.phi for each in scalars.all if each.role is not Role.PRIVATE)
             if self._contract.threads and phi.data.name not in linear and not ownership.is_counter(phi.data.name)
             if not ownership.shares(phi.data, phi)
-        ]
-        found = set(queue)
-        for value in queue:
-            fresh = [user for user in scalars.users.get(value, ()) if user not in found]
-            found.update(fresh)
-            queue += fresh
-        return found
+        )
 
     def _proven(self, family: list[Access]) -> list[Conflict]:
         broken = []

@@ -15,11 +15,10 @@ from maplint.analysis.parallel.remedies import Need
 from maplint.analysis.scalars import Role, Scalar
 from maplint.facts import Cause, Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir import paths
-from maplint.ir.nodes import Op, Value, unnamed
+from maplint.ir.nodes import JOINS, Op, Value, unnamed
 from maplint.symbolic.poly import THREAD, bit
 
 _MOST_TRIED = 6  # of a variable's assignments, and of its uses
-_JOINS = frozenset((Op.SELECT, Op.MERGE, Op.CARRIED, Op.EXIT))
 _COMPUTING = frozenset((Op.BINARY, Op.OFFSET, Op.CAST, Op.PURE, Op.LOAD, Op.STORE))
 _CLASHING = {"+": {"*", "min", "max"}, "*": {"+", "min", "max"}, "min": {"max"}, "max": {"min"}}  # by the clause's
 
@@ -59,7 +58,7 @@ class SharedVariables:
         held = dict.fromkeys((phi, *self._scalars.assignments(phi)))
         found: dict[Value, list[Mention]] = {value: [] for value in held}
         for value in (queue := list(held)):
-            joins = [user for user in self._scalars.users.get(value, ()) if user.op in _JOINS and user not in held]
+            joins = [user for user in self._scalars.users.get(value, ()) if user.op in JOINS and user not in held]
             held |= dict.fromkeys(joins)
             queue += joins
         for read in self._model.reads(self._flow.loop):
@@ -69,7 +68,7 @@ class SharedVariables:
 
     def _uses(self, phi: Value) -> list[Value]:
         users = (user for value in self._reads(phi) for user in self._scalars.users.get(value, ()))
-        return sorted({user for user in users if user.op not in _JOINS}, key=lambda user: user.index)
+        return sorted({user for user in users if user.op not in JOINS}, key=lambda user: user.index)
 
     def _proven(self, scalar: Scalar, writes: list[Value], uses: list[Value]) -> Dependence | None:
         handed_on = self._flow.through_variables.get(scalar.phi) if scalar.role is Role.CARRIED else None
@@ -99,7 +98,7 @@ class SharedVariables:
             for user in self._scalars.users.get(value, ()):
                 if user.op is Op.CARRIED and user.args[0] is value and user is not phi:
                     queue.append(user)
-                elif user.op not in _JOINS and (value is phi or (value.loop and user.path is value.loop.body)):
+                elif user.op not in JOINS and (value is phi or (value.loop and user.path is value.loop.body)):
                     found.append(user)
         return found[:_MOST_TRIED]
 
@@ -131,19 +130,10 @@ class SharedVariables:
                 )
         return None
 
-    def _follows(self, phi: Value) -> set[Value]:
-        """What an iteration works out or chooses by a variable."""
-        found = {phi}
-        for value in (queue := [phi]):
-            fresh = [user for user in self._scalars.users.get(value, ()) if user not in found]
-            found.update(fresh)
-            queue += (user for user in fresh if user not in self._flow.loop.carried)
-        return found
-
     def _records_extreme(self, scalar: Scalar) -> bool:
         """Whether it is set where a minimum or a maximum is beaten, as the place of that is."""
         extremes = (each.phi for each in self._scalars.all if each.operator in ("min", "max") and each is not scalar)
-        steered = any(scalar.phi.args[1] in self._follows(phi) for phi in extremes)
+        steered = scalar.phi.args[1] in self._scalars.following(extremes, ends=self._flow.loop.carried)
         return steered and is_read_after(self._model, self._contract.loops[0], scalar.phi.data)
 
     def _wrongly_listed(self, scalar: Scalar) -> Violation | None:
