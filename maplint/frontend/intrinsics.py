@@ -7,7 +7,7 @@ from functools import cache
 
 from maplint.frontend.command import BUILTIN_HEADERS
 from maplint.frontend.lexical import blanked
-from maplint.frontend.translation import Diagnostic
+from maplint.frontend.translation import Diagnostic, Translation
 from maplint.project import paths
 
 HEADER = os.path.join(BUILTIN_HEADERS, "immintrin.h")
@@ -24,3 +24,7 @@ def light_header() -> bytes:
 def misses_any(diagnostics: Iterable[Diagnostic]) -> bool:
     """Whether a parse with the light header may have wanted the whole one."""
     return any(_INTRINSIC.search(item.message) or item.at.text.path.startswith(BUILTIN_HEADERS) for item in diagnostics)
+
+
+def falls_short(translation: Translation) -> bool:
+    return misses_any(translation.diagnostics) and any(text.path == HEADER for text in translation.texts)

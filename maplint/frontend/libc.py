@@ -33,3 +33,7 @@ _FOUND_BY_CONFIGURE = re.compile(
 def is_always_found(name: bytes) -> bool:
     """Whether a configure script sets a macro, such as `HAVE_STDINT_H`, on every system that maplint runs on."""
     return bool(_FOUND_BY_CONFIGURE.fullmatch(name))
+
+
+def is_of_the_system(path: str) -> bool:
+    return bool(OF_THE_SYSTEM.fullmatch(path.rpartition("/include/")[2].rpartition("-gnu/")[2]))

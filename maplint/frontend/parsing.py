@@ -1,6 +1,6 @@
 """Takes one file through the ladder to its last parse, and keeps that up to date for an editor."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from maplint.frontend import intrinsics
@@ -10,6 +10,7 @@ from maplint.frontend.headers import Headers
 from maplint.frontend.lexical import Files, Text, blanked
 from maplint.frontend.limits import MAX_PARSES, Unreadable, too_many_brackets
 from maplint.frontend.messages import CLASH, MISSING_HEADER
+from maplint.frontend.modules import Modules
 from maplint.frontend.precompiled import Precompiled, Store, header_functions
 from maplint.frontend.steps import Attempt, Step
 from maplint.frontend.survey import Survey
@@ -25,10 +26,16 @@ def _directives(text: Text) -> list[bytes]:
 
 
 class Parse:
-    """`headers` is None where nothing may be guessed, and `store` where no precompiled header may be shared."""
+    """`headers` is None where nothing may be guessed, and `store` and `modules` where files share no work."""
 
     def __init__(
-        self, survey: Survey, files: Files, headers: Headers | None, store: Store | None, keep: bool = False
+        self,
+        survey: Survey,
+        files: Files,
+        headers: Headers | None,
+        store: Store | None = None,
+        modules: Modules | None = None,
+        keep: bool = False,
     ) -> None:
         self.main = survey.main
         self.command = survey.command
@@ -37,14 +44,13 @@ class Parse:
         self.consulted: set[Text] = set()  # files that had a say in the guesses
         self._files = files
         self._headers = headers
-        self._covered = 0  # the bytes of the main file that the precompiled header stands for
+        self._survey = survey
+        self._store = None if self.command.opencl or self.command.forced else store
+        self._modules = None if self.command.opencl else modules
         self._broken: list[Broken] = []
         self._options = WITH_PREAMBLE if keep else 0
         # An editor parses the headers once, and must be ready for whatever is typed.
         self._is_light = not keep and not self.command.opencl
-        if store and not self.command.opencl and not self.command.forced:
-            found = store.find(self.main, self.command, self.command.arguments(None), self._overlay())
-            self.precompiled, self._covered = found or (None, 0)
         self.searched = set(survey.searched)
         self.translation = self._parse()
         if self.translation.errors:
@@ -110,26 +116,20 @@ class Parse:
         return Attempt(self.guesses, self.translation, errors, project)
 
     def _take(self, step: Step) -> None:
-        before = self.guesses, self.translation, self.precompiled, self._covered
+        before = self.guesses, self.translation, self.precompiled
         loser, self.guesses = self.translation, step.guesses
         self.translation = self._parse()
         if not step.stands(loser.errors, self.translation.errors):
             self.consulted.update(self._included())
             loser = self.translation
-            self.guesses, self.translation, self.precompiled, self._covered = before
+            self.guesses, self.translation, self.precompiled = before
         loser.close()
 
     def _included(self) -> list[Text]:
         """Every real file that clang read, but for the main one."""
-        texts = set(self._texts(self.translation)) - {self.main}
+        texts = set(self.translation.texts) - {self.main}
         real = (text for text in texts if text.path and not text.path.startswith(VIRTUAL))
         return sorted(real, key=lambda text: text.path)
-
-    def _has_intrinsics(self, translation: Translation) -> bool:
-        return any(text.path == intrinsics.HEADER for text in self._texts(translation))
-
-    def _texts(self, translation: Translation) -> list[Text]:
-        return [*translation.texts, *(self.precompiled.texts if self.precompiled else ())]
 
     def _prepare_updates(self) -> None:
         """Once it has parsed again, libclang lists nothing of a preamble. Do without one where that would matter."""
@@ -148,8 +148,9 @@ class Parse:
         self._broken = broken_bodies(self.main, self.translation.errors)
         return bool(self._broken)
 
-    def _overlay(self) -> dict[str, bytes]:
-        main, covered = self.main, self._covered
+    def _overlay(self, covered: int = 0) -> dict[str, bytes]:
+        """A precompiled header stands for the bytes that are `covered`."""
+        main = self.main
         data = emptied(main, self._broken) if self._broken else main.data
         templates = (self._files.get(found.path) for found in self.guesses.files if is_template(found.path))
         return {
@@ -161,26 +162,35 @@ class Parse:
         }
 
     def _parse(self) -> Translation:
-        guesses = self.guesses
         # The prelude goes before every header, so it cannot follow a precompiled one.
-        if guesses.prelude() or guesses.headers:
-            self.precompiled, self._covered = None, 0
-        overlay = self._overlay()
-        arguments = self.command.arguments(guesses.version)
-        arguments += self.precompiled.arguments if self.precompiled else ()
-        arguments += ["-include", PRELUDE] * (PRELUDE in overlay)
+        if self.guesses.prelude() or self.guesses.headers:
+            self._store = None
+        flags = (*self.command.arguments(self.guesses.version), self._is_light)
         try:
-            translation = Translation(self.main, arguments, overlay, self._files, self._options)
+            translation = self._modules.parse(self._survey, flags, self._translate) if self._modules else self._translate()
         except Unreadable:
-            if not self.precompiled and not self.command.drop_target():
+            if not self._store and not self._modules and not self.command.drop_target():
                 raise
-            self.precompiled, self._covered = None, 0
+            self._store = self._modules = None
             return self._parse()
         if any(error.message.startswith("bracket nesting level exceeded") for error in translation.errors):
             translation.close()
             raise too_many_brackets()
-        if self._is_light and intrinsics.misses_any(translation.diagnostics) and self._has_intrinsics(translation):
+        if self._is_light and intrinsics.falls_short(translation):
             translation.close()
-            self._is_light, self.precompiled, self._covered = False, None, 0
+            self._is_light, self._store = False, None
             return self._parse()
+        return translation
+
+    def _translate(self, extra: Sequence[str] = (), buffers: Mapping[str, bytes] = {}) -> Translation:
+        arguments, overlay = [*self.command.arguments(self.guesses.version), *extra], {**self._overlay(), **buffers}
+        found = self._store.find(self.main, self.command, arguments, overlay) if self._store else None
+        self.precompiled = header = found[0] if found else None
+        if found:
+            overlay |= self._overlay(covered=found[1])
+        given = [*arguments, *(header.arguments if header else ()), *["-include", PRELUDE] * (PRELUDE in overlay)]
+        translation = Translation(self.main, given, overlay, self._files, self._options)
+        translation.borrowed += header.texts if header else ()
+        if self._store:
+            self._store.charge(translation, arguments)
         return translation

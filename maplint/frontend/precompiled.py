@@ -19,8 +19,7 @@ from maplint.frontend.places import Places
 from maplint.frontend.translation import AS_HEADER, Diagnostic, Position, Span, Translation
 
 _MOST_HEADERS = 64
-_SIGHTINGS = 2  # of an opening, before it is worth the price of about two parses
-_SIGHTINGS_TO_EXTEND = 8  # where a shorter opening has one already
+_PRICE = 1_000_000  # bytes of headers, to be parsed in the files with one opening before it is precompiled
 _OPENING_LINE = re.compile(rb'\s*#\s*(?:include\s*(?:<[^>\n]*>|"[^"\n]*")|(define)[ \t]+\w+[ \t]*\w*)[ \t\r]*$', re.M)
 
 _Key = tuple[tuple[str, ...], str, tuple[bytes, ...]]  # the arguments, the folder if it matters, and the lines
@@ -59,7 +58,7 @@ class Store:
     def __init__(self, folder: str, files: Files) -> None:
         self._folder = folder
         self._files = files
-        self._sightings = Counter[_Key]()
+        self._spent = Counter[_Key]()
         self._built: dict[_Key, Precompiled | None] = {}
         self._count = 0
 
@@ -67,19 +66,22 @@ class Store:
         self, main: Text, command: Command, arguments: Sequence[str], overlay: Mapping[str, bytes]
     ) -> tuple[Precompiled, int] | None:
         """A header for the opening of a file, and how many bytes of the file it stands for."""
-        openings = _openings(main, arguments)[::-1]
-        self._sightings.update(key for key, _ in openings)
-        ready = any(self._built.get(key) for key, _ in openings)
-        for key, end in openings:
-            due = self._sightings[key] >= (_SIGHTINGS_TO_EXTEND if ready else _SIGHTINGS)
-            if key not in self._built and due and self._count < _MOST_HEADERS:
-                self._built[key] = self._build(key, command, overlay)
-                if not self._built[key]:
-                    return None
+        openings = _openings(main, arguments)
+        # The shortest opening serves the most files. A longer one is due only for what is still parsed after that.
+        due = next((key for key, _ in openings if key not in self._built and self._spent[key] >= _PRICE), None)
+        if due and self._count < _MOST_HEADERS:
+            self._built[due] = self._build(due, command, overlay)
+            self._spent.clear()
+        for key, end in reversed(openings):
             header = self._built.get(key)
             if header and self._fits(header, main, overlay):
                 return header, end
         return None
+
+    def charge(self, translation: Translation, arguments: Sequence[str]) -> None:
+        """Takes note of what a parse has spent on headers."""
+        size = sum(len(text.data) for text in translation.parsed[1:])
+        self._spent.update({key: size for key, _ in _openings(translation.main, arguments)})
 
     def _fits(self, header: Precompiled, main: Text, overlay: Mapping[str, bytes]) -> bool:
         return (

@@ -7,6 +7,7 @@ no parse at all.
 import os
 from collections.abc import Callable, Iterable
 
+from maplint.frontend import libc
 from maplint.frontend.command import BUILTIN_HEADERS, Command
 from maplint.frontend.guesses import Found
 from maplint.frontend.headers import Headers, is_own_name
@@ -21,26 +22,28 @@ class Library:
 
     def __init__(self) -> None:
         self._included: dict[tuple[str, ...], dict[Text, list[Text]]] = {}
+        self._reached: dict[tuple[tuple[str, ...], frozenset[Text]], list[Text]] = {}
 
-    def looping(
+    def reach(
         self, starts: Iterable[Text], command: Command, resolve: Callable[[Include, Text], Text | None]
     ) -> list[Text]:
-        """The headers within reach that have a loop in a macro."""
-        included = self._included.setdefault((*command.quote_folders, *command.folders), {})
-        reached = dict.fromkeys(starts)
-        rest = list(reached)
-        for text in rest:
-            if text not in included:
-                names = [] if text.path.startswith(BUILTIN_HEADERS) else text.includes  # vast, and without loops
-                included[text] = [found for include in names if include.name and (found := resolve(include, text))]
-            fresh = [other for other in included[text] if other not in reached]
-            reached.update(dict.fromkeys(fresh))
-            rest += fresh
-        return [text for text in reached if text.looping_macros]
+        """Some headers, and all that they may include."""
+        key = (*command.quote_folders, *command.folders), frozenset(starts)
+        if key not in self._reached:
+            included, reached = self._included.setdefault(key[0], {}), set(key[1])
+            for text in (rest := list(reached)):
+                if text not in included:
+                    names = [] if text.path.startswith(BUILTIN_HEADERS) else text.includes  # vast, and without loops
+                    included[text] = [found for each in names if each.name and (found := resolve(each, text))]
+                rest += (fresh := set(included[text]) - reached)
+                reached |= fresh
+            self._reached[key] = sorted(reached, key=lambda text: text.path)
+        return self._reached[key]
 
 
 class Survey:
-    def __init__(self, main: Text, command: Command, files: Files, headers: Headers | None) -> None:
+    def __init__(self, main: Text, command: Command, files: Files, headers: Headers | None, library: Library) -> None:
+        self._library = library
         self.main = main
         self.command = command
         self._files = files
@@ -55,14 +58,24 @@ class Survey:
         self.project.update(dict.fromkeys(forced))
         self._follow()
 
-    def needs_parse(self, library: Library) -> bool:
+    def needs_parse(self) -> bool:
         """False is a proof that the file's own code has no loop and no kernel, and gives none to a template."""
         main = self.main
         own = Macros([*self.project, self.command.definitions()], [])
         if self._opaque or own.may_hold_loop(main.statements) or self._instantiates():
             return True
-        self.looping = library.looping(self._system, self.command, self._resolve)
+        reached = self._library.reach(self._system, self.command, self._resolve)
+        self.looping = [text for text in reached if text.looping_macros]
         return Macros(own.project, self.looping).may_hold_loop(main.statements)
+
+    @property
+    def libraries(self) -> list[Text]:
+        """The installed headers that the project includes, apart from the system's own and the compiler's."""
+        installed = (text for text in self._system if not text.path.startswith(BUILTIN_HEADERS))
+        return [text for text in installed if not libc.is_of_the_system(text.path)]
+
+    def system_reach(self, paths: Iterable[str]) -> list[Text]:
+        return self._library.reach(filter(None, map(self._files.get, paths)), self.command, self._resolve)
 
     def _instantiates(self) -> bool:
         """Whether it may include code that cannot be linted alone: a fragment, or a header that its macros set up."""

@@ -71,6 +71,7 @@ class Translation:
         self, main: Text, arguments: Sequence[str], overlay: Mapping[str, bytes], files: Files, options: int = 0
     ) -> None:
         self.handle = Handle()
+        self.borrowed: list[Text] = []  # those in a precompiled header, and those that may be in its modules
         self._files = files
         self._file, self._offset = Handle(), c_uint()
         self._outputs = (byref(self._file), None, None, byref(self._offset))
@@ -92,7 +93,7 @@ class Translation:
         self.main = main
         self._overlay = overlay
         self._texts: dict[int | None, Text] = {None: Text("", b"")}
-        for stale in ("diagnostics", "errors", "texts", "_dead"):
+        for stale in ("diagnostics", "errors", "parsed", "_dead"):
             vars(self).pop(stale, None)
 
     def reparse(self, main: Text, overlay: Mapping[str, bytes]) -> bool:
@@ -161,9 +162,13 @@ class Translation:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.error]
 
     @cached_property
-    def texts(self) -> list[Text]:
-        """Every file read, but for those in a precompiled header."""
+    def parsed(self) -> list[Text]:
+        """The files that it read as text, the main one first."""
         return list(dict.fromkeys([self.main, *map(self._text, clang.included_files(self.handle))]))
+
+    @property
+    def texts(self) -> list[Text]:
+        return [*self.parsed, *self.borrowed]
 
     @cached_property
     def _dead(self) -> dict[Text, list[tuple[int, int]]]:

@@ -18,6 +18,7 @@ from maplint.frontend.identities import Identities
 from maplint.frontend.lexical import NAME, Files, Text
 from maplint.frontend.limits import RECURSION_LIMIT, Unreadable, check_text
 from maplint.frontend.macros import Macros
+from maplint.frontend.modules import Modules
 from maplint.frontend.parsing import Parse
 from maplint.frontend.places import Places
 from maplint.frontend.pragmas import Pragmas
@@ -178,8 +179,8 @@ class _Parsed(Unit):
 class Parser:
     """One for each process. What it keeps between files makes them quicker to open, and changes no result.
 
-    `roots` are the folders in which missing headers are looked for. `scratch` is a folder for precompiled headers,
-    which the caller removes.
+    `roots` are the folders in which missing headers are looked for. `scratch` is a folder for precompiled headers
+    and modules, which the caller removes.
     """
 
     def __init__(self, roots: Sequence[str], scratch: str | None) -> None:
@@ -188,6 +189,7 @@ class Parser:
         self._files = Files()
         self._headers = Headers(roots, self._files)
         self._store = Store(scratch, self._files) if scratch else None
+        self._modules = Modules(scratch) if scratch and sys.platform == "linux" else None
         self._library = Library()
         self._kept: dict[str, tuple[object, Parse]] = {}
 
@@ -215,7 +217,7 @@ class Parser:
             self.release(path)
             self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree
         headers = self._headers if recover else None
-        survey = Survey(main, Command(main, flags), self._files, headers)
+        survey = Survey(main, Command(main, flags), self._files, headers, self._library)
         if keep:
             parse = self._kept_parse(survey, headers, request)
             unit = _Parsed(survey, parse)
@@ -223,10 +225,10 @@ class Parser:
             yield unit
             return
         try:
-            if spare and not survey.needs_parse(self._library):
+            if spare and not survey.needs_parse():
                 yield Unit(survey, [*survey.project, *survey.looping], survey.searched)
                 return
-            parse = Parse(survey, self._files, headers, self._store)
+            parse = Parse(survey, self._files, headers, self._store, self._modules)
             try:
                 yield _Parsed(survey, parse)
             finally:
@@ -244,5 +246,5 @@ class Parser:
         path = survey.main.path
         if path not in self._kept or not self._kept[path][1].update(survey):
             self.release(path)
-            self._kept[path] = (request, Parse(survey, self._files, headers, None, keep=True))
+            self._kept[path] = (request, Parse(survey, self._files, headers, keep=True))
         return self._kept[path][1]
