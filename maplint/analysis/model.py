@@ -19,7 +19,7 @@ class Model:
     def __init__(
         self, function: Function, cpu: Cpu, spread: Sequence[int] = (), local_size: Sequence[int] | None = None
     ) -> None:
-        self.function, self.cpu = function, cpu
+        self.function, self.effects, self.cpu = function, function.effects, cpu
         self.evolution = Evolution(function, spread, local_size)
         self.algebra = self.evolution.algebra
         self.domains = Domains(self.evolution)
@@ -40,25 +40,20 @@ class Model:
         return self.function.values[loop.first : loop.end]
 
     @cached_property
-    def effects(self) -> list[Value]:
-        """The loads, stores and calls."""
-        return [value for value in self.function.values if value.op >= Op.LOAD]
+    def _ops(self) -> list[Op]:
+        return list(map(attrgetter("op"), self.function.values))
 
     @cached_property
     def first_query(self) -> float:
         """Where it first asks for the id or the number of its threads."""
-        return next((value.index for value in self.function.values if value.op is Op.QUERY), inf)
+        return self._ops.index(Op.QUERY) if Op.QUERY in self._ops else inf
 
     @cached_property
     def asserts_alignment(self) -> bool:
-        intrinsics = (value.data.alignment for value in self.effects if value.op <= Op.STORE)
-        return any(intrinsics) or any(value.op is Op.ALIGNED for value in self.function.values)
+        return Op.ALIGNED in self._ops or any(value.data.alignment for value in self.effects if value.op <= Op.STORE)
 
     def effects_in(self, loop: Loop) -> list[Value]:
-        index = attrgetter("index")
-        return self.effects[
-            bisect_left(self.effects, loop.first, key=index) : bisect_left(self.effects, loop.end, key=index)
-        ]
+        return loop.within(self.effects)
 
     def accesses(self, loop: Loop) -> list[Access]:
         """Those in the loops inside it too."""

@@ -1,25 +1,22 @@
 """Processes that do the work which may crash, hang or eat memory, so that it costs one answer and not the run."""
 
-import _thread
-import gc
 import os
 import pickle
 import resource
 import select
 import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import BinaryIO, Generic, NamedTuple, NoReturn, TypeVar
 
+from maplint.engine import interpreter
 from maplint.engine.bugs import debugging
 
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
 MEMORY_LIMIT = 3 << 30  # of address space, beside the stack
-_STACK_SIZE = 512 << 20  # only the part that is used takes memory
-_RECURSION_LIMIT = 200_000
 
 
 class Died(NamedTuple):
@@ -117,13 +114,7 @@ class Pool(Generic[Request, Reply]):
 def _become_worker(answer: Callable[[Request], Reply], requests: int, replies: int) -> NoReturn:
     try:
         _isolate(keep=(requests, replies))
-        # Only a new thread can be given a stack deep enough for the trees of generated code.
-        sys.setrecursionlimit(_RECURSION_LIMIT)
-        _thread.stack_size(_STACK_SIZE)
-        # CPython keeps frames in blocks of 16 KiB, and asks the kernel anew each time a call crosses the edge of one.
-        # That can take a third of a run. For one huge frame it takes a block twice as big, which then holds the rest.
-        _serve.__code__ = _serve.__code__.replace(co_stacksize=1 << 20)
-        _thread.start_new_thread(_serve, (answer, os.fdopen(requests, "rb"), os.fdopen(replies, "wb")))
+        interpreter.run_in_thread(partial(_serve, answer, os.fdopen(requests, "rb"), os.fdopen(replies, "wb")))
         while True:
             signal.pause()
     finally:
@@ -131,9 +122,6 @@ def _become_worker(answer: Callable[[Request], Reply], requests: int, replies: i
 
 
 def _isolate(keep: tuple[int, int]) -> None:
-    gc.freeze()  # what the parent made is not this process's to collect
-    gc.set_threshold(200_000, 10, 10)  # trees are built in great numbers, and die with their file
-    gc.enable()
     signal.set_wakeup_fd(-1)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     for number in (signal.SIGALRM, signal.SIGTERM):
@@ -146,7 +134,7 @@ def _isolate(keep: tuple[int, int]) -> None:
     low, high = sorted(keep)
     for start, stop in ((3, low), (low + 1, high), (high + 1, high + 1024)):
         os.closerange(start, stop)
-    for limit, size in ((resource.RLIMIT_AS, MEMORY_LIMIT + _STACK_SIZE), (resource.RLIMIT_CORE, 0)):
+    for limit, size in ((resource.RLIMIT_AS, MEMORY_LIMIT + interpreter.STACK_SIZE), (resource.RLIMIT_CORE, 0)):
         with suppress(ValueError, OSError):  # the limit is lower already, or the system has none
             resource.setrlimit(limit, (size, size))
 
@@ -154,7 +142,9 @@ def _isolate(keep: tuple[int, int]) -> None:
 def _serve(answer: Callable[[Request], Reply], requests: BinaryIO, replies: BinaryIO) -> NoReturn:
     try:
         while True:
-            reply = answer(pickle.load(requests))
+            request = pickle.load(requests)
+            interpreter.tidy()
+            reply = answer(request)
             allow(0)
             pickle.dump(reply, replies)
             replies.flush()

@@ -101,9 +101,9 @@ class Command:
         self._sdk = not roots and sys.platform == "darwin" and os.path.isdir(_APPLE_SDK)
         sysroot = roots[-1].rstrip("/") if roots else _APPLE_SDK * self._sdk
         environment = [path for name in ("CPATH", "C_INCLUDE_PATH") for path in os.getenv(name, "").split(":") if path]
-        self.folders = [*self._values("-I"), *environment, *self._values("-isystem"), BUILTIN_HEADERS]
+        self.folders = (*self._values("-I"), *environment, *self._values("-isystem"), BUILTIN_HEADERS)
         if not self.opencl:
-            self.folders += [*_standard_folders(sysroot), *self._values("-idirafter"), STAND_INS]
+            self.folders += (*_standard_folders(sysroot), *self._values("-idirafter"), STAND_INS)
         system = (*_SYSTEM_FOLDERS, *_standard_folders(sysroot), *self._values("-isystem", "-idirafter"))
         folders = (folder.rstrip("/") + "/" for folder in system)
         self._system = (*_OWN_FOLDERS, *(folder for folder in folders if not main.path.startswith(folder)))

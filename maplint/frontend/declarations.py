@@ -107,7 +107,8 @@ class Function:
         first = clang.canonical(self._cursor)
         # A declaration that clang made up has no extent, or that of the name at its first use.
         is_implicit = clang.extent(first).start in (0, clang.location(first).code)
-        return is_implicit or declarations.in_system_header(first)
+        is_hidden = declarations.translation.hides(clang.location(first))
+        return is_implicit or (declarations.in_system_header(first) and not is_hidden)
 
     @cached_property
     def attributes(self) -> Sequence[Attribute]:

@@ -14,13 +14,13 @@ from functools import cache
 from maplint.frontend.command import BUILTIN_HEADERS
 from maplint.frontend.guesses import VIRTUAL
 from maplint.frontend.lexical import Macro, Text
-from maplint.frontend.messages import UNDECLARED_CALL
+from maplint.frontend.messages import CLASH, MISSING_HEADER, UNDECLARED_CALL, UNKNOWN_NAME
 from maplint.frontend.survey import Survey
 from maplint.frontend.translation import Diagnostic, Translation
 
 _LIBC = "/usr/include"
 # The headers that are costly and common. Each row is built at once, and each of its lists is seen apart from the others.
-# The two first of SSE include each other.
+# SSE and SSE2 include each other.
 _MODULES = (
     [[f"{_LIBC}/{name}.h"] for name in "inttypes math pthread signal stdint stdio stdlib string time unistd".split()],
     [[f"{BUILTIN_HEADERS}/{name}mmintrin.h" for name in names] for names in ([""], "xe", "p", "t", "s")],
@@ -33,7 +33,7 @@ _FLAGS = (
 )
 _FEATURE = re.compile(rb"_[A-Z0-9_]+_SOURCE(?:_EXTENDED)?|_(?:FILE_OFFSET|TIME)_BITS|__STDC_WANT_\w+|_REENTRANT")
 _MAY_SET_FEATURE = re.compile(rb"define\s+(?:%b)\b" % _FEATURE.pattern)
-_MAP, _FEATURES = f"{VIRTUAL}/system.modulemap", f"{VIRTUAL}/features.h"
+_MAP = f"{VIRTUAL}/system.modulemap"
 _PLAIN_PARSES = 2  # with the same flags and features, before modules are worth their price of two more
 _PENALTY = 3  # for a parse that has to be done again
 _MOST_SETS = 16
@@ -47,6 +47,7 @@ class Modules:
         self._expected: dict[Hashable, bytes | None] = {}  # the features that were live, by those that are written
         self._credit = Counter[Hashable]()  # the parses that modules have served or would have
         self._sets: dict[Hashable, str] = {}
+        self._genuine: set[str] = set()  # errors that were seen without modules
         self._settings = cache(_feature_settings)
 
     def parse(self, survey: Survey, flags: Hashable, translate: Translate) -> Translation:
@@ -54,16 +55,19 @@ class Modules:
         written = flags, frozenset(survey.libraries), _as_header(self._settings_in(survey.project))
         expected = self._expected.get(written)
         if expected is not None and (arguments := self._arguments((flags, expected))):
-            translation = translate(arguments, {_MAP: _module_map(), _FEATURES: expected})
+            translation = translate(arguments, _buffers(expected))
             same_features = self._features(translation, survey) == expected
-            if same_features and not any(map(_betrays_modules, translation.diagnostics)):
+            fresh = (item for item in translation.diagnostics if item.message not in self._genuine)
+            if same_features and not any(map(_may_be_their_fault, fresh)):
                 self._credit[flags, expected] += 1
                 names = {include.name for text in translation.texts for include in text.includes}
                 translation.borrowed += survey.system_reach(_BY_NAME[name] for name in names & _BY_NAME.keys())
+                translation.has_modules = True
                 return translation
             self._credit[flags, expected] -= _PENALTY
             translation.close()
         translation = translate((), {})
+        self._genuine.update(item.message for item in translation.errors if not CLASH.match(item.message))
         features = self._expected[written] = self._features(translation, survey)
         self._credit[flags, features] += any(text.path in _BY_NAME.values() for text in translation.parsed)
         return translation
@@ -95,18 +99,21 @@ def _as_header(macros: Iterable[Macro]) -> bytes:
 
 
 @cache
-def _module_map() -> bytes:
-    lines = []
+def _buffers(features: bytes) -> dict[str, bytes]:
+    """The module map, and for each part of a module a header that sets the features before it."""
+    lines, buffers = [], dict[str, bytes]()
     for number, module in enumerate(_MODULES):
-        present = ([_FEATURES, *part] for part in module if all(map(os.path.isfile, part)))
-        headers = (" ".join(f'header "{path}"' for path in part) for part in present)
-        parts = (f"module part{index} {{ {each} export * }}" for index, each in enumerate(headers))
-        lines += [f"module system{number} [system] {{", *parts, "}"]
-    return os.fsencode("\n".join(lines))
+        lines.append(f"module system{number} [system] {{")
+        for part in (part for part in module if all(map(os.path.isfile, part))):
+            name = f"part{len(buffers)}"
+            buffers[first := f"{VIRTUAL}/{name}.h"] = features
+            lines += [f"module {name} {{", *(f'header "{path}"' for path in (first, *part)), "export * }"]
+        lines.append("}")
+    return buffers | {_MAP: os.fsencode("\n".join(lines))}
 
 
-def _betrays_modules(item: Diagnostic) -> bool:
-    """A macro that renames a function of the library, for one, leaves the new name undeclared."""
-    is_renamed = item.at != item.written and UNDECLARED_CALL.match(item.message)
-    in_library = item.error and item.at.text.path.startswith((_LIBC, BUILTIN_HEADERS))
-    return bool(is_renamed or in_library or "module" in item.message or "ambiguous" in item.message)
+def _may_be_their_fault(item: Diagnostic) -> bool:
+    """A name may clash with one that a module hides. A macro that renames a function leaves the new name undeclared."""
+    if item.error:
+        return not (MISSING_HEADER.match(item.message) or UNKNOWN_NAME.match(item.message))
+    return "ambiguous" in item.message or bool(item.at != item.written and UNDECLARED_CALL.match(item.message))

@@ -14,7 +14,7 @@ from maplint.frontend.modules import Modules
 from maplint.frontend.precompiled import Precompiled, Store, header_functions
 from maplint.frontend.steps import Attempt, Step
 from maplint.frontend.survey import Survey
-from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Translation
+from maplint.frontend.translation import WITH_PREAMBLE, Diagnostic, Position, Span, Translation
 from maplint.project.templates import is_template
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Parse:
         self.translation = self._parse()
         if self.translation.errors:
             self._climb()
-        self.unlisted = self.precompiled.functions if self.precompiled else []
+        self.unlisted: Sequence[tuple[Span, Position]] = self.precompiled.functions if self.precompiled else ()
         if keep:
             self._prepare_updates()
         self._settled = {error.message for error in self.translation.errors}
@@ -167,7 +167,9 @@ class Parse:
             self._store = None
         flags = (*self.command.arguments(self.guesses.version), self._is_light)
         try:
-            translation = self._modules.parse(self._survey, flags, self._translate) if self._modules else self._translate()
+            translation = (
+                self._modules.parse(self._survey, flags, self._translate) if self._modules else self._translate()
+            )
         except Unreadable:
             if not self._store and not self._modules and not self.command.drop_target():
                 raise

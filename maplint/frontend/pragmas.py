@@ -15,7 +15,7 @@ from maplint.frontend import clang, clauses
 from maplint.frontend.clang import Cursor
 from maplint.frontend.expansion import Expander, TooLong
 from maplint.frontend.lexical import NAME, Line, Text
-from maplint.frontend.macros import Macros
+from maplint.frontend.macros import Macros, mentions
 from maplint.frontend.places import place_of, use_end
 from maplint.frontend.tokens import Token, tokenize
 from maplint.frontend.translation import Position, Span, Translation
@@ -121,7 +121,7 @@ class Pragmas:
             for line in lines[bisect_left(lines, (start,)) : bisect_left(lines, (end,))]
             if line.word == b"pragma" and (pragma := self._line(text, line))
         ]
-        if self._holders:
+        if mentions(text.statements[start:end], self._holders):
             for name in NAME.finditer(text.statements, start, end):
                 if name[0] in self._holders and name.start() >= start and self._translation.is_live(text, name.start()):
                     use = Span(text, name.start(), use_end(Position(text, name.start())))

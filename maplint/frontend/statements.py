@@ -34,7 +34,7 @@ class Statements(Expressions):
         self._function = outline.function
         self._pragmas = pragmas
         self._labels: dict[str, dict[int, int]] = {}
-        self._jumps = False
+        self._jumps = self._labelled = False
 
     def body(self) -> Body:
         parameters: list[Variable] = []
@@ -51,7 +51,7 @@ class Statements(Expressions):
             extents = [(extent, self.types.outer_bounds[extent]) for extent in list(self.outer_extents)[len(outer) :]]
             outer = self.bound_nodes(extents, self._function) + outer
         block.children = [*bounds, *outer, *block.children]
-        return Body(parameters, block, _size(block), self._outline.loops, self._jumps)
+        return Body(parameters, block, _size(block), self._outline.loops, self._jumps, self._labelled)
 
     def statement(self, cursor: Cursor) -> Node:
         """One node for a statement, which is a block if it takes several."""
@@ -94,6 +94,7 @@ class Statements(Expressions):
         return self.node(Kind.BLOCK, cursor, nodes)
 
     def _label(self, cursor: Cursor) -> Node:
+        self._labelled = True
         if cursor.kind == clang.LABEL_STMT:
             return self.node(Kind.LABEL, cursor, value=self._label_name(cursor))
         ends = [self.constant(end) for end in cursor.children[:-1]]

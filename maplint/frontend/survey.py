@@ -5,7 +5,7 @@ no parse at all.
 """
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from maplint.frontend import libc
 from maplint.frontend.command import BUILTIN_HEADERS, Command
@@ -16,26 +16,35 @@ from maplint.frontend.macros import Macros
 from maplint.frontend.translation import normalised
 from maplint.project.templates import product
 
+_Folders = tuple[str, ...]
+
 
 class Library:
-    """How the system's headers include each other, which is the same for most files and slow to find out."""
+    """Where includes lead, which is the same for most files of a run and slow to find out."""
 
-    def __init__(self) -> None:
-        self._included: dict[tuple[str, ...], dict[Text, list[Text]]] = {}
-        self._reached: dict[tuple[tuple[str, ...], frozenset[Text]], list[Text]] = {}
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._paths: dict[tuple[_Folders, str, str], str] = {}
+        self._reached: dict[tuple[_Folders, frozenset[Text]], list[Text]] = {}
 
-    def reach(
-        self, starts: Iterable[Text], command: Command, resolve: Callable[[Include, Text], Text | None]
-    ) -> list[Text]:
-        """Some headers, and all that they may include."""
+    def resolve(self, include: Include, includer: Text, command: Command) -> Text | None:
+        folders = (includer.folder, *command.quote_folders, *command.folders) if include.quoted else command.folders
+        # A header that includes its own name means the next one of that name.
+        key = folders, include.name, includer.path * includer.path.endswith(include.name.rpartition("/")[2])
+        if key not in self._paths:
+            paths = (normalised(os.path.join(folder, include.name)) for folder in folders)
+            self._paths[key] = next((path for path in paths if path != includer.path and self._files.get(path)), "")
+        return self._files.get(self._paths[key]) if self._paths[key] else None
+
+    def reach(self, starts: Iterable[Text], command: Command) -> list[Text]:
+        """Some of the system's headers, and all that they may include."""
         key = (*command.quote_folders, *command.folders), frozenset(starts)
         if key not in self._reached:
-            included, reached = self._included.setdefault(key[0], {}), set(key[1])
+            reached = set(key[1])
             for text in (rest := list(reached)):
-                if text not in included:
-                    names = [] if text.path.startswith(BUILTIN_HEADERS) else text.includes  # vast, and without loops
-                    included[text] = [found for each in names if each.name and (found := resolve(each, text))]
-                rest += (fresh := set(included[text]) - reached)
+                includes = [] if text.path.startswith(BUILTIN_HEADERS) else text.includes  # vast, and without loops
+                fresh = {found for each in includes if each.name and (found := self.resolve(each, text, command))}
+                rest += fresh - reached
                 reached |= fresh
             self._reached[key] = sorted(reached, key=lambda text: text.path)
         return self._reached[key]
@@ -64,7 +73,7 @@ class Survey:
         own = Macros([*self.project, self.command.definitions()], [])
         if self._opaque or own.may_hold_loop(main.statements) or self._instantiates():
             return True
-        reached = self._library.reach(self._system, self.command, self._resolve)
+        reached = self._library.reach(self._system, self.command)
         self.looping = [text for text in reached if text.looping_macros]
         return Macros(own.project, self.looping).may_hold_loop(main.statements)
 
@@ -75,7 +84,7 @@ class Survey:
         return [text for text in installed if not libc.is_of_the_system(text.path)]
 
     def system_reach(self, paths: Iterable[str]) -> list[Text]:
-        return self._library.reach(filter(None, map(self._files.get, paths)), self.command, self._resolve)
+        return self._library.reach(filter(None, map(self._files.get, paths)), self.command)
 
     def _instantiates(self) -> bool:
         """Whether it may include code that cannot be linted alone: a fragment, or a header that its macros set up."""
@@ -106,18 +115,9 @@ class Survey:
                         self.project[text] = None
                         rest.append(text)
 
-    def _resolve(self, include: Include, includer: Text) -> Text | None:
-        command = self.command
-        folders = [includer.folder, *command.quote_folders, *command.folders] if include.quoted else command.folders
-        for folder in folders:
-            text = self._files.get(normalised(os.path.join(folder, include.name)))
-            if text and text is not includer:
-                return text
-        return None
-
     def _find(self, include: Include, includer: Text) -> Text | None:
         name, headers = include.name, self._headers
-        text = self._resolve(include, includer)
+        text = self._library.resolve(include, includer, self.command)
         if text and not (self.command.is_installed(text.path) and headers and is_own_name(include)):
             return text
         self.searched.add(name)

@@ -118,6 +118,7 @@ class Body:
     size: int  # in nodes
     loops: int  # how many, `do ... while (0)` aside
     jumps: bool  # it holds a `goto`
+    labelled: bool  # it holds a label or a case
 
 
 class Function(Protocol):

@@ -72,6 +72,7 @@ class Translation:
     ) -> None:
         self.handle = Handle()
         self.borrowed: list[Text] = []  # those in a precompiled header, and those that may be in its modules
+        self.has_modules = False
         self._files = files
         self._file, self._offset = Handle(), c_uint()
         self._outputs = (byref(self._file), None, None, byref(self._offset))
@@ -169,6 +170,11 @@ class Translation:
     @property
     def texts(self) -> list[Text]:
         return [*self.parsed, *self.borrowed]
+
+    def hides(self, location: Location) -> bool:
+        """Whether a place lies in a part of the C library's module that was not included."""
+        text = self.expansion(location).text if self.has_modules else self.main
+        return text is not self.main and not text.path.startswith(clang.RESOURCES) and text not in self.texts
 
     @cached_property
     def _dead(self) -> dict[Text, list[tuple[int, int]]]:

@@ -190,7 +190,7 @@ class Parser:
         self._headers = Headers(roots, self._files)
         self._store = Store(scratch, self._files) if scratch else None
         self._modules = Modules(scratch) if scratch and sys.platform == "linux" else None
-        self._library = Library()
+        self._library = Library(self._files)
         self._kept: dict[str, tuple[object, Parse]] = {}
 
     @contextmanager
@@ -217,7 +217,8 @@ class Parser:
             self.release(path)
             self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree
         headers = self._headers if recover else None
-        survey = Survey(main, Command(main, flags), self._files, headers, self._library)
+        library = Library(self._files) if keep else self._library
+        survey = Survey(main, Command(main, flags), self._files, headers, library)
         if keep:
             parse = self._kept_parse(survey, headers, request)
             unit = _Parsed(survey, parse)

@@ -6,14 +6,18 @@ value came by which; a loop hands values on through CARRIED, and lets them out o
 variable, whose values are the stores, the calls and the barriers. Everything here compares by identity.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from maplint.datatypes import Field, Space, Type
 from maplint.directives import Directive
 from maplint.source import Located
+
+_INDEX = attrgetter("index")
 
 
 class Op(IntEnum):
@@ -193,6 +197,10 @@ class Loop:
     def holds(self, value: Value) -> bool:
         return self.first <= value.index < self.end
 
+    def within(self, values: list[Value]) -> list[Value]:
+        """Those of some values, in the function's order, that it holds."""
+        return values[bisect_left(values, self.first, key=_INDEX) : bisect_left(values, self.end, key=_INDEX)]
+
     def nest(self) -> "list[Loop]":
         """This loop, and then all those inside it."""
         return [self, *(inner for child in self.children for inner in child.nest())]
@@ -236,6 +244,7 @@ class Written(Protocol):
 class Function:
     name: str
     values: list[Value] = field(default_factory=list)
+    effects: list[Value] = field(default_factory=list)  # those of them that are loads, stores and calls
     loops: list[Loop] = field(default_factory=list)
     branches: list[Branch] = field(default_factory=list)
     reads: list[Read] = field(default_factory=list)

@@ -86,14 +86,17 @@ class Builder:
         return self.emit(Op.SELECT, (test, then, otherwise), then.type, None, origin)
 
     def load(self, address: Value, size: Value, reference: Reference, origin: Any) -> Value:
-        return self.emit(Op.LOAD, (self.state[MEMORY], address, size), reference.type, reference, origin)
+        value = self.emit(Op.LOAD, (self.state[MEMORY], address, size), reference.type, reference, origin)
+        self.function.effects.append(value)
+        return value
 
     def store(self, address: Value, size: Value, value: Value, reference: Reference, origin: Any) -> None:
-        self.state[MEMORY] = self.emit(Op.STORE, (self.state[MEMORY], address, size, value), VOID, reference, origin)
+        self.effect(Op.STORE, (address, size, value), VOID, reference, origin)
 
     def effect(self, op: Op, args: Iterable[Value], kind: Type, data: Any, origin: Any) -> Value:
-        """A call, which is both its result and the memory after it."""
+        """A store or a call, which is both its result and the memory after it."""
         value = self.state[MEMORY] = self.emit(op, (self.state[MEMORY], *args), kind, data, origin)
+        self.function.effects.append(value)
         return value
 
     def truth(self, value: bool) -> Value:

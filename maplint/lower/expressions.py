@@ -16,6 +16,9 @@ class Expressions(Lvalues, ABC):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self._handlers: dict[Kind, Callable[[Node], Value]] = {
+            **dict.fromkeys(_LVALUES, self._load),
+            Kind.VARIABLE: lambda node: self.read(self.variable(node.value), node),
+            Kind.INTEGER: lambda node: self.constant(node.value, node.type),
             Kind.REAL: lambda node: self.fixed(Op.CONSTANT, node.type, node.value),
             Kind.SYMBOL: lambda node: self.fixed(Op.SYMBOL, node.type, node.value),
             Kind.FUNCTION: lambda node: self.fixed(Op.SYMBOL, ADDRESS, node.value.name),
@@ -45,12 +48,7 @@ class Expressions(Lvalues, ABC):
     def statement_expression(self, node: Node) -> Value: ...
 
     def value(self, node: Node) -> Value:
-        kind = node.kind
-        if kind is Kind.INTEGER:
-            return self.constant(node.value, node.type)
-        if kind in _LVALUES:
-            return self.read(self.lvalue(node), node)
-        return self._handlers[kind](node)
+        return self._handlers[node.kind](node)
 
     def operands(self, node: Node) -> tuple[Value, ...]:
         return tuple([self.value(child) for child in node.children])
@@ -80,6 +78,9 @@ class Expressions(Lvalues, ABC):
             value = self.value(node.children[0])
             return self.temporary(value, node) if node.type.sort in (Sort.ARRAY, Sort.RECORD) else value
         return self.value(node)
+
+    def _load(self, node: Node) -> Value:
+        return self.read(self.lvalue(node), node)
 
     def _element(self, node: Node) -> Lvalue:
         whole, subscript = node.children

@@ -6,14 +6,14 @@ from maplint.datatypes import Extent
 from maplint.frontend import syntax
 from maplint.ir.nodes import Value, Variable
 from maplint.lower.builder import Target
-from maplint.lower.survey import Labels
+from maplint.lower.survey import Survey
 
 
 @dataclass(slots=True, eq=False)
 class Frame:
     function: syntax.Function
     body: syntax.Body
-    labels: Labels
+    survey: Survey
     returns: Target
     caller: "Frame | None" = None
     variables: dict[syntax.Variable, Variable] = field(default_factory=dict)  # those held in SSA form

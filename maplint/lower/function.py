@@ -13,7 +13,7 @@ from maplint.lower import builtins
 from maplint.lower.builder import MEMORY, RESULT, Target
 from maplint.lower.frame import Frame
 from maplint.lower.statements import Statements
-from maplint.lower.survey import Labels, survey_labels
+from maplint.lower.survey import Survey, survey_of
 
 _CALLEE_OUTSIDE_LOOPS = 60  # enough for an accessor or a size, which is all that matters of such a call
 _CALLEE_IN_LOOP = 700
@@ -33,12 +33,12 @@ class _Lowering(Statements):
         super().__init__(function)
         self._kernel = kernel
         self._spent: dict[object, int] = {}
-        self._labels: dict[syntax.Function, Labels] = {}
+        self._surveys: dict[syntax.Function, Survey] = {}
 
     def run(self, function: syntax.Function) -> None:
         body = function.body
         assert body
-        self.frame = Frame(function, body, survey_labels(body), Target(None))
+        self.frame = Frame(function, body, survey_of(body), Target(None))
         self.function.parts[function] = None
         for parameter in body.parameters:
             variable = Variable(parameter.name, parameter.type, parameter.origin, parameter=True)
@@ -101,15 +101,15 @@ class _Lowering(Statements):
         spent = self._spent.get(account, 0) + body.size
         if frame or spent > budget or not self.live:
             return False
-        if callee not in self._labels:
-            self._labels[callee] = survey_labels(body)
+        if callee not in self._surveys:
+            self._surveys[callee] = survey_of(body)
         self._spent[account] = spent
-        return not self._labels[callee].irregular
+        return not self._surveys[callee].irregular
 
     def _inline(self, callee: syntax.Function, body: Body, arguments: Sequence[Value], node: Node) -> Value:
         caller, outer, context = self.frame, self.state, self.context
         self.function.parts[callee] = None
-        self.frame = frame = Frame(callee, body, self._labels[callee], Target(self.loop), caller)
+        self.frame = frame = Frame(callee, body, self._surveys[callee], Target(self.loop), caller)
         self.context = Context(context.statement, (*context.via, callee.name), (*context.calls, node), context.regions)
         self.state = {MEMORY: outer[MEMORY]}
         for parameter, argument in zip(body.parameters, arguments, strict=True):

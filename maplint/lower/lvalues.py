@@ -41,8 +41,8 @@ def starting_name(node: Node) -> str | None:
             return str(node.value.name)
         if not node.children:
             return None
-        pointers = (child for child in node.children if child.type.element)
-        node = next(pointers, node.children[0])
+        first, *others = node.children
+        node = first if first.type.element else next((each for each in others if each.type.element), first)
     return str(node.value.name)
 
 

@@ -8,7 +8,7 @@ from maplint.frontend.syntax import Kind, Node, Storage
 from maplint.ir.nodes import Branch, Call, Context, Effect, Function, Loop, Op, Path, Region, Value, Variable
 from maplint.lower.builder import MEMORY, RESULT, Target
 from maplint.lower.expressions import Expressions
-from maplint.lower.survey import assigned_in, is_loop, outermost_loops
+from maplint.lower.survey import is_loop, outermost_loops
 
 _MARKS = (Kind.LABEL, Kind.CASE)
 
@@ -35,12 +35,12 @@ class Statements(Expressions):
     def statement(self, node: Node) -> None:
         frame = self.frame
         if not self.live:
-            if node not in frame.labels.entered:
+            if node not in frame.survey.entered:
                 self.unreached += [] if frame.caller else [(loop, frame.depth) for loop in outermost_loops(node)]
                 return
             self._enter_from_anywhere()
         if not frame.caller:
-            self.context = Context(node, regions=self.context.regions)
+            self.context = Context(node, (), (), self.context.regions)
         self._statements.get(node.kind, self.value)(node)
 
     def statement_expression(self, node: Node) -> Value:
@@ -61,27 +61,27 @@ class Statements(Expressions):
                 self.state.pop(variable, None)
 
     def _sequence(self, nodes: Sequence[Node], first: int = 0, end: int | None = None) -> None:
-        labels, targets = self.frame.labels, self.frame.targets
+        survey, targets = self.frame.survey, self.frame.targets
         index, end = first, len(nodes) if end is None else end
-        for node in nodes[first:end]:
-            if node.kind is Kind.LABEL and node not in labels.irregular:
+        for node in nodes[first:end] if self.frame.body.labelled else ():
+            if node.kind is Kind.LABEL and node not in survey.irregular:
                 targets[node.value] = Target(self.loop)
         while index < end:
             node = nodes[index]
             index += 1
             if node.kind not in _MARKS:
                 self.statement(node)
-            elif node in labels.irregular:
+            elif node in survey.irregular:
                 self._enter_from_anywhere()
             else:
                 self.arrive(targets.get(node.value if node.kind is Kind.LABEL else node) or Target(None))
-                if node in labels.repeats and self.live:
-                    index = self._repeat(node, nodes, index, labels.repeats[node] + 1)
+                if node in survey.repeats and self.live:
+                    index = self._repeat(node, nodes, index, survey.repeats[node] + 1)
 
     def _repeat(self, label: Node, nodes: Sequence[Node], first: int, end: int) -> int:
         """The statements from a label to the last jump back to it are a loop."""
         after = Target(self.loop)
-        loop = self._open(None, "goto", list(nodes[first:end]))
+        loop = self._open(None, "goto", *nodes[first:end])
         again = self.frame.targets[label.value] = Target(loop)
         self._sequence(nodes, first, end)
         self.jump(after, None)
@@ -94,12 +94,14 @@ class Statements(Expressions):
         """Forgets all that is known of the way here, and of the variables that have ever been assigned."""
         base = self.loop.start if self.loop else self.root
         self.path, self.live = Path(base, base.depth + 1), True
-        assigned = {self.frame.variables.get(each) for each in assigned_in([self.frame.body.block])}
+        variables = self.frame.variables
+        assigned = set(map(variables.get, self.frame.survey.assigned_in(self.frame.body.block)))
         self.state = {
             variable: value if variable.parameter and variable not in assigned else self._unknown(variable)
             for variable, value in self.state.items()
         }
-        self.state |= {each: self._unknown(each) for each in self.frame.variables.values() if each not in self.state}
+        unset = (each for each in variables.values() if each not in self.state and each.last > len(self.values))
+        self.state |= {each: self._unknown(each) for each in unset}
         for loop in self.loop.chain() if self.loop else ():
             loop.irreducible = True
 
@@ -130,12 +132,12 @@ class Statements(Expressions):
         branch.end = len(self.values)
         self.merge([taken, self.suspend()])
 
-    def _open(self, node: Node | None, keyword: str, parts: list[Node]) -> Loop:
+    def _open(self, node: Node | None, keyword: str, *parts: Node) -> Loop:
         variables = self.frame.variables
-        if node in self.frame.labels.entered:
+        if node in self.frame.survey.entered:
             assigned = [each for each in self.state if each is not MEMORY]
         else:
-            assigned = [variables[each] for each in assigned_in(parts) if each in variables]
+            assigned = [variables[each] for each in self.frame.survey.assigned_in(*parts) if each in variables]
         return self.open_loop(node, keyword, assigned)
 
     def _loop(self, node: Node) -> None:
@@ -148,7 +150,7 @@ class Statements(Expressions):
         after = frame.breaks = frame.continues = Target(self.loop)
         if is_loop(node):
             frame.depth += 1
-            loop = self._open(node, keyword, [test, step, body])
+            loop = self._open(node, keyword, test, step, body)
             loop.directives, loop.depth = directives, frame.depth
             again = frame.continues = Target(loop)
             branch = self._branch(node, keyword, None)
@@ -196,7 +198,7 @@ class Statements(Expressions):
                 default = target
             else:
                 self._jump_if(self._matches(subject, *case.value), True, target)
-        if any(case.kind is Kind.CASE for case in frame.labels.irregular) and body in frame.labels.entered:
+        if any(case.kind is Kind.CASE for case in frame.survey.irregular) and body in frame.survey.entered:
             self._jump_if(self.emit(Op.UNKNOWN, (), INT), True, None)
         self.jump(default, None)
         self._block(body)
@@ -238,7 +240,7 @@ class Statements(Expressions):
         """Outside a team's loops, the threads that came first have changed what a guarded statement assigns."""
         team = next((each for each in regions[::-1] if each.directive and "parallel" in each.directive.words), None)
         if team and not (self.loop and self.loop.first > team.first):
-            for variable in map(self.frame.variables.get, assigned_in([node])):
+            for variable in map(self.frame.variables.get, self.frame.survey.assigned_in(node)):
                 if variable in self.state and variable and variable.first < team.first:
                     self.state[variable] = self._unknown(variable)
 

@@ -17,8 +17,7 @@ def is_loop(node: Node) -> bool:
     return not (node.value.keyword == "do" and test.kind is Kind.INTEGER and test.value == 0)
 
 
-def assigned_in(nodes: list[Node]) -> dict[Variable, None]:
-    """The variables that these statements may assign, in a fixed order. The list is used up."""
+def _assigned_in(nodes: list[Node]) -> dict[Variable, None]:
     found: dict[Variable, None] = {}
     for node in nodes:
         if children := node.children:
@@ -37,20 +36,27 @@ def outermost_loops(node: Node) -> list[Node]:
 
 
 @dataclass(slots=True)
-class Labels:
-    """The labels and cases of a function that are more than the target of forward jumps from within their block."""
+class Survey:
+    """Labels and cases are listed only if they are more than the target of forward jumps from within their block."""
 
     repeats: dict[Node, int] = field(default_factory=dict)  # a backward jump's label, and its last statement's index
     irregular: set[Node] = field(default_factory=set)  # reached from outside their block, or in a tangle of jumps
     irregular_names: set[str] = field(default_factory=set)
     entered: set[Node] = field(default_factory=set)  # the statements around an irregular one
+    _assigned: dict[tuple[Node, ...], dict[Variable, None]] = field(default_factory=dict)
+
+    def assigned_in(self, *nodes: Node) -> dict[Variable, None]:
+        """The variables that these statements may assign, in a fixed order."""
+        if nodes not in self._assigned:
+            self._assigned[nodes] = _assigned_in(list(nodes))
+        return self._assigned[nodes]
 
 
 Trail = tuple[tuple[Node, int], ...]  # the statements around one, each with the index of the child that leads to it
 
 
-def survey_labels(body: Body) -> Labels:
-    labels, marks, gotos = Labels(), list[tuple[Node, Trail]](), defaultdict[str | None, list[Trail]](list)
+def survey_of(body: Body) -> Survey:
+    labels, marks, gotos = Survey(), list[tuple[Node, Trail]](), defaultdict[str | None, list[Trail]](list)
 
     def walk(node: Node, trail: Trail) -> None:
         if node.kind is Kind.GOTO:
@@ -58,7 +64,7 @@ def survey_labels(body: Body) -> Labels:
         elif node.kind is Kind.LABEL or node.kind is Kind.CASE:
             marks.append((node, trail))
         for index, child in enumerate(node.children):
-            if body.jumps or child.kind >= Kind.EMPTY:
+            if child.kind >= Kind.EMPTY or (body.jumps and child.children):
                 walk(child, (*trail, (node, index)))
 
     def sources(mark: Node, trail: Trail) -> list[int] | None:
@@ -75,7 +81,8 @@ def survey_labels(body: Body) -> Labels:
         if mark.kind is Kind.LABEL:
             labels.irregular_names.add(mark.value)
 
-    walk(body.block, ())
+    if body.labelled:
+        walk(body.block, ())
     blocks = defaultdict[Node, list[tuple[Node, Trail, list[int]]]](list)
     for mark, trail in marks:
         found = sources(mark, trail)

@@ -99,7 +99,7 @@ class Aliases:
         """The roots of the pointers that are stored, and of those that are stored or passed to a call."""
         stored: set[Hashable] = set()
         passed: set[Hashable] = set()
-        for value in self._function.values:
+        for value in self._function.effects:
             if value.op is Op.STORE or value.op is Op.CALL:
                 kept, operands = (stored, value.args[3:]) if value.op is Op.STORE else (passed, value.args[1:])
                 for operand in operands:

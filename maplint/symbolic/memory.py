@@ -5,7 +5,6 @@ change is invariant in it. Inside a loop, a store through an unrelated pointer i
 reported as an `if-aliased` dependence of the loop.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -42,7 +41,7 @@ class Memory:
     def _writers(self) -> tuple[dict[Hashable, list[Value]], list[Value], list[Value]]:
         """The stores by each root of their address; all the stores; and the calls that may write."""
         by_root, stores, calls = defaultdict(list), [], []
-        for value in self._values.function.values:
+        for value in self._values.function.effects:
             if value.op is Op.STORE:
                 stores.append(value)
                 for root in self._aliases.origin(value.args[1]).roots:
@@ -68,8 +67,8 @@ class Memory:
         if nest is None or nest.irreducible:
             return load.args[0]
         by_root, _, calls = self._writers
-        written = any(_inside(nest, by_root.get(root, [])) for root in self._aliases.origin(load.args[1]).roots)
-        hidden = written or any(self._call_hits(call, load) for call in _inside(nest, calls))
+        written = any(nest.within(by_root.get(root, [])) for root in self._aliases.origin(load.args[1]).roots)
+        hidden = written or any(self._call_hits(call, load) for call in nest.within(calls))
         return load.args[0] if hidden else nest.carried[0].args[0]
 
     def _cell(self, state: Value | None, load: Value, address: Poly, obscure: bool = False) -> Poly:
@@ -180,14 +179,14 @@ class Memory:
         by_root, stores, calls = self._writers
         if loop.irreducible:
             return [loop.carried[0]]
-        for call in _inside(loop, calls):
+        for call in loop.within(calls):
             if self._call_hits(call, load):
                 return [call]
         if self._values.around(loop) & self._values.around(load.loop):
             roots = self._aliases.origin(load.args[1]).roots
-            stores = sorted({store for root in roots for store in _inside(loop, by_root.get(root, []))}, key=_INDEX)
+            stores = sorted({store for root in roots for store in loop.within(by_root.get(root, []))}, key=_INDEX)
         found = []
-        for store in _inside(loop, stores):
+        for store in loop.within(stores):
             hit = self._hit(store, load, address)
             if hit is not Hit.NO:
                 found.append(store)
@@ -217,10 +216,6 @@ class Memory:
             return None
         self.stepped.update(writers)
         return self._read(loop.carried[0].args[0], load, address) + step * Poly.of(self._axis(loop))
-
-
-def _inside(loop: Loop, values: list[Value]) -> list[Value]:
-    return values[bisect_left(values, loop.first, key=_INDEX) : bisect_left(values, loop.end, key=_INDEX)]
 
 
 def _is_bits(access: Value) -> bool:

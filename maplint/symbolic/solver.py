@@ -1,4 +1,4 @@
-"""Whole-number solutions of a formula, through isl.
+"""Whole-number solutions of a formula.
 
 Each atom and each product of atoms is a variable. Those that are functions of others get their definitions where
 these are linear, and are left free where not, so "no solution" is a proof but a solution needs checking. isl's own
@@ -6,10 +6,11 @@ limits do not bound its time, so the size of a problem is capped here.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
 from math import inf, prod
 
-from maplint.symbolic.formula import FALSE, Formula, Shape, negate
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, any_of, at_least_zero, is_zero, negate
+from maplint.symbolic.linear import Row, System
 from maplint.symbolic.poly import Atom, Form, Monomial, Poly
 
 _MOST_VARIABLES = 36
@@ -26,37 +27,17 @@ def solve(formula: Formula, least: Sequence[Poly] = ()) -> Point | None:
     """A solution, or None if there is none. It makes the first of `least` as small as can be, then the second..."""
     if formula is FALSE:
         return None
-    problem = _Problem()
-    goals = [f"g{index} = {problem.poly(goal)}" for index, goal in enumerate(least)]
-    text = " and ".join([*goals, problem.require(formula), *problem.definitions])
-    names = [*(f"g{index}" for index in range(len(least))), *problem.names.values(), *problem.helpers]
-    if len(names) > _MOST_VARIABLES or problem.cases * (1 + len(problem.helpers)) ** 2 > _MOST_EFFORT:
+    problem = _Problem(least)
+    problem.require(formula)
+    variables, cases = problem.variables, problem.cases * _cases(formula)
+    if len(least) + len(variables) > _MOST_VARIABLES or cases * (1 + len(problem.helpers)) ** 2 > _MOST_EFFORT:
         raise TooHard
-    found = _solve(f"{{ [{', '.join(names)}] : {text} }}", len(least))
+    from maplint.symbolic.polyhedra import least_point  # many a run needs no isl, which is slow to load
+
+    found = least_point(problem.system(), len(least) + len(variables), len(least))
     if found is None:
         return None
-    pairs = zip(problem.names, found[len(least) :], strict=False)
-    return {monomial[0]: value for monomial, value in pairs if len(monomial) == 1}
-
-
-@lru_cache(maxsize=4096)
-def _solve(text: str, goals: int) -> tuple[int, ...] | None:
-    import islpy  # costs as much as all the rest of a small run
-
-    # The convex pieces are kept apart, since isl may take an empty one's least value to be 0.
-    pieces = [piece.to_set() for piece in islpy.Set(text).get_basic_sets() if not piece.is_empty()]
-    if not pieces:
-        return None
-    dimension = islpy.dim_type.set
-    for index in range(goals):
-        lows = [piece.dim_min_val(index) for piece in pieces]
-        if all(low.is_int() for low in lows):
-            lowest = min(lows, key=islpy.Val.to_python)
-            best = (piece for piece, low in zip(pieces, lows, strict=True) if low.eq(lowest))
-            pieces = [piece.fix_val(dimension, index, lowest) for piece in best]
-    points = pieces[0]
-    point = points.sample_point()
-    return tuple(point.get_coordinate_val(dimension, index).to_python() for index in range(points.dim(dimension)))
+    return {each[0]: found[n] for each, n in variables.items() if len(each) == 1 and each[0] not in problem.helpers}
 
 
 def _cases(formula: Formula) -> int:
@@ -66,69 +47,87 @@ def _cases(formula: Formula) -> int:
 
 
 class _Problem:
-    """Writes formulas in isl's notation, naming variables in the order met so that like problems read the same."""
+    """Numbers the variables in the order met, so that like problems are equal. The goals come first."""
 
-    def __init__(self) -> None:
-        self.names: dict[Monomial, str] = {}
-        self.helpers: list[str] = []
-        self.definitions: list[str] = []
-        self.cases = 1
+    def __init__(self, goals: Sequence[Poly]) -> None:
+        self.variables: dict[Monomial, int] = {}
+        self.helpers: set[Atom] = set()  # the other half of each division
+        self.cases = 1  # of the definitions
+        self._goals = goals
+        self._parts: list[Formula] = []
+        for goal in goals:
+            self._declare(goal)
 
-    def require(self, formula: Formula) -> str:
-        self.cases *= _cases(formula)
-        return self._formula(formula)
+    def require(self, formula: Formula) -> None:
+        self._parts.append(formula)
+        for literal in formula.literals():
+            self._declare(literal.poly)
 
-    def _formula(self, formula: Formula) -> str:
-        if formula.shape is Shape.UNKNOWN:
-            return "true"
-        if formula.shape < Shape.ALL:
-            return f"{self.poly(formula.poly)} {'=' if formula.shape is Shape.ZERO else '>='} 0"
-        word, empty = (" and ", "true") if formula.shape is Shape.ALL else (" or ", "false")
-        return f"({word.join(map(self._formula, formula.parts)) or empty})"
+    def system(self) -> System:
+        rows, choices = self._system(all_of(self._parts))
+        goals = (Row(True, goal.constant, (*self._terms(goal), (n, -1))) for n, goal in enumerate(self._goals))
+        return System((*goals, *rows), choices)
 
-    def poly(self, poly: Poly) -> str:
-        terms = "".join(f"{each:+}{self._variable(monomial)}" for monomial, each in poly.terms.items())
-        return f"({poly.constant}{terms})"
+    def _system(self, formula: Formula) -> System:
+        rows, choices = [], []
+        for part in formula.conjuncts():
+            if part.shape is Shape.ANY:
+                choices.append(tuple(map(self._system, part.parts)))
+            elif part.shape is not Shape.UNKNOWN:
+                rows.append(Row(part.shape is Shape.ZERO, part.poly.constant, self._terms(part.poly)))
+        return System(tuple(rows), tuple(choices))
 
-    def _variable(self, monomial: Monomial) -> str:
-        name = self.names.get(monomial)
-        if name is None:
-            if len(self.names) > _MOST_VARIABLES:
+    def _terms(self, poly: Poly) -> tuple[tuple[int, int], ...]:
+        return tuple([(self.variables[monomial], factor) for monomial, factor in poly.terms.items()])
+
+    def _declare(self, poly: Poly) -> None:
+        for monomial in poly.terms:
+            if monomial in self.variables:
+                continue
+            if len(self.variables) > _MOST_VARIABLES:
                 raise TooHard
-            name = self.names[monomial] = f"v{len(self.names)}"
-            low, high = Poly({monomial: 1}).bounds()
-            self.definitions += [f"{name} >= {int(low)}"] if low > -inf else []
-            self.definitions += [f"{name} <= {int(high)}"] if high < inf else []
+            self.variables[monomial] = len(self._goals) + len(self.variables)
+            variable = Poly({monomial: 1})
+            low, high = variable.bounds()
+            self._parts += [at_least_zero(variable - int(low))] if low > -inf else []
+            self._parts += [at_least_zero(-variable + int(high))] if high < inf else []
             if len(monomial) > 1:
-                for atom in monomial:
-                    self._variable((atom,))
-            elif definition := self._define(name, monomial[0]):
-                self.definitions.append(definition)
-        return name
+                self._declare(Poly({(atom,): 1 for atom in monomial}))
+            else:
+                self.require(self._definition(monomial[0], variable))
 
-    def _define(self, name: str, atom: Atom) -> str | None:
+    def _definition(self, atom: Atom, variable: Poly) -> Formula:
         if atom.form is Form.SELECT:
-            arms = zip((atom.data, negate(atom.data)), atom.args, strict=True)
-            self.cases *= _cases(atom.data) + _cases(negate(atom.data))
-            return (
-                "(" + " or ".join(f"({self._formula(test)} and {name} = {self.poly(arm)})" for test, arm in arms) + ")"
-            )
-        if not Form.FLOOR <= atom.form <= Form.REMAINDER:
-            for poly in atom.args if atom.form is Form.APPLY and isinstance(atom.data, str) else ():
-                self.poly(poly)  # so that a solution gives all that is needed to check it
-            return None
-        dividend, divisor, by = self.poly(atom.args[0]), self.poly(atom.args[1]), atom.args[1].number
-        if not by:
+            tests = atom.data, negate(atom.data)
+            self.cases *= sum(map(_cases, tests))
+            return any_of(all_of((test, is_zero(variable - arm))) for test, arm in zip(tests, atom.args, strict=True))
+        is_division = Form.FLOOR <= atom.form <= Form.REMAINDER
+        for poly in atom.args if is_division or (atom.form is Form.APPLY and isinstance(atom.data, str)) else ():
+            self._declare(poly)  # so that a solution gives all that is needed to check it
+        return self._division(atom, variable, *atom.args) if is_division else TRUE
+
+    def _division(self, atom: Atom, variable: Poly, dividend: Poly, divisor: Poly) -> Formula:
+        negative = at_least_zero(-dividend - 1)
+        if not divisor.number:
             if atom.form is Form.DIVIDE:
-                return None
+                return TRUE
             self.cases *= 3
-            below = f"{name} < {divisor} and {name} > -{divisor}"
-            return f"({divisor} <= 0 or ({below} and ({dividend} < 0 or 0 <= {name} <= {dividend})))"
-        helper = f"h{len(self.helpers)}"
-        self.helpers.append(helper)
-        quotient, rest = (name, helper) if atom.form in (Form.FLOOR, Form.DIVIDE) else (helper, name)
-        whole = f"{dividend} = {by}{quotient} + {rest}"
+            within = any_of((negative, _between(variable, dividend)))
+            return any_of(
+                (at_least_zero(-divisor), all_of((_between(variable + divisor - 1, divisor * 2 - 2), within)))
+            )
+        helper = replace(atom)
+        self.helpers.add(helper)
+        self.variables[helper,] = len(self._goals) + len(self.variables)
+        other = Poly.of(helper)
+        quotient, rest = (variable, other) if atom.form in (Form.FLOOR, Form.DIVIDE) else (other, variable)
+        whole, above = is_zero(dividend - quotient * divisor - rest), _between(rest, divisor - 1)
         if atom.form <= Form.MOD:
-            return f"{whole} and 0 <= {rest} < {by}"
+            return all_of((whole, above))
         self.cases *= 2
-        return f"{whole} and (({dividend} >= 0 and 0 <= {rest} < {by}) or ({dividend} < 0 and -{by} < {rest} <= 0))"
+        ways = all_of((at_least_zero(dividend), above)), all_of((negative, _between(-rest, divisor - 1)))
+        return all_of((whole, any_of(ways)))
+
+
+def _between(poly: Poly, most: Poly) -> Formula:
+    return all_of((at_least_zero(poly), at_least_zero(most - poly)))

@@ -56,7 +56,7 @@ def summary(project, unit):
 
 @pytest.mark.parametrize("bound", ["__LINE__", "FROM_HOST", "broken"])
 def test_a_shared_precompiled_header_changes_no_result(project, bound):
-    project.write("include/loops.h", LOOPS)
+    project.write("include/loops.h", LOOPS + "// worth precompiling\n" * 50_000)
     source = (
         f'// a file\n#include "loops.h"\nvoid f(real *a) {{\n#pragma omp simd safelen(WIDTH)\nALL(i) a[{bound}]; }}'
     )
