@@ -1,8 +1,7 @@
 """All that a rule needs. A rule imports this module and nothing else of maplint."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from maplint.datatypes import Space
 from maplint.facts import (
@@ -90,8 +89,7 @@ __all__ = [
 Check = Callable[[Any], Iterable[Finding]]
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     severity: Severity
     check: Check

@@ -5,9 +5,10 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from importlib import import_module
+from typing import NoReturn
 
 from maplint.engine import bugs, installation
 from maplint.engine.cache import Cache, default_folder
@@ -28,6 +29,14 @@ from maplint.results import SEVERITIES, Totals
 from maplint.source import Source, encode
 
 CLEAN, FINDINGS, TROUBLE = 0, 1, 2
+
+
+def run() -> NoReturn:
+    """The installed command. To free a run's objects one by one would take as long as a small run's analysis."""
+    status = main()
+    with suppress(OSError):
+        sys.stdout.flush()
+    os._exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

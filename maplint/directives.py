@@ -1,12 +1,11 @@
 """Pragmas as written, split into a name and clauses. What each one promises is the analysis's business."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.source import Place
 
 
-@dataclass(frozen=True, slots=True)
-class Clause:
+class Clause(NamedTuple):
     """`reduction(+ : a, b[0:n])` has the name `reduction`, the modifier `+` and the items `a` and `b[0:n]`.
 
     What follows the colon is the modifier where OpenMP puts the list first: `aligned(p : 32)`, `linear(k : 2)`.
@@ -18,8 +17,7 @@ class Clause:
     number: int | None = None  # the modifier, the only item or a schedule's chunk, if constant once macros are expanded
 
 
-@dataclass(frozen=True, slots=True)
-class Directive:
+class Directive(NamedTuple):
     """One `#pragma` or `_Pragma`.
 
     `words` is its name: ("omp", "parallel", "for", "simd"), ("GCC", "ivdep"), ("ivdep",), ("clang", "loop"),

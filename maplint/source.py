@@ -1,12 +1,10 @@
 """Places in source files, and the text at them."""
 
-import re
 from bisect import bisect_right
 from codecs import BOM_UTF8
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple, Protocol
-
-_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 class Place(NamedTuple):
@@ -49,7 +47,8 @@ class Source:
     @cached_property
     def _starts(self) -> list[int]:
         first = len(BOM_UTF8) if self.data.startswith(BOM_UTF8) else 0
-        return [first, *(end.end() for end in _LINE_END.finditer(self.data))]
+        ends = list(accumulate(map(len, (self.data + b" ").splitlines(keepends=True))))
+        return [first, *ends[:-1]]
 
     @cached_property
     def _ascii(self) -> bool:

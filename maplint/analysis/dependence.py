@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 
 from maplint.analysis import pairs
 from maplint.analysis.model import Model
@@ -24,8 +24,7 @@ _LARGEST_SCALAR = 256  # bytes
 _VAGUE = Meeting(1, affine=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Conflict:
+class Conflict(NamedTuple):
     source: Access
     sink: Access
     meeting: Meeting

@@ -1,4 +1,4 @@
-"""The `facts.Loop` of one loop."""
+"""The `facts.Loop` of one loop. The analyses that most loops never need are imported when one does."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -10,8 +10,7 @@ from maplint.analysis import groups
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
-from maplint.analysis.nests import bounds, interchange
-from maplint.analysis.parallel import contracts, pragmas, sharing
+from maplint.analysis.parallel import contracts
 from maplint.analysis.scalars import Role
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors import control, cost
@@ -128,6 +127,8 @@ class LoopView:
 
     @cached_property
     def fits_simd(self) -> bool:
+        from maplint.analysis.nests import bounds
+
         scalars, header = self._flow.scalars.all, bounds.read(self._loop.origin)
         if not header or header.operator == "!=" or self.reordering or self.max_safe_length:
             return False
@@ -231,15 +232,27 @@ class LoopView:
 
     @cached_property
     def violations(self) -> list[facts.Violation]:
+        if not self.directives:
+            return []
+        from maplint.analysis.parallel import pragmas
+
         return pragmas.violations(self._model, self._loop)
 
     @cached_property
     def sharings(self) -> list[facts.Sharing]:
+        if not self._loop.context.regions and self._model.first_query >= self._loop.end:
+            return []
+        from maplint.analysis.parallel import sharing
+
         return list(sharing.sharings(self._model, self._loop))
 
     @cached_property
     def interchange(self) -> facts.Interchange | None:
-        return interchange.advise(self._flow, self.groups, self.source) if self._loop.parent and self.hot else None
+        if not self._loop.parent or not self.hot:
+            return None
+        from maplint.analysis.nests import interchange
+
+        return interchange.advise(self._flow, self.groups, self.source)
 
 
 def _written_loop(loop: Loop | None) -> Loop | None:

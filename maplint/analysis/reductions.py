@@ -1,7 +1,7 @@
 """The totals that a loop builds up, in variables and in memory."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.analysis.dependence import Conflicts
 from maplint.analysis.model import mention
@@ -11,8 +11,7 @@ from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
 
 
-@dataclass(frozen=True, slots=True)
-class Total:
+class Total(NamedTuple):
     name: str
     operator: str
     first: Value  # the variable as an iteration finds it, or the load

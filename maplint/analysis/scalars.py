@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from typing import NamedTuple
 
 from maplint.analysis.model import Model
 from maplint.datatypes import VOID, Sort
@@ -25,8 +25,7 @@ class Role(Enum):
     CARRIED = auto()  # an iteration reads what an earlier one left
 
 
-@dataclass(frozen=True, slots=True)
-class Scalar:
+class Scalar(NamedTuple):
     phi: Value
     role: Role
     operator: str = ""

@@ -1,7 +1,6 @@
 """A file and its functions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
 from maplint.facts.kernels import (
@@ -43,8 +42,7 @@ class Failure(NamedTuple):
     remedy: str
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(NamedTuple):
     source: Source
     functions: Sequence[Function]  # those defined here that hold a loop or are kernels
     skipped: Sequence[Skipped] = ()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import stat
 from codecs import BOM_UTF8
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,6 +9,7 @@ from hashlib import blake2b
 from typing import NamedTuple
 
 from maplint.frontend.limits import MAX_BYTES
+from maplint.project import paths
 from maplint.project.templates import is_template
 from maplint.source import Source
 
@@ -252,13 +252,9 @@ class Files:
         version: object = data
         if data is None:
             status = os.stat(path)
-            if not stat.S_ISREG(status.st_mode):
-                raise OSError(0, "Not a regular file", path)
             version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         known = self._known.get(path)
         if not known or known[0] != version:
-            if data is None:
-                with open(path, "rb") as file:
-                    data = file.read(min(status.st_size, MAX_BYTES + 1))
+            data = paths.read(path, MAX_BYTES + 1) if data is None else data
             known = self._known[path] = (version, Text(path, _as_built(path, data)))
         return known[1]

@@ -19,7 +19,7 @@ from maplint.frontend.survey import Survey
 from maplint.frontend.translation import Diagnostic, Translation
 
 _LIBC = "/usr/include"
-# The headers that are costly and common. Each row is built at once, and each of its lists is seen apart from the others.
+# The headers that are costly and common. Each row is built at once, and each of its lists is seen by itself.
 # SSE and SSE2 include each other.
 _MODULES = (
     [[f"{_LIBC}/{name}.h"] for name in "inttypes math pthread signal stdint stdio stdlib string time unistd".split()],

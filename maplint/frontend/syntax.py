@@ -8,7 +8,7 @@ only while its unit is open.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from maplint.datatypes import Type
 from maplint.source import Located, Place
@@ -78,8 +78,7 @@ class Node(Located, Protocol):
         """Whether it stands at `place` as written. If not, a macro's body holds its first or its last token."""
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Header(NamedTuple):
     keyword: str  # "for", "while" or "do"
 
 
@@ -102,8 +101,7 @@ class Variable:
     per_thread: bool = False  # `_Thread_local`, `__thread` or `omp threadprivate`
 
 
-@dataclass(frozen=True, slots=True)
-class Attribute:
+class Attribute(NamedTuple):
     """`reqd_work_group_size`, `num_simd_work_items` and the other FPGA attributes; `const`, `pure`, `noreturn`."""
 
     name: str
@@ -111,8 +109,7 @@ class Attribute:
     place: Place | None  # None on a function without a body
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(NamedTuple):
     parameters: Sequence[Variable]
     block: Node  # the BOUND nodes of the parameters come first
     size: int  # in nodes
@@ -156,8 +153,7 @@ class Function(Protocol):
         """The parser's guesses that could make its text or types wrong, in words. A SYMBOL is not one: it is exact."""
 
 
-@dataclass(frozen=True, slots=True)
-class Dialect:
+class Dialect(NamedTuple):
     """What the language and the compile flags say the code means."""
 
     opencl: bool = False

@@ -86,7 +86,7 @@ class Collective(NamedTuple):
     whole_group: bool = True  # or else a sub-group
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Variable:
     """One declaration. Each call of an inlined function has its own."""
 
@@ -102,7 +102,7 @@ class Variable:
     alignment: int | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Reference:
     """How the source spells an access."""
 
@@ -120,7 +120,7 @@ class Reference:
     lane: bool = False  # some lanes of a vector
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Region:
     """The statement under a pragma, or the code that holds a lock."""
 
@@ -129,7 +129,7 @@ class Region:
     lock: str | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Context:
     """What the values of one statement share."""
 
@@ -139,7 +139,7 @@ class Context:
     regions: tuple[Region, ...] = ()
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Path:
     """A way to reach code: the way to `parent`, and one more step.
 
@@ -159,7 +159,7 @@ class Path:
     family: "list[Path] | None" = None  # the steps from `parent` of which exactly one is taken
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Value:
     op: Op
     args: "tuple[Value, ...]"
@@ -173,7 +173,7 @@ class Value:
     constant: int | None = None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Loop:
     origin: Any  # the statement, or None for a backward `goto`
     keyword: str
@@ -210,7 +210,7 @@ class Loop:
         return [*self.parent.chain(), self] if self.parent else [self]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Branch:
     """An `if`, a `switch` or a loop, as the source spells it."""
 
@@ -240,7 +240,7 @@ class Written(Protocol):
     def guesses(self) -> Sequence[str]: ...
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Function:
     name: str
     values: list[Value] = field(default_factory=list)

@@ -21,7 +21,7 @@ class Edge(NamedTuple):
     state: State
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Target:
     """A place further on that jumps go to."""
 

@@ -9,7 +9,7 @@ from maplint.lower.builder import Target
 from maplint.lower.survey import Survey
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Frame:
     function: syntax.Function
     body: syntax.Body

@@ -40,7 +40,7 @@ class Form(IntEnum):
     APPLY = auto()  # name (operands)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Atom:
     """Made by an `Algebra`, which sees to it that equal atoms are one object."""
 

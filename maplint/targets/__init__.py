@@ -1,16 +1,14 @@
 """The processors and devices that costs are worked out for. Each is a table in the TOML files beside this one."""
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomli
 
 
-@dataclass(frozen=True, slots=True)
-class Cpu:
+class Cpu(NamedTuple):
     name: str
     vector_bytes: int
     line_bytes: int
@@ -20,8 +18,7 @@ class Cpu:
     cycles: Mapping[str, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Device:
+class Device(NamedTuple):
     name: str
     lanes: int  # the work-items that run in step; 0 on an FPGA, which has no warps
     transaction_bytes: int
@@ -34,7 +31,8 @@ class Device:
 
 @cache
 def _tables(stem: str) -> dict[str, Any]:
-    return tomli.loads(Path(__file__).with_name(f"{stem}.toml").read_text("utf-8"))
+    with open(os.path.join(os.path.dirname(__file__), f"{stem}.toml"), "rb") as file:
+        return tomli.load(file)
 
 
 def cpu_names() -> list[str]:
@@ -56,8 +54,7 @@ def device(name: str) -> Device:
     return Device(name, **_tables("devices")[name])
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(NamedTuple):
     """What the user says the code will run on."""
 
     cpu: str = "x86-64-v3"

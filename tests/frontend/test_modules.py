@@ -15,13 +15,22 @@ CASES = {
     "declared by hand": ("#include <stdio.h>\ndouble drand48(void);", "*a = drand48()"),
     "unseen before it": ("#ifdef EOF\n#define N 1\n#else\n#define N 2\n#endif\n#include <stdio.h>", "*a = N"),
     "a feature": ("#define _GNU_SOURCE\n#include <math.h>\n#ifndef M_PIl\n#define M_PIl 3\n#endif", "*a = M_PIl"),
-    "a dead feature": ("#if 0\n#define _GNU_SOURCE\n#endif\n#include <math.h>\n#ifndef M_PIl\nint M_PIl;\n#endif", "*a = M_PIl"),
-    "a feature that hides": ("#define _POSIX_C_SOURCE 1\n#include <math.h>\n#ifndef M_E\n#define M_E 2\n#endif", "*a = M_E"),
+    "a dead feature": (
+        "#if 0\n#define _GNU_SOURCE\n#endif\n#include <math.h>\n#ifndef M_PIl\nint M_PIl;\n#endif",
+        "*a = M_PIl",
+    ),
+    "a feature that hides": (
+        "#define _POSIX_C_SOURCE 1\n#include <math.h>\n#ifndef M_E\n#define M_E 2\n#endif",
+        "*a = M_E",
+    ),
     "renamed": ("#define drand48 noise\n#include <stdlib.h>\n#include <math.h>", "*a = drand48()"),
     "defined before": ("#define RAND_MAX 7\n#include <stdlib.h>", "*a = RAND_MAX"),
-    "beside other headers": ("#include <sys/stat.h>\n#include <time.h>\n#include <dirent.h>", "*a = sizeof(struct timespec)"),
+    "beside other headers": (
+        "#include <sys/stat.h>\n#include <time.h>\n#include <dirent.h>",
+        "*a = sizeof(struct timespec)",
+    ),
     "a loop in its macro": ("#include <stdlib.h>\nvoid g(fd_set *s) { FD_ZERO(s); }", "*a = 0"),
-}  # fmt: skip
+}
 
 
 def facts(project, unit):
