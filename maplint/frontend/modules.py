@@ -62,7 +62,6 @@ class Modules:
                 self._credit[flags, expected] += 1
                 names = {include.name for text in translation.texts for include in text.includes}
                 translation.borrowed += survey.system_reach(_BY_NAME[name] for name in names & _BY_NAME.keys())
-                translation.has_modules = True
                 return translation
             self._credit[flags, expected] -= _PENALTY
             translation.close()

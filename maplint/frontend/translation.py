@@ -19,6 +19,7 @@ _RECORD_PREPROCESSING, _KEEP_GOING = 0x1, 0x200
 AS_HEADER = 0x2 | 0x10  # Incomplete, ForSerialization
 WITH_PREAMBLE = 0x4 | 0x100  # PrecompiledPreamble, CreatePreambleOnFirstParse
 _ERROR = 3  # CXDiagnosticSeverity
+_LOADED = 1 << 30  # clang numbers the locations that it parses up from 0, and those that it loads down from 2^31
 _FEW_STATEMENTS = 10
 
 
@@ -72,7 +73,8 @@ class Translation:
     ) -> None:
         self.handle = Handle()
         self.borrowed: list[Text] = []  # those in a precompiled header, and those that may be in its modules
-        self.has_modules = False
+        self.has_modules = "-fmodules" in arguments
+        self._only_local = self.has_modules and "-include-pch" not in arguments
         self._files = files
         self._file, self._offset = Handle(), c_uint()
         self._outputs = (byref(self._file), None, None, byref(self._offset))
@@ -181,8 +183,9 @@ class Translation:
         dead: dict[Text, list[tuple[int, int]]] = {}
         ranges = clang.skipped_ranges(self.handle)
         for skipped in ranges.contents.ranges[: ranges.contents.count]:
-            start, end = map(self.position, skipped.ends())
-            dead.setdefault(start.text, []).append((start.offset, end.offset))
+            if not (self._only_local and skipped.start >= _LOADED):  # those of the modules are many, and slow to place
+                start, end = map(self.position, skipped.ends())
+                dead.setdefault(start.text, []).append((start.offset, end.offset))
         clang.dispose_ranges(ranges)
         return {text: _outermost(spans) for text, spans in dead.items()}
 

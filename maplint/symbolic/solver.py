@@ -28,10 +28,9 @@ def solve(formula: Formula, least: Sequence[Poly] = ()) -> Point | None:
     if formula is FALSE:
         return None
     problem = _Problem(least)
+    problem.split(_cases(formula))
     problem.require(formula)
-    variables, cases = problem.variables, problem.cases * _cases(formula)
-    if len(least) + len(variables) > _MOST_VARIABLES or cases * (1 + len(problem.helpers)) ** 2 > _MOST_EFFORT:
-        raise TooHard
+    variables = problem.variables
     from maplint.symbolic.polyhedra import least_point  # many a run needs no isl, which is slow to load
 
     found = least_point(problem.system(), len(least) + len(variables), len(least))
@@ -52,11 +51,18 @@ class _Problem:
     def __init__(self, goals: Sequence[Poly]) -> None:
         self.variables: dict[Monomial, int] = {}
         self.helpers: set[Atom] = set()  # the other half of each division
-        self.cases = 1  # of the definitions
+        self._cases = 1
         self._goals = goals
         self._parts: list[Formula] = []
         for goal in goals:
             self._declare(goal)
+
+    def split(self, cases: int) -> None:
+        """Counts a further choice, and gives up as soon as the problem is too big."""
+        self._cases *= cases
+        effort = self._cases * (1 + len(self.helpers)) ** 2
+        if effort > _MOST_EFFORT or len(self._goals) + len(self.variables) > _MOST_VARIABLES:
+            raise TooHard
 
     def require(self, formula: Formula) -> None:
         self._parts.append(formula)
@@ -80,13 +86,15 @@ class _Problem:
     def _terms(self, poly: Poly) -> tuple[tuple[int, int], ...]:
         return tuple([(self.variables[monomial], factor) for monomial, factor in poly.terms.items()])
 
+    def _number(self, monomial: Monomial) -> None:
+        self.variables[monomial] = len(self._goals) + len(self.variables)
+        self.split(1)
+
     def _declare(self, poly: Poly) -> None:
         for monomial in poly.terms:
             if monomial in self.variables:
                 continue
-            if len(self.variables) > _MOST_VARIABLES:
-                raise TooHard
-            self.variables[monomial] = len(self._goals) + len(self.variables)
+            self._number(monomial)
             variable = Poly({monomial: 1})
             low, high = variable.bounds()
             self._parts += [at_least_zero(variable - int(low))] if low > -inf else []
@@ -99,7 +107,7 @@ class _Problem:
     def _definition(self, atom: Atom, variable: Poly) -> Formula:
         if atom.form is Form.SELECT:
             tests = atom.data, negate(atom.data)
-            self.cases *= sum(map(_cases, tests))
+            self.split(sum(map(_cases, tests)))
             return any_of(all_of((test, is_zero(variable - arm))) for test, arm in zip(tests, atom.args, strict=True))
         is_division = Form.FLOOR <= atom.form <= Form.REMAINDER
         for poly in atom.args if is_division or (atom.form is Form.APPLY and isinstance(atom.data, str)) else ():
@@ -111,20 +119,20 @@ class _Problem:
         if not divisor.number:
             if atom.form is Form.DIVIDE:
                 return TRUE
-            self.cases *= 3
+            self.split(3)
             within = any_of((negative, _between(variable, dividend)))
             return any_of(
                 (at_least_zero(-divisor), all_of((_between(variable + divisor - 1, divisor * 2 - 2), within)))
             )
         helper = replace(atom)
         self.helpers.add(helper)
-        self.variables[helper,] = len(self._goals) + len(self.variables)
+        self._number((helper,))
         other = Poly.of(helper)
         quotient, rest = (variable, other) if atom.form in (Form.FLOOR, Form.DIVIDE) else (other, variable)
         whole, above = is_zero(dividend - quotient * divisor - rest), _between(rest, divisor - 1)
         if atom.form <= Form.MOD:
             return all_of((whole, above))
-        self.cases *= 2
+        self.split(2)
         ways = all_of((at_least_zero(dividend), above)), all_of((negative, _between(-rest, divisor - 1)))
         return all_of((whole, any_of(ways)))
 
