@@ -34,7 +34,7 @@ CLEAN, FINDINGS, TROUBLE = 0, 1, 2
 def run() -> NoReturn:
     """The installed command. To free a run's objects one by one would take as long as a small run's analysis."""
     status = main()
-    with suppress(OSError):
+    with suppress(OSError, ValueError):  # the server has closed it
         sys.stdout.flush()
     os._exit(status)
 

@@ -22,16 +22,22 @@ _FOR_FPGAS = frozenset(
 
 
 def analyse(
-    function: Function, dialect: Dialect, target: targets.Target, source: Callable[[str], Source]
+    function: Function, dialect: Dialect, target: targets.Target, source: Callable[[str], Source], thorough: bool = True
 ) -> facts.Function:
-    """`source` gives the text of any file of the unit."""
-    return _FunctionView(function, dialect, target, source)
+    """`source` gives the text of any file of the unit. Unless `thorough`, loops that ramble see fewer callees."""
+    return _FunctionView(function, dialect, target, source, thorough)
 
 
 class _FunctionView:
     def __init__(
-        self, function: Function, dialect: Dialect, target: targets.Target, source: Callable[[str], Source]
+        self,
+        function: Function,
+        dialect: Dialect,
+        target: targets.Target,
+        source: Callable[[str], Source],
+        thorough: bool,
     ) -> None:
+        self._thorough = thorough
         self._function, self._dialect, self._target, self._source = function, dialect, target, source
         self.name, self.place = function.name, function.place
         self._attributes = {each.name: each for each in function.attributes} if function.kernel else {}
@@ -46,7 +52,7 @@ class _FunctionView:
 
     @cached_property
     def _analysed(self) -> "tuple[Model, Uniformity | None]":
-        lowered, cpu = lower(self._function, self._dialect), targets.cpu(self._target.cpu)
+        lowered, cpu = lower(self._function, self._dialect, self._thorough), targets.cpu(self._target.cpu)
         if not self._function.kernel:
             return Model(lowered, cpu), None
         from maplint.analysis.workitems.uniformity import Uniformity, wide_ids

@@ -92,8 +92,7 @@ class LoopView:
     @cached_property
     def hot(self) -> bool:
         model, loop = self._model, self._loop
-        calls = [each.data for each in model.effects_in(loop) if each.op is Op.CALL]
-        if not loop.reachable or len(loop.exits) > 2 or len(set(calls)) > 1 or any(call.heavy for call in calls):
+        if not loop.reachable or loop.rambles:
             return False
         inner = loop.nest()[1:]
         return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and model.likely_trips(loop) > SHORT

@@ -10,8 +10,8 @@ from typing import Any
 
 STACK_SIZE = 512 << 20  # only the part that is used takes memory
 _RECURSION_LIMIT = 200_000
-_GARBAGE_BETWEEN_JOBS = 600_000  # objects
-_GARBAGE_IN_A_JOB = 1_500_000
+_GARBAGE_BETWEEN_JOBS = 1_000_000  # objects
+_GARBAGE_IN_A_JOB = 2_000_000
 
 
 def run_in_thread(work: Callable[[], object]) -> None:

@@ -199,6 +199,7 @@ class _Functions(Sequence[facts.Function]):
     def __init__(self, written: list[syntax.Function], source: Source, unit: Unit, job: Job) -> None:
         self.written = written
         self.unit = unit
+        self._thorough = job.report
         self._target = Target(job.cpu or Target().cpu, job.device, job.local_size)
         self._sites = [comment for comment in comments.read(source) if comment.verb == "site"] if written else []
 
@@ -212,7 +213,7 @@ class _Functions(Sequence[facts.Function]):
     def __getitem__(self, index: int | slice) -> facts.Function | list[facts.Function]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        function = analyse(self.written[index], self.unit.dialect, self._target, self.unit.source)
+        function = analyse(self.written[index], self.unit.dialect, self._target, self.unit.source, self._thorough)
         for site in self._sites:
             if loop := next((loop for loop in function.loops if loop.place.line in site.lines), None):
                 loop.site = site.names[0]

@@ -82,8 +82,10 @@ class Modules:
 
     def _features(self, translation: Translation, survey: Survey) -> bytes | None:
         """None if a library sets one, as Python's headers do. Those outweigh the modules, and are best precompiled."""
-        live = [each for each in self._settings_in(translation.texts) if translation.is_live(each.text, each.start)]
-        return None if any(survey.command.is_system(each.text.path) for each in live) else _as_header(live)
+        settings = self._settings_in(translation.texts)
+        if any(survey.command.is_system(each.text.path) for each in settings):
+            return None
+        return _as_header(each for each in settings if translation.is_live(each.text, each.start))
 
 
 def _feature_settings(text: Text) -> list[Macro]:

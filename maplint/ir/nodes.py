@@ -188,11 +188,17 @@ class Loop:
     exits: list[Path] = field(default_factory=list)
     exit_origins: list[Any] = field(default_factory=list)  # the jump or the call of each; None for the loop's own test
     carried: list[Value] = field(default_factory=list)
+    calls: set[Call] = field(default_factory=set)  # those in the loops inside it too
     children: "list[Loop]" = field(default_factory=list)
     directives: tuple[Directive, ...] = ()
     irreducible: bool = False  # a jump may land inside it
     reachable: bool = True
     depth: int = 1  # among the loops of the function that spells it
+
+    @property
+    def rambles(self) -> bool:
+        """Whether its calls or its ways out show that it is no inner loop of a computation."""
+        return len(self.exits) > 2 or len(self.calls) > 1 or any(call.heavy for call in self.calls)
 
     def holds(self, value: Value) -> bool:
         return self.first <= value.index < self.end

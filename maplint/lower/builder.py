@@ -97,6 +97,8 @@ class Builder:
         """A store or a call, which is both its result and the memory after it."""
         value = self.state[MEMORY] = self.emit(op, (self.state[MEMORY], *args), kind, data, origin)
         self.function.effects.append(value)
+        for loop in self.loop.chain() if op is Op.CALL and self.loop else ():
+            loop.calls.add(data)
         return value
 
     def truth(self, value: bool) -> Value:

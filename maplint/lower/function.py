@@ -4,16 +4,17 @@ Budgets count nodes of syntax, never seconds, so the same source always gives th
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 from maplint.datatypes import VOID, Sort
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Body, Dialect, Node
-from maplint.ir.nodes import Call, Context, Effect, Function, Op, Path, Region, Value, Variable
+from maplint.ir.nodes import Call, Context, Effect, Function, Loop, Op, Path, Region, Value, Variable
 from maplint.lower import builtins
 from maplint.lower.builder import MEMORY, RESULT, Target
 from maplint.lower.frame import Frame
 from maplint.lower.statements import Statements
-from maplint.lower.survey import Survey, survey_of
+from maplint.lower.survey import Survey, calls_in_inner_loop, survey_of
 
 _CALLEE_OUTSIDE_LOOPS = 60  # enough for an accessor or a size, which is all that matters of such a call
 _CALLEE_IN_LOOP = 700
@@ -21,17 +22,19 @@ _CALLS_IN_NEST = 2_500
 _CALLS_IN_KERNEL = 150_000  # a barrier or an id may hide in any helper
 
 
-def lower(function: syntax.Function, dialect: Dialect) -> Function:
+def lower(function: syntax.Function, dialect: Dialect, thorough: bool = True) -> Function:
+    """Unless `thorough`, a call in a nest that rambles may be treated as one outside all loops."""
     result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
     result.strict_aliasing = dialect.strict_aliasing
-    _Lowering(result, function.kernel).run(function)
+    _Lowering(result, function.kernel, thorough).run(function)
     return result
 
 
 class _Lowering(Statements):
-    def __init__(self, function: Function, kernel: bool) -> None:
+    def __init__(self, function: Function, kernel: bool, thorough: bool) -> None:
         super().__init__(function)
-        self._kernel = kernel
+        self._kernel, self._thorough = kernel, thorough
+        self._calls_in_inner_loop = cache(calls_in_inner_loop)
         self._spent: dict[object, int] = {}
         self._surveys: dict[syntax.Function, Survey] = {}
 
@@ -69,11 +72,22 @@ class _Lowering(Statements):
             if result := builtins.lower_call(self, callee, arguments, node):
                 return result
         # A body is costly to build, and an editor must then analyse this function again whenever that one changes.
-        may_matter = self._kernel or self.loop or (node.type.sort is not Sort.VOID and callee.brief)
+        may_matter = self._kernel or self._nest or (node.type.sort is not Sort.VOID and callee.brief)
         body = callee.body if may_matter else None
         if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):
             return self._inline(callee, body, arguments, node)
         return self._opaque_call(callee, arguments, node)
+
+    @property
+    def _nest(self) -> Loop | None:
+        """The nest whose budget pays for a callee here. None outside loops, and where a callee matters to none."""
+        if not self.loop:
+            return None
+        nest = self.loop.chain()[0]
+        if self._thorough or self.context.regions or not nest.rambles or not nest.origin or nest.context.via:
+            return nest
+        # An inner loop must be left the budget that it would have in a report.
+        return nest if self._calls_in_inner_loop(nest.origin) else None
 
     def _opaque_call(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value:
         attributes = {attribute.name for attribute in callee.attributes}
@@ -89,8 +103,8 @@ class _Lowering(Statements):
     def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
         if self._kernel:
             account, budget = None, _CALLS_IN_KERNEL
-        elif self.loop and body.size <= _CALLEE_IN_LOOP:
-            account, budget = self.loop.chain()[0], _CALLS_IN_NEST
+        elif self._nest and body.size <= _CALLEE_IN_LOOP:
+            account, budget = self._nest, _CALLS_IN_NEST
         elif body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops:
             account, budget = None, _CALLS_IN_NEST
         else:

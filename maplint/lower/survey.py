@@ -35,6 +35,16 @@ def outermost_loops(node: Node) -> list[Node]:
     return [node] if is_loop(node) else [loop for child in node.children for loop in outermost_loops(child)]
 
 
+def calls_in_inner_loop(loop: Node) -> bool:
+    """Whether a loop inside this one calls a function of the unit."""
+    nodes = [inner for child in loop.children for inner in outermost_loops(child)]
+    for node in nodes:
+        if node.kind is Kind.CALL and node.value and node.value.defined:
+            return True
+        nodes += node.children
+    return False
+
+
 @dataclass(slots=True)
 class Survey:
     """Labels and cases are listed only if they are more than the target of forward jumps from within their block."""
