@@ -23,7 +23,7 @@ class Model:
         self.evolution = Evolution(function, spread, local_size)
         self.algebra = self.evolution.algebra
         self.domains = Domains(self.evolution)
-        self._mentions: dict[Value, Mention] = {}
+        self._mentions: dict[object, Mention] = {}
         self._accesses: dict[Value, Access] = {}
 
     def access(self, value: Value) -> Access:
@@ -32,9 +32,10 @@ class Model:
         return self._accesses[value]
 
     def mention(self, value: Value) -> Mention:
-        if value not in self._mentions:
-            self._mentions[value] = mention(value)
-        return self._mentions[value]
+        origin = value.origin or value.context.statement  # which all the inlined copies of a callee share
+        if origin not in self._mentions:
+            self._mentions[origin] = mention(value)
+        return self._mentions[origin]
 
     def values(self, loop: Loop) -> list[Value]:
         return self.function.values[loop.first : loop.end]

@@ -46,12 +46,12 @@ def _in_memory(scalars: Scalars, accesses: list[Access]) -> Total | None:
     """Every access to the place must be one half of a statement that reads it, combines it and writes it back."""
     if any(access.reference.type.volatile or access.reference.atomic for access in accesses):
         return None
-    operators, loads = set(), list[Value]()
+    operators, loads, spelt = set(), list[Value](), scalars.model.mention
     for access in accesses:
         store = access.value
         if not access.writes:
             loads.append(store)
-        elif not loads or any(mention(load).text != mention(store).text for load in loads):
+        elif not loads or any(spelt(load).text != spelt(store).text for load in loads):
             return None
         elif all(load.context.statement is store.context.statement for load in loads):
             operators.add(scalars.reduction(loads, store.args[3], store))

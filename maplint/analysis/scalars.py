@@ -62,12 +62,12 @@ def tests_on_any(ways: Iterable[Path], since: Path) -> dict[Value, None]:
 
 class Scalars:
     def __init__(self, model: Model, loop: Loop) -> None:
-        self._model, self._loop = model, loop
+        self.model, self._loop = model, loop
 
     @cached_property
     def users(self) -> dict[Value, list[Value]]:
         users = defaultdict(list)
-        for value in self._model.values(self._loop):
+        for value in self.model.values(self._loop):
             if value.op is Op.STORE or value.op is Op.CALL or not is_memory(value):
                 for operand in operands(value):
                     users[operand].append(value)
@@ -76,7 +76,7 @@ class Scalars:
     @cached_property
     def _deciding(self) -> tuple[set[Value], set[Value]]:
         """The tests in the loop, and those of them that decide a store, a call or an exit."""
-        loop, values = self._loop, self._model.values(self._loop)
+        loop, values = self._loop, self.model.values(self._loop)
         exits = [way for each in loop.nest() for way in each.exits]
         merges = [way for value in values if value.op is Op.MERGE for way in value.data]
         binding = tests_on_any([*exits, *(value.path for value in values if value.op > Op.LOAD)], loop.start)
@@ -87,7 +87,7 @@ class Scalars:
         return [self._classify(phi) for phi in self._loop.carried if phi.data]
 
     def _classify(self, phi: Value) -> Scalar:
-        if self._model.evolution.induction_step(phi) is not None:
+        if self.model.evolution.induction_step(phi) is not None:
             return Scalar(phi, Role.INDUCTION)
         if not self.uses(phi) or self._loop.back is None:
             return Scalar(phi, Role.PRIVATE)
@@ -196,13 +196,13 @@ class Scalars:
         test, users = store.path.test, self.users.get(load, [])
         if not test or users != [test] or test.op is not Op.BINARY or test.data not in ("<", "<=", ">", ">="):
             return None
-        others = [value for value in self._model.effects_in(self._loop) if value.op > Op.LOAD and value is not store]
+        others = [value for value in self.model.effects_in(self._loop) if value.op > Op.LOAD and value is not store]
         if any(test in tests_on(value.path, self._loop.start) for value in others):
             return None
         return self._direction(test, test.args[1] is load, store.args[3], store.path.holds)
 
     def _direction(self, test: Value, total_on_right: bool, new: Value, taken_if: bool) -> str | None:
-        poly = self._model.evolution.poly
+        poly = self.model.evolution.poly
         if poly(_uncast(new)) != poly(_uncast(test.args[not total_on_right])):
             return None
         total, compared = _uncast(test.args[total_on_right]), test.args[not total_on_right]
@@ -221,7 +221,7 @@ class Scalars:
             or total.args[0] is not phi
         ):
             return False
-        return not self._model.evolution.poly(total.args[1]).varies & bit(self._loop)
+        return not self.model.evolution.poly(total.args[1]).varies & bit(self._loop)
 
     def assignments(self, phi: Value) -> list[Value]:
         return self._assignments.get(phi.data, [])
@@ -229,7 +229,7 @@ class Scalars:
     @cached_property
     def _assignments(self) -> dict[object, list[Value]]:
         found = defaultdict(list)
-        for value in self._model.values(self._loop):
+        for value in self.model.values(self._loop):
             if value.op is Op.ASSIGN:
                 found[value.data].append(value)
         return found

@@ -5,7 +5,7 @@ from maplint.ir import paths
 from maplint.ir.nodes import Loop, Op, Path, Reference, Value
 from maplint.symbolic.counting import slope
 from maplint.symbolic.evolution import Evolution
-from maplint.symbolic.formula import UNKNOWN, Formula, Shape, all_of, any_of, at_least_zero, is_zero
+from maplint.symbolic.formula import TRUE, UNKNOWN, Formula, Shape, all_of, any_of, at_least_zero, is_zero
 from maplint.symbolic.poly import Atom, Poly, bit
 
 
@@ -64,6 +64,8 @@ class Domains:
 
     def within_bounds(self, access: Access) -> Formula:
         """Each subscript stays inside its own dimension, unless it plainly steps out at one end of its loop."""
+        if not access.reference.bounds:
+            return TRUE
         poly, loop = self._evolution.poly, access.value.loop
         sides = (
             side for index, length in access.reference.bounds for side in (poly(index), poly(length) - poly(index) - 1)

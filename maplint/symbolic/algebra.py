@@ -182,6 +182,7 @@ class Substitution:
     def __init__(self, algebra: Algebra, choose: Callable[[Atom], Poly | None], axes: int | None = None) -> None:
         self._algebra, self._choose, self._axes = algebra, choose, axes
         self._done: dict[Atom, Poly | None] = {}
+        self._formulas: dict[Formula, Formula] = {}
 
     def poly(self, poly: Poly) -> Poly:
         if self._axes is not None and not poly.varies & self._axes:
@@ -207,7 +208,7 @@ class Substitution:
     def formula(self, condition: Formula) -> Formula:
         if self._axes is not None and not condition.varies & self._axes:
             return condition
-        return condition.rewrite(lambda literal: literal.about(self.poly(literal.poly)))
+        return condition.rewrite(lambda literal: literal.about(self.poly(literal.poly)), self._formulas)
 
     def _atom(self, atom: Atom) -> Poly | None:
         wanted = self._axes is None or atom.varies & self._axes

@@ -50,6 +50,7 @@ class Carried:
         self.later = evolution.algebra.primed(self.axis)
         self.distance = Poly.of(self.later) - Poly.of(self.axis)
         self._sides: dict[tuple[Path, bool], _Runs] = {}
+        self._overlaps: dict[tuple[Poly, ...], Formula] = {}
         self._answers: dict[Hashable, Meeting | None] = {}
 
     def table(self, base: Atom | None) -> Atom | None:
@@ -89,8 +90,10 @@ class Carried:
                 and self._in_one_row(first, second, distance)
             ):
                 return Meeting(distance, True, {self.axis: 0, self.later: distance})
-        overlap = decide(self.overlap(first, second))
-        if overlap is FALSE:
+        places = first.address, first.size, second.address, second.size
+        if places not in self._overlaps:
+            self._overlaps[places] = decide(self.overlap(first, second))
+        if (overlap := self._overlaps[places]) is FALSE:
             return None
         bounds = self._domains.within_bounds(first), self.instances.second.formula(self._domains.within_bounds(second))
         return self.meet(*ways, all_of((overlap, extra)), all_of(bounds), distance, prove)

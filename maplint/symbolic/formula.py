@@ -49,14 +49,20 @@ class Formula:
     def conjuncts(self) -> "tuple[Formula, ...]":
         return self.parts if self.shape is Shape.ALL else (self,)
 
-    def rewrite(self, change: "Callable[[Formula], Formula]") -> "Formula":
-        """With each comparison, and each UNKNOWN, replaced."""
-        if self.shape < Shape.ALL:
-            return change(self)
-        parts = [part.rewrite(change) for part in self.parts]
-        if all(map(is_, parts, self.parts)):
-            return self
-        return all_of(parts) if self.shape is Shape.ALL else any_of(parts)
+    def rewrite(
+        self, change: "Callable[[Formula], Formula]", done: "dict[Formula, Formula] | None" = None
+    ) -> "Formula":
+        """With each comparison, and each UNKNOWN, replaced. `done` may hold what the same change made of others."""
+        done = {} if done is None else done
+        if (result := done.get(self)) is None:
+            if self.shape < Shape.ALL:
+                result = change(self)
+            else:
+                parts = [part.rewrite(change, done) for part in self.parts]
+                combine = all_of if self.shape is Shape.ALL else any_of
+                result = self if all(map(is_, parts, self.parts)) else combine(parts)
+            done[self] = result
+        return result
 
     def about(self, poly: Poly) -> "Formula":
         """The same comparison of another polynomial."""

@@ -6,6 +6,7 @@ free. A witness needs a solution of the must problem, in which nothing rests on 
 against the polynomials as they were before anything was made linear.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from math import gcd
 
@@ -24,6 +25,7 @@ class Instances:
         self.algebra, self.moving = algebra, moving
         self.second = Substitution(algebra, self._primed, moving)
         self._exact: dict[Atom, bool] = {}
+        self._rewritten = defaultdict[object, dict[Formula, Formula]](dict)  # paths share most of their tests
 
     def _primed(self, atom: Atom) -> Poly | None:
         return Poly.of(self.algebra.primed(atom)) if atom.form < Form.FLOOR else None
@@ -64,15 +66,16 @@ class Instances:
                 return TRUE
             return self._subscripts(literal.poly) if literal.shape is Shape.ZERO else literal
 
-        return formula.rewrite(relax)
+        return formula.rewrite(relax, self._rewritten["may"])
 
     def must(self, formula: Formula, trusted: Callable[[Formula], bool] = lambda literal: True) -> Formula:
         """What happens whatever the unknowns are."""
-        return formula.rewrite(
-            lambda each: (
-                each if each.shape is not Shape.UNKNOWN and self.is_exact(each.poly) and trusted(each) else FALSE
-            )
-        )
+
+        def tighten(literal: Formula) -> Formula:
+            is_known = literal.shape is not Shape.UNKNOWN and self.is_exact(literal.poly)
+            return literal if is_known and trusted(literal) else FALSE
+
+        return formula.rewrite(tighten, self._rewritten[trusted])
 
     def _subscripts(self, gap: Poly) -> Formula:
         """Reads `n * q + r = 0`, as from `a[i * n + j]`, as subscripts: `q` is 0, 1 or -1, or `r` is two rows long."""
