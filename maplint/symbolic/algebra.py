@@ -1,6 +1,6 @@
 """Makes atoms, simplifying as it goes, and substitutes for them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from math import inf
 from typing import Any
@@ -8,27 +8,20 @@ from typing import Any
 from maplint.ir import operators
 from maplint.symbolic import formula
 from maplint.symbolic.formula import FALSE, TRUE, Formula, at_least_zero
-from maplint.symbolic.poly import ZERO, Atom, Form, Poly, number
+from maplint.symbolic.poly import ZERO, Atom, Form, Poly, combination, number
 
 _MOST_COMPARISONS = 24  # in the test of a SELECT
 
 
-def inputs(atom: Atom) -> Iterator[Poly]:
-    """All the polynomials that an atom is made of."""
-    yield from atom.args
-    if atom.form is Form.SELECT:
-        yield from (literal.poly for literal in atom.data.literals())
-
-
-def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] = lambda atom: False) -> list[Atom]:
+def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] | None = None) -> list[Atom]:
     """The atoms under these that are not functions of others, in the order in which they are met."""
-    seen = dict.fromkeys(atom for poly in polys for atom in poly.atoms())
+    seen = {atom: None for poly in polys for monomial in poly.terms for atom in monomial}
     queue, found = list(seen), []
     for atom in queue:
-        if atom.form < Form.FLOOR or is_leaf(atom):
+        if atom.form < Form.FLOOR or (is_leaf and is_leaf(atom)):
             found.append(atom)
             continue
-        for inner in (inner for poly in inputs(atom) for inner in poly.atoms()):
+        for inner in atom.inputs:
             if inner not in seen:
                 seen[inner] = None
                 queue.append(inner)
@@ -46,7 +39,9 @@ class Algebra:
         atom = self._atoms.get(key)
         if atom is None:
             atom = self._atoms[key] = Atom(form, data, args, len(self._atoms), varies, **known)
-            for inner in (inner for poly in inputs(atom) for inner in poly.atoms()):
+            polys = (*args, *(each.poly for each in data.literals())) if form is Form.SELECT else args
+            atom.inputs = [inner for poly in polys for monomial in poly.terms for inner in monomial]
+            for inner in atom.inputs:
                 atom.varies |= inner.varies
                 atom.gathers |= inner.gathers
                 atom.obscure |= inner.obscure
@@ -200,10 +195,7 @@ class Substitution:
                 kept[monomial] = coefficient
             else:
                 changed.append((product, coefficient))
-        result = Poly(kept, poly.constant) if changed else poly
-        for product, coefficient in changed:
-            result = result.plus(product, coefficient)
-        return result
+        return combination(kept, poly.constant, changed) if changed else poly
 
     def formula(self, condition: Formula) -> Formula:
         if self._axes is not None and not condition.varies & self._axes:

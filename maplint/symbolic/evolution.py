@@ -24,6 +24,8 @@ class Evolution(Values):
         super().__init__(function, spread, local_size)
         self.aliases = Aliases(function)
         self.memory = Memory(self, self.aliases, self.axis)
+        self._axes: dict[Loop, Atom] = {}
+        self._unrolled: dict[tuple[Loop, int], Substitution] = {}
         self._countings: dict[Loop, Counting] = {}
         self._adding: dict[tuple[Value, Value], bool] = {}
         self._gains: dict[tuple[Value, Value], Poly] = {}
@@ -31,7 +33,9 @@ class Evolution(Values):
         self._steps: dict[Value, Poly] = {}
 
     def axis(self, loop: Loop) -> Atom:
-        return self.algebra.atom(Form.AXIS, loop, (), bit(loop), low=0)
+        if loop not in self._axes:
+            self._axes[loop] = self.algebra.atom(Form.AXIS, loop, (), bit(loop), low=0)
+        return self._axes[loop]
 
     def counting(self, loop: Loop) -> Counting:
         if loop not in self._countings:
@@ -214,6 +218,11 @@ class Evolution(Values):
 
     def unrolled(self, loop: Loop, iteration: int) -> Substitution:
         """Puts a small number for a loop's axis, and works its recurrences out that far."""
+        if (loop, iteration) not in self._unrolled:
+            self._unrolled[loop, iteration] = self._unroll(loop, iteration)
+        return self._unrolled[loop, iteration]
+
+    def _unroll(self, loop: Loop, iteration: int) -> Substitution:
         axis = self.axis(loop)
         before = self.unrolled(loop, iteration - 1) if iteration else None
 

@@ -4,7 +4,7 @@ A loop counter and a work-item id are both axes, each with a bit of its own. Eve
 varies, so one test of a mask says whether a polynomial stays the same in a loop or across a work-group.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from math import gcd, inf
@@ -56,6 +56,7 @@ class Atom:
     pointer: bool = False
     primed: bool = False  # it belongs to the second of two instances
     value: Value | None = None  # one that it stands for
+    inputs: "Sequence[Atom]" = ()  # those in its arguments and its test
 
 
 Monomial = tuple[Atom, ...]
@@ -105,18 +106,9 @@ class Poly:
         return self * -1
 
     def plus(self, other: "Poly", factor: int) -> "Poly":
-        constant = self.constant + factor * other.constant
         if not other.terms or not factor:
-            return Poly(self.terms, constant, self.varies)
-        terms = self.terms.copy()
-        varies: int | None = self.varies | other.varies
-        for monomial, coefficient in other.terms.items():
-            if total := terms.get(monomial, 0) + factor * coefficient:
-                terms[monomial] = total
-            else:
-                del terms[monomial]
-                varies = None
-        return Poly(terms, constant, varies)
+            return Poly(self.terms, self.constant + factor * other.constant, self.varies)
+        return combination(self.terms.copy(), self.constant, ((other, factor),))
 
     def __mul__(self, other: "Poly | int") -> "Poly":
         if isinstance(other, int):
@@ -160,14 +152,14 @@ class Poly:
     def linear(self) -> bool:
         return all(len(monomial) == 1 for monomial in self.terms)
 
-    def atoms(self) -> Iterator[Atom]:
-        for monomial in self.terms:
-            yield from monomial
+    def atoms(self) -> list[Atom]:
+        return [atom for monomial in self.terms for atom in monomial]
 
     def part(self, axes: int) -> "Poly":
         """The terms that vary along any of these axes."""
-        moving = {monomial: each for monomial, each in self.terms.items() if any(a.varies & axes for a in monomial)}
-        return Poly(moving)
+        if not self.varies & axes:
+            return ZERO
+        return Poly({monomial: each for monomial, each in self.terms.items() for a in monomial if a.varies & axes})
 
     def divide(self, divisor: "Poly") -> "tuple[Poly, Poly]":
         """A quotient and what is left over, such that `quotient * divisor + rest` is this."""
@@ -209,6 +201,18 @@ class Poly:
                 least, most = min(ends), max(ends)
             low, high = low + least, high + most
         return low, high
+
+
+def combination(terms: dict[Monomial, int], constant: int, multiples: Iterable[tuple[Poly, int]]) -> Poly:
+    """Some terms, which are used up, plus a multiple of each of some polynomials."""
+    for poly, factor in multiples:
+        constant += factor * poly.constant
+        for monomial, coefficient in poly.terms.items():
+            if total := terms.get(monomial, 0) + factor * coefficient:
+                terms[monomial] = total
+            else:
+                del terms[monomial]
+    return Poly(terms, constant)
 
 
 def number(value: int) -> Poly:

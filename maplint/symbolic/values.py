@@ -33,6 +33,7 @@ class Values(ABC):
         self.spread, self.local_size = spread, local_size
         self._polys: dict[Value, Poly] = {}
         self._tests: dict[Value, Formula] = {}
+        self._queries: dict[tuple[str, int], Poly] = {}
         self._around: dict[Loop | None, int] = {None: 0}
 
     @abstractmethod
@@ -133,6 +134,11 @@ class Values(ABC):
         return chosen
 
     def query(self, name: str, dimension: int) -> Poly:
+        if (name, dimension) not in self._queries:
+            self._queries[name, dimension] = self._query(name, dimension)
+        return self._queries[name, dimension]
+
+    def _query(self, name: str, dimension: int) -> Poly:
         size = self.local_size[dimension] if self.local_size else None
 
         def atom(varies: int = 0, low: int = 0, high: float = inf) -> Poly:
