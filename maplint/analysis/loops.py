@@ -208,7 +208,9 @@ class LoopView:
         found = []
         for conflict in self._legality.overlaps if self._legality else ():
             store, other = conflict.source, conflict.sink
-            bound = other.value in self._bounds
+            # A whole struct or a complex number is taken to overlap anything, which proves nothing of a bound.
+            whole = store.reference.typed and store.reference.type.sort in (Sort.RECORD, Sort.OTHER)
+            bound = other.value in self._bounds and not whole
             view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
             found.append(facts.Overlap(view, mention(other.value), bound, kind, _pointer(store)))
         return found

@@ -182,6 +182,8 @@ class Parse:
             translation.close()
             self._is_light, self._store = False, None
             return self._parse()
+        if translation.errors and not translation.has_modules:  # the next parse would have to be done twice too
+            self._modules = None
         return translation
 
     def _translate(self, extra: Sequence[str] = (), buffers: Mapping[str, bytes] = {}) -> Translation:

@@ -14,7 +14,8 @@ _CONFIGURED = b"HAVE_CONFIG_H"
 _TERM = re.compile(rb"(!?)[\s(]*(?:defined\b[\s(]*)?\b([A-Za-z_]\w*)(?:\s*([=!]=)\s*(\w+))?")
 # A compiler sets these. Of its own names, only those that a flag such as -mavx2 turns on are worth a try.
 _NOT_A_SWITCH = re.compile(rb"(?!__(?:S?SSE|AVX|FMA|BMI|F16C|AES|PCLMUL))_[_A-Z]\w*|WIN(?:32|64)|defined|cl_\w+")
-_DECLARATION = rb"(?:define[ \t]+%b\b|(?<!return)(?<=[\w*},{])\s*\b%b\s*[;,=\[()])"
+_BEFORE_DECLARED = re.compile(rb"(?<!return)(?<=[\w*},{])\s*\Z")
+_AFTER_DECLARED = re.compile(rb"\s*[;,=\[()]")
 
 
 class Switches:
@@ -48,8 +49,8 @@ class Switches:
         """Those that would let in what looks like a declaration of a name."""
         word = name.encode()
         for text in self._texts:
-            for found in re.finditer(_DECLARATION % (word, word), text.code) if word in text.data else ():
-                if not self._is_live(text, found.end()):
+            for found in re.finditer(rb"%b(?<!\w%b)\b" % (word, word), text.code) if word in text.data else ():
+                if not self._is_live(text, found.end()) and _is_declared(found):
                     around = _tests_around(Position(text, found.end()))
                     shut = next((tests[-1] for tests in around if not self._is_live(text, tests[-1].end + 1)), None)
                     yield from self._meeting(text, shut) if shut else ()
@@ -84,6 +85,13 @@ class Switches:
         if compared := re.search(rb"\b%b\s*[=!]=\s*([1-9]\d*)" % name, tests):
             return decode(compared[1])
         return "1" if re.search(rb"\b%b\b" % name, re.sub(rb"defined[\s(]*\w+", b"", tests)) else decode(name)
+
+
+def _is_declared(name: re.Match[bytes]) -> bool:
+    before = name.string[max(0, name.start() - 200) : name.start()]
+    if before.rstrip(b" \t").endswith(b"define"):
+        return True
+    return bool(_AFTER_DECLARED.match(name.string, name.end()) and _BEFORE_DECLARED.search(before))
 
 
 def _tests_around(place: Position) -> Iterator[list[Line]]:

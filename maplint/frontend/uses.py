@@ -22,6 +22,7 @@ _BEFORE_KEYWORD = re.compile(
 _BEFORE_TWO_NAMES = re.compile(rb"\w+\s+(?:(?:const|static|inline|extern)\s+)*+\w+[\s*]+[A-Za-z_]")
 _STRAY = r"(?:_*[A-Z][A-Z0-9_]{2,})\b"
 _BROKEN_DECLARATOR = ("expected ';' after top level", "expected ';' at end of declaration", "expected function body")
+_BROKEN_ENUMERATOR = ("missing ',' between enumerators", "expected '= constant-expression' or end of enumerator")
 _CALLED_TWICE = "function cannot return function type"
 _SWIZZLED_SCALAR = "member reference base type 'float' is not a structure or union"
 _SHORT_VECTOR = "vector component access exceeds type"
@@ -92,6 +93,9 @@ def _stray_macro(error: Diagnostic) -> str | None:
         return last and f"{last[1]}(name, ...) name"
     if error.message == "expected ')'" and before.rstrip().endswith('"'):  # "%" FORMAT
         return f'{name_at(error)} ""' if name_at(error) else None
+    if error.message.startswith(_BROKEN_ENUMERATOR):  # enum { OLD DEPRECATED = 1 };
+        following = re.match(rf"[ \t]*({_STRAY})\s*(\()?", after)
+        return following and following[1] + "(...)" * bool(following[2])
     if not error.message.startswith(_BROKEN_DECLARATOR):
         return None
     if following := re.match(rf"\s*({_STRAY})\s*(?:(\()|[;{{=])", after):  # int f(void) NOTHROW;

@@ -21,7 +21,8 @@ UNLOCKS = frozenset(
 )
 _MATHS = re.compile(
     r"(a?(sin|cos|tan)h?|atan2|exp(2|10|m1)?|log(2|10|1p|b)?|pow|sqrt|cbrt|hypot|erfc?|tgamma|fabs|floor|ceil|trunc"
-    r"|l{0,2}(round|rint)|nearbyint|fma|fdim|fmod|remainder|copysign|ldexp|scalbn|nextafter|c(real|imag|abs|exp)|conj"
+    r"|l{0,2}(round|rint)|nearbyint|fma|fdim|fmod|remainder|copysign|ldexp|scalbn|nextafter|conj"
+    r"|c(real|imag|abs|arg|proj|exp|log|pow|sqrt|a?(sin|cos|tan)h?)"
     r"|is(nan|inf|finite|normal)|isinf_sign|signbit|fpclassify|inf|huge_val|is(greater|less)(equal)?)[fl]?"
     r"|(clz|ctz|popcount|parity|ffs)l{0,2}|bswap\d+|rotate(left|right)\d+|constant_p|object_size"
     r"|[hn]to[hn][ls]|to(upper|lower)|is(alpha|digit|alnum|space|upper|lower|print|punct|xdigit)"

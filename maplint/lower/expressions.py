@@ -225,5 +225,7 @@ class Expressions(Lvalues, ABC):
         return result
 
     def _bound(self, node: Node) -> Value:
-        self.frame.lengths[node.value] = self.value(node.children[0])
+        length = self.frame.lengths[node.value] = self.value(node.children[0])
+        if length.op is Op.PURE and not length.args:
+            length.origin = None  # nothing in the source spells it
         return self.value(node.children[1]) if len(node.children) > 1 else self.fixed(Op.UNDEFINED, VOID, None)

@@ -139,6 +139,8 @@ class Algebra:
             tops = [high for low, high in ranges if low >= 0]
             if name == "&" and tops:
                 known |= {"low": 0, "high": min(tops)}
+            elif name == ">>" and ranges[0][0] >= 0:
+                known |= {"low": 0, "high": ranges[0][1]}
             elif len(tops) == 2:
                 known |= {"low": 0, "high": inf if inf in tops else (1 << int(max(tops)).bit_length()) - 1}
         return self.make(Form.APPLY, name, args, **known)

@@ -243,25 +243,30 @@ class Carried:
         curved = [literal for literal in problem.literals() if not literal.poly.linear or _has_division(literal.poly)]
         sampled = self._parameters(overlap, *curved, *(each for each in runs.literals() if each not in own))
         involved = self._parameters(overlap, runs) if self._parameters(overlap) else []
-        sampled = list(dict.fromkeys([*sampled, *(atom for atom in involved if self._limits.get(atom))]))
+        sampled = list(dict.fromkeys([*sampled, *(atom for atom in involved if atom in self._limits)]))
         largest = max(
             (abs(literal.poly.constant) for each in (overlap, runs) for literal in each.literals()), default=0
         )
-        witness = None
+        found, earliest = None, [self.distance, Poly.of(self.axis)]
         for trial in self._trials(sampled, max(_LONG, 2 << largest.bit_length())):
-            point = self.instances.witness(problem, trial, [self.distance, Poly.of(self.axis)])
+            point = self.instances.witness(problem, trial, earliest)
             if point is None:
                 return None
-            witness = witness or point
-        return (witness, tuple(sampled)) if witness else None
+            found = found or (trial, point)
+        assert found
+        trial, point = found
+        inner = [Poly.of(axis) for axis in map(self._evolution.axis, nest[1:]) if point.get(axis)]
+        plainest = self.instances.witness(problem, trial, [*earliest, *inner]) if inner else None
+        return plainest or point, tuple(sampled)
 
     def _trials(self, sampled: list[Atom], long: int) -> Iterator[dict[Atom, int]]:
-        """Bounds are long, and equal, rising or falling. Other parameters are huge, zero or negative."""
+        """Bounds are long, and equal or steeply rising or falling. Others are huge and far apart, zero or negative."""
         for turn, (free, first) in enumerate(((long**2 * 4, 0), (0, 1), (-long * 4, 2)) if sampled else ((0, 0),)):
-            trial = {}
+            trial: dict[Atom, int] = {}
             for rank, atom in enumerate(sampled):
-                length = long * (1, 1 + rank * 2, 1 + (len(sampled) - rank) * 2)[turn] + turn
-                value = length if self._limits.get(atom) else first if atom in self._limits else free
+                length = (long << 3 * (0, rank, len(sampled) - 1 - rank)[turn]) + turn
+                apart = free << 7 * len(trial.keys() - self._limits.keys())
+                value = length if self._limits.get(atom) else first if atom in self._limits else apart
                 trial[atom] = int(min(max(value, atom.low), atom.high))
             yield trial
 

@@ -117,6 +117,7 @@ def test_a_made_up_name_gives_way_to_a_real_one(project):
         "void f(int *a) NOTHROW;\nvoid f(int *a) { for (;;) *a = 0; }",
         "void f(int *a) NONNULL(1);\nvoid f(int *a) { for (;;) *a = 0; }",
         "typedef int T;\nAPI T g(void);\nAPI const int n = 1;\nvoid f(int *a) { for (;;) *a = g(); }",
+        "enum { A, OLD DEPRECATED = A, B WHY(1), C };\nvoid f(int *a) { for (;;) *a = C; }",
         "int FORTRAN(f, F)(int *a) { for (;;) *a = 0; }",
         'int put(const char *);\nvoid f(int *a) { for (;;) put("%" FORMAT "\\n"); }',
     ],

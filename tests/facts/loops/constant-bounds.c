@@ -36,3 +36,10 @@ void neighbouring_members(struct shapes *s, int n)
         s->second[k] = -k;
     }
 }
+
+void a_shift_only_shortens(char (*restrict to)[8], int half) {
+    for (int y = 0; y < (8 >> half); y++) { // want: no dependence
+        to[0][y] = 1;
+        ((char *)to)[y + 8] = 2;
+    }
+}
