@@ -79,7 +79,8 @@ class _Command:
 
     def __init__(self, given: Arguments) -> None:
         self._given = given
-        store = Cache(None) if "no-cache" in given.options else Cache(default_folder(), installation.stamp())
+        folder = None if "no-cache" in given.options else default_folder()
+        store = Cache(folder, installation.stamp(Cache(folder)) if folder else "")
         rules = catalog(store)
         options = read_layer(given.options, Context(os.getcwd(), rules), prefix="--")
         targets = [os.path.realpath(target) for target in given.targets]

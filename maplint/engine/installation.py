@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
-from maplint.engine.cache import digest
+from maplint.engine.cache import Cache, digest
 from maplint.project import paths
 
 _SECTION = re.compile(r"^\[maplint\.rules\]\s*$(.*?)(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
@@ -41,14 +41,17 @@ def rule_modules() -> dict[str, str]:
     return dict(sorted(modules.items()))
 
 
-@cache
-def stamp() -> str:
+def stamp(remembered: Cache) -> str:
     """It follows the text of the code, so that a rule being written needs no new version to be seen."""
     libraries = [name for name in map(os.path.basename, _distributions()) if name.startswith(_LIBRARIES)]
-    parts = [repr((sys.version, libraries, rule_modules())).encode()]
-    for package in sorted({"maplint", *(module.partition(".")[0] for module in rule_modules())}):
-        parts += map(paths.read, _files_of(package))
-    return digest(b"\0".join(parts))
+    versions = repr((sys.version, libraries, rule_modules()))
+    packages = sorted({"maplint", *(module.partition(".")[0] for module in rule_modules())})
+    files = [path for package in packages for path in _files_of(package)]
+    key = versions, [(path, (status := os.stat(path)).st_size, status.st_ctime_ns) for path in files]
+    if (found := remembered.get(key)) is None:
+        found = digest(b"\0".join([versions.encode(), *map(paths.read, files)]))
+        remembered.put(key, found)
+    return str(found)
 
 
 def _files_of(package: str) -> list[str]:
