@@ -29,6 +29,8 @@ _DIRECTIVE = re.compile(rb"#[ \t\f]*+(\w*+)((?:[^\\\n]++|\\[ \t]*\r?\n|\\)*+)")
 _DEFINITION = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?")
 _INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|(\w))')
 _PASTING = re.compile(rb"\b(\w++)(?:\s*##\s*(\w+))+")
+_FEATURE = re.compile(rb"_[A-Z0-9_]+_SOURCE(?:_EXTENDED)?|_(?:FILE_OFFSET|TIME)_BITS|__STDC_WANT_\w+|_REENTRANT")
+_SETS_FEATURE = re.compile(rb"define\s+(?:%b)\b" % _FEATURE.pattern)
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
@@ -59,6 +61,7 @@ class Macro(NamedTuple):
 class Include(NamedTuple):
     name: str  # empty if a macro gives it
     quoted: bool
+    start: int = 0
 
 
 def _blank(prose: re.Match[bytes]) -> bytes:
@@ -160,6 +163,13 @@ class Text:
         ]
 
     @cached_property
+    def features(self) -> list[Macro]:
+        """The macros that choose what the C library declares, such as `_GNU_SOURCE`."""
+        return (
+            [each for each in self.macros if _FEATURE.fullmatch(each.name)] if _SETS_FEATURE.search(self.data) else []
+        )
+
+    @cached_property
     def undefined(self) -> dict[bytes, list[int]]:
         """Where each name has an `#undef`."""
         table: dict[bytes, list[int]] = {}
@@ -201,9 +211,8 @@ class Text:
     @cached_property
     def includes(self) -> list[Include]:
         """Every `#include`, in dead branches and comments too."""
-        return [
-            Include(os.fsdecode(quoted or angled), bool(quoted)) for quoted, angled, _ in _INCLUDE.findall(self.data)
-        ]
+        found = _INCLUDE.finditer(self.data)
+        return [Include(os.fsdecode(each[1] or each[2] or b""), bool(each[1]), each.start()) for each in found]
 
 
 def holds_loop(code: bytes) -> bool:

@@ -6,7 +6,6 @@ shows any other sign of a difference is done again without modules.
 """
 
 import os
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache
@@ -31,8 +30,6 @@ _FLAGS = (
     *("-fmodules", "-fno-implicit-module-maps", "-fmodules-prune-interval=0", "-Wambiguous-macro"),
     *("-Xclang", "-fmodules-local-submodule-visibility", "-Xclang", "-fno-validate-pch"),
 )
-_FEATURE = re.compile(rb"_[A-Z0-9_]+_SOURCE(?:_EXTENDED)?|_(?:FILE_OFFSET|TIME)_BITS|__STDC_WANT_\w+|_REENTRANT")
-_MAY_SET_FEATURE = re.compile(rb"define\s+(?:%b)\b" % _FEATURE.pattern)
 _MAP = f"{VIRTUAL}/system.modulemap"
 _PLAIN_PARSES = 2  # with the same flags and features, before modules are worth their price of two more
 _PENALTY = 3  # for a parse that has to be done again
@@ -48,15 +45,14 @@ class Modules:
         self._credit = Counter[Hashable]()  # the parses that modules have served or would have
         self._sets: dict[Hashable, str] = {}
         self._genuine: set[str] = set()  # errors that were seen without modules
-        self._settings = cache(_feature_settings)
 
     def parse(self, survey: Survey, flags: Hashable, translate: Translate) -> Translation:
         """`flags` stands for all else that a module's build depends on."""
-        written = flags, frozenset(survey.libraries), _as_header(self._settings_in(survey.project))
+        written = flags, frozenset(survey.libraries), _as_header(_settings(survey.project))
         expected = self._expected.get(written)
         if expected is not None and (arguments := self._arguments((flags, expected))):
             translation = translate(arguments, _buffers(expected))
-            same_features = self._features(translation, survey) == expected
+            same_features = _features(translation, survey) == expected
             fresh = (item for item in translation.diagnostics if item.message not in self._genuine)
             if same_features and not any(map(_may_be_their_fault, fresh)):
                 self._credit[flags, expected] += 1
@@ -67,7 +63,7 @@ class Modules:
             translation.close()
         translation = translate((), {})
         self._genuine.update(item.message for item in translation.errors if not CLASH.match(item.message))
-        features = self._expected[written] = self._features(translation, survey)
+        features = self._expected[written] = _features(translation, survey)
         self._credit[flags, features] += any(text.path in _BY_NAME.values() for text in translation.parsed)
         return translation
 
@@ -77,22 +73,20 @@ class Modules:
         name = self._sets.setdefault(key, f"{os.getpid()}-{id(self):x}-{len(self._sets)}.modules")
         return [*_FLAGS, f"-fmodule-map-file={_MAP}", f"-fmodules-cache-path={self._folder}/{name}"]
 
-    def _settings_in(self, texts: Iterable[Text]) -> list[Macro]:
-        return [macro for text in texts for macro in self._settings(text)]
 
-    def _features(self, translation: Translation, survey: Survey) -> bytes | None:
-        """None if a library sets one, as Python's headers do. Those outweigh the modules, and are best precompiled."""
-        settings = self._settings_in(translation.texts)
-        if any(survey.command.is_system(each.text.path) for each in settings):
-            return None
-        return _as_header(each for each in settings if translation.is_live(each.text, each.start))
-
-
-def _feature_settings(text: Text) -> list[Macro]:
+def _settings(texts: Iterable[Text]) -> list[Macro]:
     """Apart from those that the C library derives from the others."""
-    if os.path.basename(text.path).startswith("features") and text.path.startswith(_LIBC):
-        return []
-    return [each for each in text.macros if _FEATURE.fullmatch(each.name)] if _MAY_SET_FEATURE.search(text.data) else []
+    own = (text for text in texts if text.features and not text.path.startswith(f"{_LIBC}/features"))
+    return [macro for text in own for macro in text.features]
+
+
+def _features(translation: Translation, survey: Survey) -> bytes | None:
+    """None if a library sets one, as Python's headers do, or if one may be set too late to count."""
+    settings = _settings(translation.texts)
+    if any(survey.command.is_system(each.text.path) for each in settings):
+        return None
+    live = [each for each in settings if translation.is_live(each.text, each.start)]
+    return _as_header(live) if all(survey.precedes_system(each.text, each.start) for each in live) else None
 
 
 def _as_header(macros: Iterable[Macro]) -> bytes:

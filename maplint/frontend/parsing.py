@@ -188,7 +188,7 @@ class Parse:
 
     def _translate(self, extra: Sequence[str] = (), buffers: Mapping[str, bytes] = {}) -> Translation:
         arguments, overlay = [*self.command.arguments(self.guesses.version), *extra], {**self._overlay(), **buffers}
-        found = self._store.find(self.main, self.command, arguments, overlay) if self._store else None
+        found = self._store.find(self._survey, arguments, overlay) if self._store else None
         self.precompiled = header = found[0] if found else None
         if found:
             overlay |= self._overlay(covered=found[1])
@@ -196,5 +196,5 @@ class Parse:
         translation = Translation(self.main, given, overlay, self._files, self._options)
         translation.borrowed += header.texts if header else ()
         if self._store:
-            self._store.charge(translation, arguments)
+            self._store.charge(self._survey, arguments, translation)
         return translation

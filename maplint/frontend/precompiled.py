@@ -16,6 +16,7 @@ from maplint.frontend.guesses import FORWARDS, VIRTUAL
 from maplint.frontend.lexical import Files, Text
 from maplint.frontend.limits import Unreadable
 from maplint.frontend.places import Places
+from maplint.frontend.survey import Survey
 from maplint.frontend.translation import AS_HEADER, Diagnostic, Position, Span, Translation
 
 _MOST_HEADERS = 64
@@ -39,18 +40,20 @@ class Precompiled(NamedTuple):
         return ["-include-pch", self.path, "-Xclang", "-fno-validate-pch"]
 
 
-def _openings(main: Text, arguments: Sequence[str]) -> list[tuple[_Key, int]]:
+def _openings(survey: Survey, arguments: Sequence[str]) -> list[tuple[_Key, int]]:
     """Each run of lines that a file opens with and that ends in an include, with where it ends."""
-    found = []
-    lines: list[bytes] = []
-    folder = ""
-    end = 0
+    main, found, lines, folder, end = survey.main, [], list[bytes](), "", 0
     while line := _OPENING_LINE.match(main.code, end):
         start, end = main.code.index(b"#", end), line.start() + len(line[0].rstrip())
-        lines.append(main.data[start:end])
-        folder = main.folder if b'"' in line[0] else folder
-        if not line[1]:
-            found.append(((tuple(arguments), folder, tuple(lines)), end))
+        written = main.data[start:end]
+        if line[1]:
+            lines.append(b" ".join(written.split()))
+            continue
+        name = re.split(rb'["<>]', written)[-2]
+        is_near = written.endswith(b'"') and survey.is_near(os.fsdecode(name))
+        lines.append(b'#include "%b"' % name if is_near else b"#include <%b>" % name)
+        folder = main.folder if is_near else folder
+        found.append(((tuple(arguments), folder, tuple(lines)), end))
     return found
 
 
@@ -63,25 +66,25 @@ class Store:
         self._count = 0
 
     def find(
-        self, main: Text, command: Command, arguments: Sequence[str], overlay: Mapping[str, bytes]
+        self, survey: Survey, arguments: Sequence[str], overlay: Mapping[str, bytes]
     ) -> tuple[Precompiled, int] | None:
         """A header for the opening of a file, and how many bytes of the file it stands for."""
-        openings = _openings(main, arguments)
+        openings = _openings(survey, arguments)
         # The shortest opening serves the most files. A longer one is due only for what is still parsed after that.
         due = next((key for key, _ in openings if key not in self._built and self._spent[key] >= _PRICE), None)
         if due and self._count < _MOST_HEADERS:
-            self._built[due] = self._build(due, command, overlay)
+            self._built[due] = self._build(due, survey.command, overlay)
             self._spent.clear()
         for key, end in reversed(openings):
             header = self._built.get(key)
-            if header and self._fits(header, main, overlay):
+            if header and self._fits(header, survey.main, overlay):
                 return header, end
         return None
 
-    def charge(self, translation: Translation, arguments: Sequence[str]) -> None:
+    def charge(self, survey: Survey, arguments: Sequence[str], translation: Translation) -> None:
         """Takes note of what a parse has spent on headers."""
         size = sum(len(text.data) for text in translation.parsed[1:])
-        self._spent.update({key: size for key, _ in _openings(translation.main, arguments)})
+        self._spent.update({key: size for key, _ in _openings(survey, arguments)})
 
     def _fits(self, header: Precompiled, main: Text, overlay: Mapping[str, bytes]) -> bool:
         return (

@@ -79,7 +79,9 @@ class Explainer:
         included = MISSING_HEADER.match(error.message)
         if missing := included[1] if included else self._ruinous:
             culprit, remedy = missing, _supply(missing)
-        elif _NEON_NAME.fullmatch(unknown) and any((_NEON, False) in text.includes for text in self._project):
+        elif _NEON_NAME.fullmatch(unknown) and any(
+            each.name == _NEON for text in self._project for each in text.includes
+        ):
             culprit, remedy = _NEON, f"the `{_NEON}` that comes with maplint lacks `{unknown}`: exclude the file"
         elif error.at.text.path.startswith(BUILTIN_HEADERS) or error.message.endswith(" in asm"):
             culprit, remedy = error.written.text.path, "it may be for another processor: pass --target, or exclude it"

@@ -6,6 +6,7 @@ no parse at all.
 
 import os
 from collections.abc import Iterable
+from functools import cached_property
 
 from maplint.frontend import libc
 from maplint.frontend.command import BUILTIN_HEADERS, Command
@@ -82,6 +83,33 @@ class Survey:
         """The installed headers that the project includes, apart from the system's own and the compiler's."""
         installed = (text for text in self._system if not text.path.startswith(BUILTIN_HEADERS))
         return [text for text in installed if not libc.is_of_the_system(text.path)]
+
+    def is_near(self, name: str) -> bool:
+        """Whether quotes lead the file to another header than angle brackets would."""
+        quoted, angled = (self._library.resolve(Include(name, each), self.main, self.command) for each in (True, False))
+        return quoted is not angled
+
+    def precedes_system(self, text: Text, offset: int) -> bool:
+        """True is a proof that a place in the project is read before any of the system's headers."""
+        return offset < self._lead.get(text, 0)
+
+    @cached_property
+    def _lead(self) -> dict[Text, int]:
+        """How much of each file is read before the first of the system's headers."""
+        lead: dict[Text, int] = {}
+
+        def read(text: Text) -> bool:
+            lead[text] = len(text.data)
+            for include in text.includes:
+                found = self._find(include, text) if include.name else None
+                is_system = not include.name or (found and self.command.is_system(found.path))
+                if is_system or (found and found not in lead and not read(found)):
+                    lead[text] = include.start
+                    return False
+            return True
+
+        all(map(read, filter(None, [*map(self._files.get, self.command.forced), self.main])))
+        return lead
 
     def system_reach(self, paths: Iterable[str]) -> list[Text]:
         return self._library.reach(filter(None, map(self._files.get, paths)), self.command)

@@ -212,7 +212,7 @@ class Parser:
         self._files.refresh(unsaved)
         main = self._files.read(path)
         check_text(main.source.data)
-        request = (tuple(flags), recover, main.includes, main.opening) if keep else None
+        request = (tuple(flags), recover, [each[:2] for each in main.includes], main.opening) if keep else None
         if keep and (path not in self._kept or self._kept[path][0] != request):
             self.release(path)
             self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree

@@ -23,6 +23,7 @@ CASES = {
         "#define _POSIX_C_SOURCE 1\n#include <math.h>\n#ifndef M_E\n#define M_E 2\n#endif",
         "*a = M_E",
     ),
+    "a feature too late": ("#include <stdio.h>\n#define _POSIX_C_SOURCE 1\n#include <math.h>", "*a = M_E"),
     "renamed": ("#define drand48 noise\n#include <stdlib.h>\n#include <math.h>", "*a = drand48()"),
     "defined before": ("#define RAND_MAX 7\n#include <stdlib.h>", "*a = RAND_MAX"),
     "beside other headers": (
