@@ -124,6 +124,8 @@ class Types:
     def field(self, declaration: Cursor) -> tuple[Field, Type]:
         if declaration.declaration not in self._fields:
             self._lay_out(clang.type_of(clang.semantic_parent(declaration)))
+            # A record that a module and a precompiled header both define has two declarations of each member.
+            self._fields[declaration.declaration] = self._fields[clang.canonical(declaration).declaration]
         return self._fields[declaration.declaration]
 
     def route(self, record: Type, field: Field) -> list[tuple[Field, Type]]:
@@ -283,7 +285,7 @@ class Types:
                     size = max((clang.field_offset(end) + clang.bit_width(end) + 7) // 8 for end in ends) - first
                 offset = first if first == 0 or (exact and first > 0) else None
                 field = Field(name if "(" not in name else "", record, offset, size, in_run, cursor is cursors[-1])
-                self._fields[cursor.declaration] = (field, member)
+                self._fields[clang.canonical(cursor).declaration] = (field, member)
                 if name or clang.bit_width(cursor) < 0:
                     members.append((field, member))
         return members

@@ -30,6 +30,11 @@ CASES = {
         "#include <sys/stat.h>\n#include <time.h>\n#include <dirent.h>",
         "*a = sizeof(struct timespec)",
     ),
+    "a struct that is read twice": (
+        "#include <sys/time.h>\nlong g(struct timeval *t) { return t->tv_sec; }\n#include <stdlib.h>\n"
+        "#include <time.h>\nstruct timeval now;\nstruct timespec then;",
+        "*a = now.tv_usec + then.tv_nsec + g(&now)",
+    ),
     "a loop in its macro": ("#include <stdlib.h>\nvoid g(fd_set *s) { FD_ZERO(s); }", "*a = 0"),
 }
 
@@ -52,3 +57,13 @@ def test_modules_change_no_result(project, opening, statement):
             assert facts(project, shared) == facts(project, alone)
             assert {path for path in alone.inputs if path.startswith("/usr/include")} <= set(shared.inputs)
     assert list(project.scratch.glob("*.modules/*/*.pcm"))
+
+
+def test_a_struct_is_one_type_though_a_module_and_a_precompiled_header_both_hold_it(project):
+    project.write("big.h", "#include <sys/time.h>\n#include <stdlib.h>\n" + "// worth precompiling\n" * 50_000)
+    usual = [project.write(f"usual{number}.c", USUAL) for number in range(3)]
+    source = '#include "big.h"\nvoid f(long *a) { struct timeval now; for (;;) *a = now.tv_sec; }\n'
+    for path in [*usual, *(project.write(f"case{number}.c", source) for number in range(4))]:
+        with project.parser.open(path, []) as shared, Parser([str(project.root)], None).open(path, []) as alone:
+            assert facts(project, shared) == facts(project, alone)
+    assert list(project.scratch.glob("*.pch")) and list(project.scratch.glob("*.modules"))
