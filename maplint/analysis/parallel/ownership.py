@@ -31,6 +31,12 @@ def counter_name(loop: Loop) -> str | None:
     return step.children[0].value.name if step.children[0].kind is Kind.VARIABLE else None
 
 
+def variable_of(access: Access) -> Variable | None:
+    """The variable that an access goes into, if it is no pointer's."""
+    whole = access.base.value if access.base else None
+    return whole.data if whole and whole.op is Op.OBJECT else None
+
+
 def is_named_in_callee(access: Value, loop: Loop) -> bool:
     """Whether a function that the loop calls names a static variable itself, out of the reach of any clause."""
     address = access.args[1]
@@ -94,8 +100,7 @@ class Ownership:
 
     def may_be_per_thread(self, access: Access) -> bool:
         """Whether it goes through a pointer that each thread of an unseen team could bring for itself."""
-        whole = access.base.value if access.base else None
-        return self._is_orphaned and not (whole and whole.op is Op.OBJECT)
+        return self._is_orphaned and not variable_of(access)
 
     def is_counter(self, name: str) -> bool:
         return name in self._counters.get(self._contract.region, ())

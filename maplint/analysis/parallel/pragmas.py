@@ -17,6 +17,8 @@ def violations(model: Model, loop: Loop) -> list[Violation]:
         return []
     found: dict[object, Violation] = {}
     for contract in contracts(model, loop):
+        if not all(map(model.evolution.most_trips, contract.loops[-1].chain())):
+            continue  # it never runs
         ownership = Ownership(model, contract)
         for member in contract.loops:
             flow = Flow(model, member)

@@ -224,3 +224,38 @@ void orphaned(double *force, double *x, double *total, int n) {
     for (int i = 1; i < n; i++)
         x[i] += x[i - 1]; // want: error unsafe-parallel-loop
 }
+
+void planes_of_a_fixed_size(double *block, const double *x, int n) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++) {
+        block[i] = x[i];
+        block[64 + i] += x[i];
+    }
+#pragma omp parallel for
+    for (int i = 0; i < 100; i++) {
+        block[i] = x[i]; // want: error unsafe-parallel-loop
+        block[64 + i] = -x[i];
+    }
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        block[64 + i] = block[i]; // want: error unsafe-parallel-loop
+}
+
+void first_element_is_put_back(double **rows, int n, int width) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        rows[i] = rows[0] + i * width;
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        rows[i] = rows[0] + (i + 1) * width; // want: error unsafe-parallel-loop
+}
+
+void never_runs(int n) {
+    double t;
+#pragma omp parallel for collapse(2)
+    for (int i = n; i < n; i++)
+        for (int j = 0; j < N; j++) {
+            t = a[i][j] + 1;
+            b[i][j] = t * t;
+        }
+}

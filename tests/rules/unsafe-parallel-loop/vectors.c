@@ -121,3 +121,18 @@ void collapsed(float (*a)[16], int n) {
         for (int j = 0; j < 16; j++)
             a[i][j] += a[i - 1][j]; // want: error unsafe-parallel-loop
 }
+
+void scratch_in_registers(float *y, const float *x, int n) {
+    float pair[2], window[8] = {0};
+#pragma GCC ivdep
+    for (int i = 0; i < n; i++) {
+        pair[0] = x[i] + 1;
+        pair[1] = x[i] - 1;
+        y[i] = pair[0] * pair[1];
+    }
+#pragma GCC ivdep
+    for (int i = 0; i < n; i++) {
+        y[i] = window[0]; // want: error unsafe-parallel-loop
+        window[0] = x[i];
+    }
+}

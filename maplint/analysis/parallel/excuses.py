@@ -1,0 +1,82 @@
+"""The meetings in memory that break no promise, or do no harm."""
+
+from maplint.analysis.dependence import Conflict
+from maplint.analysis.flow import Flow
+from maplint.analysis.parallel.concurrency import Concurrency
+from maplint.analysis.parallel.contracts import Contract
+from maplint.analysis.parallel.ownership import Ownership, variable_of
+from maplint.ir.nodes import Value
+from maplint.symbolic.access import Access
+from maplint.symbolic.poly import bit
+
+_LEAST_PLANE = 32  # iterations
+
+
+class Excuses:
+    def __init__(self, flow: Flow, contract: Contract, ownership: Ownership, concurrency: Concurrency) -> None:
+        self._flow, self._model = flow, flow.model
+        self._contract, self._ownership, self._concurrency = contract, ownership, concurrency
+
+    def allows(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """Whether two accesses may meet, in whichever iterations."""
+        if self._contract.keeps_forward and source.value.index <= sink.value.index:
+            return True
+        if self._ownership.may_be_per_thread(sink) and not self._is_flow_between_elements(source, sink, family):
+            return True
+        return self._stores_one_value(source, sink, family)
+
+    def _is_flow_between_elements(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """As in `a[i] = a[i - 1]`, which no buffer of a thread's own would be used for, unlike `a[j] += x`."""
+        load = sink if source.writes else source
+        updated = any(each.writes and each.address == load.address for each in family)
+        return not load.writes and not updated and bool(load.address.varies & bit(self._flow.loop))
+
+    def _stores_one_value(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """Whether it makes no difference which iteration's store is seen."""
+        ends = source, sink
+        if not all(self.is_same_for_all(each.value) for each in ends if each.writes):
+            return False
+        if not all(each.writes or self._flow.conflicts.is_rewritten(each) for each in ends):
+            return False
+        rivals = (each for each in family if each.writes and each.address in (source.address, sink.address))
+        return len({self._model.evolution.poly(each.value.args[3]) for each in rivals}) == 1
+
+    def is_same_for_all(self, store: Value) -> bool:
+        """Whether what a store leaves in each place is the same whichever iteration runs it."""
+        varies, address = self._model.evolution.poly(store.args[3]).varies, self._model.access(store).address
+        ours = self._concurrency.carried.instances.moving | sum(map(bit, self._contract.loops))
+        inner = ours & sum(bit(each) for each in self._model.function.loops if each not in self._contract.loops)
+        by_place = address.varies & inner if not address.varies & ours & ~inner else 0
+        return not varies & ours & ~by_place
+
+    def does_harm(self, conflict: Conflict, family: list[Access]) -> bool:
+        """Of a proven meeting that is not allowed."""
+        excused = self.stays_in_lane(conflict, family) or self._crosses_planes(conflict, family)
+        return not excused and not self._puts_back(conflict)
+
+    def stays_in_lane(self, conflict: Conflict, family: list[Access]) -> bool:
+        """Whether compilers keep it in a register for each lane: a scalar, or a local array with fixed subscripts."""
+        if self._contract.threads or not self._flow.conflicts.is_harmless(conflict):
+            return False
+        variable = variable_of(conflict.sink)
+        fixed = variable and not variable.static and not any(each.offset.terms for each in family)
+        return conflict.sink.is_cell or bool(fixed)
+
+    def _crosses_planes(self, conflict: Conflict, family: list[Access]) -> bool:
+        """In a loop of unknown length that stores to `a[i]` and `a[i + 64]`, `i` is taken to stay below 64."""
+        ends = conflict.source.address, conflict.sink.address
+        trips = self._model.evolution.trip_count(self._flow.loop)
+        if conflict.meeting.distance < _LEAST_PLANE or ends[0].terms != ends[1].terms or (trips and not trips.terms):
+            return False
+        return {each.address for each in family if each.writes}.issuperset(ends)
+
+    def _puts_back(self, conflict: Conflict) -> bool:
+        """Whether the store leaves a fixed place as it was, as the first iteration of `a[i] = a[0] + i * step` does."""
+        store, load = (conflict.source, conflict.sink) if conflict.source.writes else (conflict.sink, conflict.source)
+        carried, point, poly = self._concurrency.carried, conflict.meeting.witness, self._model.evolution.poly
+        if not point or load.writes or load.address.varies & carried.instances.moving:
+            return False
+        turn = point[carried.axis if store is conflict.source else carried.later]
+        then = carried.instances.at({carried.axis: turn})
+        moves = bool(store.address.varies & bit(carried.loop))
+        return moves and then.poly(poly(store.value.args[3])) == then.poly(poly(load.value))
