@@ -1,18 +1,24 @@
 """Accesses that move together, judged as one: `p[3 * i]`, `p[3 * i + 1]` and `p[3 * i + 2]` waste nothing."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from math import inf, prod
 
-from maplint.analysis.model import Model, mention
+from maplint.analysis import indirection
+from maplint.analysis.model import Model
+from maplint.analysis.naming import Names
 from maplint.analysis.views import AccessView
-from maplint.facts import Group, Indirection, Mention, Pattern, Record
+from maplint.facts import Group, Record
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.poly import Atom, Form, Poly
 
 _MOST_OFFSETS = 64
+_CHANNELS = re.compile(  # interleaved, and mostly 1 to 4
+    r"chan(n|s?\b)|\bnb?_?ch\b|(?<!sub)bands|components|\b[bs]pp\b|per_?pixel|pixel_?size", re.IGNORECASE
+)
 
 
 def unroll(model: Model, address: Poly, unrolled: Callable[[Loop], bool]) -> tuple[Poly, list[int]]:
@@ -60,40 +66,20 @@ def covered(ranges: Sequence[tuple[int, int]], period: int | None, line: int) ->
 
 def group(model: Model, members: list[AccessView], ranges: list[tuple[int, int]], line: int, axes: int) -> Group:
     """`axes` are those over which the footprint is taken."""
-    first, stride = members[0].access, members[0].stride
+    first, stride = members[0], members[0].stride
     used, lines = covered(ranges, abs(stride.step or 0), line)
-    index = _index(first, members[0].axis) if stride.pattern is Pattern.GATHER else None
-    record, footprint = _record(members, stride.step), _footprint(model, first, axes, line)
-    return Group(members, stride, used or None, lines or 1, record, footprint, index, _indirection(members[0]))
-
-
-def _indirection(view: AccessView) -> Indirection | None:
-    axis, access = view.axis, view.access
-    if not axis or view.stride.pattern not in (Pattern.GATHER, Pattern.IRREGULAR):
-        return None
-    bent = [atom for atom in access.address.atoms() if atom.varies & axis.varies and atom is not axis]
-    if view.stride.pattern is Pattern.IRREGULAR:
-        return Indirection.FORMULA if _is_formula(view.model, map(Poly.of, bent), axis) else Indirection.CURSOR
-    if any(atom.obscure & axis.varies for atom in bent):
-        return Indirection.RELOAD
-    if access.base in bent and access.base.form is Form.LOAD and access.reference.subscripted:
-        return Indirection.ROWS
-    if axis.form is Form.QUERY and axis in access.address.atoms():
-        return Indirection.NUDGE
-    scrambled = leaves(map(Poly.of, bent), lambda atom: atom.form is Form.APPLY and atom.data in ("wrapped *", "^"))
-    return Indirection.HASH if any(atom.form is Form.APPLY for atom in scrambled) else Indirection.INDEX
-
-
-def _is_formula(model: Model, polys: Iterable[Poly], axis: Atom, depth: int = 2) -> bool:
-    """Whether they follow from the counters alone, if through a recurrence such as `k += i`."""
-    for atom in (atom for atom in leaves(polys) if atom.varies & axis.varies and atom.form > Form.SYMBOL):
-        if atom.form is not Form.RECURRENCE or atom.pointer:
-            return False
-        following = model.evolution.poly(atom.data.args[1])
-        chosen = any(each.form is Form.SELECT for each in following.atoms())
-        if chosen or (depth and not _is_formula(model, [following], axis, depth - 1)):
-            return False
-    return True
+    return Group(
+        accesses=members,
+        stride=stride,
+        used=used or None,
+        lines=lines or 1,
+        record=_record(members, stride.step),
+        footprint=_footprint(model, first.access, axes, line),
+        index=indirection.index(first),
+        indirection=indirection.cause(first),
+        on_stack=_is_on_stack(first.access),
+        over_channels=_is_over_channels(first),
+    )
 
 
 def _record(members: list[AccessView], step: int | None) -> Record | None:
@@ -104,9 +90,27 @@ def _record(members: list[AccessView], step: int | None) -> Record | None:
     return Record(kind.name, kind.size, tuple(dict.fromkeys(field.name for field in fields if field)))
 
 
-def _index(access: Access, axis: Atom | None) -> Mention | None:
-    loads = (atom.value for atom in leaves([access.address]) if axis and atom.gathers & axis.varies and atom.value)
-    return next((mention(load) for load in loads if load.origin), None)
+def _is_on_stack(access: Access) -> bool:
+    whole = access.base.value if access.base else None
+    return bool(whole and whole.op is Op.OBJECT and not whole.data.static and whole.data.type.size is None)
+
+
+def _is_over_channels(view: AccessView) -> bool:
+    stride, axis = view.stride, view.axis
+    if not axis or axis.form is not Form.AXIS or stride.step is not None:
+        return False
+    factors = (stride.elements or stride.bytes or "").split(" * ")
+    named = [each for each in factors if not each.isdigit()]
+    return (len(named) == 1 and bool(_CHANNELS.search(named[0]))) or channel_count(view.model, axis.data) is not None
+
+
+def channel_count(model: Model, loop: Loop) -> str | None:
+    """The trip count of a loop, if it is named as a number of channels."""
+    trips = model.evolution.trip_count(loop)
+    if trips is None or len(trips.terms) != 1 or not trips.linear:
+        return None
+    count = Names(model.evolution, [way.test for way in loop.exits if way.test]).text(trips)
+    return count if _CHANNELS.search(count) else None
 
 
 def _footprint(model: Model, access: Access, axes: int, line: int) -> int | None:

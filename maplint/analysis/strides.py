@@ -3,11 +3,14 @@
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names
 from maplint.facts import Pattern, Stride
+from maplint.ir.nodes import Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Algebra
 from maplint.symbolic.poly import ONE, ZERO, Atom, Form, Poly
 
 _UNIFORM = Stride(Pattern.UNIFORM, "0", "0", step=0)
+_MOST_TERMS = 3  # of a stride that is spelt out
+_MOST_VALUES = 200  # that are searched for a variable to name it by
 
 
 def rate(algebra: Algebra, poly: Poly, axis: Atom | None, usual: bool = False) -> Poly | None:
@@ -63,13 +66,16 @@ def stride(model: Model, access: Access, axis: Atom | None) -> Stride:
         return _UNIFORM
     assert axis
     names = Names(model.evolution, [access.value])
+
+    def spell(poly: Poly) -> str:
+        return names.in_counters(_in_variables(model, access, axis, poly))
+
     if step is not None:
         elements = step.exactly(size)
         unit = elements is not None and elements.number in (1, -1)
-        text = None if elements is None else names.in_counters(elements)
-        chosen = any(atom.form is Form.SELECT and not all(arm.terms for arm in atom.args) for atom in step.atoms())
+        text = None if elements is None else spell(elements)
         pattern = Pattern.UNIT if unit else Pattern.CONSTANT
-        return Stride(pattern, text, names.in_counters(step), step=step.number, chosen=chosen)
+        return Stride(pattern, text, spell(step), step=step.number, chosen=any(map(_may_be_number, step.atoms())))
     atoms = list(address.atoms())
     if any(atom.gathers & axis.varies for atom in atoms):
         return Stride(Pattern.GATHER)
@@ -79,4 +85,27 @@ def stride(model: Model, access: Access, axis: Atom | None) -> Stride:
     if step is None:
         return Stride(Pattern.IRREGULAR)
     elements = step.exactly(size)
-    return Stride(Pattern.IRREGULAR, usual=None if elements is None else names.in_counters(elements), step=step.number)
+    return Stride(Pattern.IRREGULAR, usual=None if elements is None else spell(elements), step=step.number)
+
+
+def _may_be_number(atom: Atom) -> bool:
+    """Whether a test chooses it, and one of the choices is a number."""
+    return atom.form is Form.SELECT and any(all(map(_may_be_number, arm.atoms())) for arm in atom.args)
+
+
+def _in_variables(model: Model, access: Access, axis: Atom, step: Poly) -> Poly:
+    """A long stride in terms of the variables that the address is made of: `area`, not `(x1 - x0) * (y1 - y0)`."""
+    if len(step.terms) <= _MOST_TERMS:
+        return step
+    behind = {access.value.args[1]: None}
+    for value in (queue := list(behind)):
+        fresh = [each for each in value.args if value.op < Op.LOAD and each not in behind]
+        behind |= dict.fromkeys(fresh)
+        queue += fresh if len(queue) < _MOST_VALUES else ()
+    held = {model.evolution.poly(each): each.data.name for each in behind if each.op is Op.ASSIGN}
+    for poly in sorted(held, key=lambda poly: -len(poly.terms)):
+        if poly.terms and not poly.atom and not poly.varies & axis.varies:
+            times, rest = step.divide(poly)
+            shorter = times * model.algebra.make(Form.SYMBOL, held[poly]) + rest
+            step = shorter if len(shorter.terms) < len(step.terms) else step
+    return step

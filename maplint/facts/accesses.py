@@ -79,8 +79,10 @@ class Indirection(StrEnum):
 
     INDEX = auto()  # it is worked out from a loaded value
     ROWS = auto()  # its pointer is loaded from a table
-    HASH = auto()  # a loaded value is scrambled to make it
-    CURSOR = auto()  # it is a variable that moves on, if by a changing amount
+    OBJECTS = auto()  # it is of a flag, a count or a link in a struct whose pointer is loaded from a table
+    TABLE = auto()  # a loaded value is cut down to a small range, by a mask, a shift or a clamp
+    HASH = auto()  # a value is scrambled to make it
+    CURSOR = auto()  # it moves on, if by a changing amount: as tests decide, or by rounding
     NUDGE = auto()  # it has a stride, and a loaded value is added to that
     RELOAD = auto()  # a pointer or an index is loaded anew from one place, which a call may have changed
     FORMULA = auto()  # it is a function of the counters that is not linear
@@ -98,3 +100,5 @@ class Group:
     footprint: int | None  # no more bytes of cache than this are ever needed for it
     index: Mention | None = None  # of a gather, the load that its address comes from
     indirection: Indirection | None = None  # of a gather, or an irregular access
+    on_stack: bool = False  # it goes into a local array of variable length, which is seldom large
+    over_channels: bool = False  # its stride, or the length of its loop, is named as a number of channels

@@ -1,8 +1,11 @@
 """Phrases that several rules use."""
 
+import re
 from collections.abc import Iterable, Sequence
 
-from maplint.api import Access, Group, Loop, Related, Step
+from maplint.api import Access, Loop, Related, Step
+
+_LONGEST_STRIDE = 60  # characters
 
 
 def listing(items: Iterable[str]) -> str:
@@ -27,9 +30,13 @@ def distance(access: Access) -> str:
     stride = access.stride
     elements = stride.elements or stride.usual
     amount = elements or stride.bytes or str(stride.step)
-    plain = amount.removeprefix("-")
+    plain = amount
+    if amount.startswith("-") and " + " not in amount and not re.search(r"[(\[].* - ", amount):
+        plain = amount[1:].replace(" - ", " + ")
     unit = "elements" if elements else "bytes"
-    return f"{plain} {unit}" if plain.isdigit() else f"`{amount if ' + ' in plain or ' - ' in plain else plain}` {unit}"
+    if len(amount) > _LONGEST_STRIDE:
+        return f"a fixed number of {unit}"
+    return f"{plain} {unit}" if plain.isdigit() else f"`{plain}` {unit}"
 
 
 def others(accesses: Sequence[Access], message: str) -> tuple[Related, ...]:
@@ -40,7 +47,3 @@ def others(accesses: Sequence[Access], message: str) -> tuple[Related, ...]:
 
 def trail(chain: Sequence[Step]) -> tuple[Related, ...]:
     return tuple(Related(step.place, step.reason) for step in chain)
-
-
-def outgrows_cache(group: Group, loop: Loop) -> bool:
-    return group.footprint is None or group.footprint > loop.cpu.l1_bytes

@@ -16,11 +16,12 @@ Keep what is used together in an array of its own:
     }
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from maplint.api import Finding, Group, Kernel, Loop, Severity, rule
+from maplint_rules._caches import may_miss
 from maplint_rules._pixels import is_pixel
-from maplint_rules._words import others, outgrows_cache, quoted
+from maplint_rules._words import others, quoted
 
 _SMALL_STRUCT = 16  # bytes
 
@@ -31,23 +32,28 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
         for spread in subject.spreads:
             cost, group = spread.transactions, spread.group
             if _uses_little(group) and cost.needed >= 2 * cost.fewest and not is_pixel(group):
-                yield _finding(spread.group, "the kernel", spread.weight * 10)
+                yield _finding([group], "the kernel", spread.weight * 10)
     elif subject.hot and subject.counted and subject.straight:
+        by_struct: dict[str, list[Group]] = {}
         for group in subject.groups:
-            if _uses_little(group) and outgrows_cache(group, subject) and _wastes_lines(group, subject.cpu.line_bytes):
-                yield _finding(group, "the loop", subject.weight * 10)
+            if group.record and _uses_little(group) and may_miss(group, subject) and _wastes_lines(group, subject):
+                by_struct.setdefault(group.record.name, []).append(group)
+        yield from (_finding(groups, "the loop", subject.weight * 10) for groups in by_struct.values())
 
 
 def _uses_little(group: Group) -> bool:
     return bool(group.record and group.used and group.used * 2 <= group.record.size)
 
 
-def _wastes_lines(group: Group, line: int) -> bool:
+def _wastes_lines(group: Group, loop: Loop) -> bool:
     assert group.record and group.used
-    return group.record.size > _SMALL_STRUCT and group.used * 2 < min(group.record.size, group.lines * line)
+    fetched = min(group.record.size, group.lines * loop.cpu.line_bytes)
+    return group.record.size > _SMALL_STRUCT and group.used * 2 < fetched
 
 
-def _finding(group: Group, who: str, impact: float) -> Finding:
+def _finding(groups: Sequence[Group], who: str, impact: float) -> Finding:
+    """One for all the arrays of one struct."""
+    group = groups[0]
     record, access = group.record, group.accesses[0]
     assert record
     name = record.name if "(" not in record.name else "struct"
@@ -57,6 +63,6 @@ def _finding(group: Group, who: str, impact: float) -> Finding:
         access.place,
         f"{who} uses {group.used} of the {record.size} bytes of each `{name}`{where}",
         help=f"keep {members} in {'arrays of their' if len(record.members) > 1 else 'an array of its'} own",
-        related=others(group.accesses, "uses the same struct"),
+        related=others([each for alike in groups for each in alike.accesses], "uses the same struct"),
         impact=impact,
     )

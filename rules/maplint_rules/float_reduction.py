@@ -20,7 +20,8 @@ Give leave for this loop alone, and compile with `-fopenmp-simd`:
         return sum;
     }
 
-The fix adds that pragma. It is unsafe, since the result may change. Under `-ffast-math` the rule is silent.
+The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math`, and where
+the place of a maximum or a minimum is kept too, which a `reduction` would lose.
 """
 
 import re
@@ -43,6 +44,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     advice = f"add `{_pragma(loop.reductions)}` and compile with `-fopenmp-simd`"
     if any(each.in_memory for each in loop.reductions):
         advice = f"keep the total in a local, and put `#pragma omp simd reduction({first.operator} : ...)` on the loop"
+    if any("maths library" in each for each in loop.assumes):
+        advice += "; the loop's maths functions need vector forms too"
     exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
     yield Finding(
         first.update.place,

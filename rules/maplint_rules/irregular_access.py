@@ -14,14 +14,15 @@ Where the same order is used more than once, put the data in that order beforeha
             out[i] = picked[i];
     }
 
-Tables that fit the first-level cache, clamped or wrapped indices, hash tables, cursors that only move on, and loops
-with calls or early exits get no finding.
+Tables that fit the first-level cache or whose index is masked, clamped, wrapped or scaled indices, hash tables, cursors
+that only move on, the flags and counts in a list of objects, and loops with calls or early exits get no finding.
 """
 
 from collections.abc import Iterator
 
 from maplint.api import Finding, Group, Indirection, Loop, Severity, rule
-from maplint_rules._words import others, outgrows_cache, the_loop
+from maplint_rules._caches import may_miss
+from maplint_rules._words import others, the_loop
 
 _MOST_CAUSES = 2  # a loop with more keeps the books of a graph or a list, which is one piece of news
 
@@ -30,7 +31,7 @@ _MOST_CAUSES = 2  # a loop with more keeps the books of a graph or a list, which
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted or not loop.straight:
         return
-    groups = [group for group in loop.groups if _is_news(group) and outgrows_cache(group, loop)]
+    groups = [group for group in loop.groups if _is_news(group, loop) and may_miss(group, loop)]
     causes: dict[object, list[Group]] = {}
     for group in groups:
         causes.setdefault(group.index.text if group.index else group.accesses[0].variable, []).append(group)
@@ -40,7 +41,9 @@ def check(loop: Loop) -> Iterator[Finding]:
         yield Finding(accesses[0].place, message, advice, others(accesses, "moves with it"), impact=loop.weight * 4)
 
 
-def _is_news(group: Group) -> bool:
+def _is_news(group: Group, loop: Loop) -> bool:
+    if not group.used or group.used >= loop.cpu.line_bytes:
+        return False  # it moves whole lines
     if group.indirection is Indirection.FORMULA:
         return group.stride.usual is None and group.stride.step is None
     return group.indirection in (Indirection.INDEX, Indirection.ROWS)

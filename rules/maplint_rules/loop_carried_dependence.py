@@ -17,7 +17,8 @@ Here the dependence only points backward, and another order of the statements cu
     }
 
 A cycle, as in `a[i] = a[i - 1] + b[i]`, is a note: no order cures it, though the statements outside it can go into a
-loop of their own. It is reported where nothing else is in the way, but at most one more cycle.
+loop of their own. It is reported where nothing else is in the way, but at most one more cycle. Loops that are serial by
+design get no finding: histograms, state machines, and functions that keep a state or predict a value.
 """
 
 from collections.abc import Iterator
@@ -28,6 +29,7 @@ from maplint.api import (
     Dependence,
     Finding,
     Loop,
+    Mention,
     Obstacle,
     ObstacleKind,
     Pattern,
@@ -38,8 +40,12 @@ from maplint.api import (
 )
 from maplint_rules._words import counted, listing, quoted, the_loop
 
+_WIDE_ENOUGH = 8  # iterations: a dependence so far apart still lets the loop vectorize
 _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
-_NO_CURE = "no order of the statements cures this; run independent sequences side by side, or use a parallel scan"
+_NO_CURE = (
+    "no order of the statements cures this; "
+    "run independent sequences side by side, or for a running sum use a parallel scan"
+)
 
 
 @rule("loop-carried-dependence", Severity.NOTE)
@@ -49,11 +55,13 @@ def check(loop: Loop) -> Iterator[Finding]:
     if any(group.indirection and access.mode == "write" for group in loop.groups for access in group.accesses):
         return  # a histogram or a cursor is serial by design
     if change := loop.reordering:
+        if (change.dependence.distance or 0) >= _WIDE_ENOUGH:
+            return
         sure = change.dependence.certainty is Certainty.PROVEN and change.statements
         severity = Severity.WARNING if sure else Severity.NOTE
         yield _finding(loop, change.dependence, "as it is written", _new_order(change), severity)
     elif (obstacle := loop.sole_obstacle) and obstacle.dependence and _is_news(loop, obstacle, obstacle.dependence):
-        yield _finding(loop, obstacle.dependence, "", _cure(obstacle), Severity.NOTE)
+        yield _finding(loop, obstacle.dependence, "", _cure(loop, obstacle), Severity.NOTE)
     elif len(loop.obstacles) == 2:
         found = [
             each.dependence for each in loop.obstacles if each.dependence and _is_news(loop, each, each.dependence)
@@ -65,10 +73,19 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
-    """Not of a list or a table-driven state, nor of a loop that does not walk through an array."""
+    """Whether the loop walks through an array, and is not serial by design."""
     if obstacle.kind is ObstacleKind.CHASE or not found.distance or any(group.indirection for group in loop.groups):
         return False
+    if obstacle.kind is ObstacleKind.RECURRENCE:
+        if _is_in_callee(found.sink, loop) or any(access.masked for access in loop.accesses):
+            return False  # a state that a function keeps, or that chooses what the loop does
+    elif _is_in_callee(found.sink, loop) and not _is_in_callee(found.source, loop):
+        return False  # a function predicts each value from the last
     return any(access.stride.pattern is not Pattern.UNIFORM for access in loop.accesses)
+
+
+def _is_in_callee(end: Mention, loop: Loop) -> bool:
+    return end.place.path != loop.extent.path or not loop.extent.line <= end.place.line <= loop.extent.end_line
 
 
 def _new_order(change: Reordering) -> str:
@@ -82,8 +99,7 @@ def _new_order(change: Reordering) -> str:
     return f"move the store to `{found.source.text}` ahead of `{found.sink.text}`, keeping in locals what it needs"
 
 
-def _cure(obstacle: Obstacle) -> str:
-    assert obstacle.dependence
+def _cure(loop: Loop, obstacle: Obstacle) -> str:
     if obstacle.free:
         lines = sorted({place.line for place in obstacle.free})
         return (
@@ -95,6 +111,8 @@ def _cure(obstacle: Obstacle) -> str:
             f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; "
             "otherwise split the loop where it changes"
         )
+    if any(each.place == obstacle.at.place and each.stride.pattern is Pattern.UNIFORM for each in loop.accesses):
+        return f"if nothing else in the loop touches `{obstacle.at.text}`, keep it in a local, and store it afterwards"
     return _NO_CURE
 
 

@@ -18,14 +18,16 @@ No order of the loops helps here, so the cure is a layout in which the loop's el
         return sum;
     }
 
-Accesses that move together are judged together. One channel of a small pixel, a tile, and data that fits the
-first-level cache get no finding. Nor does a stride that the caller chooses, unless it is the size of something.
+Accesses that move together are judged together, and a loop gets one finding for all that stride. One channel of a
+pixel, a tile, a local array of variable length, data that fits the first-level cache, and a loop with a call get none.
+Nor does a stride that the caller chooses, unless it is the size of something.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Group, Loop, Pattern, Severity, rule
-from maplint_rules._words import distance, others, outgrows_cache, the_loop
+from maplint.api import Finding, Group, Loop, ObstacleKind, Pattern, Severity, rule
+from maplint_rules._caches import may_miss
+from maplint_rules._words import distance, others, the_loop
 
 _SMALL_PIXEL = 16  # bytes
 
@@ -34,24 +36,36 @@ _SMALL_PIXEL = 16  # bytes
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted or loop.tiled:
         return
-    line = loop.cpu.line_bytes
+    # An array of structs is kept apart, since `array-of-structs` may stand in for it.
+    alike: dict[object, list[Group]] = {}
     for group in loop.groups:
-        if _wastes(group, line) and outgrows_cache(group, loop) and (group.stride.step or loop.is_row_length(group)):
-            access = group.accesses[0]
-            moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
-            yield Finding(
-                access.place,
-                f"{moves}, {_waste(group, line)}",
-                help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
-                related=others(group.accesses, "moves with it"),
-                impact=loop.weight * (10 if group.stride.step else 5),
-            )
+        if _wastes(group, loop.cpu.line_bytes) and may_miss(group, loop) and _is_news(group, loop):
+            alike.setdefault(group.record, []).append(group)
+    for first, *rest in alike.values():
+        access, accesses = first.accesses[0], [each for group in (first, *rest) for each in group.accesses]
+        moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
+        yield Finding(
+            access.place,
+            f"{moves}, {_waste(first, loop.cpu.line_bytes)}",
+            help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
+            related=others(accesses, "strides too"),
+            impact=loop.weight * (10 if first.stride.step else 5),
+        )
+
+
+def _is_news(group: Group, loop: Loop) -> bool:
+    """Not where the caller chooses the stride, nor in a search through structs or beside a call, which costs more."""
+    if not group.stride.step and not loop.is_row_length(group):
+        return False
+    if loop.straight:
+        return True
+    return not group.record and all(each.kind is not ObstacleKind.CALL for each in loop.obstacles)
 
 
 def _waste(group: Group, line: int) -> str:
     if step := group.stride.step:
         return f"and uses {group.used} of every {min(abs(step), line * group.lines)} bytes that it brings in"
-    unit = (group.accesses[0].size or 1) if group.stride.elements else 1
+    unit = (group.accesses[0].size or 1) if group.stride.elements or group.stride.usual else 1
     return f"which is a new cache line each time if that is {line // unit} or more"
 
 

@@ -74,7 +74,7 @@ def _overlapped_bound(loop: Loop) -> Overlap | None:
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
     if obstacle.kind is ObstacleKind.BOUND:
         return (
-            f"the changing bound `{obstacle.at.text}`",
+            f"a possible change of the bound `{obstacle.at.text}`",
             "if it is not meant to change, copy it to a local before the loop",
         )
     if obstacle.kind is ObstacleKind.EXIT and loop.counted and obstacle.jumps:

@@ -1,11 +1,11 @@
 """The quickest legal order of the nest around an innermost loop."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import cast
 
 from maplint.analysis.flow import Flow
+from maplint.analysis.groups import channel_count
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.nests import plan
@@ -22,7 +22,6 @@ from maplint.symbolic.poly import Form, Poly
 
 _DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
 _MOST_TRIED = 12
-_CHANNELS = re.compile(r"chan(n|s?\b)|\bnb?_?ch\b|bands|components", re.IGNORECASE)  # interleaved, and mostly 1 to 4
 
 Order = tuple[Loop, ...]  # the loops that change places, from the outside in
 
@@ -85,19 +84,20 @@ class _Search:
         return list(dict.fromkeys([*sorted(orders, key=self._locality.rank)[:_MOST_TRIED], *plainest]))
 
     def _cured(self, innermost: Loop) -> list[Group]:
-        """The groups that stride now, if with this loop innermost some of them would move through memory in order."""
+        """The groups that stride now. First come those that this loop moves, and there must be one."""
         wasteful = [group for group in self._groups if _strides(self._model, group)]
-        streams = [stream for group in wasteful for stream in _streams(self._whole, group)]
-        return wasteful if any(Locality(self._whole, streams).lines(innermost)) else []
+        moved = [each for each in wasteful if Locality(self._whole, _streams(self._whole, each)).moves(innermost)]
+        return [*moved, *(each for each in wasteful if each not in moved)] if moved else []
 
     def _conditions(self, locality: Locality, innermost: Loop) -> Iterator[str]:
-        if not locality.pays(innermost):  # it is serial, which loses on arrays that the cache holds
+        serial = not locality.pays(innermost)  # which loses on arrays that the cache holds
+        if serial or all(group.on_stack for group in self._cured(innermost)):
             yield "the arrays are too big for the cache"
         trips, evolution = self._model.evolution.trip_count(innermost), self._model.evolution
-        count = Names(evolution, [way.test for way in innermost.exits if way.test]).text(trips) if trips else ""
-        if _CHANNELS.search(count):
+        if count := channel_count(self._model, innermost):
             yield f"`{count}` is more than a few"
         elif trips and self._is_chosen_by_length(innermost, trips):
+            count = Names(evolution, [way.test for way in innermost.exits if way.test]).text(trips)
             yield f"`{count}` is large, though a test before the nest compares it with the present inner loop's length"
 
     def _is_chosen_by_length(self, outer: Loop, trips: Poly) -> bool:

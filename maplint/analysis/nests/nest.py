@@ -13,6 +13,7 @@ from maplint.analysis.flow import Flow
 from maplint.analysis.nests.band import Band
 from maplint.analysis.nests.handover import Handover
 from maplint.analysis.scalars import is_floating
+from maplint.analysis.vectors import overlaps
 from maplint.ir.nodes import Loop
 from maplint.symbolic.access import Access
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, compare
@@ -32,12 +33,7 @@ class Nest:
 
     @cached_property
     def assumes(self) -> tuple[str, ...]:
-        overlaps = (each for each in self._top.conflicts.indirect if each.source.writes)
-        names = ((each.source.reference.variable, each.sink.reference.variable) for each in overlaps)
-        apart = (
-            f"`{one}` and `{other}` do not overlap" if one != other else f"the rows of `{one}` do not overlap"
-            for one, other in {frozenset(pair): pair for pair in names}.values()
-        )
+        apart = overlaps.summary([each for each in self._top.conflicts.indirect if each.source.writes])
         rounded = (variable.name for variable, phi in self.handover.totals.items() if is_floating(phi))
         return (*apart, *(f"the updates of `{name}` may be reordered" for name in rounded))
 

@@ -7,13 +7,15 @@ from heapq import heapify, heappop, heappush
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import mention
+from maplint.analysis.parallel.contracts import listed
 from maplint.analysis.reductions import Total
-from maplint.analysis.scalars import tests_on
-from maplint.analysis.vectors import control, graph
+from maplint.analysis.scalars import Role, tests_on
+from maplint.analysis.vectors import control, graph, overlaps
 from maplint.analysis.vectors.graph import Edge, Graph
 from maplint.directives import Directive
 from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
 from maplint.ir.nodes import Op, Value
+from maplint.source import Place
 from maplint.symbolic.poly import bit
 
 _MOST_CYCLES = 3
@@ -27,7 +29,13 @@ _SERIAL = (ObstacleKind.RECURRENCE, ObstacleKind.CHASE, ObstacleKind.VOLATILE)
 
 def library_function(value: Value) -> str | None:
     """The name of a pure function that no instruction does."""
-    return value.data if value.op is Op.PURE and value.data and not value.data.startswith(_INSTRUCTIONS) else None
+    if value.op is not Op.PURE or not value.data or value.data.startswith(_INSTRUCTIONS):
+        return None
+    return None if value.data.startswith("pow") and _number(value.args[-1]) == 2 else str(value.data)
+
+
+def _number(value: Value) -> object:
+    return _number(value.args[0]) if value.op is Op.CAST else value.data if value.op is Op.CONSTANT else None
 
 
 class Legality:
@@ -41,7 +49,7 @@ class Legality:
             return Verdict.NO
         if self.obstacles:
             return Verdict.UNKNOWN
-        if self.ordered_totals or self._ordered_steps:
+        if self._floating_totals or self._ordered_steps:
             return Verdict.WITH_REASSOCIATION
         return Verdict.WITH_CHECKS if self.checks else Verdict.YES
 
@@ -86,10 +94,6 @@ class Legality:
     def _obstacle(self, cycle: list[Edge]) -> Obstacle:
         flow = self._flow
         edge = min((each for each in cycle if each.distance), key=_rank)
-        inside = {each.before.context.statement for each in cycle if each.before.op is not Op.CARRIED}
-        stores = (value.context.statement for value in self._model.effects_in(self._loop) if value.op is Op.STORE)
-        free = tuple(each.place for each in dict.fromkeys(stores) if each and each not in inside)
-        free = tuple(place for place in free if all(each and each.place != place for each in inside))
         dependence = flow.of_conflict(edge.conflict) if edge.conflict else flow.of_variable(edge.after)
         kind = ObstacleKind.DEPENDENCE
         if not edge.conflict or edge.conflict.sink.is_cell:
@@ -98,7 +102,17 @@ class Legality:
         if not edge.conflict:
             return Obstacle(kind, dependence.sink, dependence.variable, dependence)
         steady = not edge.conflict.sink.address.varies & bit(self._loop) and not flow.conflicts.is_scalar(edge.conflict)
-        return Obstacle(kind, dependence.sink, dependence.variable, dependence, free, steady)
+        return Obstacle(kind, dependence.sink, dependence.variable, dependence, self._free(cycle), steady)
+
+    def _free(self, cycle: list[Edge]) -> tuple[Place, ...]:
+        """The statements that could go into a loop of their own, with no new array to carry values over."""
+        inside = [each.before for each in cycle if each.before.op is not Op.CARRIED]
+        accesses = self._model.accesses(self._loop)
+        cells = {each.address for each in accesses if each.writes and not each.address.varies & bit(self._loop)}
+        passing = [each.value for each in accesses if each.address in cells]
+        tied = {each.context.statement.place for each in (*inside, *passing) if each.context.statement}
+        stores = (each.value.context.statement for each in accesses if each.writes)
+        return tuple(dict.fromkeys(each.place for each in stores if each and each.place not in tied))
 
     @cached_property
     def max_safe_length(self) -> int | None:
@@ -111,15 +125,23 @@ class Legality:
 
     @cached_property
     def ordered_totals(self) -> list[Total]:
+        """Those that a `reduction` clause would set free. It would lose the place of a maximum that is kept too."""
+        scalars, totals = self._flow.scalars, self._floating_totals
+        extremes = (each.first for each in totals if each.operator in ("min", "max"))
+        steered = scalars.following(extremes, ends=self._loop.carried)
+        placed = any(each.role is Role.PRIVATE and each.phi.args[1] in steered for each in scalars.all)
+        return [] if placed else totals
+
+    @cached_property
+    def _floating_totals(self) -> list[Total]:
+        """Those with no leave to reorder them."""
         loop = self._loop
         directives = [*loop.directives, *(region.directive for region in loop.context.regions if region.directive)]
-        listed = {
-            item.partition("[")[0] for each in directives for clause in each.named("reduction") for item in clause.items
-        }
+        reduced = {name for each in directives for name in listed(each, "reduction")}
         forced = any(each.words in (("clang", "loop"), ("simd",)) and is_forcing(each) for each in loop.directives)
         if self._model.function.fast_math or forced:
             return []
-        return [total for total in self._flow.totals if total.floating and total.name not in listed]
+        return [total for total in self._flow.totals if total.floating and total.name not in reduced]
 
     @cached_property
     def _ordered_steps(self) -> list[str]:
@@ -138,10 +160,8 @@ class Legality:
     @cached_property
     def checks(self) -> list[str]:
         """What must be tested at run time."""
-        quoted = [(each.source.reference.variable, each.sink.reference.variable) for each in self.overlaps]
-        apart = [f"`{one}` and `{other}` do not overlap" if one != other else _own(one) for one, other in quoted]
         far = [f"`{mention(e.before).text}` and `{mention(e.after).text}` are a vector apart" for e in self.tested]
-        return list(dict.fromkeys([*apart, *far]))
+        return list(dict.fromkeys([*overlaps.assumptions(self.overlaps), *far]))
 
     def backward(self, length: int) -> list[Edge]:
         """The dependences that the order of the text would break in vectors of this length."""
@@ -194,7 +214,7 @@ class Legality:
         if self.obstacles:
             return []
         found = list(self.checks)
-        found += [f"the updates of `{total.name}` may be reordered" for total in self.ordered_totals]
+        found += [f"the updates of `{total.name}` may be reordered" for total in self._floating_totals]
         found += [f"`{name}` may be worked out as a multiple of its step" for name in self._ordered_steps]
         if change := self.reordering(self.max_safe_length or 1 << 30):
             lines = ", ".join(str(statement.place.line) for statement in change.statements)
@@ -213,10 +233,6 @@ def is_forcing(directive: Directive) -> bool:
         return enabled or (directive.number("vectorize_width") or 0) > 1
     simd = "simd" in words and "declare" not in words and directive.number("if") != 0
     return simd or (words == ("vector",) and bool(directive.named("always")))
-
-
-def _own(name: str | None) -> str:
-    return f"the pointers reached through `{name}` do not overlap"
 
 
 def _subject(edge: Edge) -> object:

@@ -26,3 +26,10 @@ void stays_in_the_cache(struct account *book) {
     for (int i = 0; i < 20; i++)
         book[i].balance = 0;
 }
+
+void two_arrays_of_one_struct(struct account *restrict to, const struct account *restrict from, int n) {
+    for (int i = 0; i < n; i++) {
+        float balance = from[i].balance; // want: array-of-structs
+        to[i].balance = balance;
+    }
+}

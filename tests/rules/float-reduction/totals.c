@@ -58,3 +58,19 @@ float a_call_blocks_it_too(const float *x, int n) {
         total += measure(x[i]);
     return total;
 }
+
+float with_a_maths_function(const float *x, int n) {
+    float total = 0;
+    for (int i = 0; i < n; i++)
+        total += expf(x[i]); // want: float-reduction "need vector forms too"
+    return total;
+}
+
+int the_place_is_kept_too(const float *x, int n) {
+    float best = 0;
+    int at = 0;
+    for (int i = 0; i < n; i++)
+        if (x[i] > best)
+            best = x[i], at = i;
+    return at;
+}

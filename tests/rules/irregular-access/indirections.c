@@ -62,3 +62,50 @@ int packs(float *restrict out, const float *restrict in, int n)
             out[k++] = in[i];
     return k;
 }
+
+struct run { int start, end; };
+void runs(struct run *restrict run, const int *restrict in, int n)
+{
+    for (int i = 1; i < n; i++) {
+        if (in[i] != in[i - 1])
+            (++run)->start = i;
+        run->end = i;
+    }
+}
+
+void resamples(float *restrict out, const float *restrict in, int n, int from, float ratio)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[(int)(i * ratio + 0.5f)];
+    for (int i = 0; i < n; i++)
+        out[i] = in[i * from / n];
+}
+
+struct pixel { uint16_t red, green, blue; };
+void lookups(int *restrict out, const int *restrict table, const uint32_t *in, const struct pixel *p, int n, int mask)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] >> 24];
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] & mask];
+    for (int i = 0; i < n; i++)
+        out[i] = table[p[i].red];
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] >> 4]; // want: irregular-access
+}
+
+struct job { int done, tries[4]; };
+void objects(struct job **jobs, struct pixel **rows, int n, int x)
+{
+    for (int i = 0; i < n; i++)
+        jobs[i]->done = jobs[i]->tries[x];
+    for (int i = 0; i < n; i++)
+        rows[i][x].red = 0; // want: irregular-access "another row"
+}
+
+struct line { float values[16]; };
+void whole_lines(struct line *restrict out, const struct line *restrict in, const int *restrict at, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[at[i]];
+}

@@ -76,3 +76,37 @@ void two_cycles(double *restrict c, double *restrict d, const double *restrict a
         d[i] -= a[i] * d[i - 1];
     }
 }
+
+void no_split_around_a_cell(float *restrict out, const float *restrict in, float *restrict phase, int n)
+{
+    for (int i = 0; i < n; i++) {
+        *phase = *phase * 0.5f + 1; // want: loop-carried-dependence "keep it in a local"
+        out[i] = in[i] * *phase;
+    }
+}
+
+static int predict(const int *left, int above) { return (*left + above) / 2; }
+
+void a_function_predicts(int *restrict row, const int *restrict above, int n)
+{
+    for (int i = 1; i < n; i++)
+        row[i] += predict(&row[i - 1], above[i]);
+}
+
+void a_state_chooses(int *restrict out, const int *restrict in, int n)
+{
+    int state = 1;
+    for (int i = 0; i < n; i++) {
+        if (state & 1)
+            out[i] = in[i];
+        state = state * 3 + 1;
+    }
+}
+
+static void step(float *a, int i) { a[i] += a[i - 1]; } // want: loop-carried-dependence
+
+void all_in_a_function(float *a, int n)
+{
+    for (int i = 1; i < n; i++)
+        step(a, i);
+}

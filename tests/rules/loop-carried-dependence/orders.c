@@ -29,3 +29,11 @@ void backward_but_far(float *restrict a, float *restrict b, int n)
         a[i] = i;
     }
 }
+
+void far_enough_for_a_vector(char *restrict a, char *restrict b, const char *restrict c, int n)
+{
+    for (int i = 8; i < n; i++) {
+        a[i] = b[i - 8];
+        b[i] = c[i];
+    }
+}

@@ -76,3 +76,29 @@ void interleaved(float *samples, int frames, int channels)
         for (int i = 0; i < frames; i++) // want: loop-interchange "quicker only if `channels` is more than a few"
             samples[i * channels + c] *= 2;
 }
+
+int on_the_stack(int n, int m)
+{
+    int seen[n][m];
+    for (int j = 0; j < m; j++)
+        for (int i = 0; i < n; i++) // want: note loop-interchange "too big for the cache"
+            seen[i][j] = 0;
+    return seen[0][0];
+}
+
+void many_pointers(int n, float *u, float *v, const float *p, const float *q)
+{
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) // want: loop-interchange "through `u`, `v` overlaps nothing else"
+            u[i * n + j] = v[i * n + j] = p[i * n + j] + q[i * n + j];
+}
+
+struct planes { float *from, *to; };
+void members(struct planes *p, const float *restrict weight, int n, int a, int b)
+{
+    for (int j = 0; j < a + b; j++)
+        for (int i = 0; i < n; i++) { // want: loop-interchange "`p->from[-i * (a + b) + j]` moves by `a + b` elements" "`p->to` and `p->from`"
+            float scale = weight[i * n];
+            p->to[i * (a + b) + j] = scale * p->from[-i * (a + b) + j];
+        }
+}

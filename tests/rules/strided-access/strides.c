@@ -82,3 +82,45 @@ void two_at_most(struct codec *codec, int n)
     for (int i = 0; i < n; i++)
         codec->channels[i].state[0] = 0;
 }
+
+void one_finding_a_loop(float *restrict a, const float *restrict b, int n)
+{
+    for (int i = 0; i < n; i++)
+        a[16 * i] =
+            b[i * n]; // want: strided-access
+}
+
+void named_by_a_variable(float *a, const int *edge, int n)
+{
+    const int area = (edge[1] - edge[0]) * (edge[3] - edge[2]);
+    for (int i = 0; i < n; i++)
+        a[i * area] = 0; // want: strided-access "moves by `area` elements"
+}
+
+void planar_channels(float *restrict out, const float *restrict in, int width, int height, int channels, int at)
+{
+    for (int c = 0; c < channels; c++)
+        out[c] = in[c * width * height + at];
+    for (int x = 0; x < width; x++)
+        out[x] = in[x * channels + at];
+}
+
+float on_the_stack(int n, int column)
+{
+    float local[n][n];
+    for (int i = 0; i < n; i++)
+        local[i][column] = 1;
+    return local[0][0];
+}
+
+void send(float);
+struct entry { int key, rest[15]; };
+int calls_and_searches(const float *a, const struct entry *entries, int n, int key)
+{
+    for (int i = 0; i < n; i++)
+        send(a[32 * i]);
+    for (int i = 0; i < n; i++)
+        if (entries[i].key == key)
+            return i;
+    return -1;
+}
