@@ -96,7 +96,7 @@ def _keeps_linear(atom: Atom, axis: Atom) -> bool:
     if atom.form in (Form.FLOOR, Form.DIVIDE):
         return not moves[1]
     match atom.data if atom.form is Form.APPLY else None:
-        case ("real", "*"):
+        case ("real", "*") | "|":
             return not all(moves)
         case ("real", "/") | ">>":
             return not moves[1]

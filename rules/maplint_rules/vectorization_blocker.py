@@ -14,7 +14,8 @@ A store to `shelf` could change `*lines`, so the compiler cannot count the itera
     }
 
 The fix makes that copy. It is unsafe, since it assumes that the loop is not meant to change its bound. Loops with
-several obstacles, and loops that read, write, allocate or lock, get no finding.
+several obstacles, loops that read, write, allocate or lock, and searches through text or a struct's list of integers
+get no finding.
 """
 
 import re

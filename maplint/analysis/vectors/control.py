@@ -7,9 +7,10 @@ from maplint.datatypes import Sort
 from maplint.facts import Mention, Obstacle, ObstacleKind
 from maplint.ir import paths
 from maplint.ir.nodes import Effect, Loop, Op, Path, Value
+from maplint.symbolic.access import base_of
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import Formula, Shape
-from maplint.symbolic.poly import Atom, Form, bit
+from maplint.symbolic.poly import Atom, Form, Poly, bit
 
 _WIDEST_MOVE = 64  # bytes: a longer `memcpy` stays a call
 
@@ -44,16 +45,23 @@ def _call(model: Model, loop: Loop, call: Value) -> Obstacle:
 
 
 def _is_numeric(loop: Loop, test: Formula) -> bool:
-    """Whether a test is of numbers that lie side by side, rather than of characters, pointers or a table."""
-    loads = [atom for atom in leaves(each.poly for each in test.literals()) if atom.form is Form.LOAD]
+    """Whether a test is of numbers that lie side by side, rather than of characters, pointers, ids or a table."""
+    loads = (atom for atom in leaves(each.poly for each in test.literals()) if atom.form is Form.LOAD)
     return all(
         atom.value
         and not atom.pointer
         and atom.value.type.size != 1
         and atom.args[0].part(bit(loop)).content == atom.value.type.size
+        and not (atom.value.type.sort is Sort.INTEGER and _is_in_member(atom.args[0]))
         for atom in loads
         if atom.varies & bit(loop)
     )
+
+
+def _is_in_member(address: Poly) -> bool:
+    """Whether it lies in a list that a struct points to."""
+    pointer = base.value if (base := base_of(address)) else None
+    return bool(pointer and pointer.op is Op.LOAD and pointer.data.field)
 
 
 def _exits(model: Model, loop: Loop) -> Iterator[Obstacle]:

@@ -109,3 +109,9 @@ void whole_lines(struct line *restrict out, const struct line *restrict in, cons
     for (int i = 0; i < n; i++)
         out[i] = in[at[i]];
 }
+
+void packed_subscripts(float *restrict out, const float *restrict in, int row, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[row << 8 | i];
+}

@@ -44,3 +44,12 @@ void two_obstacles(float *restrict out, const float *in, int n) {
         out[i] = curve(in[i]);
     }
 }
+
+struct group { int *members, count; };
+
+int has_member(const struct group *group, int id) {
+    for (int i = 0; i < group->count; i++)
+        if (group->members[i] == id)
+            return 1;
+    return 0;
+}
