@@ -20,6 +20,8 @@ from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.poly import bit
 
+_EASY_COUNTERS = 3
+_MOST_EFFORT = 2_500  # for one family, in easy questions
 _ENOUGH = 24  # conflicts of one family, to choose the worst from and to point at the rest
 
 
@@ -68,16 +70,22 @@ class SharedMemory:
         )
 
     def _proven(self, family: list[Access]) -> list[Conflict]:
-        broken = []
+        broken, effort = [], 0
         for source, sink, ask in self._flow.conflicts.candidates([*family, *self._on_every_way(family)]):
             if ask and not self._excuses.allows(source, sink, family):
+                effort += self._effort(source) * self._effort(sink)
                 meeting = self._concurrency.of_accesses(source, sink)
                 conflict = Conflict(source, sink, meeting) if meeting and meeting.witness else None
                 if conflict and self._excuses.does_harm(conflict, family):
                     broken.append(conflict)
-            if len(broken) == _ENOUGH:
+            if len(broken) == _ENOUGH or effort > _MOST_EFFORT:
                 break
         return broken
+
+    def _effort(self, access: Access) -> int:
+        """What it adds to a question for the solver, which grows steeply with the counters in a product."""
+        counters = access.address.varies & self._concurrency.carried.instances.moving
+        return 0 if access.address.linear else 1 << max(0, counters.bit_count() - _EASY_COUNTERS)
 
     def _on_every_way(self, family: list[Access]) -> Iterator[Access]:
         """Stores that stand for those to one place in all the arms of a branch, whatever the branch tests."""

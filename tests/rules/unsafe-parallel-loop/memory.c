@@ -259,3 +259,13 @@ void never_runs(int n) {
             b[i][j] = t * t;
         }
 }
+
+void deep_in_tiles(double *t, long n) {
+#pragma omp parallel for
+    for (long k = 0; k < n; k++)
+        for (long a0 = 0; a0 < n; a0 += 8)
+            for (long b0 = 0; b0 < n; b0 += 8)
+                for (long i = a0; i < a0 + 8; i++)
+                    for (long j = b0; j < b0 + 8; j++)
+                        t[i * n + j] += k; // want: error unsafe-parallel-loop
+}
