@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.model import mention
+from maplint.ir.nodes import Op, Value
 from maplint.symbolic.access import Access, base_of
 from maplint.symbolic.poly import Form
 
@@ -12,11 +13,8 @@ _MOST_NAMED = 3  # pairs
 
 def assumptions(conflicts: Iterable[Conflict]) -> list[str]:
     """One for each two pointers."""
-    pairs = ((_name(each.source), _name(each.sink)) for each in conflicts)
-    return [
-        f"`{one}` and `{other}` do not overlap" if one != other else f"the rows of `{one}` do not overlap"
-        for one, other in {frozenset(pair): pair for pair in pairs}.values()
-    ]
+    by_names = {frozenset((_name(each.source), _name(each.sink))): each for each in conflicts}
+    return list(map(_apart, by_names.values()))
 
 
 def summary(conflicts: list[Conflict]) -> list[str]:
@@ -27,12 +25,24 @@ def summary(conflicts: list[Conflict]) -> list[str]:
     return [f"what the nest writes through {written} overlaps nothing else that it uses"]
 
 
+def _apart(conflict: Conflict) -> str:
+    one, other = _name(conflict.source), _name(conflict.sink)
+    if one != other:
+        return f"`{one}` and `{other}` do not overlap"
+    if any(each.base and each.base.value and _is_member(each.base.value) for each in (conflict.source, conflict.sink)):
+        return f"the pointers reached through `{one}` do not overlap"
+    return f"the rows of `{one}` do not overlap"
+
+
+def _is_member(pointer: Value) -> bool:
+    return pointer.op is Op.LOAD and pointer.data.field is not None
+
+
 def _name(access: Access) -> str | None:
     """`image->rows` for `image->rows[y][x]`."""
     base, variable = access.base, access.reference.variable
     while base and base.form is Form.LOAD and base.value:
-        if base.value.data.field and not base.value.data.subscripted:
-            text = mention(base.value).text
-            return text if base.value.data.variable == variable else variable
+        if _is_member(base.value) and not base.value.data.subscripted:
+            return mention(base.value).text if base.value.data.variable == variable else variable
         base = base_of(base.args[0])
     return variable
