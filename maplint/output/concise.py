@@ -1,49 +1,9 @@
-"""One line a finding, as a compiler prints them; and what this format shares with `full`."""
+"""One line a finding, as a compiler prints them."""
 
-from collections import Counter
-
-from maplint.output.escape import inert, paint, plural, visible
+from maplint.output.escape import inert
+from maplint.output.lines import closing, headline, shown
 from maplint.output.run import Run
-from maplint.results import SEVERITIES, Diagnostic
-from maplint.source import Place
-
-MOST_NOTES = 20
 
 
 def render(run: Run) -> str:
     return inert("\n".join([*(headline(each, run) for each in shown(run)), *closing(run)]) + "\n")
-
-
-def shown(run: Run) -> list[Diagnostic]:
-    serious = sum(each.severity != "note" for each in run.diagnostics)
-    return list(run.diagnostics[: serious + MOST_NOTES])
-
-
-def where(place: Place, run: Run) -> str:
-    return f"{visible(run.name(place.path))}:{place.line}:{place.column}"
-
-
-def headline(diagnostic: Diagnostic, run: Run) -> str:
-    place = paint(where(diagnostic.place, run) + ":", "bold", run.color)
-    severity = paint(diagnostic.severity + ":", diagnostic.severity, run.color)
-    return f"{place} {severity} {visible(diagnostic.message)} {paint(f'[{diagnostic.rule}]', 'dim', run.color)}"
-
-
-def closing(run: Run) -> list[str]:
-    """What was left out, what can be fixed, and the line that counts everything."""
-    lines = []
-    if hidden := len(run.diagnostics) - len(shown(run)):
-        lines.append(f"{plural(hidden, 'more note')} of less impact; --select RULE or --format json shows them.")
-    fixes = Counter(bool(each.fix.assumes) for each in run.diagnostics if each.fix)
-    ways = {False: "--fix", True: "--fix --unsafe-fixes"}
-    if offers := [f"{fixes[unsafe]:,} with {way}" for unsafe, way in ways.items() if fixes[unsafe]]:
-        lines.append(f"Can be fixed: {', '.join(offers)}.")
-    return [*lines, summary(run)]
-
-
-def summary(run: Run) -> str:
-    totals, count = run.totals, Counter(each.severity for each in run.diagnostics)
-    seen = f"{plural(totals.files, 'file')}, {plural(totals.loops, 'loop')}, {plural(totals.kernels, 'kernel')}"
-    found = [paint(plural(count[level], level), level, run.color) for level in SEVERITIES if count[level]]
-    asides = [f"{n:,} {what}" for n, what in ((totals.fixed, "fixed"), (totals.baselined, "in the baseline")) if n]
-    return f"{seen}: {', '.join(found) or 'no findings'}" + (f" ({', '.join(asides)})" if asides else "")

@@ -1,7 +1,7 @@
 """Each finding with its source line, its related places and its help."""
 
-from maplint.output.concise import closing, headline, shown, where
 from maplint.output.escape import inert, paint, plural, visible
+from maplint.output.lines import closing, headline, shown, where
 from maplint.output.run import Run
 from maplint.results import Diagnostic
 from maplint.source import Place

@@ -1,7 +1,7 @@
 """Workflow commands, which GitHub Actions shows as annotations. It keeps ten of a level, so the worst come first."""
 
-from maplint.output.concise import summary, where
 from maplint.output.escape import inert, visible
+from maplint.output.lines import summary, where
 from maplint.output.run import Run
 from maplint.results import Diagnostic
 

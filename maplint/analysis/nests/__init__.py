@@ -2,5 +2,6 @@
 
 `interchange` picks the order. `band` cuts a nest into pieces, and `locality` says what each order of its loops costs.
 `nest` says whether an order is legal, with `handover` and `accumulators` for the variables. `plan` says how to write
-it, with `headers`, `bounds`, `statements`, `usage`, `substitution` and `pieces` for the text.
+it, with `bounds`, `headers` and `reordering` for the headers, and `statements`, `usage`, `substitution` and `pieces`
+for the bodies.
 """

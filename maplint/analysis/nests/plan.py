@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from maplint.analysis.liveness import is_read_after
-from maplint.analysis.nests import bounds, headers, usage
+from maplint.analysis.nests import bounds, headers, reordering, usage
 from maplint.analysis.nests.nest import Nest
 from maplint.analysis.nests.pieces import Pieces
 from maplint.analysis.nests.statements import NoPlan, Statements, require
@@ -49,7 +49,7 @@ class _Planner:
 
     def plan(self) -> Plan:
         self._check_headers()
-        texts = bounds.reorder(self._loops, [loop.origin for loop in self._order], self._source)
+        texts = reordering.header_texts(self._loops, [loop.origin for loop in self._order], self._source)
         if not texts:
             raise NoPlan
         pieces = self._pieces

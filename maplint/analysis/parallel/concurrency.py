@@ -13,7 +13,7 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.carried import Carried, Meeting
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare
-from maplint.symbolic.poly import THREAD, ZERO, Atom, Form, Poly
+from maplint.symbolic.poly import THREAD, ZERO, Atom, Form, Poly, bit
 
 
 def way_to_any(values: Iterable[Value]) -> Path:
@@ -29,6 +29,7 @@ class Concurrency:
         self._model, self._loop, self._contract = flow.model, flow.loop, contract
         self.exclusion = Exclusion(flow, contract)
         self.carried = Carried(flow.model.evolution, flow.model.domains, flow.loop, THREAD * self._asks_for_thread)
+        self.axes = self.carried.instances.moving | sum(map(bit, contract.loops))  # along which two iterations differ
 
     @cached_property
     def _asks_for_thread(self) -> bool:

@@ -44,7 +44,7 @@ class Excuses:
     def is_same_for_all(self, store: Value) -> bool:
         """Whether what a store leaves in each place is the same whichever iteration runs it."""
         varies, address = self._model.evolution.poly(store.args[3]).varies, self._model.access(store).address
-        ours = self._concurrency.carried.instances.moving | sum(map(bit, self._contract.loops))
+        ours = self._concurrency.axes
         inner = ours & sum(bit(each) for each in self._model.function.loops if each not in self._contract.loops)
         by_place = address.varies & inner if not address.varies & ours & ~inner else 0
         return not varies & ours & ~by_place

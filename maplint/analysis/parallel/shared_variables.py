@@ -50,8 +50,7 @@ class SharedVariables:
     def _is_constant(self, writes: list[Value]) -> bool:
         """Whether all the iterations store one and the same value."""
         values = {self._model.evolution.poly(write) for write in writes}
-        moving = self._concurrency.carried.instances.moving | sum(map(bit, self._contract.loops))
-        return len(values) == 1 and not values.pop().varies & moving
+        return len(values) == 1 and not values.pop().varies & self._concurrency.axes
 
     def _reads(self, phi: Value) -> dict[Value, list[Mention]]:
         """The values that the variable holds where the source reads it, with the places that are on record."""

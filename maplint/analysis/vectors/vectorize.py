@@ -1,19 +1,17 @@
 """Whether an innermost loop may be vectorized, what stands in the way, and what the answer rests on."""
 
 from functools import cached_property
-from graphlib import CycleError
-from heapq import heapify, heappop, heappush
 
 from maplint.analysis.dependence import Conflict
 from maplint.analysis.flow import Flow
 from maplint.analysis.model import mention
 from maplint.analysis.parallel.contracts import listed
 from maplint.analysis.reductions import Total
-from maplint.analysis.scalars import Role, tests_on
-from maplint.analysis.vectors import control, graph, overlaps
+from maplint.analysis.scalars import Role
+from maplint.analysis.vectors import control, order, overlaps
 from maplint.analysis.vectors.graph import Edge, Graph
 from maplint.directives import Directive
-from maplint.facts import Mention, Obstacle, ObstacleKind, Reordering, Verdict
+from maplint.facts import Obstacle, ObstacleKind, Reordering, Verdict
 from maplint.ir.nodes import Op, Value
 from maplint.source import Place
 from maplint.symbolic.poly import bit
@@ -174,41 +172,7 @@ class Legality:
         edge = min(backward, key=_rank)
         assert edge.conflict
         edges = [*self._graph.within, *(each for each in self._binding if each.distance < length)]
-        return Reordering(self._flow.of_conflict(edge.conflict), self._statement_order(edges))
-
-    def _statement_order(self, edges: list[Edge]) -> tuple[Mention, ...]:
-        """An order of whole statements that all the edges agree with, as near to the text's as can be."""
-        values = [value for value in self._model.values(self._loop) if value.op in (Op.STORE, Op.ASSIGN)]
-        counters = {phi.data for phi in self._loop.carried if phi.data and self._model.evolution.induction_step(phi)}
-        written = [value for value in values if value.op is Op.STORE or value.data not in counters]
-        if any(any(tests_on(value.path, self._loop.body)) for value in written):
-            return ()
-        statements = list(dict.fromkeys(value.context.statement for value in written if value.context.statement))
-        rank: dict[object, int] = {statement: index for index, statement in enumerate(statements)}
-        links = {
-            (rank[edge.before.context.statement], rank[edge.after.context.statement])
-            for edge in edges
-            if edge.before.context.statement in rank and edge.after.context.statement in rank
-        }
-        names = [(value.data, rank[value.context.statement]) for value in written if value.op is Op.ASSIGN]
-        if len({name for name, _ in names}) < len(names):
-            return ()  # a variable that is used for two things ties its statements together
-        try:
-            sorter = graph.sort(
-                [*((a, b) for a, b in sorted(links) if a != b), *((-1, each) for each in rank.values())]
-            )
-        except CycleError:
-            return ()
-        ready, order = list(sorter.get_ready()), []
-        heapify(ready)
-        while ready:
-            order.append(heappop(ready))
-            sorter.done(order[-1])
-            for each in sorter.get_ready():
-                heappush(ready, each)
-        if order == sorted(order):
-            return ()
-        return tuple(Mention(statements[index].place, statements[index].text) for index in order[1:])
+        return Reordering(self._flow.of_conflict(edge.conflict), order.of_statements(self._model, self._loop, edges))
 
     def assumes(self) -> list[str]:
         if self.obstacles:

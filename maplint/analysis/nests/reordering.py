@@ -1,0 +1,192 @@
+"""The headers of `for` loops in a new order. Where one loop's bounds depend on another's counter, both get new ones.
+
+The bounds are inequalities over the source's own expressions, so that a macro or a variable keeps its name. The inner
+counters are eliminated from them one by one (Fourier and Motzkin), and whatever the others imply is dropped.
+"""
+
+import re
+from collections.abc import Sequence
+
+from maplint.analysis.nests import usage
+from maplint.analysis.nests.bounds import Header, depends_on, read, uncast
+from maplint.datatypes import Sort
+from maplint.frontend.syntax import Kind, Node
+from maplint.source import Source, decode
+from maplint.symbolic import solver
+from maplint.symbolic.algebra import Algebra
+from maplint.symbolic.formula import all_of, at_least_zero
+from maplint.symbolic.poly import Form, Poly, number
+
+_PARTS = re.compile(r"(for\s*\([^=;]*=\s*)[^;]*(;\s*)\w+(\s*)[^;]*(;[^;]*)")
+_TIGHT = re.compile(r"\w+((\.|->)\w+)*")
+
+
+def header_texts(old: Sequence[Node], new: Sequence[Node], source: Source) -> list[str] | None:
+    """The text of the headers for the loops in their `new` order."""
+    texts = {loop: source.text(loop.head) for loop in new}
+    if any(depends_on(loop, inner) for at, loop in enumerate(new) for inner in new[at:]):
+        linked = {
+            loop: read(loop) for loop in old if any(depends_on(loop, each) or depends_on(each, loop) for each in old)
+        }
+        headers = [header for header in linked.values() if header and _is_plain(header)]
+        if len(headers) < len(linked) or len({header.counter.type.name for header in headers}) > 1:
+            return None
+        try:
+            texts |= _Rewriter(headers, source).rewrite(sorted(headers, key=lambda each: new.index(each.node)))
+        except (_Unwritable, solver.TooHard):
+            return None
+    return list(texts.values())
+
+
+def _is_plain(header: Header) -> bool:
+    kind = header.counter.type
+    towards = {"<": 1, ">": -1}.get(header.operator[0], 0)
+    return header.step == towards and kind.sort is Sort.INTEGER and (kind.size or 0) >= 4
+
+
+class _Unwritable(Exception):
+    pass
+
+
+class _Rewriter:
+    """A fact is a polynomial that is at least 0."""
+
+    def __init__(self, headers: Sequence[Header], source: Source) -> None:
+        self._source, self._algebra = source, Algebra()
+        self._counters = {header.counter for header in headers}
+        self._kind = headers[0].counter.type
+        compared = (header.node.children[1].children[0].type for header in headers)
+        self._unsigned = not self._kind.signed or not all(kind.signed for kind in compared)
+        self._given: list[Poly] = []  # what the types say
+        self._loose: set[str] = set()  # the symbols that need parentheses beside an operator
+        self._facts: dict[Header, list[Poly]] = {}
+        for header in headers:
+            self._facts[header] = self._read(header)
+
+    def _read(self, header: Header) -> list[Poly]:
+        assert header.step
+        counter, start, limit = self._counter(header), self._linear(header.start), self._linear(header.limit)
+        if self._kind.signed and not uncast(header.start).type.signed:
+            raise _Unwritable
+        last = limit - header.step * (len(header.operator) == 1)
+        self._check_range(header, [start], [last], [fact for facts in self._facts.values() for fact in facts])
+        return [(counter - start) * header.step, (last - counter) * header.step]
+
+    def _counter(self, header: Header) -> Poly:
+        return self._algebra.make(Form.SYMBOL, header.counter.name)
+
+    def _linear(self, node: Node) -> Poly:
+        bare = uncast(node)
+        text, counts = self._source.text(bare.place), not self._counters.isdisjoint(usage.mentioned([bare]))
+        if bare.type.sort is not Sort.INTEGER or (bare.type.size or 0) > (node.type.size or 0):
+            raise _Unwritable
+        if bare.kind is Kind.INTEGER and text.isdigit():
+            return number(bare.value)
+        total = self._sum(bare)
+        if total is not None and (
+            counts or not self._unsigned or total.constant >= 0 <= min(total.terms.values(), default=0)
+        ):
+            return total
+        if counts and not (bare.kind is Kind.VARIABLE and text == bare.value.name):
+            raise _Unwritable
+        symbol = self._algebra.make(Form.SYMBOL, text)
+        product = bare.value in ("*", "/") and not _TIGHT.fullmatch(text)
+        if bare.kind in (Kind.BINARY, Kind.CONDITIONAL) and not product:
+            self._loose.add(text)
+        if not node.type.signed and not counts:  # a difference that wraps is more than it seems
+            self._given += [symbol] if total is None else [symbol, symbol - total]
+        return symbol
+
+    def _sum(self, node: Node) -> Poly | None:
+        """A sum or a difference that is written out, rather than made by a macro."""
+        if node.kind is not Kind.BINARY or node.value not in ("+", "-"):
+            return None
+        (_, start), (end, _) = (self._source.span(child.place) for child in node.children)
+        if decode(self._source.data[start:end]).strip("() \t\r\n") != node.value:
+            return None
+        left, right = map(self._linear, node.children)
+        return left + right if node.value == "+" else left - right
+
+    def _implied(self, fact: Poly, known: Sequence[Poly]) -> bool:
+        return solver.solve(all_of(map(at_least_zero, [*self._given, *known, -fact - 1]))) is None
+
+    def _check_range(self, header: Header, starts: list[Poly], lasts: list[Poly], known: list[Poly]) -> None:
+        """Where a test is unsigned, no bound and no value of the counter may be negative."""
+        assert header.step
+        ends = [*starts, *(last + header.step for last in lasts)]
+        if self._unsigned and not all(self._implied(end, known) for end in ends):
+            raise _Unwritable
+
+    def rewrite(self, order: Sequence[Header]) -> dict[Node, str]:
+        texts, known = {}, list[Poly]()
+        for header, facts in zip(order, self._eliminate(order), strict=True):
+            # What the author wrote is the last to go.
+            for fact in sorted(facts, key=self._facts[header].__contains__):
+                if self._implied(fact, [*known, *(each for each in facts if each != fact)]):
+                    facts.remove(fact)
+            if set(facts) != set(self._facts[header]):
+                texts[header.node] = self._header(header, facts, known)
+            known += facts
+        return texts
+
+    def _eliminate(self, order: Sequence[Header]) -> list[list[Poly]]:
+        """For each loop, the facts that bound its counter by the counters further out."""
+        facts, levels = [fact for own in self._facts.values() for fact in own], list[list[Poly]]()
+        for header in order[::-1]:
+            lower, upper = (self._bounding(header, facts, sign) for sign in (1, -1))
+            levels.insert(0, list(dict.fromkeys([*lower, *(self._rounded(header, fact) for fact in upper)])))
+            joined = (low + high for low in lower for high in upper)
+            facts = [*(fact for fact in facts if fact not in (*lower, *upper)), *joined]
+        return levels
+
+    def _bounding(self, header: Header, facts: Sequence[Poly], sign: int) -> list[Poly]:
+        (key,) = self._counter(header).terms
+        if any(abs(fact.terms.get(key, 0)) > 1 for fact in facts):
+            raise _Unwritable
+        return [fact for fact in facts if fact.terms.get(key) == sign]
+
+    def _rounded(self, header: Header, fact: Poly) -> Poly:
+        """`j < n` for a derived `j < n - 1`. It reads better and cannot wrap, and the loops inside are then empty."""
+        if any(fact in facts for facts in self._facts.values()):
+            return fact
+        highest = fact + self._counter(header)
+        written = [each + self._counter(other) for other, facts in self._facts.items() for each in facts]
+        room = [each.constant - highest.constant for each in written if each.terms == highest.terms]
+        return fact + min((each for each in room if each >= 0), default=0)
+
+    def _header(self, header: Header, facts: list[Poly], known: list[Poly]) -> str:
+        step, counter, old = header.step, self._counter(header), self._source.text(header.node.head)
+        parts = _PARTS.fullmatch(old)
+        if not step or not parts or "/*" in old or "//" in old:
+            raise _Unwritable
+        starts = [counter - fact * step for fact in self._bounding(header, facts, step)]
+        lasts = [counter + fact * step for fact in self._bounding(header, facts, -step)]
+        self._check_range(header, starts, lasts, known)
+        inclusive = all(last.constant * step >= 0 and (last.terms or step < 0) for last in lasts)
+        towards, away = ("<", ">")[::step]
+        start = self._extreme(away, starts)
+        limit = self._extreme(towards, lasts if inclusive else [last + step for last in lasts])
+        limit = f"({limit})" if len(lasts) > 1 or (limit in self._loose and re.search(r"[?&|^<=>]", limit)) else limit
+        opening, semicolon, space, rest = parts.groups()
+        return f"{opening}{start}{semicolon}{header.counter.name}{space}{towards}{'=' * inclusive}{space}{limit}{rest}"
+
+    def _extreme(self, operator: str, options: list[Poly]) -> str:
+        if len(options) == 1:
+            return self._text(options[0], alone=True)
+        if len(options) != 2:
+            raise _Unwritable
+        one, other = map(
+            self._text, sorted(options, key=lambda option: -len(option.terms) - bool(option.terms and option.constant))
+        )
+        return f"{one} {operator} {other} ? {one} : {other}"
+
+    def _text(self, poly: Poly, alone: bool = False) -> str:
+        if alone and poly.atom:
+            return str(poly.atom.data)
+        parts = []
+        for (atom,), factor in poly.terms.items():
+            name = f"({atom.data})" if atom.data in self._loose else atom.data
+            parts.append((factor < 0, name if abs(factor) == 1 else f"{abs(factor)} * ({name})"))
+        parts += [(poly.constant < 0, str(abs(poly.constant)))] if poly.constant or not parts else []
+        text = "".join(f" {'-' if negative else '+'} {part}" for negative, part in sorted(parts, key=lambda p: p[0]))
+        return text[3:] if text[1] == "+" else f"-{text[3:]}"
