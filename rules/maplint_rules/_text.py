@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import count
 
 from maplint.api import Edit, Place, Source, decode
 
@@ -9,6 +10,7 @@ _COMMENT_OR_LITERAL = re.compile(
     rb"""//(?:\\\r?\n|[^\r\n])*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.DOTALL
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
+_TYING = re.compile(rb"\b(?:collapse|ordered)\s*\(\s*(\w+)")
 _SPACE = re.compile(rb"\s*")
 
 
@@ -87,6 +89,21 @@ def pragmas_before(source: Source, place: Place) -> list[str]:
     start = source.span(place)[0]
     between = code(source)[previous_token(source, start) : start]
     return [decode(word) for word in re.findall(rb"#[ \t]*pragma[ \t]+(\w+)", between)]
+
+
+def is_collapsed(source: Source, place: Place) -> bool:
+    """Whether a pragma further out ties a loop to the ones around it, so that nothing may come between them."""
+    text, start = _statements(source), source.span(place)[0]
+    for depth in count(1):
+        closing = len(text[:start].rstrip(b"{ \t\r\n")) - 1
+        head = text[: opening(source, closing, b"()")].rstrip() if text[closing : closing + 1] == b")" else b""
+        if not head.endswith(b"for"):
+            break
+        start = len(head) - len(b"for")
+        clauses = _TYING.findall(code(source), previous_token(source, start), start)
+        if any(not each.isdigit() or int(each) > depth for each in clauses):
+            return True
+    return False
 
 
 def line_before(place: Place, text: str) -> Edit:

@@ -71,6 +71,8 @@ def _fix(loop: Loop, names: str) -> Fix | None:
     spelt_out = _text.starts_line(source, place) and re.match(r"for\b", source.text(place))
     if not loop.fits_simd or loop.directives or not spelt_out or _text.pragmas_before(source, place):
         return None
+    if _text.is_collapsed(source, place):
+        return None
     pragma = _text.indentation(source, place.line) + _pragma(loop.reductions)
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
     return Fix(f"Let the updates of {names} be reordered", (_text.line_before(place, pragma),), assumes)

@@ -69,7 +69,9 @@ def _overlapped_bound(loop: Loop) -> Overlap | None:
     if not loop.straight or not loop.loaded_bound or loop.promised_independent:
         return None
     found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
-    return found if found and loop.cost and loop.cost.speedup >= _WORTH_IT else None
+    if not found or not loop.cost or loop.cost.speedup < _WORTH_IT:
+        return None
+    return None if _text.is_collapsed(loop.source, loop.place) else found  # OpenMP reads that bound once
 
 
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:

@@ -53,3 +53,16 @@ int has_member(const struct group *group, int id) {
             return 1;
     return 0;
 }
+
+void a_collapsed_bound_is_read_once(int *out, const int *width, int height, int pitch) {
+    #pragma omp parallel for collapse(2)
+    for (int y = 0; y < height; y++) {
+        for (int x = 0; x < *width; x++)
+            out[y * pitch + x] += 1;
+    }
+    #pragma omp parallel for collapse(2)
+    for (int z = 0; z < 2; z++)
+        for (int y = 0; y < height; y++)
+            for (int x = 0; x < *width; x++) // want: vectorization-blocker
+                out[(z * height + y) * pitch + x] += 1;
+}
