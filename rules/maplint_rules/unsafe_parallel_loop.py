@@ -30,7 +30,7 @@ unsafe, since the order of the additions changes.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severity, Source, Violation, rule
 from maplint_rules import _text
@@ -54,7 +54,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             related=_related(violation),
             severity=None if found.witness else Severity.WARNING,
             covers=tuple(each.place for each in (found.source, *violation.others)),
-            fix=_fix(violation, subject.source),
+            fix=_fix(violation, subject.violations, subject.source),
         )
 
 
@@ -149,17 +149,27 @@ def _related(violation: Violation) -> tuple[Related, ...]:
     return (*related, Related(violation.directive.place, "the pragma that makes the promise"))
 
 
-def _fix(violation: Violation, source: Source) -> Fix | None:
+def _is_temporary(violation: Violation) -> bool:
+    """Whether `private` is all that its variable needs."""
+    remedy = violation.remedy
+    return bool(remedy and remedy.clause.startswith("private") and not remedy.replaces and not remedy.assumes)
+
+
+def _fix(violation: Violation, all_of_loop: Sequence[Violation], source: Source) -> Fix | None:
     remedy, place = violation.remedy, violation.directive.place
     if not remedy or not remedy.enough or not violation.directive.literal:
         return None
-    edit = Edit(_text.at_end(place), f" {remedy.clause}")
+    clause = remedy.clause
+    if _is_temporary(violation):  # one clause for all, as a person would write it
+        alike = (each for each in all_of_loop if each.directive is violation.directive and _is_temporary(each))
+        clause = f"private({', '.join(sorted({str(each.remedy.variable) for each in alike if each.remedy}))})"
+    edit = Edit(_text.at_end(place), f" {clause}")
     if remedy.replaces and remedy.variable:
         rest = _without(source.text(place), remedy.replaces, remedy.variable) if source.path == place.path else None
         if rest is None:
             return None
-        edit = Edit(place, f"{rest} {remedy.clause}")
-    return Fix(f"Add `{remedy.clause}`", (edit,), remedy.assumes)
+        edit = Edit(place, f"{rest} {clause}")
+    return Fix(f"Add `{clause}`", (edit,), remedy.assumes)
 
 
 def _without(pragma: str, clause: str, name: str) -> str | None:

@@ -80,3 +80,10 @@ def test_no_clause_is_added_where_it_would_not_be_enough(tmp_path, around, pragm
     racy = function(pragma, "count += (int)x[i];", around)
     assert fixed(tmp_path, racy, "--unsafe-fixes") == racy
     assert wants.ask("check", {"a.c": racy}, *RULE[1:])["a.c"][0]["severity"] == "error"
+
+
+def test_temporaries_go_into_one_clause(tmp_path):
+    body, around = "u = x[i] + 1; t = u * u; x[i] = t * t;", "float u, t;"
+    assert fixed(tmp_path, function("parallel for", body, around)) == function(
+        "parallel for private(t, u)", body, around
+    )
