@@ -76,16 +76,20 @@ def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
     """Whether the loop walks through an array, and is not serial by design."""
     if obstacle.kind is ObstacleKind.CHASE or not found.distance or any(group.indirection for group in loop.groups):
         return False
-    if obstacle.kind is ObstacleKind.RECURRENCE:
-        if _is_in_callee(found.sink, loop) or any(access.masked for access in loop.accesses):
-            return False  # a state that a function keeps, or that chooses what the loop does
-    elif _is_in_callee(found.sink, loop) and not _is_in_callee(found.source, loop):
-        return False  # a function predicts each value from the last
+    state = obstacle.kind is ObstacleKind.RECURRENCE
+    if state and any(access.masked for access in loop.accesses):
+        return False  # it chooses what the loop does
+    if _is_in_callee(found.sink, loop) and (state or _stays(found.sink, loop) or not _is_in_callee(found.source, loop)):
+        return False  # a function keeps a state, or predicts each value from the last
     return any(access.stride.pattern is not Pattern.UNIFORM for access in loop.accesses)
 
 
 def _is_in_callee(end: Mention, loop: Loop) -> bool:
     return end.place.path != loop.extent.path or not loop.extent.line <= end.place.line <= loop.extent.end_line
+
+
+def _stays(end: Mention, loop: Loop) -> bool:
+    return any(each.place == end.place and each.stride.pattern is Pattern.UNIFORM for each in loop.accesses)
 
 
 def _new_order(change: Reordering) -> str:
@@ -111,7 +115,7 @@ def _cure(loop: Loop, obstacle: Obstacle) -> str:
             f"if the value from before the loop is meant, copy `{obstacle.at.text}` to a local first; "
             "otherwise split the loop where it changes"
         )
-    if any(each.place == obstacle.at.place and each.stride.pattern is Pattern.UNIFORM for each in loop.accesses):
+    if _stays(obstacle.at, loop):
         return f"if nothing else in the loop touches `{obstacle.at.text}`, keep it in a local, and store it afterwards"
     return _NO_CURE
 

@@ -21,6 +21,8 @@ def of_statements(model: Model, loop: Loop, edges: Iterable[Edge]) -> tuple[Ment
     written = [value for value in values if value.op is Op.STORE or value.data not in counters]
     if any(any(tests_on(value.path, loop.body)) for value in written):
         return ()
+    if values[: len(written)] != written:
+        return ()  # a counter steps between the statements, so that they would mean other elements
     assigned = [value.data for value in written if value.op is Op.ASSIGN]
     if len(set(assigned)) < len(assigned):
         return ()  # a variable that is used for two things ties its statements together

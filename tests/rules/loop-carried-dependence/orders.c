@@ -37,3 +37,12 @@ void far_enough_for_a_vector(char *restrict a, char *restrict b, const char *res
         b[i] = c[i];
     }
 }
+
+void a_step_between_the_statements(float *restrict a, float *restrict b, const float *restrict c, int n)
+{
+    for (int i = 1; i < n;) {
+        a[i] = b[i]; // want: note loop-carried-dependence "move the store"
+        i++;
+        b[i] = c[i];
+    }
+}
