@@ -34,7 +34,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     groups = [group for group in loop.groups if _is_news(group, loop) and may_miss(group, loop)]
     causes: dict[object, list[Group]] = {}
     for group in groups:
-        causes.setdefault(group.index.text if group.index else group.accesses[0].variable, []).append(group)
+        causes.setdefault(_cause(group), []).append(group)
     for alike in list(causes.values())[: 1 if len(causes) > _MOST_CAUSES else None]:
         accesses = [access for group in alike for access in group.accesses]
         message, advice = _words(loop, alike[0])
@@ -49,12 +49,20 @@ def _is_news(group: Group, loop: Loop) -> bool:
     return group.indirection in (Indirection.INDEX, Indirection.ROWS)
 
 
+def _cause(group: Group) -> object:
+    """A loop that crosses the rows of several tables does so for one reason."""
+    if group.indirection is Indirection.ROWS:
+        return Indirection.ROWS
+    return group.index.text if group.index else group.accesses[0].variable
+
+
 def _words(loop: Loop, group: Group) -> tuple[str, str]:
     text, index = group.accesses[0].text, group.index.text if group.index else None
     if group.indirection is Indirection.ROWS:
         return (
             f"`{text}` is in another row, `{index}`, in each iteration of {the_loop(loop)}",
-            "let the inner loop run along a row, keeping a row of partial results if need be",
+            "let the inner loop run along a row, keeping a row of partial results if need be; "
+            "if the rows are short, put them side by side in one array",
         )
     if index:
         kind = "scatter" if any(access.mode == "write" for access in group.accesses) else "gather"

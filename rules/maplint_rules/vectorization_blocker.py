@@ -91,7 +91,8 @@ def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
         )
     return (
         f"the call of `{obstacle.name}`",
-        "let the compiler see its body (`static inline` in a header), or make the calls in a loop of their own",
+        "let the compiler see its body (`static inline` in a header, and called by name), "
+        "or make the calls in a loop of their own",
     )
 
 

@@ -115,3 +115,13 @@ void packed_subscripts(float *restrict out, const float *restrict in, int row, i
     for (int i = 0; i < n; i++)
         out[i] = in[row << 8 | i];
 }
+
+float down_two_columns(float **a, float **b, int n, int column)
+{
+    float sum = 0;
+    for (int i = 0; i < n; i++) {
+        sum += a[i][column]; // want: irregular-access "another row"
+        sum += b[i][column];
+    }
+    return sum;
+}
