@@ -25,6 +25,8 @@ def cause(view: AccessView) -> Indirection | None:
     if view.stride.pattern is Pattern.IRREGULAR:
         if _is_scaled(moving, axis) or not _is_formula(model, map(Poly.of, bent), axis):
             return Indirection.CURSOR
+        if _reach(moving) <= model.cpu.l1_bytes:
+            return Indirection.TABLE
         return Indirection.HASH if _is_scrambled(bent) else Indirection.FORMULA
     if any(atom.obscure & axis.varies for atom in bent):
         return Indirection.RELOAD
@@ -37,7 +39,8 @@ def cause(view: AccessView) -> Indirection | None:
         return Indirection.NUDGE
     if not _holds_data(moving, axis):
         return Indirection.CURSOR
-    if _reach(moving) <= model.cpu.l1_bytes or all(map(_is_channel, bent)):
+    loaded = Poly({each: factor for each, factor in moving.terms.items() if any(a.gathers & axis.varies for a in each)})
+    if _reach(loaded) <= model.cpu.l1_bytes or all(map(_is_channel, bent)):
         return Indirection.TABLE
     return Indirection.HASH if _is_scrambled(bent) else Indirection.INDEX
 

@@ -80,7 +80,7 @@ class Indirection(StrEnum):
     INDEX = auto()  # it is worked out from a loaded value
     ROWS = auto()  # its pointer is loaded from a table
     OBJECTS = auto()  # it is of a flag, a count or a link in a struct whose pointer is loaded from a table
-    TABLE = auto()  # a loaded value is cut down to a small range, by a mask, a shift or a clamp
+    TABLE = auto()  # the part that has no stride is cut down to a small range, by its type, a mask or a clamp
     HASH = auto()  # a value is scrambled to make it
     CURSOR = auto()  # it moves on, if by a changing amount: as tests decide, or by rounding
     NUDGE = auto()  # it has a stride, and a loaded value is added to that

@@ -27,7 +27,7 @@ the place of a maximum or a minimum is kept too, which a `reduction` would lose.
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Finding, Fix, Loop, Reduction, Related, Severity, rule
+from maplint.api import Finding, Fix, Loop, Pattern, Reduction, Related, Severity, rule
 from maplint_rules import _text
 from maplint_rules._words import quoted, the_loop
 
@@ -36,6 +36,8 @@ from maplint_rules._words import quoted, the_loop
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.straight:
         return
+    if not loop.counter and all(access.stride.pattern is Pattern.UNIFORM for access in loop.accesses):
+        return  # it only brings a member into range
     totals = loop.ordered_reductions
     if not totals or not loop.unobstructed:
         return

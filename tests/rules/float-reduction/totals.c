@@ -74,3 +74,12 @@ int the_place_is_kept_too(const float *x, int n) {
             best = x[i], at = i;
     return at;
 }
+
+struct phase { int index; float soft; };
+
+void wraps(struct phase *phase, int size) {
+    while (phase->index < 0) {
+        phase->index += 4;
+        phase->soft += size;
+    }
+}

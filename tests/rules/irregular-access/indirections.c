@@ -125,3 +125,9 @@ float down_two_columns(float **a, float **b, int n, int column)
     }
     return sum;
 }
+
+void one_small_table_after_another(int *restrict out, const int (*restrict cost)[4], const uint8_t *restrict state, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = cost[i][state[i]];
+}
