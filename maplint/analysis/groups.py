@@ -9,7 +9,7 @@ from maplint.analysis import indirection
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names
 from maplint.analysis.views import AccessView
-from maplint.facts import Group, Record
+from maplint.facts import Group, Pattern, Record
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -17,7 +17,8 @@ from maplint.symbolic.poly import Atom, Form, Poly
 
 _MOST_OFFSETS = 64
 _CHANNELS = re.compile(  # interleaved, and mostly 1 to 4
-    r"chan(n|s?\b)|\bnb?_?ch\b|(?<!sub)bands|components|\b[bs]pp\b|per_?pixel|pixel_?size", re.IGNORECASE
+    r"chan(n|s?\b)|\bnb?_?ch\b|(?<!sub)bands|components|n(um|b)?_?comps?\b|\b[bs]pp\b|per_?pixel|pixel_?size",
+    re.IGNORECASE,
 )
 
 
@@ -97,7 +98,7 @@ def _is_on_stack(access: Access) -> bool:
 
 def _is_over_channels(view: AccessView) -> bool:
     stride, axis = view.stride, view.axis
-    if not axis or axis.form is not Form.AXIS or stride.step is not None:
+    if not axis or axis.form is not Form.AXIS or stride.pattern in (Pattern.UNIFORM, Pattern.UNIT):
         return False
     factors = (stride.elements or stride.bytes or "").split(" * ")
     named = [each for each in factors if not each.isdigit()]

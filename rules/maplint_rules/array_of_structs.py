@@ -14,6 +14,9 @@ Keep what is used together in an array of its own:
         for (int i = 0; i < n; i++)
             balance[i] *= rate;
     }
+
+Small structs, arrays that fit the first-level cache, loops over the channels of an image or a sound, and loops with
+calls or early exits get no finding.
 """
 
 from collections.abc import Iterator, Sequence

@@ -77,8 +77,8 @@ def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
     if obstacle.kind is ObstacleKind.CHASE or not found.distance or any(group.indirection for group in loop.groups):
         return False
     state = obstacle.kind is ObstacleKind.RECURRENCE
-    if state and any(access.masked for access in loop.accesses):
-        return False  # it chooses what the loop does
+    if state and (not loop.counter or any(access.masked for access in loop.accesses)):
+        return False  # it drains a buffer of bits, or chooses what the loop does
     if _is_in_callee(found.sink, loop) and (state or _stays(found.sink, loop) or not _is_in_callee(found.source, loop)):
         return False  # a function keeps a state, or predicts each value from the last
     return any(access.stride.pattern is not Pattern.UNIFORM for access in loop.accesses)

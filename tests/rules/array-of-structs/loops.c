@@ -33,3 +33,10 @@ void two_arrays_of_one_struct(struct account *restrict to, const struct account 
         to[i].balance = balance;
     }
 }
+
+struct component { int precision; char rest[60]; };
+
+void one_for_each_colour(struct component *components, int numcomps) {
+    for (int i = 0; i < numcomps; i++)
+        components[i].precision = 8;
+}

@@ -110,3 +110,13 @@ void all_in_a_function(float *a, int n)
     for (int i = 1; i < n; i++)
         step(a, i);
 }
+
+struct writer { uint64_t bits; int used; };
+
+void drains(struct writer *restrict writer, uint16_t *restrict out)
+{
+    for (; writer->used > 0; writer->used -= 16) {
+        out[writer->used / 16] = writer->bits;
+        writer->bits >>= 16;
+    }
+}
