@@ -20,13 +20,14 @@ Give leave for this loop alone, and compile with `-fopenmp-simd`:
         return sum;
     }
 
-The fix adds that pragma. It is unsafe, since the result may change. Under `-ffast-math` the rule is silent.
+The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math`, and where
+the place of a maximum or a minimum is kept too, which a `reduction` would lose.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Finding, Fix, Loop, Reduction, Related, Severity, rule
+from maplint.api import Finding, Fix, Loop, Pattern, Reduction, Related, Severity, rule
 from maplint_rules import _text
 from maplint_rules._words import quoted, the_loop
 
@@ -35,6 +36,8 @@ from maplint_rules._words import quoted, the_loop
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or not loop.counted or loop.hand_vectorized or not loop.straight:
         return
+    if not loop.counter and all(access.stride.pattern is Pattern.UNIFORM for access in loop.accesses):
+        return  # it only brings a member into range
     totals = loop.ordered_reductions
     if not totals or not loop.unobstructed:
         return
@@ -43,6 +46,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     advice = f"add `{_pragma(loop.reductions)}` and compile with `-fopenmp-simd`"
     if any(each.in_memory for each in loop.reductions):
         advice = f"keep the total in a local, and put `#pragma omp simd reduction({first.operator} : ...)` on the loop"
+    if any("maths library" in each for each in loop.assumes):
+        advice += "; the loop's maths functions need vector forms too"
     exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
     yield Finding(
         first.update.place,
@@ -67,6 +72,8 @@ def _fix(loop: Loop, names: str) -> Fix | None:
     source, place = loop.source, loop.place
     spelt_out = _text.starts_line(source, place) and re.match(r"for\b", source.text(place))
     if not loop.fits_simd or loop.directives or not spelt_out or _text.pragmas_before(source, place):
+        return None
+    if _text.is_collapsed(source, place):
         return None
     pragma = _text.indentation(source, place.line) + _pragma(loop.reductions)
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)

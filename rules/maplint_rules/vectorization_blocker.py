@@ -14,7 +14,8 @@ A store to `shelf` could change `*lines`, so the compiler cannot count the itera
     }
 
 The fix makes that copy. It is unsafe, since it assumes that the loop is not meant to change its bound. Loops with
-several obstacles, and loops that read, write, allocate or lock, get no finding.
+several obstacles, loops that read, write, allocate or lock, and searches through text or a struct's list of integers
+get no finding.
 """
 
 import re
@@ -68,13 +69,15 @@ def _overlapped_bound(loop: Loop) -> Overlap | None:
     if not loop.straight or not loop.loaded_bound or loop.promised_independent:
         return None
     found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
-    return found if found and loop.cost and loop.cost.speedup >= _WORTH_IT else None
+    if not found or not loop.cost or loop.cost.speedup < _WORTH_IT:
+        return None
+    return None if _text.is_collapsed(loop.source, loop.place) else found  # OpenMP reads that bound once
 
 
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
     if obstacle.kind is ObstacleKind.BOUND:
         return (
-            f"the changing bound `{obstacle.at.text}`",
+            f"a possible change of the bound `{obstacle.at.text}`",
             "if it is not meant to change, copy it to a local before the loop",
         )
     if obstacle.kind is ObstacleKind.EXIT and loop.counted and obstacle.jumps:
@@ -88,7 +91,8 @@ def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
         )
     return (
         f"the call of `{obstacle.name}`",
-        "let the compiler see its body (`static inline` in a header), or make the calls in a loop of their own",
+        "let the compiler see its body (`static inline` in a header, and called by name), "
+        "or make the calls in a loop of their own",
     )
 
 

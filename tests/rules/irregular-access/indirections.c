@@ -62,3 +62,72 @@ int packs(float *restrict out, const float *restrict in, int n)
             out[k++] = in[i];
     return k;
 }
+
+struct run { int start, end; };
+void runs(struct run *restrict run, const int *restrict in, int n)
+{
+    for (int i = 1; i < n; i++) {
+        if (in[i] != in[i - 1])
+            (++run)->start = i;
+        run->end = i;
+    }
+}
+
+void resamples(float *restrict out, const float *restrict in, int n, int from, float ratio)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[(int)(i * ratio + 0.5f)];
+    for (int i = 0; i < n; i++)
+        out[i] = in[i * from / n];
+}
+
+struct pixel { uint16_t red, green, blue; };
+void lookups(int *restrict out, const int *restrict table, const uint32_t *in, const struct pixel *p, int n, int mask)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] >> 24];
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] & mask];
+    for (int i = 0; i < n; i++)
+        out[i] = table[p[i].red];
+    for (int i = 0; i < n; i++)
+        out[i] = table[in[i] >> 4]; // want: irregular-access
+}
+
+struct job { int done, tries[4]; };
+void objects(struct job **jobs, struct pixel **rows, int n, int x)
+{
+    for (int i = 0; i < n; i++)
+        jobs[i]->done = jobs[i]->tries[x];
+    for (int i = 0; i < n; i++)
+        rows[i][x].red = 0; // want: irregular-access "another row"
+}
+
+struct line { float values[16]; };
+void whole_lines(struct line *restrict out, const struct line *restrict in, const int *restrict at, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[at[i]];
+}
+
+void packed_subscripts(float *restrict out, const float *restrict in, int row, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = in[row << 8 | i];
+}
+
+float down_two_columns(float **a, float **b, int n, int column)
+{
+    float sum = 0;
+    for (int i = 0; i < n; i++) {
+        sum += a[i][column]; // want: irregular-access "another row"
+        sum += b[i][column];
+    }
+    return sum;
+}
+
+void one_small_table_after_another(int *restrict out, const int (*restrict cost)[4], const uint8_t *restrict state, int n)
+{
+    for (int i = 0; i < n; i++)
+        out[i] = cost[i][state[i]];
+}

@@ -29,3 +29,20 @@ void backward_but_far(float *restrict a, float *restrict b, int n)
         a[i] = i;
     }
 }
+
+void far_enough_for_a_vector(char *restrict a, char *restrict b, const char *restrict c, int n)
+{
+    for (int i = 8; i < n; i++) {
+        a[i] = b[i - 8];
+        b[i] = c[i];
+    }
+}
+
+void a_step_between_the_statements(float *restrict a, float *restrict b, const float *restrict c, int n)
+{
+    for (int i = 1; i < n;) {
+        a[i] = b[i]; // want: note loop-carried-dependence "move the store"
+        i++;
+        b[i] = c[i];
+    }
+}
