@@ -8,6 +8,7 @@ from typing import cast
 from maplint import facts
 from maplint.analysis import groups
 from maplint.analysis.flow import Flow
+from maplint.analysis.minor import is_minor
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.parallel import contracts
@@ -23,7 +24,7 @@ from maplint.ir.nodes import Loop, Op, Value
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.poly import bit
+from maplint.symbolic.poly import Form, bit
 
 _GUESSED_TRIPS = 100
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
@@ -95,7 +96,8 @@ class LoopView:
         if not loop.reachable or loop.rambles:
             return False
         inner = loop.nest()[1:]
-        return all(len(each.exits) <= 2 and model.is_short(each) for each in inner) and model.likely_trips(loop) > SHORT
+        innermost = all(len(each.exits) <= 2 and model.is_short(each) for each in inner)
+        return innermost and model.likely_trips(loop) > SHORT and not is_minor(model, loop)
 
     @cached_property
     def tiled(self) -> bool:
@@ -105,10 +107,12 @@ class LoopView:
         access = cast(AccessView, group.accesses[0]).access
         step = rate(self._model.algebra, access.address, self._flow.carried.axis, usual=True)
         column = access.offset - access.offset.part(bit(self._loop))
-        if step is None or access.reference.bounds or not step.linear or access.size.constant in column.terms.values():
+        columns = (factor for monomial, factor in column.terms.items() if len(monomial) == 1)
+        if step is None or access.reference.bounds or not step.linear or access.size.constant in columns:
             return True
         limits = (limit for loop in self._model.function.loops for limit in self._model.evolution.counting(loop).limits)
-        return not set(leaves([step])).isdisjoint(leaves(limits))
+        lengths = leaves(limits, lambda atom: atom.form is Form.DIVIDE)  # a loop's own step divides its limit
+        return not set(leaves([step])).isdisjoint(lengths)
 
     @cached_property
     def weight(self) -> float:

@@ -105,13 +105,12 @@ class Names:
 
     def in_counters(self, poly: Poly) -> str:
         """The text of a polynomial, with `i` for what the loops around make of `i`."""
-        evolution = self._evolution
-        while axes := [atom for atom in poly.atoms() if atom.form is Form.AXIS and self._counter(atom.data, poly)]:
-            loop = max(axes, key=lambda axis: axis.data.number).data
-            found = self._counter(loop, poly)
-            assert found
-            held, times = found
-            poly += times * (evolution.algebra.make(Form.SYMBOL, held.data.name) - evolution.poly(held))
+        evolution, done = self._evolution, set[Loop]()
+        while loops := {atom.data for atom in poly.atoms() if atom.form is Form.AXIS} - done:
+            done.add(loop := max(loops, key=lambda loop: loop.number))
+            if found := self._counter(loop, poly):
+                held, times = found
+                poly += times * (evolution.algebra.make(Form.SYMBOL, held.data.name) - evolution.poly(held))
         return self.text(poly)
 
     def _counter(self, loop: Loop, poly: Poly) -> tuple[Value, Poly] | None:

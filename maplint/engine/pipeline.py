@@ -51,8 +51,8 @@ def _scratch_folder() -> Iterator[str]:
 
 def why_it_died(died: workers.Died, timeout: int) -> tuple[str, str]:
     if died.timed_out:
-        return f"reading the file did not end in {timeout} s", "raise --timeout, or exclude the file"
-    return f"reading the file crashed or ran out of memory ({died.how})", "exclude the file"
+        return f"work on the file did not end in {timeout} s", "raise --timeout, or exclude the file"
+    return f"work on the file crashed or ran out of memory ({died.how})", "exclude the file"
 
 
 class Pipeline:

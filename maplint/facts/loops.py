@@ -111,7 +111,7 @@ class Loop(Protocol):
 
     @property
     def hot(self) -> bool:
-        """Innermost but for short loops, not short itself, and not given over to calls, input, output or exits."""
+        """Innermost but for short loops, not short or minor itself, and not given over to calls or exits."""
 
     @property
     def tiled(self) -> bool:

@@ -142,7 +142,20 @@ class Memory:
         (low, high), size, other = gap.bounds(), load.args[2].constant, store.args[2].constant
         if size and other and (low >= size or high <= -other):
             return Hit.NO
+        if size and other and (self._is_beside(gap, store, size) or self._is_beside(-gap, load, other)):
+            return Hit.NO
         return Hit.EXACTLY if not gap and size and size == other else Hit.MAYBE
+
+    def _is_beside(self, gap: Poly, element: Value, size: int) -> bool:
+        """Whether so many bytes, which lie `gap` before an element, are outside the array that it must stay in."""
+        extent = element.args[2].constant or 0
+        for index, length in () if element.data.field or not element.data.typed else element.data.bounds[::-1]:
+            if not length.constant:
+                break
+            gap, extent = gap - self._values.poly(index) * extent, extent * length.constant
+            if gap.number is not None:
+                return gap.constant >= size or gap.constant <= -extent
+        return False
 
     def _stored(self, store: Value, load: Value, address: Poly) -> Poly | None:
         """What a store that hits the cell leaves in it, if that can be told."""

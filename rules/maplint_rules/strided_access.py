@@ -18,7 +18,7 @@ No order of the loops helps here, so the cure is a layout in which the loop's el
         return sum;
     }
 
-Accesses that move together are judged together, and a loop gets one finding for all that stride. One channel of a
+Accesses that move together are judged together, and a loop gets one finding for each stride. One channel of a
 pixel, a tile, a local array of variable length, data that fits the first-level cache, and a loop with a call get none.
 Nor does a stride that the caller chooses, unless it is the size of something.
 """
@@ -40,7 +40,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     alike: dict[object, list[Group]] = {}
     for group in loop.groups:
         if _wastes(group, loop.cpu.line_bytes) and may_miss(group, loop) and _is_news(group, loop):
-            alike.setdefault(group.record, []).append(group)
+            alike.setdefault((group.record, group.stride.bytes), []).append(group)
     for first, *rest in alike.values():
         access, accesses = first.accesses[0], [each for group in (first, *rest) for each in group.accesses]
         moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
@@ -48,7 +48,7 @@ def check(loop: Loop) -> Iterator[Finding]:
             access.place,
             f"{moves}, {_waste(first, loop.cpu.line_bytes)}",
             help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
-            related=others(accesses, "strides too"),
+            related=others(accesses, "moves as far"),
             impact=loop.weight * (10 if first.stride.step else 5),
         )
 

@@ -167,3 +167,15 @@ void a_count_that_c_rounds_right(float *a, int i)
     for (; i + 8 <= 1000; i += 8) // want: loop trip_count="(1000 - i) / 8"
         a[i] = 0;
 }
+
+void an_inner_loop_takes_the_counter_over(int *a, int h, int n)
+{
+    for (int y = 0; y < h; y++) {
+        if (y < n)
+            continue;
+        do // want: loop trip_count=h-y
+            a[y] = 0;
+        while (++y < h);
+        break;
+    }
+}

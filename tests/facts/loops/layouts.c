@@ -97,3 +97,11 @@ void counter_in_row_and_column(int n, float (*a)[n])
     for (int i = 1; i < n; i += 2) // want: no dependence
         a[i + i][i - 1] = a[n - 1 - i][i];
 }
+
+struct history { double past[13]; int order; };
+
+void a_member_beside_an_array(struct history *h)
+{
+    for (int i = 0; i < h->order; i++) // want: loop trip_count=h->order vectorizable=yes
+        h->past[i] = 0;
+}
