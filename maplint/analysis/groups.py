@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from functools import cached_property
 from math import inf, prod
 
 from maplint.analysis import indirection
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names
 from maplint.analysis.views import AccessView
-from maplint.facts import Group, Pattern, Record
+from maplint.facts import Indirection, Mention, Pattern, Record
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -44,8 +45,8 @@ def gather(
     for view in views:
         shape, offsets = unroll(model, view.access.address, unrolled)
         moving = shape.part(view.axis.varies) if view.axis else shape
-        small = Poly({monomial: each for monomial, each in shape.terms.items() if _is_small(monomial, each, moving)})
-        members, ranges = found[shape - small, view.size is None]
+        large = Poly({term: each for term, each in shape.terms.items() if not _is_small(term, each, moving)})
+        members, ranges = found[large, view.size is None]
         members.append(view)
         ranges += [(offset, offset + (view.size or 0)) for offset in offsets]
     return list(found.values())
@@ -53,8 +54,10 @@ def gather(
 
 def _is_small(monomial: tuple[Atom, ...], factor: int, moving: Poly) -> bool:
     """Whether a term only chooses within a step, as `c & 3` does in `p[4 * i + (c & 3)]`."""
+    if monomial in moving.terms or monomial[0].pointer:
+        return False
     low, high = Poly({monomial: factor}).bounds()
-    return monomial not in moving.terms and high - low < moving.content
+    return high - low < moving.content
 
 
 def covered(ranges: Sequence[tuple[int, int]], period: int | None, line: int) -> tuple[int, int]:
@@ -65,44 +68,60 @@ def covered(ranges: Sequence[tuple[int, int]], period: int | None, line: int) ->
     return len(touched), len({byte // line for byte in touched})
 
 
-def group(model: Model, members: list[AccessView], ranges: list[tuple[int, int]], line: int, axes: int) -> Group:
-    """`axes` are those over which the footprint is taken."""
-    first, stride = members[0], members[0].stride
-    used, lines = covered(ranges, abs(stride.step or 0), line)
-    return Group(
-        accesses=members,
-        stride=stride,
-        used=used or None,
-        lines=lines or 1,
-        record=_record(members, stride.step),
-        footprint=_footprint(model, first.access, axes, line),
-        index=indirection.index(first),
-        indirection=indirection.cause(first),
-        on_stack=_is_on_stack(first.access),
-        over_channels=_is_over_channels(first),
-    )
+class GroupView:
+    """A `facts.Group`. `axes` are those over which the footprint is taken."""
 
+    def __init__(self, members: list[AccessView], ranges: list[tuple[int, int]], line: int, axes: int) -> None:
+        self.accesses, self._first = members, members[0]
+        self.stride = self._first.stride
+        self._ranges, self._line, self._axes = ranges, line, axes
 
-def _record(members: list[AccessView], step: int | None) -> Record | None:
-    kind = members[0].access.reference.record
-    if kind is None or not kind.size or kind.size != abs(step or 0):
-        return None
-    fields = (view.access.reference.field for view in members)
-    return Record(kind.name, kind.size, tuple(dict.fromkeys(field.name for field in fields if field)))
+    @cached_property
+    def _covered(self) -> tuple[int, int]:
+        return covered(self._ranges, abs(self.stride.step or 0), self._line)
 
+    @property
+    def used(self) -> int | None:
+        return self._covered[0] or None
 
-def _is_on_stack(access: Access) -> bool:
-    whole = access.base.value if access.base else None
-    return bool(whole and whole.op is Op.OBJECT and not whole.data.static and whole.data.type.size is None)
+    @property
+    def lines(self) -> int:
+        return self._covered[1] or 1
 
+    @cached_property
+    def record(self) -> Record | None:
+        kind = self._first.access.reference.record
+        if kind is None or not kind.size or kind.size != abs(self.stride.step or 0):
+            return None
+        fields = (view.access.reference.field for view in self.accesses)
+        return Record(kind.name, kind.size, tuple(dict.fromkeys(field.name for field in fields if field)))
 
-def _is_over_channels(view: AccessView) -> bool:
-    stride, axis = view.stride, view.axis
-    if not axis or axis.form is not Form.AXIS or stride.pattern in (Pattern.UNIFORM, Pattern.UNIT):
-        return False
-    factors = (stride.elements or stride.bytes or "").split(" * ")
-    named = [each for each in factors if not each.isdigit()]
-    return (len(named) == 1 and bool(_CHANNELS.search(named[0]))) or channel_count(view.model, axis.data) is not None
+    @cached_property
+    def footprint(self) -> int | None:
+        return _footprint(self._first.model, self._first.access, self._axes, self._line)
+
+    @cached_property
+    def index(self) -> Mention | None:
+        return indirection.index(self._first)
+
+    @cached_property
+    def indirection(self) -> Indirection | None:
+        return indirection.cause(self._first)
+
+    @property
+    def on_stack(self) -> bool:
+        whole = base.value if (base := self._first.access.base) else None
+        return bool(whole and whole.op is Op.OBJECT and not whole.data.static and whole.data.type.size is None)
+
+    @cached_property
+    def over_channels(self) -> bool:
+        stride, axis = self.stride, self._first.axis
+        if not axis or axis.form is not Form.AXIS or stride.pattern in (Pattern.UNIFORM, Pattern.UNIT):
+            return False
+        named = [each for each in (stride.elements or stride.bytes or "").split(" * ") if not each.isdigit()]
+        if len(named) == 1 and _CHANNELS.search(named[0]):
+            return True
+        return channel_count(self._first.model, axis.data) is not None
 
 
 def channel_count(model: Model, loop: Loop) -> str | None:

@@ -158,7 +158,7 @@ class KernelView:
         found = groups.gather(
             self._model, [each for each in self.accesses if each.space is not Space.LOCAL], lambda _: True
         )
-        return [groups.group(self._model, *each, self.device.transaction_bytes, -1) for each in found]
+        return [groups.GroupView(*each, self.device.transaction_bytes, -1) for each in found]
 
     @cached_property
     def spreads(self) -> list[facts.Spread]:

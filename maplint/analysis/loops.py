@@ -15,7 +15,7 @@ from maplint.analysis.parallel import contracts
 from maplint.analysis.scalars import Role
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors import control, cost
-from maplint.analysis.vectors.alignment import LoopAccessView
+from maplint.analysis.vectors.alignment import LoopAccessView, may_be_aligned
 from maplint.analysis.vectors.misalignment import misalignments
 from maplint.analysis.vectors.vectorize import Legality, is_forcing
 from maplint.analysis.views import AccessView
@@ -156,12 +156,8 @@ class LoopView:
     def groups(self) -> list[facts.Group]:
         model, loop = self._model, self._loop
         found = groups.gather(model, self._views, lambda inner: inner.number > loop.number)
-        return [
-            groups.group(
-                model, *each, self.cpu.line_bytes, self._flow.carried.instances.moving | model.evolution.around(loop)
-            )
-            for each in found
-        ]
+        axes = sum(map(bit, loop.nest())) | model.evolution.around(loop)
+        return [groups.GroupView(*each, self.cpu.line_bytes, axes) for each in found]
 
     @cached_property
     def dependences(self) -> list[facts.Dependence]:
@@ -231,7 +227,9 @@ class LoopView:
 
     @cached_property
     def misalignments(self) -> list[facts.Misalignment]:
-        if not (self._model.asserts_alignment or self.directives or self.hot):
+        if not (
+            self._model.asserts_alignment or self.directives or (self.hot and any(map(may_be_aligned, self.accesses)))
+        ):
             return []
         return misalignments(self._model, self._loop, self.accesses)
 

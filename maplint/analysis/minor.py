@@ -20,7 +20,8 @@ def _is_one_step_of_many(model: Model, loop: Loop) -> bool:
 
 def _is_remainder(model: Model, loop: Loop) -> bool:
     """Whether its counter goes on from where an unrolled or a vector loop has left it."""
-    counter = counter_of(model.evolution, loop)
+    resumes = any(phi.data and unnamed(phi.args[0]).op is Op.EXIT for phi in loop.carried)
+    counter = counter_of(model.evolution, loop) if resumes else None
     start = unnamed(counter.args[0]) if counter else None
     if not counter or not start or start.op is not Op.EXIT:
         return False

@@ -1,7 +1,6 @@
 """Accesses, and how their addresses move."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Literal, NamedTuple, Protocol
 
@@ -88,17 +87,42 @@ class Indirection(StrEnum):
     FORMULA = auto()  # it is a function of the counters that is not linear
 
 
-@dataclass(frozen=True, slots=True)
-class Group:
+class Group(Protocol):
     """Accesses that move together, a fixed distance apart, and so share cache lines. Short loops count as unrolled."""
 
-    accesses: Sequence[Access]
-    stride: Stride
-    used: int | None  # the bytes that one step touches
-    lines: int  # the cache lines, or the transactions, that those bytes lie in
-    record: Record | None
-    footprint: int | None  # no more bytes of cache than this are ever needed for it
-    index: Mention | None = None  # of a gather, the load that its address comes from
-    indirection: Indirection | None = None  # of a gather, or an irregular access
-    on_stack: bool = False  # it goes into a local array of variable length, which is seldom large
-    over_channels: bool = False  # its stride, or the length of its loop, is named as a number of channels
+    @property
+    def accesses(self) -> Sequence[Access]: ...
+
+    @property
+    def stride(self) -> Stride: ...
+
+    @property
+    def used(self) -> int | None:
+        """The bytes that one step touches."""
+
+    @property
+    def lines(self) -> int:
+        """The cache lines, or the transactions, that those bytes lie in."""
+
+    @property
+    def record(self) -> Record | None: ...
+
+    @property
+    def footprint(self) -> int | None:
+        """No more bytes of cache than this are ever needed for it."""
+
+    @property
+    def index(self) -> Mention | None:
+        """Of a gather, the load that its address comes from."""
+
+    @property
+    def indirection(self) -> Indirection | None:
+        """Of a gather, or an irregular access."""
+
+    @property
+    def on_stack(self) -> bool:
+        """It goes into a local array of variable length, which is seldom large."""
+
+    @property
+    def over_channels(self) -> bool:
+        """Its stride, or the length of its loop, is named as a number of channels."""

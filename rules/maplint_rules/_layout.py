@@ -4,7 +4,6 @@ Stretches of text are byte offsets, and margins are columns.
 """
 
 import re
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from maplint.api import Level, Place, Source
@@ -30,8 +29,7 @@ class Passage(NamedTuple):
     spaced: bool  # a blank line stands above it
 
 
-@dataclass(frozen=True, slots=True)
-class Body:
+class Body(NamedTuple):
     """Of one loop."""
 
     braces: Span | None  # the offsets of the two

@@ -25,6 +25,11 @@ def _statements(source: Source) -> bytes:
     return _DIRECTIVE.sub(lambda match: b" " * len(match[0]), code(source))
 
 
+@lru_cache(maxsize=1)
+def words(source: Source) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", decode(code(source))))
+
+
 def comments(source: Source, start: int, end: int) -> list[tuple[int, int]]:
     return [match.span() for match in _COMMENT_OR_LITERAL.finditer(source.data, start, end) if not match[1]]
 

@@ -33,7 +33,6 @@ from maplint.api import (
     Pattern,
     Related,
     Severity,
-    decode,
     encode,
     rule,
 )
@@ -119,5 +118,5 @@ def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
 
 
 def _fresh_name(loop: Loop) -> str:
-    taken, stem = set(re.findall(r"\w+", decode(_text.code(loop.source)))), f"{loop.counter or 'loop'}_end"
+    taken, stem = _text.words(loop.source), f"{loop.counter or 'loop'}_end"
     return next(name for name in chain(("end", stem), (f"{stem}{n}" for n in count(2))) if name not in taken)

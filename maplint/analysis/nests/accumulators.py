@@ -6,7 +6,7 @@ The element must have the variable's type, so that each step rounds as before, a
 A variable with no such element needs an array of its own.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.analysis.nests.band import Band
 from maplint.analysis.scalars import tests_on
@@ -14,14 +14,12 @@ from maplint.ir.nodes import JOINS, Loop, Op, Value, Variable
 from maplint.symbolic.access import Access
 
 
-@dataclass(frozen=True, slots=True)
-class Home:
+class Home(NamedTuple):
     store: Access
     last: Value  # that store, or a later use of the variable
 
 
-@dataclass(frozen=True, slots=True)
-class Accumulator:
+class Accumulator(NamedTuple):
     variable: Variable
     first: Value  # the assignment that starts it
     depth: int  # in the band, of the loop that holds that assignment

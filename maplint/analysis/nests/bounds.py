@@ -1,13 +1,12 @@
 """The parts of the header of a `for` loop."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.analysis.nests import usage
 from maplint.frontend.syntax import Kind, Node, Variable
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
+class Header(NamedTuple):
     """`for (counter = start; counter OPERATOR limit; counter += step)`."""
 
     node: Node

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.analysis.model import Model
 from maplint.directives import Clause, Directive
@@ -14,8 +14,7 @@ _STARTS_THREADS = frozenset(("parallel", "teams"))
 _COMPARISON = re.compile(r"(\w+)\s*([<>]=?|[=!]=)\s*(\w+)")
 
 
-@dataclass(frozen=True, slots=True)
-class Contract:
+class Contract(NamedTuple):
     directive: Directive
     loops: tuple[Loop, ...]  # that form its iteration space
     threads: bool = False  # iterations go to threads, rather than to the lanes of a vector

@@ -133,6 +133,11 @@ class LoopAccessView(AccessView):
         return None
 
 
+def may_be_aligned(view: LoopAccessView) -> bool:
+    """Where no pragma, builtin or intrinsic asserts alignment: whether its object or its type may."""
+    return bool(view.declared) or view.access.reference.type.sort is Sort.VECTOR
+
+
 def _alignment_of(kind: Type | None) -> int | None:
     while kind and kind.sort is Sort.ARRAY and not kind.alignment:
         kind = kind.element

@@ -34,7 +34,7 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
         level = (d for d in rows if d not in spoils and not access.address.varies & 1 << d)
         swap = next((d for d in rows if _runs_along(model, access, d)), None) or next(level, None)
         yield Spread(
-            group=groups.group(model, found, ranges, warp.device.transaction_bytes, -1),
+            group=groups.GroupView(found, ranges, warp.device.transaction_bytes, -1),
             transactions=warp.transactions(starts.offsets, ranges, starts.estimated),
             swap_with=swap,
             run=_run(model, access),

@@ -173,7 +173,7 @@ void an_inner_loop_takes_the_counter_over(int *a, int h, int n)
     for (int y = 0; y < h; y++) {
         if (y < n)
             continue;
-        do // want: loop trip_count=h-y
+        do // want: loop trip_count="h - y"
             a[y] = 0;
         while (++y < h);
         break;

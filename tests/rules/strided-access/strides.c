@@ -83,11 +83,11 @@ void two_at_most(struct codec *codec, int n)
         codec->channels[i].state[0] = 0;
 }
 
-void one_finding_a_loop(float *restrict a, const float *restrict b, int n)
+void one_finding_a_stride(float *restrict a, const float *restrict b, int n)
 {
     for (int i = 0; i < n; i++)
         a[16 * i] =
-            b[i * n]; // want: strided-access
+            b[16 * i]; // want: strided-access
 }
 
 void named_by_a_variable(float *a, const int *edge, int n)
