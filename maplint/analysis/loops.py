@@ -227,11 +227,10 @@ class LoopView:
 
     @cached_property
     def misalignments(self) -> list[facts.Misalignment]:
-        if not (
-            self._model.asserts_alignment or self.directives or (self.hot and any(map(may_be_aligned, self.accesses)))
-        ):
-            return []
-        return misalignments(self._model, self._loop, self.accesses)
+        asserted = self._model.asserts_alignment or self.directives
+        if asserted or (self.hot and any(map(may_be_aligned, self.accesses))):
+            return misalignments(self._model, self._loop, self.accesses)
+        return []
 
     @cached_property
     def violations(self) -> list[facts.Violation]:

@@ -16,7 +16,8 @@ from maplint.engine.languages import is_foreign
 from maplint.engine.repeats import Repeats
 from maplint.frontend import syntax
 from maplint.frontend.limits import MAX_BYTES, Unreadable
-from maplint.frontend.unit import Parser, Unit
+from maplint.frontend.parser import Parser
+from maplint.frontend.unit import Unit
 from maplint.project import paths
 from maplint.project.errors import blame
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform

@@ -46,6 +46,7 @@ RETURN_STMT, ASM_STMT, NULL_STMT, DECL_STMT = 214, 215, 230, 231
 ANNOTATE_ATTR, PURE_ATTR, CONST_ATTR, ALIGNED_ATTR = 406, 409, 410, 441
 MACRO_EXPANSION = 502
 EXPRESSIONS = range(100, 200)
+ASSIGNMENTS = range(22, 33)  # of CXBinaryOperatorKind
 
 # CXTypeKind
 INVALID, VOID, BOOL, COMPLEX, POINTER_TYPE, RECORD, ENUM, TYPEDEF = 0, 2, 3, 100, 101, 105, 106, 107
@@ -274,6 +275,12 @@ def evaluate(cursor: Cursor) -> int | float | None:
         value = _result_float(result)
     _dispose_result(result)
     return value
+
+
+def starts_with(cursor: Cursor, child: Cursor) -> bool:
+    # The location of a member is that of its name, and an implicit cast has its operand's.
+    start = location(cursor).code
+    return bool(start == location(child).code or start == extent(child).start)
 
 
 def token_at(unit: Handle, at: Location) -> str:

@@ -4,17 +4,16 @@ The type of a subscript, a member or a sum of a pointer is derived from the oper
 quicker, and keeps each `Extent`: clang makes a new array type whenever it moves a qualifier.
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from maplint.datatypes import LONG, VOID, Extent, Field, Sort, Space, Type
-from maplint.frontend import clang
+from maplint.frontend import clang, swizzles
 from maplint.frontend.clang import EXPRESSIONS, PAREN_EXPR, UNEXPOSED_EXPR, Cursor
 from maplint.frontend.initialisers import Filling
+from maplint.frontend.objects import is_lvalue, take_address
 from maplint.frontend.places import Node
-from maplint.frontend.printout import Printout, swizzle_lanes
 from maplint.frontend.syntax import Kind
 from maplint.frontend.typemap import Bounds
 
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 # By CXBinaryOperatorKind, less those of C++.
 _OPERATORS = "* / % + - << >> <=> < > <= >= == != & ^ | && ||"
 _BINARY = dict(enumerate(_OPERATORS.split(), 3)) | {33: ","}
-_ASSIGN = dict(enumerate(["", *["*", "/", "%", "+", "-", "<<", ">>", "&", "^", "|"]], 22))
+_ASSIGN = dict(zip(clang.ASSIGNMENTS, ["", *"* / % + - << >> & ^ |".split()], strict=True))
 # By CXUnaryOperatorKind.
 _STEPS = {1: (Kind.POSTFIX, "+"), 2: (Kind.POSTFIX, "-"), 3: (Kind.PREFIX, "+"), 4: (Kind.PREFIX, "-")}
 _ADDRESS, _DEREFERENCE, _REAL_PART, _IMAGINARY_PART = 5, 6, 11, 12
@@ -35,9 +34,7 @@ _ATOMIC_OPERANDS = {3: (0, 2, 1), 4: (0, 2, 3, 1), 5: (0, 2, 4, 1, 3), 6: (0, 2,
 _POINTER, _ARRAY, _VECTOR = Sort.POINTER, Sort.ARRAY, Sort.VECTOR
 _ADDRESSES = (_POINTER, _ARRAY)
 _SCALARS = (Sort.BOOL, Sort.INTEGER, Sort.FLOAT)
-_PARTS = (Kind.MEMBER, Kind.SWIZZLE, Kind.INDEX)
 _VARIABLE, _CAST, _INTEGER = Kind.VARIABLE, Kind.CAST, Kind.INTEGER
-_SELECTOR = re.compile(rb"(?:\.|->)\s*(\w+)\Z")
 
 
 def operands(cursor: Cursor) -> list[Cursor]:
@@ -58,35 +55,17 @@ def _converts(source: Type, target: Type) -> bool:
     return source.sort is not target.sort or source.name != target.name
 
 
-def _whole_object(node: Node) -> Node:
-    """The object that a member, a lane or an array's element is a part of."""
-    while node.kind in _PARTS and node.children[0].type.sort is not _POINTER:
-        node = node.children[0]
-    return node
-
-
-def _is_lvalue(node: Node) -> bool:
-    return _whole_object(node).kind in (_VARIABLE, Kind.DEREFERENCE, Kind.INDEX, Kind.LITERAL)
-
-
-def take_address(node: Node) -> None:
-    whole = _whole_object(node)
-    if whole.kind is _VARIABLE:
-        whole.value.address_taken = True
-
-
 class Expressions(ABC):
     """Reads the expressions of one function, from left to right."""
 
-    def __init__(self, printout: Printout, declarations: "Declarations") -> None:
+    def __init__(self, declarations: "Declarations") -> None:
         self.declarations = declarations
         self.types = declarations.types
         self.places = declarations.places
         self.doubts = declarations.doubts
         self.constant = declarations.constant
-        self.printout = printout
         self.outer_extents: dict[Extent, None] = {}  # those that are used here, and declared outside
-        self._selections: list[Node] = []  # the members and swizzles, in the order of the text
+        self.selections: list[Node] = []  # the members and swizzles, in the order of the text
 
     @abstractmethod
     def statement(self, cursor: Cursor) -> Node: ...
@@ -108,16 +87,6 @@ class Expressions(ABC):
             if isinstance(type_.count, Extent) and type_.count in self.types.outer_bounds:
                 self.outer_extents[type_.count] = None
             type_ = type_.element
-
-    def read_hidden_lanes(self) -> None:
-        """Fill in the swizzles that end in a macro's body, where no location leads."""
-        selections = self._selections
-        if all(node.value for node in selections) or len(self.printout.selectors) != len(selections):
-            return
-        pairs = list(zip(selections, self.printout.selectors, strict=True))
-        if all(node.kind is Kind.SWIZZLE or node.value.name == name for node, name in pairs):
-            for node, name in pairs:
-                node.value = node.value or self._lanes(name, node)
 
     def unknown_number(self, cursor: Cursor) -> Node:
         return Node(Kind.UNKNOWN, LONG, None, (), cursor, self.places)
@@ -185,7 +154,7 @@ class Expressions(ABC):
             # `sizeof(row *)` has the same child as `sizeof(row)`.
             written = self._typed(Kind.UNKNOWN, cursor).written or ""
             return self.types.of(operand) if written.startswith("sizeof") and "*" not in written else None
-        if operand.kind in EXPRESSIONS and _is_lvalue(measured := self.expression(operand)):
+        if operand.kind in EXPRESSIONS and is_lvalue(measured := self.expression(operand)):
             return measured.type
         return None
 
@@ -212,7 +181,7 @@ class Expressions(ABC):
             self.note_extents(type_)
         node = Node(Kind.MEMBER, self.types.inside(type_, record.type), field, (record,), cursor, self.places)
         if field.name:
-            self._selections.append(node)
+            self.selections.append(node)
         return node
 
     def _unary(self, cursor: Cursor) -> Node:
@@ -236,7 +205,7 @@ class Expressions(ABC):
             kind, value, type_ = Kind.UNARY, _UNARY[operator], self.types.of(cursor)
         elif operator in (_REAL_PART, _IMAGINARY_PART):
             kind, type_ = Kind.UNKNOWN, self.types.of(cursor)
-            if operand.type.sort is Sort.OTHER and _is_lvalue(operand):
+            if operand.type.sort is Sort.OTHER and is_lvalue(operand):
                 kind, value = Kind.MEMBER, self.types.complex_part(operand.type, operator == _IMAGINARY_PART)
         else:  # `+` and `__extension__`
             return operand
@@ -347,7 +316,7 @@ class Expressions(ABC):
                 field = self.types.field(clang.referenced(cursor))[0]
                 path.append(field)
                 if field.name:
-                    self._selections.append(self.node(Kind.MEMBER, cursor, value=field))
+                    self.selections.append(self.node(Kind.MEMBER, cursor, value=field))
             else:
                 # The two ends of `[1 ... 3]` look like two indices.
                 text, _, end = self.places.span(cursor)
@@ -364,9 +333,9 @@ class Expressions(ABC):
         operand = self.expression(child)
         source, target = operand.type, self.types.of(cursor)
         if source.sort is _VECTOR or (source.sort is _POINTER and source.element and source.element.sort is _VECTOR):
-            if not self._starts_with(cursor, child):
+            if not clang.starts_with(cursor, child):
                 return self._builtin(cursor, [operand])
-            if self._is_swizzle(cursor, operand, target):
+            if swizzles.is_swizzle(cursor, operand, target):
                 return self._swizzle(cursor, operand, target)
         if operand.kind is _VARIABLE:
             if (value := self.declarations.constants.get(operand.value)) is not None:
@@ -375,65 +344,22 @@ class Expressions(ABC):
             return operand
         if source.name == target.name and child.kind != PAREN_EXPR:
             return operand
-        if not self._starts_with(cursor, child) and operand.kind is not Kind.STRING:
+        if not clang.starts_with(cursor, child) and operand.kind is not Kind.STRING:
             return self._builtin(cursor, [operand])
         if not _converts(source, target) or source.name.endswith(")"):  # a function, which becomes its address
             return operand
         return Node(_CAST, target, None, (operand,), cursor, self.places)
 
-    @staticmethod
-    def _starts_with(cursor: Cursor, child: Cursor) -> bool:
-        # The location of a member is that of its name, and an implicit cast has its operand's.
-        start = clang.location(cursor).code
-        return bool(start == clang.location(child).code or start == clang.extent(child).start)
-
-    def _is_swizzle(self, cursor: Cursor, operand: Node, target: Type) -> bool:
-        source = operand.type
-        if source.sort is _POINTER:
-            return target.sort is not Sort.BOOL and target.sort not in _ADDRESSES
-        if target.sort is _VECTOR and source.count == target.count and source.name != target.name:
-            return False
-        if clang.canonical_type(clang.type_of(cursor.children[0])).kind != clang.EXT_VECTOR:
-            return False
-        if source.name != target.name:
-            return True
-        # `v.wzyx` has the type of `v`, as the load of `v` has, but it ends later.
-        whole = clang.extent(cursor)
-        if whole.end != clang.extent(cursor.children[0]).end:
-            return True
-        if not whole.ends()[0].in_macro:
-            return False
-        # In a macro's body both end with the macro. There a load is the outermost node around an lvalue that is read.
-        user = cursor.parent
-        while user.kind == PAREN_EXPR:
-            cursor, user = user, user.parent
-        if user.kind == UNEXPOSED_EXPR:
-            return len(user.children) == 1 and _is_lvalue(operand) and self._starts_with(user, cursor)
-        if user.children[0] is cursor and clang.binary_operator(user) in _ASSIGN:
-            return True
-        return not _is_lvalue(operand) and operand.kind is not Kind.LIST
-
-    def _selector(self, cursor: Cursor) -> str | None:
-        text, end = self.declarations.translation.spelling(clang.extent(cursor).ends()[1])
-        found = _SELECTOR.search(text.code, max(end - 40, 0), end)
-        return found[1].decode() if found else None
-
     def _swizzle(self, cursor: Cursor, operand: Node, target: Type) -> Node:
         vector = self._pointee(operand, cursor)
         node = Node(Kind.SWIZZLE, self.types.inside(target, vector.type), None, (vector,), cursor, self.places)
-        node.value = self._lanes(self._selector(cursor) or "", node)
-        self._selections.append(node)
+        node.value = swizzles.written_lanes(node, cursor, self.declarations.translation)
+        self.selections.append(node)
         return node
-
-    @staticmethod
-    def _lanes(selector: str, swizzle: Node) -> tuple[int, ...] | None:
-        count = swizzle.children[0].type.count
-        lanes = swizzle_lanes(selector, count) if isinstance(count, int) else None
-        return lanes if lanes and len(lanes) == (swizzle.type.count or 1) else None
 
     def _builtin(self, cursor: Cursor, read: list[Node] | None = None) -> Node:
         parts = operands(cursor)
-        if len(parts) == 4 and self._starts_with(cursor, parts[0]):  # `a ?: b`, with `a` three times
+        if len(parts) == 4 and clang.starts_with(cursor, parts[0]):  # `a ?: b`, with `a` three times
             return self._choice(cursor, self._all([parts[0], parts[3]]))
         name = clang.token_at(self.declarations.translation.handle, clang.location(cursor))
         if name == "__builtin_choose_expr":

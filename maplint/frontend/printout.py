@@ -13,25 +13,6 @@ _HEADER_MARK = re.compile(rb"[(){};]")
 _SELECTOR = re.compile(rb"\b\d[\w.]*|(?:\.|->)([A-Za-z_$][\w$]*)")
 
 
-def swizzle_lanes(selector: str, count: int) -> tuple[int, ...] | None:
-    """The lanes that `.selector` picks from a vector of `count`. The halves of three lanes are those of four."""
-    padded = count + count % 2
-    halves = {
-        "lo": range(padded // 2),
-        "hi": range(padded // 2, padded),
-        "even": range(0, padded, 2),
-        "odd": range(1, padded, 2),
-    }
-    if selector in halves:
-        return tuple(halves[selector])
-    if re.fullmatch("[sS][0-9a-fA-F]+", selector):
-        return tuple(int(digit, 16) for digit in selector[1:])
-    for letters in ("xyzw", "rgba"):
-        if selector and all(letter in letters for letter in selector):
-            return tuple(letters.index(letter) for letter in selector)
-    return None
-
-
 class Printout:
     def __init__(self, function: Cursor) -> None:
         self._function = function

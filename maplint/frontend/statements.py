@@ -4,10 +4,12 @@ from typing import TYPE_CHECKING
 
 from maplint.frontend import clang
 from maplint.frontend.clang import EXPRESSIONS, Cursor
-from maplint.frontend.expressions import Expressions, operands, take_address
+from maplint.frontend.expressions import Expressions, operands
+from maplint.frontend.objects import take_address
 from maplint.frontend.outline import Outline
 from maplint.frontend.places import Node
 from maplint.frontend.pragmas import Pending
+from maplint.frontend.swizzles import read_hidden_lanes
 from maplint.frontend.syntax import Body, Header, Kind, Variable
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class Statements(Expressions):
     """Reads one function."""
 
     def __init__(self, outline: Outline, pragmas: Pending, declarations: "Declarations") -> None:
-        super().__init__(outline.printout, declarations)
+        super().__init__(declarations)
         self._outline = outline
         self._function = outline.function
         self._pragmas = pragmas
@@ -45,7 +47,7 @@ class Statements(Expressions):
                 parameters.append(parameter)
                 bounds += self.bound_nodes(extents, child)
         block = self._block(self._outline.block)
-        self.read_hidden_lanes()
+        read_hidden_lanes(self.selections, self._outline.printout)
         outer: list[Node] = []
         while len(outer) < len(self.outer_extents):  # a length may mention another such array
             extents = [(extent, self.types.outer_bounds[extent]) for extent in list(self.outer_extents)[len(outer) :]]

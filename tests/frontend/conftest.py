@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
+from maplint.frontend.parser import Parser
 from maplint.frontend.syntax import Kind
-from maplint.frontend.unit import Parser
 
 
 def shown(node):

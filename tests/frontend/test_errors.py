@@ -1,8 +1,7 @@
 import pytest
 
-from maplint.frontend.limits import MAX_BRACKETS, MAX_DEPTH
+from maplint.frontend.limits import MAX_BRACKETS, MAX_DEPTH, Unreadable
 from maplint.frontend.syntax import Kind
-from maplint.frontend.unit import Unreadable
 
 SOUND = "void sound(int *a) {\n    for (int i = 0; i < 4; i++) a[i] = 0;\n}\n"
 

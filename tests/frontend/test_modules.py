@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from maplint.frontend.parser import Parser
 from maplint.frontend.syntax import Kind
-from maplint.frontend.unit import Parser
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only glibc's headers are read as modules")
 

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from maplint.frontend.parser import Parser
 from maplint.frontend.syntax import Dialect
-from maplint.frontend.unit import Parser
 
 LOOPS = """#pragma once
 #include <stddef.h>

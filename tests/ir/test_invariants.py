@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import wants
-from maplint.frontend.unit import Parser
+from maplint.frontend.parser import Parser
 from maplint.ir import paths
 from maplint.ir.nodes import Op
 from maplint.lower.function import lower

@@ -23,7 +23,7 @@ from maplint.symbolic.access import Access
 Node = TypeVar("Node", bound=Hashable)
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Edge:
     before: Value
     after: Value

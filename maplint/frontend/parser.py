@@ -1,0 +1,94 @@
+"""The way into the front end: a `Parser` opens a file as a `Unit` of functions."""
+
+import os
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import MappingProxyType
+
+from maplint.frontend.command import Command
+from maplint.frontend.headers import Headers
+from maplint.frontend.lexical import Files
+from maplint.frontend.limits import RECURSION_LIMIT, check_text
+from maplint.frontend.modules import Modules
+from maplint.frontend.parse import Parse
+from maplint.frontend.precompiled import Store
+from maplint.frontend.survey import Library, Survey
+from maplint.frontend.unit import ParsedUnit, Unit
+
+_NOTHING: Mapping[str, bytes] = MappingProxyType({})
+
+
+class Parser:
+    """One for each process. What it keeps between files makes them quicker to open, and changes no result.
+
+    `roots` are the folders in which missing headers are looked for. `scratch` is a folder for precompiled headers
+    and modules, which the caller removes.
+    """
+
+    def __init__(self, roots: Sequence[str], scratch: str | None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self._roots = roots
+        self._files = Files()
+        self._headers = Headers(roots, self._files)
+        self._store = Store(scratch, self._files) if scratch else None
+        self._modules = Modules(scratch) if scratch and sys.platform == "linux" else None
+        self._library = Library(self._files)
+        self._kept: dict[str, tuple[object, Parse]] = {}
+
+    @contextmanager
+    def open(
+        self,
+        path: str,
+        flags: Sequence[str],
+        unsaved: Mapping[str, bytes] = _NOTHING,
+        recover: bool = True,
+        keep: bool = False,
+        spare: bool = True,
+    ) -> Iterator[Unit]:
+        """With `spare`, a file that plainly has no loop and no kernel is not parsed, whatever its headers hold.
+
+        `recover` allows guesses at what the flags lack. `keep` makes the next opening of the path quicker, until it is
+        released. Raises `OSError` for a file that cannot be read, and `Unreadable` for one that cannot be parsed.
+        """
+        path = os.path.abspath(path)
+        self._files.refresh(unsaved)
+        main = self._files.read(path)
+        check_text(main.source.data)
+        request = (tuple(flags), recover, [each[:2] for each in main.includes], main.opening) if keep else None
+        if keep and (path not in self._kept or self._kept[path][0] != request):
+            self.release(path)
+            self._headers = Headers(self._roots, self._files)  # an editor outlives any index of the tree
+        headers = self._headers if recover else None
+        library = Library(self._files) if keep else self._library
+        survey = Survey(main, Command(main, flags), self._files, headers, library)
+        if keep:
+            parse = self._kept_parse(survey, headers, request)
+            unit = ParsedUnit(survey, parse)
+            parse.usable = set(map(unit.digest, unit.functions))
+            yield unit
+            return
+        try:
+            if spare and not survey.needs_parse():
+                yield Unit(survey, [*survey.project, *survey.looping], survey.searched)
+                return
+            parse = Parse(survey, self._files, headers, self._store, self._modules)
+            try:
+                yield ParsedUnit(survey, parse)
+            finally:
+                parse.translation.close()
+        finally:
+            if path.endswith(".c"):
+                self._files.forget(path)
+
+    def release(self, path: str) -> None:
+        """Free what `keep` has kept of a file."""
+        if kept := self._kept.pop(os.path.abspath(path), None):
+            kept[1].translation.close()
+
+    def _kept_parse(self, survey: Survey, headers: Headers | None, request: object) -> Parse:
+        path = survey.main.path
+        if path not in self._kept or not self._kept[path][1].update(survey):
+            self.release(path)
+            self._kept[path] = (request, Parse(survey, self._files, headers, keep=True))
+        return self._kept[path][1]
