@@ -58,15 +58,18 @@ def _linear_id(builder: Lvalues, scope: str, node: Node) -> Value:
 
 def _vector_access(builder: Lvalues, match: re.Match[str], arguments: Sequence[Value], node: Node) -> Value:
     verb, padded, half, digits, _ = match.groups()
-    lanes, element = int(digits or 1), 2 if half else pointee(node.children[-1]).size or 1
-    step, size = element * (4 if padded and lanes == 3 else lanes), element * lanes
+    lanes, element = int(digits or 1), builder.constant(2) if half else builder.size_of(pointee(node.children[-1]))
+    step, size = (
+        builder.binary("*", element, builder.constant(count), element.type)
+        for count in (4 if padded and lanes == 3 else lanes, lanes)
+    )
     value_type = node.type if verb == "load" else node.children[0].type
-    kind = Type(value_type.sort, value_type.name, size, element=value_type.element, count=value_type.count)
-    address = builder.offset(arguments[-1], arguments[-2], builder.constant(step), ADDRESS)
-    reference = through(node.children[-1], size, kind)
+    kind = Type(value_type.sort, value_type.name, size.constant, element=value_type.element, count=value_type.count)
+    address = builder.offset(arguments[-1], arguments[-2], step, ADDRESS)
+    reference = through(node.children[-1], size.constant, kind)
     if verb == "load":
-        return builder.load(address, builder.constant(size), reference, node)
-    builder.store(address, builder.constant(size), arguments[0], reference, node)
+        return builder.load(address, size, reference, node)
+    builder.store(address, size, arguments[0], reference, node)
     return builder.fixed(Op.UNDEFINED, VOID, None)
 
 

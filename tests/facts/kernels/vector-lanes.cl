@@ -9,3 +9,7 @@ __kernel void lanes(__global float *a, int w, int h, int r) {
     if (doubled.y) s++; // want: branch divergent=false
     if (doubled.x) s++; // want: branch divergent=true
 }
+
+__kernel void vectors_of_an_open_type(__global const SAMPLE *in, __global float4 *out) {
+    out[get_global_id(0)] = convert_float4(vload4(0, in + 4 * get_global_id(0))); // want: in unit
+}
