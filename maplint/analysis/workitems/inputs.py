@@ -43,13 +43,21 @@ class Inputs:
 
     def behind(self, test: Value) -> Value | None:
         """A load of the kernel's input, at an address that surely differs, that a value follows from."""
-        known, seen = self._known, list[Value]()
+        known, seen, poly = self._known, list[Value](), self._model.evolution.poly
 
         def leads_on(value: Value) -> list[Value]:
             seen.append(value)
             return [] if value in known else self._causes(value)
 
-        way = search(test, lambda value: bool(known[value]) if value in known else self._is_input(value), leads_on)
+        def is_end(value: Value) -> bool:
+            return bool(known[value]) if value in known else self._is_input(value)
+
+        # Polynomials show where a difference cancels. They are dear in a hash, so only the way found gets them.
+        while way := search(test, is_end, leads_on):
+            level = next((each for each in way[:0:-1] if not poly(each).varies & LOCAL_IDS), None)
+            if level is None:
+                break
+            known[level] = None
         found = known.get(way[0], way[0]) if way else None
         known |= dict.fromkeys(way or seen, found)
         return found
@@ -62,7 +70,7 @@ class Inputs:
         return surely_differs(self._model.access(value).address) and not self._is_wiped(value)
 
     def _causes(self, value: Value) -> list[Value]:
-        if is_source(value) or not self._model.evolution.poly(value).varies & LOCAL_IDS:
+        if is_source(value):
             return []
         if value.op is Op.LOAD and self._is_wiped(value):
             return []
