@@ -1,7 +1,7 @@
 """Runs kernels under Oclgrind: `oclgrind --data-races python host.py FILE LAUNCHES`.
 
-LAUNCHES is JSON: for each kernel, its `local` size, its `groups`, and any `arguments` that are not 64. Buffers hold
-small random numbers. The kernel's name goes to standard error before whatever Oclgrind says of it.
+LAUNCHES is JSON: for each kernel, its `local` size, its `groups`, its `offset`, and any `arguments` that are not 64.
+Buffers hold small random numbers. The kernel's name goes to standard error before whatever Oclgrind says of it.
 """
 
 import ctypes
@@ -67,7 +67,8 @@ def main(path, launches):
             bind(context, kernel, index, launch["arguments"], data)
         local, sizes = launch["local"], c_size_t * len(launch["local"])
         whole = sizes(*(each * launch["groups"] for each in local))
-        call("clEnqueueNDRangeKernel", queue, kernel, len(local), None, whole, sizes(*local), 0, None, None)
+        offset = sizes(*[launch["offset"]] * len(local))
+        call("clEnqueueNDRangeKernel", queue, kernel, len(local), offset, whole, sizes(*local), 0, None, None)
         call("clFinish", queue)
 
 

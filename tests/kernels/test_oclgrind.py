@@ -1,7 +1,7 @@
 """The races and divergent barriers that the rule tests ask for do happen, and the other kernels there run clean.
 
 A kernel runs in 4 groups of 64, or 2 by 2 groups of 8 by 8, with 64 for each argument. A `// launch:` comment in it
-changes `local`, `groups` or an argument, or says `none`.
+changes `local`, `groups`, `offset` or an argument, or says `none`.
 """
 
 import json
@@ -36,7 +36,8 @@ def launch(text):
     local = [given.get("local", 64)] if flat else [given.get("local", 8)] * 2
     if stated := re.search(r"reqd_work_group_size\((\d+), (\d+)", text):
         local = [int(each) for each in stated.groups()[: len(local)]]
-    return {"local": local, "groups": given.get("groups", 4 if flat else 2), "arguments": given}
+    groups = given.get("groups", 4 if flat else 2)
+    return {"local": local, "groups": groups, "offset": given.get("offset", 0), "arguments": given}
 
 
 def complaints(path):

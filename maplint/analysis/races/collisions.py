@@ -11,11 +11,12 @@ from functools import cached_property
 from itertools import product
 
 from maplint.analysis.model import Model
-from maplint.analysis.races import pitches
 from maplint.analysis.races.intervals import Timing
+from maplint.analysis.races.pitches import Rows
 from maplint.analysis.workitems import rounds
-from maplint.analysis.workitems.launch import GROUPS, Launch, Launches, is_query
+from maplint.analysis.workitems.launch import GROUPS, Launch, Launches
 from maplint.analysis.workitems.rounds import Rounds
+from maplint.analysis.workitems.subscripts import is_query
 from maplint.analysis.workitems.witnesses import Search, Witness, is_left_open, polys_of
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
@@ -172,18 +173,14 @@ class Question:
 
     def _as_written(self, access: Access, side: Rounds) -> Formula:
         """That a work-item stays inside the arrays, and the rows, that an access was written for."""
-        stated, (first, second) = bool(self._launches.stated), self._both
-        parts = [self._model.domains.within_bounds(access), *pitches.within_numbers(access.address, stated)]
-        if not stated and not any(self._model.domains.of(a.value.path, None).varies & LOCAL_IDS for a in self._both):
-            parts += pitches.within_offset(first.address, second.address)
-        rows = pitches.within_arguments(side.poly(access.address), access.size.constant or 1)
-        return all_of((side.formula(all_of(parts)), *rows))
+        domains, (first, second) = self._model.domains, self._both
+        picked = any(domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
+        rows = Rows(self._model, access, first.address - second.address, bool(self._launches.stated), picked)
+        return side.formula(all_of((domains.within_bounds(access), *rows.limits())))
 
     def _under_all_trials(self, search: Search, problem: Formula, meeting: Formula, runs: Formula) -> Witness | None:
         pivot = _pivot(meeting, runs)
-        sizes = [
-            atom for atom in dict.fromkeys(search.parameters(meeting) + search.curved(problem)) if atom is not pivot
-        ]
+        sizes = sorted({*search.parameters(meeting), *search.curved(problem)}.difference([pivot]), key=_as_declared)
         axes = {atom for atom in leaves(polys_of(meeting)) if atom.form is Form.AXIS}
         bounds = (each for each in problem.literals() if not axes.isdisjoint(each.poly.atoms()))
         lengths = search.parameters(*(each for each in bounds if not each.varies & GROUP_IDS))
@@ -202,8 +199,8 @@ def _guarded(runs: Formula) -> int:
     for guard in runs.conjuncts():
         for literal in guard.literals() if guard.shape is not Shape.ZERO else ():
             if literal.shape is Shape.AT_LEAST_ZERO and not any(a.form is Form.AXIS for a in literal.poly.atoms()):
-                terms = literal.poly.terms.items()
-                limited |= sum(m[0].varies for m, each in terms if is_query(m[0], "group_id") and each < 0)
+                falling = (each[0] for each, factor in literal.poly.terms.items() if len(each) == 1 and factor < 0)
+                limited |= sum(atom.varies for atom in falling if is_query(atom, "group_id"))
     return limited
 
 
@@ -215,6 +212,12 @@ def _spanned(search: Search, meeting: Formula, runs: Formula) -> int:
 
 def _is_argument(atom: Atom) -> bool:
     return atom.form is Form.SYMBOL and atom.value is not None and atom.value.op is Op.PARAMETER
+
+
+def _as_declared(atom: Atom) -> tuple[int, str, int]:
+    """An order that does not depend on which rules have run before."""
+    value = atom.value
+    return value.index if value else 0, value.data if value and is_left_open(atom) else "", atom.serial
 
 
 def _pivot(meeting: Formula, runs: Formula) -> Atom | None:

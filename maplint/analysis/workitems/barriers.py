@@ -13,7 +13,8 @@ from maplint.analysis.scalars import tests_on
 from maplint.analysis.workitems import rounds
 from maplint.analysis.workitems.chains import chain
 from maplint.analysis.workitems.inputs import Inputs
-from maplint.analysis.workitems.launch import Launch, Launches, is_query
+from maplint.analysis.workitems.launch import Launch, Launches
+from maplint.analysis.workitems.subscripts import is_query
 from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.analysis.workitems.witnesses import Search, is_left_open, polys_of
 from maplint.facts import Parting

@@ -1,0 +1,164 @@
+"""What a kernel's use of its ids says of the range that it was written for, dimension by dimension."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from maplint.analysis.model import Model
+from maplint.analysis.workitems.subscripts import is_query, subscripts
+from maplint.datatypes import Space
+from maplint.ir.nodes import Op, Query, Value
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.formula import Formula, Shape
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
+
+_NAMING = (Op.ASSIGN, Op.CAST)
+_WARP = 32
+
+
+class Usage:
+    def __init__(self, model: Model, size_stated: bool) -> None:
+        self._model, self._size_stated = model, size_stated
+
+    def asked(self, *names: str) -> list[int]:
+        """The dimensions in which it uses one of these ids or sizes."""
+        return [d for d in range(3) if any((name, each) in self._users for name in names for each in (d, None))]
+
+    @cached_property
+    def wide(self) -> list[int]:
+        """The dimensions in which a group has several work-items."""
+        everywhere = self.asked("local_id", "global_id")
+        if self._size_stated or len(everywhere) < 2:
+            return everywhere
+        # A kernel that tells the work-items of a group apart does so wherever there are several.
+        local = self._accesses(Space.LOCAL)
+        return self.asked("local_id") or [d for d in range(3) if _varies(local, 1 << d)] or everywhere
+
+    @cached_property
+    def grouped(self) -> list[int]:
+        """The dimensions in which there are several groups."""
+        asked = [d for d in self.asked("global_id", "group_id") if not self._is_for_one_group(d)]
+        if len(asked) < 2:
+            return asked
+        shared = self._accesses(Space.GLOBAL)
+        stores = [each for each in shared if each.writes]
+        picking = [d for d in asked if d in self.asked("global_id") or _varies(shared, _group(d))]
+        # One group spans a dimension along which its work-items share out a row, and reduce it to one result.
+        spanned = [d for d in self.asked("local_id") if _varies(stores, GROUP_IDS) and not _varies(stores, _group(d))]
+        return [d for d in picking if d not in spanned] or asked
+
+    @cached_property
+    def first_ids(self) -> list[int]:
+        """The least global id in each dimension: with `in[i - 2]` under no guard, the launch has an offset of 2."""
+        first = [0, 0, 0]
+        for access in self._accesses(Space.GLOBAL):
+            for dimension, least in _least_ids(access.offset):
+                guards = self._model.domains.of(access.value.path, None).literals()
+                if all(_only_caps(guard, dimension) for guard in guards):
+                    first[dimension] = max(first[dimension], least)
+        return first
+
+    @cached_property
+    def room(self) -> set[Poly]:
+        """The elements that are left beyond each subscript that all of a group use. None of it may be negative."""
+        poly, spread = self._model.evolution.poly, self._model.evolution.spread
+        arrays = (
+            poly(length) - poly(index) - 1
+            for value in self._model.effects
+            if value.op <= Op.STORE and value.data.bounds and spread[value.args[1].index] & LOCAL_IDS
+            if not self._model.domains.of(value.path, None).varies & LOCAL_IDS
+            for index, length in value.data.bounds
+        )
+        return {*arrays, *(room for access in self._accesses(Space.LOCAL) for room in _room_in_period(access.offset))}
+
+    @cached_property
+    def only_counts(self) -> bool:
+        """Whether all that it does is change one fixed cell, as `count[0] += 1` does."""
+        cells = [self._model.access(each) for each in self._model.effects if each.op <= Op.STORE and each.data.listed]
+        is_fixed = len({each.address for each in cells}) == 1 and not cells[0].offset.terms
+        return is_fixed and not self._model.function.loops
+
+    def _is_for_one_group(self, dimension: int) -> bool:
+        """Whether it never asks about groups, and its global id serves as a local one."""
+        if dimension in self.asked("group_id", "num_groups"):
+            return False
+        users = self._users.get(Query("global_id", dimension))
+        if users and dimension in self.asked("local_id") and all(map(_picks_first, users)):
+            return True
+        if any(_id_in(access, dimension) == "global" for access in self._accesses(Space.LOCAL)):
+            return True
+        # A buffer that it indexes by either id, and fences, is the scratch space of the only group.
+        calls = (each.data for each in self._model.effects if each.op is Op.COLLECTIVE)
+        if dimension not in self.asked("local_id") or not any(Space.GLOBAL in call.fences for call in calls):
+            return False
+        ids = {(access.base, _id_in(access, dimension)) for access in self._accesses(Space.GLOBAL)}
+        return any(kind == "local" and (base, "global") in ids for base, kind in ids)
+
+    @cached_property
+    def _users(self) -> dict[Query, list[Value]]:
+        """What uses each id and size. Giving it a name is no use of it, and a branch on it stands for itself."""
+        function, users = self._model.function, defaultdict[Query, list[Value]](list)
+        uses = [(branch.test, branch.test) for branch in function.branches if branch.test]
+        uses += ((each, value) for value in function.values if value.op not in _NAMING for each in value.args)
+        for used, user in uses:
+            while used.op in _NAMING:
+                used = used.args[0]
+            if used.op is Op.QUERY:
+                users[used.data].append(user)
+        return users
+
+    def _accesses(self, space: Space) -> list[Access]:
+        values = (each for each in self._model.effects if each.op <= Op.STORE and each.data.type.space is space)
+        return list(map(self._model.access, values))
+
+
+def _group(dimension: int) -> int:
+    return GROUP_IDS & 8 << dimension
+
+
+def _varies(accesses: list[Access], ids: int) -> bool:
+    """Whether an address is worked out from one of these ids."""
+    return any(atom.form is Form.QUERY and atom.varies & ids for atom in leaves(each.address for each in accesses))
+
+
+def _picks_first(user: Value) -> bool:
+    """Whether a use of an id is `id == 0`, or `if (id)`."""
+    compares = user.op is Op.BINARY and user.data in ("==", "!=") and any(each.constant == 0 for each in user.args)
+    return compares or user.op in (Op.QUERY, *_NAMING)
+
+
+def _id_in(access: Access, dimension: int) -> Literal["local", "global"] | None:
+    """Which id of a dimension an address is linear in."""
+    atoms = [atom for atom in access.address.atoms() if atom.varies & (1 << dimension | _group(dimension))]
+    if not any(is_query(atom, "local_id") for atom in atoms) or any(atom.form is not Form.QUERY for atom in atoms):
+        return None
+    return "global" if access.address.varies & _group(dimension) else "local"
+
+
+def _least_ids(offset: Poly) -> Iterator[tuple[int, int]]:
+    """Each dimension whose global id alone must make up for a negative constant, and the least id that does."""
+    for subscript in subscripts(offset).values():
+        if subscript.constant < 0 and subscript.linear and all(step > 0 for step in subscript.terms.values()):
+            ids = [atom for atom in subscript.atoms() if atom.form is not Form.AXIS]
+            local = [atom for atom in ids if is_query(atom, "local_id")]
+            if len(local) == 1 and [atom.varies for atom in ids if atom not in local] == [local[0].varies << 3]:
+                yield local[0].data.dimension, -(subscript.constant // subscript.terms[local[0],])
+
+
+def _only_caps(guard: Formula, dimension: int) -> bool:
+    """Whether a comparison lets the lowest ids of a dimension through if it lets any, as `i < n` does."""
+    moving = guard.poly.part(1 << dimension | _group(dimension))
+    falls = all(len(each) == 1 and each[0].form is Form.QUERY and step < 0 for each, step in moving.terms.items())
+    return falls and (guard.shape is Shape.AT_LEAST_ZERO or (guard.shape is Shape.ZERO and not moving))
+
+
+def _room_in_period(offset: Poly) -> Iterator[Poly]:
+    """`t[global_id % 32]` is written for no more than 32 work-items."""
+    moving = [atom for atom in offset.atoms() if atom.varies]
+    if len(moving) == 1 and moving[0].form in (Form.MOD, Form.REMAINDER):
+        whole, period = moving[0].args
+        local = [atom for atom in whole.atoms() if is_query(atom, "local_id")]
+        if len(local) == 1 and whole.varies & GROUP_IDS and (period.number or 0) >= _WARP:
+            yield period - Poly.of(local[0]) - 1

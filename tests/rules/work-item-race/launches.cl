@@ -1,0 +1,93 @@
+// Each of these is right for the range that its use of the ids points to, and the ones that race have no such range.
+__kernel void scans_the_totals(__global int *sums, __local int *t, int n) { // launch: groups=1
+    int me = get_local_id(0);
+    t[me] = sums[me];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sums[me] = t[me] + t[0];
+    if (get_global_id(0) == 0) sums[n] = t[1];
+}
+
+__kernel void either_id_for_one_buffer(__global int *v) { // launch: groups=1
+    int me = get_local_id(0), all = get_global_id(0);
+    for (int span = get_local_size(0) / 2; span > 0; span /= 2) {
+        if (me < span) v[all] += v[me + span];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
+__kernel void either_id_by_mistake(__global int *v) {
+    v[get_global_id(0)] += v[get_local_id(0)]; // want: work-item-race "different groups"
+}
+
+__kernel void global_id_for_local_memory(__global int *v) { // launch: groups=1
+    __local int t[64];
+    int i = get_global_id(0);
+    t[i] = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    v[63 - i] = t[i];
+}
+
+__kernel void one_group_still_needs_its_barrier(__global int *v) { // launch: groups=1
+    __local int t[64];
+    int i = get_global_id(0);
+    t[i] = v[i];
+    v[i] = t[63 - i]; // want: work-item-race
+}
+
+__kernel void groups_along_one_dimension(__global int *v, __local int *t, int n) { // launch: none
+    ushort x = get_global_id(0), y = get_global_id(1);
+    t[y] = v[y * n + x];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[y * n + x] = t[0];
+}
+
+__kernel void starts_at_one(__global const int *in, __global int *out) { // launch: offset=1
+    int i = get_global_id(0);
+    out[i] = in[i] - in[i - 1];
+    if (i == 1) out[0] = in[0];
+}
+
+__kernel void starts_at_one_in_place(__global int *v) { // launch: offset=1
+    int i = get_global_id(0);
+    v[i] -= v[i - 1]; // want: work-item-race "work-item 1"
+}
+
+__kernel void starts_past_its_pivot(__global int *v) { // launch: offset=1
+    v[get_global_id(0)] += v[0] * get_global_offset(0);
+}
+
+__kernel void moves_down_by_its_offset(__global int *v) { // launch: offset=1
+    size_t i = get_global_id(0) - get_global_offset(0);
+    v[i] += v[i + 1]; // want: work-item-race
+}
+
+__kernel void two_rows_of_vectors(__global int *m, int bytes, int columns) { // launch: bytes=256
+    int x = get_global_id(0) * 4, y = get_global_id(1) * 2;
+    if (x * 4 >= columns) return;
+    vstore4((int4)x, 0, m + y * (bytes / 4) + x);
+    vstore4((int4)y, 0, m + (y + 1) * (bytes / 4) + x);
+}
+
+__kernel void left_and_right_halves(__global int *m, int w) {
+    int x = get_global_id(0), y = get_global_id(1);
+    m[y * w + x + w / 2] = y;
+    if (x < w / 2) m[y * w + x] = x;
+}
+
+__kernel void planes_of_a_cube(__global int *m, int n) { // launch: none
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    m[(z * n + 4 * y) * n + x] = y;
+}
+
+__kernel void square_tiles_of_flat_groups(__global int *m, int w) { // launch: none
+    int side = get_local_size(0), y = get_group_id(0) * side + 4 * get_local_id(1);
+    for (int k = 0; k < 4; k++) m[(y + k) * w + get_group_id(1) * side + get_local_id(0)] = get_local_id(1);
+}
+
+__kernel __attribute__((reqd_work_group_size(256, 1, 1)))
+void tiles_less_their_halo(__global float *out, int w, int h, int radius, int rows) { // launch: none
+    int me = get_local_id(0), y = get_global_id(1) * rows;
+    int x = get_group_id(0) * (256 - 2 * radius) + me - radius;
+    for (int k = 0; k < rows && y + k != h; k++)
+        if (x < w) out[(y + k) * w + x] = y + me;
+}
