@@ -14,6 +14,7 @@ from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
 from maplint.analysis.workitems import barriers, splits, spreads
 from maplint.analysis.workitems.chains import chain
+from maplint.analysis.workitems.effort import effort
 from maplint.analysis.workitems.lanes import KernelAccessView
 from maplint.analysis.workitems.launch import Launches, Size
 from maplint.analysis.workitems.uniformity import Uniformity
@@ -168,6 +169,10 @@ class KernelView:
         if along := self._warp.along:
             views = [KernelAccessView(self._model, view.access, self._uniformity, self._warp, along) for view in views]
         return list(spreads.spreads(self._model, self._warp, views))
+
+    @cached_property
+    def effort(self) -> float:
+        return effort(self._model, self._uniformity, self.device)
 
     @cached_property
     def splits(self) -> list[facts.Split]:

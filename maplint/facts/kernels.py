@@ -12,6 +12,13 @@ from maplint.source import Place, Source
 from maplint.targets import Device
 
 Among = Literal["row", "group", "range"]
+Pitch = Literal[  # what the stride between neighbours is
+    "number",
+    "build",  # names that the host defines when it builds the kernel
+    "pixel",  # an argument, within rows that other work-items take: a number of channels, the step of a window
+    "row",  # an argument, and the kernel goes through the elements in between
+    "argument",  # any other
+]
 
 
 class Transactions(NamedTuple):
@@ -45,6 +52,7 @@ class Guard(NamedTuple):
 
     test: Mention
     one_of: Among | None  # where it picks a single one
+    outermost: Place  # the first of all the tests that keep some work-items out
 
 
 class Row(NamedTuple):
@@ -89,6 +97,10 @@ class KernelAccess(Access, Protocol):
     def atomic(self) -> bool: ...
 
     @property
+    def array(self) -> object:
+        """The same for all the accesses to one array, by whatever pointer."""
+
+    @property
     def of_argument(self) -> bool:
         """Whether the array is an argument of the kernel."""
 
@@ -113,6 +125,7 @@ class Spread(NamedTuple):
     swap_with: int | None  # the dimension along which it is consecutive
     run: Mention | None  # the loop in which each work-item walks on through its own elements
     transposes: bool  # swapping the dimensions would scatter as many other accesses
+    pitch: Pitch
     weight: float
 
 
@@ -248,6 +261,10 @@ class Kernel(Protocol):
 
     @property
     def spreads(self) -> Sequence[Spread]: ...
+
+    @property
+    def effort(self) -> float:
+        """A guess at what a warp would cost in all, in transactions, if every access were coalesced."""
 
     @property
     def splits(self) -> Sequence[Split]: ...

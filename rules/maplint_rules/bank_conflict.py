@@ -22,16 +22,18 @@ Pad each row, and a column spreads over all the banks:
 
 The fix pads the rows. It is unsafe, since it changes the array's layout and size. Where the group's shape is not
 stated, a warp is taken to lie along dimension 0; `--local-size` or `reqd_work_group_size` sharpens that. A
-conflict of two ways costs little, and is a note.
+conflict of two ways, or one that adds little to the whole kernel, is a note.
 """
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from maplint.api import Edit, Finding, Fix, Kernel, KernelAccess, Pattern, Severity, Space, rule
 from maplint_rules._words import others
 
 _ROW = 8  # elements: a shorter stride is taken for interleaved values
+_WORTH = 1 / 2  # waits for each transaction of the kernel's effort: fewer are a note
 _LAST_LENGTH = re.compile(rb"(?:\s*\[[^\]\[]*\])+?\s*\[([^\]\[]*)\](?!\s*\[)")
 
 
@@ -40,19 +42,33 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[KernelAccess]] = {}
     for access in kernel.accesses:
         if access.space is Space.LOCAL and access.banks and access.banks.ways > 1 and _is_avoidable(access):
-            causes.setdefault((access.variable, access.stride), []).append(access)
+            by_stride = _is_even(access) and not access.row  # each array of rows has its own fix
+            causes.setdefault(access.stride if by_stride else access.array, []).append(access)
     for accesses in causes.values():
-        access = accesses[0]
+        accesses.sort(key=lambda each: -_waits(each))
+        access, waits = accesses[0], sum(map(_waits, accesses))
         assert access.banks
         yield Finding(
             access.place,
             f"{access.banks.ways} work-items queue at one bank of local memory for `{access.text}`",
             help=_help(access, access.banks.width),
-            related=others(accesses, "has the same conflict"),
-            impact=sum(each.weight for each in accesses) * access.banks.ways,
+            related=others(accesses, "conflicts too"),
+            impact=waits,
             fix=_pad(kernel, access),
-            severity=Severity.NOTE if access.banks.ways == 2 else None,
+            severity=Severity.NOTE if access.banks.ways == 2 or waits < _WORTH * kernel.effort else None,
         )
+
+
+def _waits(access: KernelAccess) -> float:
+    assert access.banks
+    return access.weight * (access.banks.ways - 1)
+
+
+def _is_even(access: KernelAccess) -> bool:
+    """Whether most neighbours are one stride apart, so that it is the stride which makes them conflict."""
+    step, offsets = abs(access.stride.step or 0), access.lane_offsets or ()
+    gaps = [abs(later - earlier) for earlier, later in pairwise(offsets)]
+    return step > (access.size or 1) and gaps.count(step) >= 0.8 * len(gaps)
 
 
 def _is_avoidable(access: KernelAccess) -> bool:
@@ -73,7 +89,7 @@ def _help(access: KernelAccess, word: int) -> str:
         return "let one work-item store it"
     if access.member and step:
         return f"give each member of {name} its own array, or pad the struct to an odd number of {word}-byte words"
-    if not step or step % size:
+    if step % size or not _is_even(access):
         return f"index {name} so that neighbours use neighbouring elements, or skip one after each row of banks"
     apart, padded = step // size, step // size + max(1, word // size)
     if apart >= _ROW:

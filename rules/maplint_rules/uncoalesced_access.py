@@ -12,11 +12,17 @@ Work-items that are neighbours in dimension 0 run together, so let that dimensio
         image[row * width + column] += 1;
     }
 
-Accesses that move together are judged together, on the `--device` chosen. A gather is a note, since the data decides
-what it costs; so is an access that a few work-items of each group make once. A store by one work-item of each group,
-and one channel of a small pixel, get no finding.
+Accesses that move together are judged together, on the `--device` chosen. These are notes:
+
+- A gather, since the data decides what it costs, and any other order with no stride, such as Morton's.
+- A stride that is likely to be small: an increment as in BLAS, a number of channels, or a name that the host defines.
+- An access that adds little to the whole kernel, such as one before or after its main loop, or one that a few
+  work-items of each group make once.
+
+A store by one work-item of each group, and one channel of a small pixel, get no finding.
 """
 
+import re
 from collections.abc import Iterator
 
 from maplint.api import Finding, Indirection, Kernel, Pattern, Severity, Spread, rule
@@ -24,6 +30,8 @@ from maplint_rules._pixels import is_pixel
 from maplint_rules._words import distance, others
 
 _WASTE = 2  # times the fewest transactions: more than this is reported
+_WORTH = 1 / 4  # of the kernel's effort: less waste is a note
+_INCREMENT = re.compile(r"(?i)(\b|_)inc(r|rement|_?[a-z])?\b")
 _SMALL_TABLE = 16_384  # bytes, which stay in cache
 
 
@@ -36,24 +44,16 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         causes.setdefault(cause, []).append(spread)
     for spreads in causes.values():
         spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
-        cost, index = spread.transactions, spread.group.index
-        impact = sum(each.weight * (each.transactions.needed - each.transactions.fewest) for each in spreads)
-        bill = (
-            f"{cost.lanes} work-items need {'up to ' * cost.estimated}{cost.needed} transactions where "
-            f"{cost.fewest} would do"
-        )
-        if spread.group.stride.pattern is Pattern.GATHER:
-            source = f"`{index.text}`" if index else "data"
-            message, severity = f"`{accesses[0].text}` takes its address from {source}, so {bill}", Severity.NOTE
-            advice = "order the indices or the data so that neighbouring work-items stay near each other"
-        else:
-            stride = spread.group.stride
-            apart = f"is {distance(accesses[0])} apart" if stride.bytes or stride.usual else "is scattered"
-            message = f"`{accesses[0].text}` {apart} in neighbouring work-items, so {bill}"
-            slight = all(each.transactions.lanes < kernel.device.lanes and each.weight <= 1 for each in spreads)
-            severity = Severity.NOTE if slight else Severity.WARNING
-            advice = _help(spread)
-        yield Finding(accesses[0].place, message, advice, others(accesses, "is scattered too"), severity, impact)
+        waste = sum(each.weight * (each.transactions.needed - each.transactions.fewest) for each in spreads)
+        slight = all(_is_slight(each, kernel) for each in spreads) or waste < _WORTH * kernel.effort
+        related, severity = others(accesses, "is scattered too"), Severity.NOTE if slight else None
+        yield Finding(accesses[0].place, _message(spread), _help(spread), related, severity, waste)
+
+
+def _is_even(spread: Spread) -> bool:
+    """Whether neighbours are one stride apart, except perhaps at edges."""
+    stride = spread.group.stride
+    return bool(stride.bytes or stride.usual) and stride.step != 0
 
 
 def _is_wasteful(spread: Spread) -> bool:
@@ -62,10 +62,39 @@ def _is_wasteful(spread: Spread) -> bool:
         return False
     if group.stride.pattern is Pattern.GATHER:
         return group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
-    return cost.needed > _WASTE * cost.fewest and not is_pixel(group) and not group.stride.chosen
+    if spread.pitch == "build" and not (
+        spread.swap_with or spread.run or group.record
+    ):  # as a rule, a few channels or lanes
+        return False
+    return cost.needed > _WASTE * cost.fewest and not is_pixel(group)
+
+
+def _is_slight(spread: Spread, kernel: Kernel) -> bool:
+    """Whether few work-items make it once, or it may well cost less than it seems to."""
+    once = spread.weight <= len(spread.group.accesses)
+    if not _is_even(spread) or (once and spread.transactions.lanes < kernel.device.lanes):
+        return True
+    if spread.swap_with or spread.pitch != "argument":
+        return not spread.swap_with and spread.pitch in ("build", "pixel")
+    # A kernel that takes a stride for each array is written for any layout, and mostly called with dense ones.
+    strides = {each.group.stride for each in kernel.spreads if each.pitch == "argument"}
+    return len(strides) > 1 or bool(_INCREMENT.search(spread.group.stride.elements or ""))
+
+
+def _message(spread: Spread) -> str:
+    group, cost = spread.group, spread.transactions
+    access, needed = group.accesses[0], f"{'up to ' * cost.estimated}{cost.needed}"
+    bill = f"so {cost.lanes} work-items need {needed} transactions where {cost.fewest} would do"
+    if group.stride.pattern is Pattern.GATHER:
+        source = f"`{group.index.text}`" if group.index else "data"
+        return f"`{access.text}` takes its address from {source}, {bill}"
+    apart = f"{distance(access)} apart" if _is_even(spread) else "scattered"
+    return f"`{access.text}` is {apart} in neighbouring work-items, {bill}"
 
 
 def _help(spread: Spread) -> str:
+    if spread.group.stride.pattern is Pattern.GATHER:
+        return "order the indices or the data so that neighbouring work-items stay near each other"
     if spread.swap_with and spread.transposes:
         return (
             "other accesses need the present order, "

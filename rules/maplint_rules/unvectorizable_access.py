@@ -19,13 +19,21 @@ Read consecutive elements, and pick from them afterwards:
     }
 
 The reasons given are a stride, a loaded index, and a test that lets only some work-items through. Local memory is
-built to suit the kernel, so only global and constant memory are judged.
+built to suit the kernel, so only global and constant memory are judged. The accesses under one test, or of
+one stride, make one finding.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from maplint.api import Finding, Kernel, KernelAccess, Mention, Pattern, Place, Related, Severity, Space, rule
 from maplint_rules._words import distance
+
+
+class _Reason(NamedTuple):
+    why: str
+    advice: str
+    cause: object = None  # what it shares with other accesses
 
 
 @rule("unvectorizable-access", Severity.WARNING, stands_in_for=("uncoalesced-access",))
@@ -43,48 +51,57 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     for access in kernel.accesses:
         if access.space is not Space.LOCAL:
             places.setdefault(access.place, []).append(access)
-    for accesses in places.values():
+    causes: dict[object, list[tuple[KernelAccess, Finding]]] = {}
+    for place, accesses in places.items():
         found = [(each, words) for each in accesses if (words := _reason(each, id(each) in whole, indices[id(each)]))]
         if found:
-            (access, (reason, advice)), modes = found[0], {each.mode for each, _ in found}
+            (access, reason), modes = found[0], {each.mode for each, _ in found}
             what = "load and store of" if len(modes) > 1 else "store to" if "write" in modes else "load of"
-            guard = access.guard
-            yield Finding(
-                access.place,
-                f"the {what} `{access.text}` cannot be vectorized: {reason}",
-                help=advice,
-                related=(Related(guard.test.place, "this test lets only some work-items through"),) if guard else (),
-                impact=access.weight * 10,
-            )
+            finding = Finding(place, f"the {what} `{access.text}` cannot be vectorized: {reason.why}", reason.advice)
+            causes.setdefault(reason.cause or place, []).append((access, finding))
+    for cause in causes.values():
+        (access, first), *rest = cause
+        guard = (
+            (Related(access.guard.test.place, "this test lets only some work-items through"),) if access.guard else ()
+        )
+        related = *guard, *(Related(finding.place, finding.message) for _, finding in rest)
+        yield Finding(
+            first.place, first.message, first.help, related, impact=sum(each.weight for each, _ in cause) * 10
+        )
 
 
-def _reason(access: KernelAccess, fills_stride: bool, index: Mention | None) -> tuple[str, str] | None:
-    """Why it cannot be vectorized, and what to do."""
+def _reason(access: KernelAccess, fills_stride: bool, index: Mention | None) -> _Reason | None:
     pattern, guard = access.stride.pattern, access.guard
     if guard and guard.one_of:
         among = "" if guard.one_of == "range" else f" of each {guard.one_of}"
-        return (
+        cure = (
+            "write these results from a separate kernel" if access.mode == "write" else "let all the work-items load it"
+        )
+        return _Reason(
             f"only one work-item{among} runs it, under `{guard.test.text}`",
-            "that costs little outside a loop; to be rid of it, write these results from a separate kernel",
+            f"that costs little outside a loop; to be rid of it, {cure}",
+            (guard.outermost, "one"),
         )
     if pattern is Pattern.GATHER:
-        return (
+        return _Reason(
             f"its index is loaded from {f'`{index.text}`' if index else 'memory'}",
             "put the data in order beforehand, so that the index follows the work-item's id",
         )
     if pattern is Pattern.IRREGULAR:
-        return (
+        return _Reason(
             "its address does not move by a fixed step between work-items",
             "index it by the work-item's id, and pad the data at its edges",
         )
     if pattern is Pattern.CONSTANT and not fills_stride:
-        return (
+        return _Reason(
             f"it is {distance(access)} apart in neighbouring work-items",
             "lay the data out so that neighbouring work-items use neighbouring elements",
+            access.stride,
         )
     if guard:
-        return (
+        return _Reason(
             f"only the work-items that `{guard.test.text}` lets through run it",
             "let all the work-items run it: pad the buffer, or choose the value rather than the access",
+            (guard.outermost, "some"),
         )
     return None

@@ -1,4 +1,4 @@
-"""What an address says of the launch that it was written for: no id runs past the end of its row.
+"""What an address says of the launch that it was written for: no id runs past an end of its row.
 
 A *pitch* is any longer step in the address, or the gap to the other access. In `t[y * 16 + x]` it keeps `x` below 16,
 in `m[y * w + x]` below `w`, and in `t[x] + t[x + 32]` below 32. A witness that broke such a limit would show only
@@ -31,11 +31,12 @@ class Rows:
     def __init__(self, model: Model, access: Access, gap: Poly, size_stated: bool, picked: bool) -> None:
         """`picked` says that a test of the local ids, rather than the group's size, limits who makes the accesses."""
         self._element, self._size_stated, self._picked = access.size.constant or 1, size_stated, picked
-        self._steps = _steps(model, access.offset)
+        self._offset, self._steps = access.offset, _steps(model, access.offset)
         gaps = {} if gap.varies else subscripts(gap)
         self._pitches = [*self._steps, *(_Step(None, scale, _unsigned(size)) for scale, size in gaps.items() if size)]
 
     def limits(self) -> Iterator[Formula]:
+        yield from self._above_start()
         for scale in dict.fromkeys(step.scale for step in self._steps):
             row = [step for step in self._steps if step.scale == scale]
             for pitch in self._pitches:
@@ -45,6 +46,15 @@ class Rows:
                     yield from self._below_argument(
                         row, length * gcd(pitch.size.content, pitch.size.constant, self._element)
                     )
+
+    def _above_start(self) -> Iterator[Formula]:
+        """An id that counts down, as `x` does in `m[y * w + 1 - x]`, stops at the start of its row."""
+        column = subscripts(self._offset)[()].part(WORK_ITEMS)
+        rows = self._offset.part(WORK_ITEMS) - column
+        if rows and any(
+            len(each) == 1 and is_query(each[0], "local_id") and step < 0 for each, step in column.terms.items()
+        ):
+            yield at_least_zero(self._offset - rows)
 
     def _below_number(self, step: _Step, pitch: _Step, row: list[_Step]) -> Iterator[Formula]:
         """The pitch is the author's own, so only an id gives way to it. A loop that passes it is a fault."""

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice
 
 from maplint.analysis import pairs
 from maplint.analysis.model import Model
-from maplint.analysis.races import exposure
+from maplint.analysis.races import exposure, harmless
 from maplint.analysis.races.accounts import account
 from maplint.analysis.races.collisions import Collision, Question, keep_apart
 from maplint.analysis.races.intervals import Intervals, Timing, is_unseen
@@ -16,8 +16,7 @@ from maplint.facts import Race
 from maplint.ir.nodes import Op, Value
 from maplint.symbolic.access import Access, base_of
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.formula import FALSE
-from maplint.symbolic.poly import Form, Poly
+from maplint.symbolic.poly import Form
 
 _MOST_QUESTIONS = 400  # of the solver for one array, beyond one for each access
 _MOST_RACES = 12  # on one array
@@ -121,11 +120,11 @@ class _Array:
         if key in self._answers and self._answers[key] is None:
             return None
         found = self._answers[key] = question.collision()
-        if found and self._fills_both_halves(found):
+        if found and harmless.fills_both_halves(self._model, found):
             return None
-        if found and self._is_benign(found):
-            both = first.writes and second.writes
-            return question.collision(values_differ=True) if both and self._stored(first).varies else None
+        if found and harmless.is_benign(self._model, self._launches, found):
+            may_differ = first.writes and second.writes and harmless.stored_value(self._model, first).varies
+            return question.collision(values_differ=True) if may_differ else None
         return found
 
     def _is_between_sub_group_barriers(self, first: Value, second: Value) -> bool:
@@ -133,40 +132,3 @@ class _Array:
         loops = (each.loop.chain()[0] for each in (first, second) if each.loop)
         ends = [first.index, second.index, *(end for loop in loops for end in (loop.first, loop.end))]
         return any(min(ends) < each.index < max(ends) for each in self._sub_group_barriers)
-
-    def _stored(self, store: Access) -> Poly:
-        return self._model.evolution.poly(store.value.args[3])
-
-    def _fills_both_halves(self, found: Collision) -> bool:
-        """As `d[i][j] = d[j][i] = v` does, where `v` is meant to be the same for the two work-items that meet."""
-        first, second = found.first, found.second
-        if not (first.access.writes and second.access.writes) or first.access.address == second.access.address:
-            return False
-        mirrored = first.poly(second.access.address) == second.poly(first.access.address)
-        stored = self._stored(first.access)
-        unknown = any(atom.form in (Form.LOAD, Form.OPAQUE) for atom in leaves([stored]))
-        return mirrored and unknown and stored == self._stored(second.access)
-
-    def _is_benign(self, found: Collision) -> bool:
-        """Whether all that the two store there is one and the same value, which was not read from there."""
-        model, sides = self._model, (found.first, found.second)
-        writers = [side for side in sides if side.access.writes]
-        if any(side.access.reference.atomic or exposure.is_copy(model, side.access) for side in sides):
-            return False
-        stored = [self._stored(side.access) for side in writers]
-        loads = (atom.value for atom in leaves(stored) if atom.value and atom.value.op is Op.LOAD)
-        if any(model.access(load).address == side.access.address for load, side in product(loads, sides)):
-            return False
-        if len(writers) == 1:  # the reader must have stored it too, beforehand
-            store, reader = writers[0].access, found.second
-            runs = reader.values.formula(reader.rounds.reaches(store.value.path))
-            if (
-                reader.access.writes
-                or runs is FALSE
-                or reader.poly(store.address) != reader.poly(reader.access.address)
-            ):
-                return False
-        mine, theirs = found.first.poly(stored[0]), found.second.poly(stored[-1])
-        ids = (each for each, _ in self._launches.ids(found.launch))
-        differing = sum(each.varies for each in ids if found.first.poly(each) != found.second.poly(each))
-        return mine == theirs and not any(atom.varies & differing for atom in leaves([mine]))

@@ -1,12 +1,12 @@
 """The accesses of a kernel as the work-items of a warp make them."""
 
 from functools import cached_property
-from math import prod
 from typing import NamedTuple
 
 from maplint.analysis.model import Model, mention
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.views import AccessView
+from maplint.analysis.workitems.effort import runs
 from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.analysis.workitems.warps import Warp
 from maplint.datatypes import Sort, Space
@@ -18,7 +18,6 @@ from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
 
 _FAR = 1 << 16  # bytes, for a stride that is a symbol
 _MOST_PADDING = 8
-_GUESSED_TRIPS = 32
 
 
 class Starts(NamedTuple):
@@ -33,15 +32,13 @@ class KernelAccessView(AccessView):
         self.space = space_of(model, access)
         self.lane_of_vector, self.atomic = access.reference.lane, access.reference.atomic
         self.member = access.reference.field is not None
+        self.array: object = access.base or self.variable
         self.of_argument = bool(access.base and access.base.value and access.base.value.op is Op.PARAMETER)
         self.divergent_control = bool(uniformity.between(access.value.path, None) & LOCAL_IDS)
 
     @cached_property
     def weight(self) -> float:
-        loop = self.access.value.loop
-        return prod(
-            min(self.model.evolution.most_trips(each), _GUESSED_TRIPS) for each in (loop.chain() if loop else ())
-        )
+        return runs(self.model, self.access.value.loop)
 
     @cached_property
     def _lanes(self) -> Formula:
@@ -54,12 +51,13 @@ class KernelAccessView(AccessView):
         tests = [test for way in ways for test in tests_on(*way) if self._uniformity.of(test) & 1 and test.origin]
         if not tests:
             return None
+        outermost = mention(min(tests, key=lambda test: test.index)).place
         picking = [each for each in self._lanes.conjuncts() if _picks_one(each)]
         if not picking:
-            return Guard(mention(tests[0]), None)
+            return Guard(mention(tests[0]), None, outermost)
         condition = self.model.evolution.test
         naming = (test for test in tests if picking[0] in (condition(test), negate(condition(test))))
-        return Guard(mention(next(naming, tests[-1])), self._one_of(picking[0]))
+        return Guard(mention(next(naming, tests[-1])), self._one_of(picking[0]), outermost)
 
     def _one_of(self, picking: Formula) -> Among:
         """What a guard that picks a work-item in dimension 0 leaves one of."""

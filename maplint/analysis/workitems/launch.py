@@ -64,7 +64,7 @@ class Launches:
     def plausible(self) -> list[Launch]:
         """A small one and a large one, and for a kernel that asks for its global offset, one that has an offset."""
         grouped = self._usage.grouped
-        groups = _size(lambda d: GROUPS if d in grouped else 1)
+        groups = _size(lambda d: (2 if self._usage.is_halved(d) else GROUPS) if d in grouped else 1)
         found = [Launch(size, groups) for size in self._local_sizes()]
         if found and (shifted := [d for d in self._usage.asked("global_offset") if d in grouped]):
             local = found[0].local

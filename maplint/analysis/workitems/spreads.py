@@ -7,13 +7,19 @@ from maplint.analysis import groups
 from maplint.analysis.model import Model
 from maplint.analysis.strides import rate
 from maplint.analysis.workitems.lanes import KernelAccessView
+from maplint.analysis.workitems.subscripts import subscripts
 from maplint.analysis.workitems.warps import Warp
+from maplint.analysis.workitems.witnesses import is_left_open
 from maplint.facts import Mention, Pattern, Spread
+from maplint.facts.kernels import Pitch
 from maplint.symbolic.access import Access
-from maplint.symbolic.poly import Poly
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly
 
 _SIDE_BY_SIDE = (Pattern.UNIT, Pattern.UNIFORM)
 _NEAR = 16  # bytes
+_BEYOND_MEMORY = 1 << 32
+_FEW = 4
 
 
 def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iterator[Spread]:
@@ -29,7 +35,7 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
             continue
         widest = max(members, key=lambda view: len(view.starts.offsets) if view.starts else 0)
         access, starts = widest.access, widest.starts
-        if not starts or not starts.offsets:
+        if not starts or not starts.offsets or _is_misleading(model, access, warp.along):
             continue
         level = (d for d in rows if d not in spoils and not access.address.varies & 1 << d)
         swap = next((d for d in rows if _runs_along(model, access, d)), None) or next(level, None)
@@ -39,6 +45,7 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
             swap_with=swap,
             run=_run(model, access),
             transposes=swap in spoils,
+            pitch=_pitch(model, access, warp.along),
             weight=sum(view.weight for view in members),
         )
 
@@ -52,6 +59,39 @@ def _runs_along(model: Model, access: Access, dimension: int) -> bool:
     step, record = _step(model, access, dimension), access.reference.record
     near = max(_NEAR, (record and record.size) or 0, access.size.constant)
     return step is not None and 0 < abs(step.number or 0) <= near
+
+
+def _pitch(model: Model, access: Access, dimension: int) -> Pitch:
+    step = _step(model, access, dimension)
+    if step is None or not step.terms:
+        return "number"
+    if all(map(is_left_open, leaves([step]))):
+        return "build"
+    found, ids = subscripts(access.offset), (1 | 8) << dimension
+    above = (subscript for scale, subscript in found.items() if not set(scale) <= set(step.atoms()))
+    if access.address.varies & LOCAL_IDS & ~ids or any(subscript.varies & LOCAL_IDS for subscript in above):
+        return "pixel"
+    rows = [set(scale) for scale, subscript in found.items() if subscript.varies & 1 << dimension]
+    columns = [set(scale) for scale, subscript in found.items() if any(_moves_on(a, ids) for a in subscript.atoms())]
+    return "row" if any(column <= row for column in columns for row in rows) else "argument"
+
+
+def _moves_on(atom: Atom, ids: int) -> bool:
+    """Whether it changes by other means than from one neighbour to the next: in a loop, or as `id / h` does."""
+    return bool(atom.varies & ~ids or (atom.varies and atom.form in (Form.FLOOR, Form.DIVIDE)))
+
+
+def _is_misleading(model: Model, access: Access, dimension: int) -> bool:
+    """Whether its usual stride says little: that of a hash, of `x % 2`, or one that a test may set to a number."""
+    step = _step(model, access, dimension)
+    if step is None or not step.terms:
+        return step is not None and abs(step.constant) > _BEYOND_MEMORY
+
+    def alternates(atom: Atom) -> bool:
+        return atom.form in (Form.MOD, Form.REMAINDER) and bool(atom.varies & 1 << dimension) and atom.high < _FEW
+
+    chosen = any(atom.form is Form.SELECT and not all(arm.terms for arm in atom.args) for atom in step.atoms())
+    return chosen or any(map(alternates, leaves([access.address], alternates)))
 
 
 def _run(model: Model, access: Access) -> Mention | None:

@@ -12,7 +12,7 @@ from maplint.ir.nodes import Op, Query, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import Formula, Shape
-from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Form, Poly
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Atom, Form, Poly
 
 _NAMING = (Op.ASSIGN, Op.CAST)
 _WARP = 32
@@ -48,6 +48,14 @@ class Usage:
         # One group spans a dimension along which its work-items share out a row, and reduce it to one result.
         spanned = [d for d in self.asked("local_id") if _varies(stores, GROUP_IDS) and not _varies(stores, _group(d))]
         return [d for d in picking if d not in spanned] or asked
+
+    def is_halved(self, dimension: int) -> bool:
+        """Whether there are two groups, since a store has only two places: `group == 0 ? top : bottom`."""
+        for store in (each for each in self._accesses(Space.GLOBAL) if each.writes):
+            atoms = [atom for atom in store.address.atoms() if atom.varies & _group(dimension)]
+            if atoms and all(atom.form is Form.SELECT and _is_by_group(atom, dimension) for atom in atoms):
+                return True
+        return False
 
     @cached_property
     def first_ids(self) -> list[int]:
@@ -127,6 +135,13 @@ def _picks_first(user: Value) -> bool:
     """Whether a use of an id is `id == 0`, or `if (id)`."""
     compares = user.op is Op.BINARY and user.data in ("==", "!=") and any(each.constant == 0 for each in user.args)
     return compares or user.op in (Op.QUERY, *_NAMING)
+
+
+def _is_by_group(select: Atom, dimension: int) -> bool:
+    tested = (atom for literal in select.data.literals() for atom in literal.poly.atoms())
+    return all(is_query(atom, "group_id") for atom in tested) and not any(
+        arm.varies & _group(dimension) for arm in select.args
+    )
 
 
 def _id_in(access: Access, dimension: int) -> Literal["local", "global"] | None:

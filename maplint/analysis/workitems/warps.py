@@ -9,11 +9,17 @@ from maplint.facts import Banks, Transactions
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE, Formula, all_of
-from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
+from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, number
 from maplint.targets import Device
 
 _USUAL_GROUP = 256
 _FAR_ROW = 1 << 30  # bytes
+
+
+def _recurs(test: Formula) -> bool:
+    """Whether it lets about as many work-items through in every group, as `global_id % 7 == 0` does."""
+    atoms = (atom for literal in test.literals() for atom in literal.poly.atoms())
+    return not test.varies & ~WORK_ITEMS and all(atom.form in (Form.MOD, Form.REMAINDER) for atom in atoms)
 
 
 class Warp:
@@ -46,7 +52,8 @@ class Warp:
     def active(self, condition: Formula) -> list[int]:
         """The lanes that a condition does not keep out, whatever the iteration and the group."""
         if condition not in self._active:
-            parts = all_of(each for each in condition.conjuncts() if each.varies and not each.varies & ~LOCAL_IDS)
+            tests = (self._start.formula(each) if _recurs(each) else each for each in condition.conjuncts())
+            parts = all_of(each for each in tests if each.varies and not each.varies & ~LOCAL_IDS)
             self._active[condition] = [
                 index for index, lane in enumerate(self._lanes) if lane.formula(parts) is not FALSE
             ]

@@ -11,5 +11,5 @@ __kernel void lanes(__global float *a, int w, int h, int r) {
 }
 
 __kernel void vectors_of_an_open_type(__global const SAMPLE *in, __global float4 *out) {
-    out[get_global_id(0)] = convert_float4(vload4(0, in + 4 * get_global_id(0))); // want: in unit
+    out[get_global_id(0)] = convert_float4(vload4(0, in + 4 * get_global_id(0))); // want: shared variable=in pattern=unit
 }

@@ -99,3 +99,17 @@ __kernel void padded_for_fewer_banks(__global float *out, __local float *t) {
     uint at = 2 * ME;
     out[get_global_id(0)] = t[at + (at >> 4)];
 }
+
+__kernel void twin_arrays(__global float *out, __local float *re, __local float *im) {
+    float sum = re[8 * ME]; // want: warning bank-conflict
+    out[get_global_id(0)] = sum + im[8 * ME];
+}
+
+__kernel void once_before_a_long_loop(__global float *out, __local float *t, int n) {
+    float v = t[4 * ME]; // want: note bank-conflict "4 work-items"
+    for (int k = 0; k < n; k++) out[k * get_global_size(0) + get_global_id(0)] += v;
+}
+
+__kernel void rows_of_a_split_id(__global float *out, __local float *t) {
+    out[get_global_id(0)] = t[ME / 4 * 32 + ME % 4]; // want: bank-conflict "index `t` so that"
+}

@@ -10,3 +10,58 @@ __kernel void a_few_work_items_once(__global uint *counts) {
     if (get_local_id(0) < 16)
         counts[get_local_id(0) * get_num_groups(0) + get_group_id(0)] = 0; // want: note uncoalesced-access "16 work-items"
 }
+
+__kernel void any_layout(__global const float *from, int from_step, __global float *to, int to_step) {
+    float v = from[get_global_id(0) * from_step]; // want: note uncoalesced-access
+    to[get_global_id(0) * to_step] = v; // want: note uncoalesced-access
+}
+
+__kernel void channels_of_the_host(__global float *image, int w, int channels) {
+    int at = (get_global_id(1) * w + get_global_id(0)) * channels;
+    for (int c = 0; c < channels; c++)
+        image[at + c] *= 2; // want: note uncoalesced-access
+}
+
+__kernel void sizes_of_the_build(__global const float *in, __global float *out) {
+    float sum = in[get_global_id(0) * CHANNELS];
+    for (int k = 0; k < EACH; k++)
+        out[get_global_id(0) * EACH + k] = sum; // want: note uncoalesced-access
+}
+
+__kernel void rows_of_the_build_on_zero(__global float *m) {
+    m[get_global_id(0) * WIDTH + get_global_id(1)] = 0; // want: warning uncoalesced-access "swap the ids"
+}
+
+__kernel void set_up_before_a_long_loop(__global const float *seeds, __global float *out, int n) {
+    float v = seeds[get_global_id(0) * 16]; // want: note uncoalesced-access
+    for (int k = 0; k < n; k++) out[k * get_global_size(0) + get_global_id(0)] += v;
+}
+
+__kernel void alternate_planes(__global float *planes, int size) {
+    int x = get_global_id(0);
+    planes[x % 2 * size + x] = 0;
+}
+
+__kernel void turned_or_not(__global const float *tile, __global float *out, int side, int turned) {
+    int x = get_global_id(0) % side;
+    out[get_global_id(0)] = tile[turned ? x * side : x];
+}
+
+__kernel void hashed(__global const float *noise, __global float *out, int length) {
+    out[get_global_id(0)] = noise[get_global_id(0) * 9007199254741L % length];
+}
+
+__kernel void windows_of_a_split_id(__global const float *in, __global float *out, int across, int step, int w) {
+    int id = get_global_id(0);
+    out[id] = in[id / across * w + id % across * step]; // want: note uncoalesced-access
+}
+
+__kernel void shuffled_bits(__global float *v) {
+    uint i = get_local_id(0);
+    v[(i | i << 8) * 8 & 0x5555] = 0; // want: note uncoalesced-access "is scattered"
+}
+
+__kernel void every_seventh(__global float *v) {
+    if (get_global_id(0) % 7 == 0)
+        v[get_global_id(0) * 100] = 0; // want: note uncoalesced-access "5 work-items"
+}

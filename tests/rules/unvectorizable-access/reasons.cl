@@ -60,3 +60,14 @@ void whole_rows(__global float *restrict out, int h) {
 __kernel void asks_for_none(__global float *restrict out) {
     if (get_local_id(0) == 0) out[get_group_id(0)] = 0;
 }
+
+SIMD void one_guard(__global const float *restrict in, __global float *restrict out, int n) {
+    if (I >= n) return;
+    float v = in[I]; // want: unvectorizable-access
+    out[I] = v;
+}
+
+SIMD void one_stride(__global const float *restrict in, __global float *restrict out, int n) {
+    float v = in[I * n]; // want: unvectorizable-access
+    out[I * n] = v;
+}

@@ -230,3 +230,9 @@ __kernel void roll_call(__global int *count) {
 __kernel void rows_in_blocks(__global int *m, int w) { // launch: local=32
     m[(get_group_id(0) * 32 + get_local_id(0)) * w] += 1;
 }
+
+__kernel void all_copy_table_then_read(__global const int *table, __global int *v) { // launch: none
+    __local int copy[8];
+    for (int k = 0; k < 8; k++) copy[k] = table[k];
+    v[get_global_id(0)] *= copy[3];
+}

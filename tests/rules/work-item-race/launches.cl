@@ -91,3 +91,13 @@ void tiles_less_their_halo(__global float *out, int w, int h, int radius, int ro
     for (int k = 0; k < rows && y + k != h; k++)
         if (x < w) out[(y + k) * w + x] = y + me;
 }
+
+__kernel void mirrors_the_left_edge(__global int *m, int w) { // launch: none
+    int x = get_global_id(0), y = get_global_id(1);
+    m[y * w + 1 - x] = m[y * w + 2 + x];
+}
+
+__kernel void one_group_from_each_end(__global int *v, int n) { // launch: groups=2
+    for (int k = 0; k < n / 2; k++)
+        v[(get_group_id(0) == 0 ? k : n - 1 - k) * 64 + get_local_id(0)] += 1;
+}
