@@ -1,31 +1,28 @@
 """Whether two work-items provably make two accesses to one byte, at a time when nothing orders them.
 
 This is the question that loops ask, with two work-items in place of two iterations. No unlucky choice may be needed:
-there must be a witness under each plausible launch, and for each of several sets of values of the arguments that the
-addresses are made of. Arguments that only guard are the solver's to choose.
+there must be a witness under each plausible launch, and in each of the `trials`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 from maplint.analysis.model import Model
+from maplint.analysis.races import trials
 from maplint.analysis.races.intervals import Timing
-from maplint.analysis.races.pitches import Rows
+from maplint.analysis.races.pitches import Pitches
 from maplint.analysis.workitems import rounds
-from maplint.analysis.workitems.launch import GROUPS, Launch, Launches
+from maplint.analysis.workitems.launch import Launch, Launches
 from maplint.analysis.workitems.rounds import Rounds
-from maplint.analysis.workitems.subscripts import is_query
-from maplint.analysis.workitems.witnesses import Search, Witness, is_left_open, polys_of
-from maplint.ir.nodes import Loop, Op
+from maplint.analysis.workitems.witnesses import Search, is_left_open, polys_of
+from maplint.ir.nodes import Loop
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
-from maplint.symbolic.formula import FALSE, Formula, Shape, all_of, at_least_zero, compare, decide, is_zero
+from maplint.symbolic.formula import FALSE, Formula, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.meeting import Instances
 from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
-
-_SHORT = 2  # iterations
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,18 +117,18 @@ class Question:
         if meeting is FALSE:
             return None
         runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
-        open_ended = _spanned(search, meeting, all_of(runs)) if self._launches.is_open_ended else 0
+        open_ended = trials.spanned(search, meeting, all_of(runs)) if self._launches.is_open_ended else 0
         parts = [meeting, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, open_ended)]
         parts += [self._in_order(*sides), self._as_written(first, sides[0])]
         parts.append(later.formula(self._as_written(second, sides[1])))
-        parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if _is_argument(atom))
+        parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if trials.is_argument(atom))
         if values_differ:
             stored = [
                 side.poly(self._evolution.poly(a.value.args[3])) for a, side in zip(self._both, sides, strict=True)
             ]
             parts.append(compare("!=", stored[0] - later.poly(stored[1])))
         problem = instances.must(all_of(parts), _rests_on_sizes)
-        found = self._under_all_trials(search, problem, meeting, all_of(runs)) if problem is not FALSE else None
+        found = trials.witness(search, problem, meeting, all_of(runs)) if problem is not FALSE else None
         if found is None:
             return None
         given = {atom: found.point[atom] for atom in search.parameters(meeting) if atom in found.point}
@@ -175,76 +172,8 @@ class Question:
         """That a work-item stays inside the arrays, and the rows, that an access was written for."""
         domains, (first, second) = self._model.domains, self._both
         picked = any(domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
-        rows = Rows(self._model, access, first.address - second.address, bool(self._launches.stated), picked)
-        return side.formula(all_of((domains.within_bounds(access), *rows.limits())))
-
-    def _under_all_trials(self, search: Search, problem: Formula, meeting: Formula, runs: Formula) -> Witness | None:
-        pivot = _pivot(meeting, runs)
-        sizes = sorted({*search.parameters(meeting), *search.curved(problem)}.difference([pivot]), key=_as_declared)
-        axes = {atom for atom in leaves(polys_of(meeting)) if atom.form is Form.AXIS}
-        bounds = (each for each in problem.literals() if not axes.isdisjoint(each.poly.atoms()))
-        lengths = search.parameters(*(each for each in bounds if not each.varies & GROUP_IDS))
-        lengths += filter(is_left_open, search.parameters(problem))
-        found = []
-        for trial in _trials(sizes, [each for each in lengths if each not in sizes], max(search.launch.local) * GROUPS):
-            found.append(search.solve(problem, trial | {pivot: 1} if pivot else trial))
-            if not found[-1]:
-                return None
-        return found[0]
-
-
-def _guarded(runs: Formula) -> int:
-    """The group ids that a guard such as `i < n` limits."""
-    limited = 0
-    for guard in runs.conjuncts():
-        for literal in guard.literals() if guard.shape is not Shape.ZERO else ():
-            if literal.shape is Shape.AT_LEAST_ZERO and not any(a.form is Form.AXIS for a in literal.poly.atoms()):
-                falling = (each[0] for each, factor in literal.poly.terms.items() if len(each) == 1 and factor < 0)
-                limited |= sum(atom.varies for atom in falling if is_query(atom, "group_id"))
-    return limited
-
-
-def _spanned(search: Search, meeting: Formula, runs: Formula) -> int:
-    """The group ids that must go on to the end of the data for `if (i < n) v[i] = v[n - 1 - i]` to meet itself."""
-    lengths = set(search.parameters(meeting))
-    return _guarded(runs) if lengths and lengths <= set(search.parameters(runs)) else 0
-
-
-def _is_argument(atom: Atom) -> bool:
-    return atom.form is Form.SYMBOL and atom.value is not None and atom.value.op is Op.PARAMETER
-
-
-def _as_declared(atom: Atom) -> tuple[int, str, int]:
-    """An order that does not depend on which rules have run before."""
-    value = atom.value
-    return value.index if value else 0, value.data if value and is_left_open(atom) else "", atom.serial
-
-
-def _pivot(meeting: Formula, runs: Formula) -> Atom | None:
-    """The `k` of `if (i < n) v[i] /= v[k]`: an argument that stands where an id does, so names one of its elements."""
-    if meeting.shape is not Shape.ZERO or meeting.poly.constant or not meeting.poly.linear:
-        return None
-    terms = {monomial[0]: factor for monomial, factor in meeting.poly.terms.items()}
-    local = [atom for atom in terms if is_query(atom, "local_id")]
-    rest = [atom for atom in terms if atom.form is not Form.QUERY]
-    if len(local) != 1 or len(rest) != 1 or terms[local[0]] != -terms[rest[0]] or not _guarded(runs):
-        return None
-    return rest[0] if _is_argument(rest[0]) and rest[0] not in leaves(polys_of(runs)) else None
-
-
-def _trials(sizes: list[Atom], lengths: list[Atom], large: int) -> Iterator[dict[Atom, int]]:
-    """Sizes that are all equal, then rising with short loops, then falling."""
-
-    def rising(atoms: list[Atom]) -> dict[Atom, int]:
-        return {atom: 2 * large * (2 * large + 1) ** rank for rank, atom in enumerate(atoms)}
-
-    trials = (
-        dict.fromkeys([*sizes, *lengths], large),
-        rising(sizes) | dict.fromkeys(lengths, _SHORT),
-        rising(sizes[::-1]) | dict.fromkeys(lengths, large),
-    )
-    clipped = (tuple((atom, int(min(value, atom.high))) for atom, value in trial.items()) for trial in trials)
-    return map(dict, dict.fromkeys(clipped))
+        pitches = Pitches(self._model, access, first.address - second.address, bool(self._launches.stated), picked)
+        return side.formula(all_of((domains.within_bounds(access), *pitches.limits())))
 
 
 def _rests_on_sizes(literal: Formula) -> bool:

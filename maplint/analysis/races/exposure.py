@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from maplint.analysis.model import Model
 from maplint.analysis.scalars import operands, tests_on
+from maplint.analysis.workitems.uniformity import exit_tests
 from maplint.datatypes import LONG, VOID, Space
 from maplint.ir.nodes import Loop, Op, Reference, Value
 from maplint.symbolic.access import Access
@@ -50,7 +51,7 @@ def _spins(model: Model, loop: Loop) -> bool:
     watched = {each for each in effects if each.op is Op.LOAD and (each.data.atomic or each.type.volatile)}
     if not watched or any(each.op is Op.COLLECTIVE and each.data.fences for each in effects):
         return False
-    seen = {test for way in loop.exits for test in tests_on(way, loop.start)}
+    seen = set(exit_tests(loop))
     for value in (queue := list(seen)):
         ways = value.data if value.op is Op.MERGE else ()
         causes = [*operands(value), *(test for way in ways for test in tests_on(way, loop.start))]

@@ -15,7 +15,7 @@ from maplint.analysis.workitems.chains import chain
 from maplint.analysis.workitems.inputs import Inputs
 from maplint.analysis.workitems.launch import Launch, Launches
 from maplint.analysis.workitems.subscripts import is_query
-from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.uniformity import Uniformity, exit_tests
 from maplint.analysis.workitems.witnesses import Search, is_left_open, polys_of
 from maplint.facts import Parting
 from maplint.ir import paths
@@ -67,10 +67,7 @@ class _Judge:
 
     def _deciding(self, step: Path) -> list[Value]:
         """The tests that may differ within a group, and on which it depends whether a step is taken."""
-        if step.enters:
-            tests = [test for way in step.enters.exits for test in tests_on(way, step.enters.start)]
-        else:
-            tests = list(tests_on(step, step.parent))
+        tests = exit_tests(step.enters) if step.enters else list(tests_on(step, step.parent))
         varying = [test for test in tests if self._uniformity.of(test) & LOCAL_IDS]
         conditions = list(dict.fromkeys(map(self._evolution.test, tests))) if step.alternatives and varying else []
         if not conditions or len(conditions) > _MOST_TESTS:

@@ -37,10 +37,12 @@ def is_source(value: Value) -> bool:
 def chain(uniformity: Uniformity, value: Value) -> tuple[Step, ...]:
     if not uniformity.of(value) & LOCAL_IDS:
         return ()
-    way, steps = search(value, is_source, uniformity.causes), []
+    way, steps = search(value, is_source, uniformity.causes), list[Step]()
     for cause, each in zip([None, *way], way, strict=False):
         shown = cause if each.op in (Op.SELECT, Op.MERGE, Op.EXIT) else each
         if shown and shown.origin and (reason := _reason(each, cause)):
+            if steps and steps[-1].reason == reason:  # of `s += a; s += b;`, the last says it all
+                steps.pop()
             steps.append(Step(shown.origin.place, reason))
     return tuple(steps)
 

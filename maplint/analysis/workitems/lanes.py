@@ -7,7 +7,7 @@ from maplint.analysis.model import Model, mention
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.views import AccessView
 from maplint.analysis.workitems.effort import runs
-from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.uniformity import Uniformity, exit_tests
 from maplint.analysis.workitems.warps import Warp
 from maplint.datatypes import Sort, Space
 from maplint.facts import Among, Banks, Guard, Pattern, Row, Transactions
@@ -29,7 +29,7 @@ class KernelAccessView(AccessView):
     def __init__(self, model: Model, access: Access, uniformity: Uniformity, warp: Warp, dimension: int = 0) -> None:
         super().__init__(model, access, model.evolution.query("local_id", dimension).atom)
         self._uniformity, self._warp = uniformity, warp
-        self.space = space_of(model, access)
+        self.space = _space_of(model, access)
         self.lane_of_vector, self.atomic = access.reference.lane, access.reference.atomic
         self.member = access.reference.field is not None
         self.array: object = access.base or self.variable
@@ -47,8 +47,8 @@ class KernelAccessView(AccessView):
     @cached_property
     def guard(self) -> Guard | None:
         path, loop = self.access.value.path, self.access.value.loop
-        ways = [(path, None), *((way, each.start) for each in (loop.chain() if loop else ()) for way in each.exits)]
-        tests = [test for way in ways for test in tests_on(*way) if self._uniformity.of(test) & 1 and test.origin]
+        leaving = (test for each in (loop.chain() if loop else ()) for test in exit_tests(each))
+        tests = [test for test in (*tests_on(path, None), *leaving) if self._uniformity.of(test) & 1 and test.origin]
         if not tests:
             return None
         outermost = mention(min(tests, key=lambda test: test.index)).place
@@ -137,7 +137,7 @@ def _picks_one(literal: Formula) -> bool:
     return literal.shape is Shape.ZERO or literal.poly.bounds()[1] == 0
 
 
-def space_of(model: Model, access: Access) -> Space:
+def _space_of(model: Model, access: Access) -> Space:
     """For a generic pointer, the space of what it was made from."""
     space, base = access.reference.type.space, access.base.value if access.base else None
     if space is not Space.GENERIC or base is None:

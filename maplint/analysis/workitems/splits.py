@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
-from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors.vectorize import library_function
 from maplint.analysis.workitems.chains import chain
 from maplint.analysis.workitems.inputs import Inputs
-from maplint.analysis.workitems.uniformity import Uniformity
+from maplint.analysis.workitems.uniformity import Uniformity, exit_tests
 from maplint.datatypes import Sort
 from maplint.facts import Split
 from maplint.ir.nodes import Branch, Loop, Op, Value
@@ -31,7 +30,7 @@ def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
         if not covered <= branch.first < model.function.reachable:
             continue
         loop = branch.loop if branch.keyword not in ("if", "switch") else None
-        tests = [test for way in loop.exits for test in tests_on(way, loop.start)] if loop else [branch.test]
+        tests = exit_tests(loop) if loop else [branch.test]
         varying = [test for test in tests if test and test.origin and uniformity.of(test) & _FIRST_DIMENSION]
         if not varying or (loop and _is_brief(model, loop)):
             continue

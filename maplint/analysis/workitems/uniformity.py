@@ -221,10 +221,15 @@ class Uniformity:
             since = paths.common(value.data)
             found += [test for way in value.data for test in tests_on(way, since)]
         elif value.op is Op.EXIT:
-            found += [test for way in value.data.leaves.exits for test in tests_on(way, value.data.leaves.start)]
+            found += exit_tests(value.data.leaves)
         elif value.op is Op.LOAD and value.type.space in (Space.PRIVATE, Space.GENERIC):
             found += [cause for each in self.writers(value) for cause in (*each.args[1:], *tests_on(each.path, None))]
         return found
+
+
+def exit_tests(loop: Loop) -> list[Value]:
+    """The tests that decide when a loop is left."""
+    return [test for way in loop.exits for test in tests_on(way, loop.start)]
 
 
 def _identity(value: Value) -> object:

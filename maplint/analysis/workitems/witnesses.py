@@ -14,7 +14,6 @@ from maplint.symbolic.solver import Point
 
 @dataclass(frozen=True, slots=True)
 class Witness:
-    launch: Launch
     point: Point
     first: Substitution  # puts numbers into what the first work-item sees
     second: Substitution
@@ -60,7 +59,7 @@ class Search:
         point = self.instances.witness(problem, given, list(dict.fromkeys([*least, *map(Poly.of, axes)])))
         if point is None:
             return None
-        return Witness(self.launch, point, self._values(point, primed=False), self._values(point, primed=True))
+        return Witness(point, self._values(point, primed=False), self._values(point, primed=True))
 
     def _values(self, point: Point, primed: bool) -> Substitution:
         algebra, moving = self.instances.algebra, self.instances.moving
