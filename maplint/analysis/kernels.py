@@ -49,11 +49,11 @@ class KernelView:
 
     @cached_property
     def _warp(self) -> Warp:
-        return Warp(self._model, self.device, self._local_size)
+        return Warp(self._model, self.device, self._local_size, self._uniformity.wide)
 
     @cached_property
     def _launches(self) -> Launches:
-        return Launches(self._model, self._local_size, runs_tasks=not self.device.lanes)
+        return Launches(self._model, self._local_size, self._uniformity.wide, runs_tasks=not self.device.lanes)
 
     @cached_property
     def accesses(self) -> list[KernelAccessView]:

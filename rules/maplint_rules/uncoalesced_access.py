@@ -39,10 +39,11 @@ _SMALL_TABLE = 16_384  # bytes, which stay in cache
 def check(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[Spread]] = {}
     for spread in filter(_is_wasteful, kernel.spreads):
-        group = spread.group
-        cause = spread.swap_with or spread.run or group.index or group.stride
+        stride = spread.group.stride
+        cause = spread.swap_with or spread.group.index or stride.elements or stride.usual or stride
         causes.setdefault(cause, []).append(spread)
     for spreads in causes.values():
+        spreads.sort(key=lambda each: (not each.run, -each.weight))
         spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
         waste = sum(each.weight * (each.transactions.needed - each.transactions.fewest) for each in spreads)
         slight = all(_is_slight(each, kernel) for each in spreads) or waste < _WORTH * kernel.effort

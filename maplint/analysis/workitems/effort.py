@@ -16,7 +16,13 @@ _TEXEL = 4
 
 def runs(model: Model, loop: Loop | None) -> float:
     """A guess at how often a work-item runs the body of a loop."""
-    return prod(min(model.evolution.most_trips(each), _GUESSED_TRIPS) for each in (loop.chain() if loop else ()))
+    around = (each for each in (loop.chain() if loop else ()) if not retries_atomic(model, each))
+    return prod(min(model.evolution.most_trips(each), _GUESSED_TRIPS) for each in around)
+
+
+def retries_atomic(model: Model, loop: Loop) -> bool:
+    atomic = any(each.op <= Op.STORE and each.data.atomic for each in model.effects_in(loop))
+    return atomic and not model.evolution.counting(loop).limits
 
 
 def effort(model: Model, uniformity: Uniformity, device: Device) -> float:

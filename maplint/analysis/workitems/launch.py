@@ -42,17 +42,17 @@ def _size(length: Callable[[int], int]) -> Size:
 
 
 class Launches:
-    def __init__(self, model: Model, stated: Size | None, runs_tasks: bool) -> None:
-        """`runs_tasks` says that on this device, a kernel which asks for no id is one work-item."""
+    def __init__(self, model: Model, stated: Size | None, wide: int, runs_tasks: bool) -> None:
+        """`wide` holds the ids that can differ. `runs_tasks` says that a kernel with no ids is one work-item here."""
         self._model, self.stated, self._runs_tasks = model, stated, runs_tasks
-        self._usage = Usage(model, size_stated=bool(stated))
+        self._usage, self._may_be_wide = Usage(model, size_stated=bool(stated)), wide
         self._sized: dict[Launch, Substitution] = {}
 
     @cached_property
     def _wide(self) -> list[int]:
         """The dimensions in which a group has several work-items. A kernel with no ids is mostly a task for one."""
         if self._usage.asked("local_id", "global_id", "group_id"):
-            return self._usage.wide
+            return [d for d in self._usage.wide if self._may_be_wide & 1 << d]
         return [0] if prod(self.stated or ()) > 1 or (self._usage.only_counts and not self._runs_tasks) else []
 
     @cached_property
@@ -130,6 +130,6 @@ class Launches:
 
     def name(self, launch: Launch, values: Substitution) -> str:
         """The work-item that a witness gives, by its global id."""
-        dimensions = max([0, *self._wide, *self._usage.grouped]) + 1
+        dimensions = max([0, *self._usage.wide, *self._usage.grouped]) + 1
         ids = [values.poly(self._global_id(launch, d)).constant for d in range(dimensions)]
         return str(ids[0]) if dimensions == 1 else f"({', '.join(map(str, ids))})"

@@ -7,6 +7,7 @@ from maplint.analysis.naming import counter_of
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors.vectorize import library_function
 from maplint.analysis.workitems.chains import chain
+from maplint.analysis.workitems.effort import retries_atomic
 from maplint.analysis.workitems.inputs import Inputs
 from maplint.analysis.workitems.uniformity import Uniformity, exit_tests
 from maplint.datatypes import Sort
@@ -47,8 +48,7 @@ def splits(model: Model, uniformity: Uniformity) -> Iterator[Split]:
 def _is_brief(model: Model, loop: Loop) -> bool:
     """Whether it is short, has a few iterations that the data may cut shorter, or retries an atomic."""
     cut_short = len(loop.exits) > 1 and model.evolution.most_trips(loop) <= _TRIPS
-    retries = not model.evolution.counting(loop).limits and any(a.reference.atomic for a in model.accesses(loop))
-    return model.is_short(loop) or cut_short or retries
+    return model.is_short(loop) or cut_short or retries_atomic(model, loop)
 
 
 def _at_stake(model: Model, branch: Branch, on_ids: bool) -> int:

@@ -14,7 +14,7 @@ from maplint.facts import Mention, Pattern, Spread
 from maplint.facts.kernels import Pitch
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly
+from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly
 
 _SIDE_BY_SIDE = (Pattern.UNIT, Pattern.UNIFORM)
 _NEAR = 16  # bytes
@@ -46,7 +46,7 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
             run=_run(model, access),
             transposes=swap in spoils,
             pitch=_pitch(model, access, warp.along),
-            weight=sum(view.weight for view in members),
+            weight=sum(view.weight for view in members) / len(set(ranges)),  # one bill covers all the ranges
         )
 
 
@@ -69,7 +69,7 @@ def _pitch(model: Model, access: Access, dimension: int) -> Pitch:
         return "build"
     found, ids = subscripts(access.offset), (1 | 8) << dimension
     above = (subscript for scale, subscript in found.items() if not set(scale) <= set(step.atoms()))
-    if access.address.varies & LOCAL_IDS & ~ids or any(subscript.varies & LOCAL_IDS for subscript in above):
+    if access.address.varies & WORK_ITEMS & ~ids or any(subscript.varies & LOCAL_IDS for subscript in above):
         return "pixel"
     rows = [set(scale) for scale, subscript in found.items() if subscript.varies & 1 << dimension]
     columns = [set(scale) for scale, subscript in found.items() if any(_moves_on(a, ids) for a in subscript.atoms())]

@@ -10,7 +10,7 @@ uniform address is uniform, as in any kernel without races. Private memory is fo
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property, reduce
 from operator import or_
 
@@ -32,7 +32,7 @@ Bytes = tuple[int, int]
 class Uniformity:
     def __init__(self, function: Function, wide: int) -> None:
         """`wide` holds the ids that can differ at all."""
-        self._function, self._wide = function, wide
+        self._function, self.wide = function, wide
         self._aliases = Aliases(function)
         self.spread = [0] * len(function.values)
         self._loops = [0] * len(function.loops)
@@ -69,7 +69,7 @@ class Uniformity:
                     changed = looks_back
             self._steps.clear()
             for loop in self._function.loops:
-                axes = self._wide if loop.irreducible else self._leaving(loop)
+                axes = self.wide if loop.irreducible else self._leaving(loop)
                 changed |= axes != self._loops[loop.number]
                 self._loops[loop.number] = axes
 
@@ -83,16 +83,16 @@ class Uniformity:
         op = value.op
         if op is Op.QUERY:
             name, dimension = value.data
-            axes = _IDS.get(name, 0) & self._wide
+            axes = _IDS.get(name, 0) & self.wide
             return axes | self.of(value.args[0]) if dimension is None else axes & _FIRST_DIMENSION << dimension
         if op is Op.LOAD:
             return self._loaded(value, _WHOLE)
         if op is Op.EXTRACT:
             return self._part(value.args[0], (value.data, value.data + (value.type.size or 1)))
         if op is Op.COLLECTIVE:
-            return self._wide & GROUP_IDS if value.data.uniform else self._wide
+            return self.wide & GROUP_IDS if value.data.uniform else self.wide
         if op is Op.CALL or op is Op.UNKNOWN:
-            return self._wide
+            return self.wide
         if op is Op.STORE or is_memory(value):
             return 0
         axes = self._choice(value)
@@ -133,7 +133,7 @@ class Uniformity:
             return self.of(step.test)
         if loop := step.enters or step.leaves:
             return self.leaving(loop)
-        axes = 0 if step.alternatives else self._wide
+        axes = 0 if step.alternatives else self.wide
         for way in step.alternatives:
             axes |= self.between(way, step.parent)
         return axes
@@ -165,10 +165,10 @@ class Uniformity:
 
     def _loaded(self, load: Value, wanted: Bytes) -> int:
         if load.data.atomic or (load.type.volatile and load.type.space is Space.GLOBAL):
-            return self._wide
+            return self.wide
         axes = self.of(load.args[1])
         if load.type.space not in (Space.PRIVATE, Space.GENERIC):
-            return axes | self._wide & GROUP_IDS * (load.type.space is Space.LOCAL)
+            return axes | self.wide & GROUP_IDS * (load.type.space is Space.LOCAL)
         start = _offset(load.args[1])
         cell = (
             _WHOLE if start is None else (start + wanted[0], start + min(wanted[1], load.args[2].constant or wanted[1]))
@@ -182,7 +182,7 @@ class Uniformity:
 
     def _written(self, writer: Value, cell: Bytes) -> int:
         if writer.op is not Op.STORE:
-            return self._wide
+            return self.wide
         start, size = _offset(writer.args[1]), writer.args[2].constant
         if start is not None and size and (start >= cell[1] or start + size <= cell[0]):
             return 0
@@ -250,7 +250,7 @@ def _offset(pointer: Value) -> int | None:
     return None if start is None or index is None or size is None else start + index * size
 
 
-def wide_ids(local_size: tuple[int, ...] | None) -> int:
+def wide_ids(local_size: Sequence[int | None] | None) -> int:
     """The ids that can differ between work-items: none in a dimension that the group is one wide in."""
     flat = sum(1 << dimension for dimension, size in enumerate(local_size or ()) if size == 1)
     return WORK_ITEMS & ~flat

@@ -23,12 +23,12 @@ def _recurs(test: Formula) -> bool:
 
 
 class Warp:
-    """The first warp of a group. Where the group's shape is not known, the warp lies along dimension 0."""
+    """The first warp of a group. Where the group's shape is not known, it lies along the first `wide` dimension."""
 
-    def __init__(self, model: Model, device: Device, local_size: Sequence[int] | None) -> None:
+    def __init__(self, model: Model, device: Device, local_size: Sequence[int] | None, wide: int) -> None:
         self._model, self.device = model, device
-        shape = local_size or (device.lanes, 1, 1)
-        self.along = next((dimension for dimension, size in enumerate(shape) if size > 1), 0)  # neighbours differ in it
+        self.along = next((dimension for dimension in range(3) if wide & 1 << dimension), 0)  # neighbours differ in it
+        shape = local_size or [device.lanes if dimension == self.along else 1 for dimension in range(3)]
         self._ids = [ids[::-1] for ids in islice(product(*map(range, shape[::-1])), device.lanes)]
         self._lanes = [Substitution(model.algebra, self._chooser(ids), LOCAL_IDS) for ids in self._ids]
         self._start = Substitution(model.algebra, self._at_start)

@@ -65,3 +65,9 @@ __kernel void every_seventh(__global float *v) {
     if (get_global_id(0) % 7 == 0)
         v[get_global_id(0) * 100] = 0; // want: note uncoalesced-access "5 work-items"
 }
+
+__kernel void one_cause_in_two_loops(__global float *m, int w) {
+    float sum = m[get_global_id(0) * w];
+    for (int k = 0; k < w; k++) sum += m[get_global_id(0) * w + k]; // want: warning uncoalesced-access "transposed"
+    for (int k = 0; k < w; k++) m[get_global_id(0) * w + k] = sum;
+}
