@@ -15,7 +15,7 @@ Among = Literal["row", "group", "range"]
 Pitch = Literal[  # what the stride between neighbours is
     "number",
     "build",  # names that the host defines when it builds the kernel
-    "pixel",  # an argument, within rows that other work-items take: a number of channels, the step of a window
+    "pixel",  # an argument, within longer rows: a number of channels, the step of a window
     "row",  # an argument, and the kernel goes through the elements in between
     "argument",  # any other
 ]

@@ -68,12 +68,14 @@ def _pitch(model: Model, access: Access, dimension: int) -> Pitch:
     if all(map(is_left_open, leaves([step]))):
         return "build"
     found, ids = subscripts(access.offset), (1 | 8) << dimension
-    above = (subscript for scale, subscript in found.items() if not set(scale) <= set(step.atoms()))
+    above = [subscript for scale, subscript in found.items() if not set(scale) <= set(step.atoms())]
     if access.address.varies & WORK_ITEMS & ~ids or any(subscript.varies & LOCAL_IDS for subscript in above):
         return "pixel"
     rows = [set(scale) for scale, subscript in found.items() if subscript.varies & 1 << dimension]
     columns = [set(scale) for scale, subscript in found.items() if any(_moves_on(a, ids) for a in subscript.atoms())]
-    return "row" if any(column <= row for column in columns for row in rows) else "argument"
+    if any(column < row or not row for column in columns for row in rows):
+        return "row"
+    return "pixel" if any(subscript.varies for subscript in above) else "argument"
 
 
 def _moves_on(atom: Atom, ids: int) -> bool:

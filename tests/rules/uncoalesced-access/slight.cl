@@ -71,3 +71,8 @@ __kernel void one_cause_in_two_loops(__global float *m, int w) {
     for (int k = 0; k < w; k++) sum += m[get_global_id(0) * w + k]; // want: warning uncoalesced-access "transposed"
     for (int k = 0; k < w; k++) m[get_global_id(0) * w + k] = sum;
 }
+
+__kernel void increment_in_a_loop_over_the_range(__global float *x, int x_inc, int n) {
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        x[i * x_inc] *= 2; // want: note uncoalesced-access
+}
