@@ -63,10 +63,8 @@ def _is_wasteful(spread: Spread) -> bool:
         return False
     if group.stride.pattern is Pattern.GATHER:
         return group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
-    if spread.pitch == "build" and not (
-        spread.swap_with or spread.run or group.record
-    ):  # as a rule, a few channels or lanes
-        return False
+    if spread.pitch == "build" and not (spread.swap_with or spread.run or group.record):
+        return False  # as a rule, it is a few channels or lanes
     return cost.needed > _WASTE * cost.fewest and not is_pixel(group)
 
 

@@ -61,13 +61,11 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             causes.setdefault(reason.cause or place, []).append((access, finding))
     for cause in causes.values():
         (access, first), *rest = cause
-        guard = (
-            (Related(access.guard.test.place, "this test lets only some work-items through"),) if access.guard else ()
-        )
-        related = *guard, *(Related(finding.place, finding.message) for _, finding in rest)
-        yield Finding(
-            first.place, first.message, first.help, related, impact=sum(each.weight for each, _ in cause) * 10
-        )
+        related = [Related(finding.place, finding.message) for _, finding in rest]
+        if access.guard:
+            related.insert(0, Related(access.guard.test.place, "this test lets only some work-items through"))
+        impact = 10 * sum(each.weight for each, _ in cause)
+        yield Finding(first.place, first.message, first.help, tuple(related), impact=impact)
 
 
 def _reason(access: KernelAccess, fills_stride: bool, index: Mention | None) -> _Reason | None:

@@ -119,8 +119,8 @@ class Question:
         runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
         open_ended = trials.spanned(search, meeting, all_of(runs)) if self._launches.is_open_ended else 0
         parts = [meeting, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, open_ended)]
-        parts += [self._in_order(*sides), self._as_written(first, sides[0])]
-        parts.append(later.formula(self._as_written(second, sides[1])))
+        parts += [self._in_order(*sides), sides[0].formula(self._as_written[0])]
+        parts.append(later.formula(sides[1].formula(self._as_written[1])))
         parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if trials.is_argument(atom))
         if values_differ:
             stored = [
@@ -168,12 +168,16 @@ class Question:
             parts.append(compare("!=", which - later.poly(which)))
         return all_of(parts)
 
-    def _as_written(self, access: Access, side: Rounds) -> Formula:
-        """That a work-item stays inside the arrays, and the rows, that an access was written for."""
-        domains, (first, second) = self._model.domains, self._both
-        picked = any(domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
-        pitches = Pitches(self._model, access, first.address - second.address, bool(self._launches.stated), picked)
-        return side.formula(all_of((domains.within_bounds(access), *pitches.limits())))
+    @cached_property
+    def _as_written(self) -> list[Formula]:
+        """That each work-item stays inside the arrays, and the rows, that its access was written for."""
+        model, stated, (first, second) = self._model, bool(self._launches.stated), self._both
+        picked = any(model.domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
+        gap = first.address - second.address
+        return [
+            all_of((model.domains.within_bounds(each), *Pitches(model, each, gap, stated, picked).limits()))
+            for each in self._both
+        ]
 
 
 def _rests_on_sizes(literal: Formula) -> bool:

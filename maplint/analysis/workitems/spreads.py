@@ -18,8 +18,8 @@ from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly
 
 _SIDE_BY_SIDE = (Pattern.UNIT, Pattern.UNIFORM)
 _NEAR = 16  # bytes
-_BEYOND_MEMORY = 1 << 32
-_FEW = 4
+_BEYOND_MEMORY = 1 << 32  # bytes
+_SHORT_PERIOD = 4
 
 
 def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iterator[Spread]:
@@ -90,7 +90,9 @@ def _is_misleading(model: Model, access: Access, dimension: int) -> bool:
         return step is not None and abs(step.constant) > _BEYOND_MEMORY
 
     def alternates(atom: Atom) -> bool:
-        return atom.form in (Form.MOD, Form.REMAINDER) and bool(atom.varies & 1 << dimension) and atom.high < _FEW
+        return (
+            atom.form in (Form.MOD, Form.REMAINDER) and bool(atom.varies & 1 << dimension) and atom.high < _SHORT_PERIOD
+        )
 
     chosen = any(atom.form is Form.SELECT and not all(arm.terms for arm in atom.args) for atom in step.atoms())
     return chosen or any(map(alternates, leaves([access.address], alternates)))

@@ -139,9 +139,8 @@ def _picks_first(user: Value) -> bool:
 
 def _is_by_group(select: Atom, dimension: int) -> bool:
     tested = (atom for literal in select.data.literals() for atom in literal.poly.atoms())
-    return all(is_query(atom, "group_id") for atom in tested) and not any(
-        arm.varies & _group(dimension) for arm in select.args
-    )
+    arms_vary = any(arm.varies & _group(dimension) for arm in select.args)
+    return not arms_vary and all(is_query(atom, "group_id") for atom in tested)
 
 
 def _id_in(access: Access, dimension: int) -> Literal["local", "global"] | None:
