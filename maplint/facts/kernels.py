@@ -124,7 +124,7 @@ class Spread(NamedTuple):
     transactions: Transactions
     swap_with: int | None  # the dimension along which it is consecutive
     run: Mention | None  # the loop in which each work-item walks on through its own elements
-    transposes: bool  # swapping the dimensions would scatter as many other accesses
+    transposes: bool  # the order that suits it would scatter other accesses
     pitch: Pitch
     weight: float
 

@@ -94,7 +94,7 @@ def _message(spread: Spread) -> str:
 def _help(spread: Spread) -> str:
     if spread.group.stride.pattern is Pattern.GATHER:
         return "order the indices or the data so that neighbouring work-items stay near each other"
-    if spread.swap_with and spread.transposes:
+    if spread.transposes:
         return (
             "other accesses need the present order, "
             "so stage a tile in `__local` memory and let both sides of it run along rows"

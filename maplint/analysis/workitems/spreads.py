@@ -12,6 +12,7 @@ from maplint.analysis.workitems.warps import Warp
 from maplint.analysis.workitems.witnesses import is_left_open
 from maplint.facts import Mention, Pattern, Spread
 from maplint.facts.kernels import Pitch
+from maplint.ir.nodes import unnamed
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.poly import LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly
@@ -39,12 +40,14 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
             continue
         level = (d for d in rows if d not in spoils and not access.address.varies & 1 << d)
         swap = next((d for d in rows if _runs_along(model, access, d)), None) or next(level, None)
+        run = _run(model, access)
+        rearranges = not swap and run is not None and any(_copies(access, each) for each in units)
         yield Spread(
             group=groups.group(model, found, ranges, warp.device.transaction_bytes, -1),
             transactions=warp.transactions(starts.offsets, ranges, starts.estimated),
             swap_with=swap,
-            run=_run(model, access),
-            transposes=swap in spoils,
+            run=run,
+            transposes=swap in spoils or rearranges,
             pitch=_pitch(model, access, warp.along),
             weight=sum(view.weight for view in members) / len(set(ranges)),  # one bill covers all the ranges
         )
@@ -96,6 +99,11 @@ def _is_misleading(model: Model, access: Access, dimension: int) -> bool:
 
     chosen = any(atom.form is Form.SELECT and not all(arm.terms for arm in atom.args) for atom in step.atoms())
     return chosen or any(map(alternates, leaves([access.address], alternates)))
+
+
+def _copies(one: Access, other: Access) -> bool:
+    """Whether either stores just what the other loads."""
+    return any(a.writes and unnamed(a.value.args[3]) is b.value for a, b in ((one, other), (other, one)))
 
 
 def _run(model: Model, access: Access) -> Mention | None:

@@ -135,3 +135,9 @@ __kernel __attribute__((reqd_work_group_size(16, 16, 1))) void square_groups_swa
 __kernel void stride_of_the_caller(__global const float *x, int incx, __global float *y) {
     y[get_global_id(0)] += x[get_global_id(0) * incx]; // want: note uncoalesced-access "`incx` elements" "if `incx`"
 }
+
+__kernel void transpose_by_rows(__global const float *in, __global float *out, int w, int h) {
+    int row = get_global_id(0);
+    for (int k = 0; k < w; k++)
+        out[k * h + row] = in[row * w + k]; // want: warning uncoalesced-access "tile"
+}
