@@ -50,6 +50,12 @@ class _FunctionView:
         x, y, z, *_ = (*stated.numbers, 1, 1)
         return (x, y, z) if x and y and z and min(x, y, z) > 0 else None
 
+    @property
+    def _known_sizes(self) -> tuple[int | None, ...]:
+        """What is stated of a size that is not stated whole: `(WIDTH, 1, 1)`, or the most in each dimension."""
+        stated = self._attributes.get("reqd_work_group_size") or self._attributes.get("max_work_group_size")
+        return tuple(stated.numbers) if stated and len(stated.numbers) == 3 else ()
+
     @cached_property
     def _analysed(self) -> "tuple[Model, Uniformity | None]":
         lowered, cpu = lower(self._function, self._dialect, self._thorough), targets.cpu(self._target.cpu)
@@ -57,7 +63,7 @@ class _FunctionView:
             return Model(lowered, cpu), None
         from maplint.analysis.workitems.uniformity import Uniformity, wide_ids
 
-        uniformity = Uniformity(lowered, wide_ids(self._local_size))
+        uniformity = Uniformity(lowered, wide_ids(self._local_size or self._known_sizes))
         return Model(lowered, cpu, uniformity.spread, self._local_size), uniformity
 
     @cached_property

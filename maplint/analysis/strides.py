@@ -8,6 +8,7 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Algebra
 from maplint.symbolic.poly import ONE, ZERO, Atom, Form, Poly
 
+_LIKELY_PERIOD = 1 << 16  # at most, where it is not a number
 _UNIFORM = Stride(Pattern.UNIFORM, "0", "0", step=0)
 _MOST_TERMS = 3  # of a stride that is spelt out
 _MOST_VALUES = 200  # that are searched for a variable to name it by
@@ -54,9 +55,10 @@ def _atom_rate(algebra: Algebra, atom: Atom, axis: Atom, usual: bool) -> Poly | 
         masks = atom.data == "&" and all(arg.terms for arg in atom.args)
         return first + second if masks else None
     period = atom.args[1].number
-    if second or first.terms or (period and abs(first.constant) * 2 > period):
-        return None
-    return ZERO if atom.form in (Form.FLOOR, Form.DIVIDE) else first
+    step, is_quotient = abs(first.constant), atom.form in (Form.FLOOR, Form.DIVIDE)
+    if second or first.terms or step * 2 > (period or _LIKELY_PERIOD) - (not is_quotient):
+        return None  # it wraps as often as not
+    return ZERO if is_quotient else first
 
 
 def stride(model: Model, access: Access, axis: Atom | None) -> Stride:

@@ -46,6 +46,7 @@ class Guesses(NamedTuple):
     standard_headers: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
+    stand_in: str = "int"  # what those types are declared as
     macros: tuple[str, ...] = ()  # as they follow `#define`: `EXPORT`, `ALIGNED(...)`, `MANGLED(name, ...) name`
     functions: Mapping[str, str] = {}  # each with the type of its result
     version: str | None = None  # of OpenCL C
@@ -76,7 +77,7 @@ class Guesses(NamedTuple):
             *(f"#define {name} {value}" for name, value in self.switches.items()),
             *(f"#include <{name}>" for name in self.standard_headers),
             *(f"enum {{ {name} = {64 + 8 * number} }};" for number, name in enumerate(self.symbols)),
-            *(f"typedef int {name};" for name in self.types),
+            *(f"typedef {self.stand_in} {name};" for name in self.types),
             *(f"#define {definition}" for definition in self.macros),
             *[_VARIADIC] * bool(self.functions),
             *(f"{result} __attribute__((overloadable)) {name}(...);" for name, result in self.functions.items()),

@@ -73,6 +73,7 @@ class Ladder:
             or self._define_strays(guesses, errors)
             or self._declare(guesses, unknown)
             or self._widen_results(guesses, errors)
+            or self._make_types_real(guesses, errors)
         )
 
     def _is_new(self, idea: object) -> bool:
@@ -189,3 +190,10 @@ class Ladder:
         functions = guesses.functions
         wider = {name: _WIDER[functions[name]] for name in uses.too_narrow(errors) if functions.get(name) in _WIDER}
         return Step(guesses._replace(functions={**functions, **wider})) if wider else None
+
+    def _make_types_real(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        """`mad` and `sin` have no overload for a whole number, and several that one converts to."""
+        is_ambiguous = any(error.message.endswith("is ambiguous") for error in errors)
+        if is_ambiguous and guesses.types and self._is_new("float"):
+            return Step(guesses._replace(stand_in="float"), is_trial=True)
+        return None

@@ -32,6 +32,7 @@ from maplint_rules._words import distance, others
 _WASTE = 2  # times the fewest transactions: more than this is reported
 _WORTH = 1 / 4  # of the kernel's effort: less waste is a note
 _INCREMENT = re.compile(r"(?i)(\b|_)inc(r|rement|_?[a-z])?\b")
+_FEW = re.compile(r"(?i)chan|\bcn\b|vec|lane|pack|pixel")  # names that a host gives to a few channels or lanes
 _SMALL_TABLE = 16_384  # bytes, which stay in cache
 
 
@@ -63,8 +64,8 @@ def _is_wasteful(spread: Spread) -> bool:
         return False
     if group.stride.pattern is Pattern.GATHER:
         return group.indirection is not Indirection.NUDGE and cost.needed >= _WASTE * cost.fewest
-    if spread.pitch == "build" and not (spread.swap_with or spread.run or group.record):
-        return False  # as a rule, it is a few channels or lanes
+    if spread.pitch == "build" and _FEW.search(group.stride.elements or "") and not (spread.swap_with or spread.run):
+        return False
     return cost.needed > _WASTE * cost.fewest and not is_pixel(group)
 
 

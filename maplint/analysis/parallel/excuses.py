@@ -7,7 +7,7 @@ from maplint.analysis.parallel.contracts import Contract
 from maplint.analysis.parallel.ownership import Ownership, variable_of
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
-from maplint.symbolic.poly import bit
+from maplint.symbolic.poly import Form, bit
 
 _LEAST_PLANE = 32  # iterations
 
@@ -56,11 +56,18 @@ class Excuses:
 
     def stays_in_lane(self, conflict: Conflict, family: list[Access]) -> bool:
         """Whether compilers keep it in a register for each lane: a scalar, or a local array with fixed subscripts."""
-        if self._contract.threads or not self._flow.conflicts.is_harmless(conflict):
+        if self._contract.threads:
             return False
         variable = variable_of(conflict.sink)
-        fixed = variable and not variable.static and not any(each.offset.terms for each in family)
-        return conflict.sink.is_cell or bool(fixed)
+        local = bool(variable and not variable.static)
+        if self._flow.conflicts.is_harmless(conflict):
+            return conflict.sink.is_cell or (local and not any(each.offset.terms for each in family))
+        return local and family[0].writes and all(map(self._is_fixed_once_unrolled, family))
+
+    def _is_fixed_once_unrolled(self, access: Access) -> bool:
+        inner = [each for each in self._flow.loop.nest()[1:] if self._model.is_short(each)]
+        atoms = access.offset.atoms()
+        return bool(atoms) and all(atom.form is Form.AXIS and atom.data in inner for atom in atoms)
 
     def _crosses_planes(self, conflict: Conflict, family: list[Access]) -> bool:
         """In a loop of unknown length that stores to `a[i]` and `a[i + 64]`, `i` is taken to stay below 64."""
