@@ -5,9 +5,9 @@ there must be a witness under each plausible launch, and in each of the `trials`
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
+from typing import NamedTuple
 
 from maplint.analysis.model import Model
 from maplint.analysis.races import trials
@@ -22,11 +22,10 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE, Formula, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.meeting import Instances
-from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, ZERO, Atom, Form, Poly, bit
 
 
-@dataclass(frozen=True, slots=True)
-class Side:
+class Side(NamedTuple):
     """One work-item's part in a collision."""
 
     access: Access
@@ -40,8 +39,7 @@ class Side:
         return self.poly(Poly.of(axis)).constant
 
 
-@dataclass(frozen=True, slots=True)
-class Collision:
+class Collision(NamedTuple):
     first: Side
     second: Side
     timing: Timing | None  # None for two groups
@@ -74,21 +72,40 @@ def keep_apart(model: Model, launches: Launches, accesses: Sequence[Access], tim
     return len({frozenset(row.terms) for row in rows}) <= 1 and len({abs(row.content) for row in rows}) == len(rows)
 
 
+class Common:
+    """What the questions about one kernel have in common, which is most of their work."""
+
+    def __init__(self, model: Model, launches: Launches) -> None:
+        self.model, self.launches = model, launches
+        self.instances = cache(lambda axes: Instances(model.algebra, axes))
+        self.search = cache(lambda launch, instances: Search(launches, launch, instances))
+        self.rounds = cache(lambda chosen, sized: Rounds(model, dict(chosen), sized))
+        self.as_written = cache(self._as_written)
+        self.recurring = cache(self._recurring)
+
+    def _as_written(self, access: Access, gap: Poly, picked: bool) -> Formula:
+        """That a work-item stays inside the arrays, and the rows, that its access was written for."""
+        pitches = Pitches(self.model, access, gap, bool(self.launches.stated), picked)
+        return all_of((self.model.domains.within_bounds(access), *pitches.limits()))
+
+    def _recurring(self, access: Access) -> list[Loop]:
+        return rounds.recurring([access.address, *polys_of(self.model.domains.of(access.value.path, None))])
+
+
 class Question:
     """Of two accesses. With a `timing` the work-items are of one group, and not of one run of `sub_group` of them."""
 
-    def __init__(
-        self, model: Model, launches: Launches, both: tuple[Access, Access], timing: Timing | None, sub_group: int = 0
-    ) -> None:
-        self._model, self._launches, self._both = model, launches, both
-        self._timing, self._sub_group = timing, sub_group
-        self._evolution, self._instances = model.evolution, Instances(model.algebra, _axes(model, timing))
+    def __init__(self, common: Common, both: tuple[Access, Access], timing: Timing | None, sub_group: int = 0) -> None:
+        self._common, self._model, self._launches = common, common.model, common.launches
+        self._both, self._timing, self._sub_group = both, timing, sub_group
+        self._evolution, self._instances = self._model.evolution, common.instances(_axes(self._model, timing))
 
     def collision(self, values_differ: bool = False) -> Collision | None:
         """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
-        if max(map(len, self._recurring)) > rounds.MOST_LOOPS:
+        recurring = list(map(self._common.recurring, self._both))
+        if max(map(len, recurring)) > rounds.MOST_LOOPS:
             return None
-        for mine, theirs in product(*(rounds.early(loops, 2) for loops in self._recurring)):
+        for mine, theirs in product(*(rounds.early(loops, 2) for loops in recurring)):
             found = []
             for launch in self._launches.plausible:
                 found.append(self._attempt(launch, mine, theirs, values_differ))
@@ -98,11 +115,6 @@ class Question:
                 return found[0]
         return None
 
-    @cached_property
-    def _recurring(self) -> list[list[Loop]]:
-        runs = (self._model.domains.of(each.value.path, None) for each in self._both)
-        return [rounds.recurring([each.address, *polys_of(run)]) for each, run in zip(self._both, runs, strict=True)]
-
     def _attempt(
         self, launch: Launch, mine: dict[Loop, int], theirs: dict[Loop, int], values_differ: bool
     ) -> Collision | None:
@@ -110,13 +122,15 @@ class Question:
         if sides is None:
             return None
         (first, second), instances = self._both, self._instances
-        later, search = instances.second, Search(self._launches, launch, instances)
+        later, search = instances.second, self._common.search(launch, instances)
         addresses = sides[0].poly(first.address), later.poly(sides[1].poly(second.address))
         sizes = sides[0].poly(first.size), later.poly(sides[1].poly(second.size))
         meeting = decide(instances.overlap(addresses[0], sizes[0], addresses[1], sizes[1]))
-        if meeting is FALSE:
+        if instances.must(meeting, _rests_on_sizes) is FALSE or not search.may_hold(meeting, self._timing is not None):
             return None
         runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
+        if any(instances.must(each, _rests_on_sizes) is FALSE for each in runs):
+            return None
         open_ended = trials.spanned(search, meeting, all_of(runs)) if self._launches.is_open_ended else 0
         parts = [meeting, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, open_ended)]
         parts += [self._in_order(*sides), sides[0].formula(self._as_written[0])]
@@ -150,7 +164,7 @@ class Question:
                 if final is None:
                     return None
                 mine[loop] = final
-        return Rounds(self._model, mine, sized), Rounds(self._model, theirs, sized)
+        return self._common.rounds(tuple(mine.items()), sized), self._common.rounds(tuple(theirs.items()), sized)
 
     def _in_order(self, first: Rounds, second: Rounds) -> Formula:
         """That the two are in the iterations, and the sub-groups, that no barrier separates."""
@@ -170,14 +184,10 @@ class Question:
 
     @cached_property
     def _as_written(self) -> list[Formula]:
-        """That each work-item stays inside the arrays, and the rows, that its access was written for."""
-        model, stated, (first, second) = self._model, bool(self._launches.stated), self._both
-        picked = any(model.domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
+        first, second = self._both
+        picked = any(self._model.domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
         gap = first.address - second.address
-        return [
-            all_of((model.domains.within_bounds(each), *Pitches(model, each, gap, stated, picked).limits()))
-            for each in self._both
-        ]
+        return [self._common.as_written(each, ZERO if gap.varies else gap, picked) for each in self._both]
 
 
 def _rests_on_sizes(literal: Formula) -> bool:

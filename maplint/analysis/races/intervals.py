@@ -5,7 +5,7 @@ Only witnesses are wanted, so any barrier that could stand between them counts a
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
@@ -13,8 +13,7 @@ from maplint.ir import paths
 from maplint.ir.nodes import Effect, Loop, Op, Value
 
 
-@dataclass(frozen=True, slots=True)
-class Timing:
+class Timing(NamedTuple):
     """When the two run. In any loop that is not named here, they may be at any iterations."""
 
     together: tuple[Loop, ...] = ()  # both are in the same iteration

@@ -32,12 +32,14 @@ class _Step(NamedTuple):
 
 class Pitches:
     def __init__(self, model: Model, access: Access, gap: Poly, size_stated: bool, picked: bool) -> None:
-        """`picked` says that a test of the local ids, rather than the group's size, limits who makes the accesses."""
+        """`gap` is the fixed distance to the other access, or zero. `picked` says that a test of the local ids, rather
+        than the group's size, limits who makes the accesses.
+        """
         self._access, self._gap, self._size_stated, self._picked = access, gap, size_stated, picked
         self._steps = _steps(model, access.offset)
 
     def limits(self) -> Iterator[Formula]:
-        gaps = {} if self._gap.varies else subscripts(self._gap)
+        gaps = subscripts(self._gap)
         pitches = [*self._steps, *(_Step("gap", ZERO, _unsigned(size), scale) for scale, size in gaps.items() if size)]
         free = ("group_id",) if self._size_stated else ("local_id", "part")
         for scale in dict.fromkeys(step.scale for step in self._steps):

@@ -8,7 +8,7 @@ from maplint.analysis import pairs
 from maplint.analysis.model import Model
 from maplint.analysis.races import exposure, harmless
 from maplint.analysis.races.accounts import account
-from maplint.analysis.races.collisions import Collision, Question, keep_apart
+from maplint.analysis.races.collisions import Collision, Common, Question, keep_apart
 from maplint.analysis.races.intervals import Intervals, Timing, is_unseen
 from maplint.analysis.workitems.launch import Launches
 from maplint.datatypes import Space
@@ -30,10 +30,10 @@ def races(model: Model, launches: Launches, lanes: int) -> Iterator[Race]:
     if not families or not launches.plausible:
         return
     intervals = {space: Intervals(model, space) for space in exposure.SHARED}
-    found = []
+    common, found = Common(model, launches), []
     for family in families:
         if space := next((a.reference.type.space for a in family if a.reference.type.space in intervals), None):
-            array = _Array(model, launches, family, space, intervals[space], max(lanes, _LEAST_SUB_GROUP))
+            array = _Array(common, family, space, intervals[space], max(lanes, _LEAST_SUB_GROUP))
             found += [(array, collision) for collision in islice(array.collisions(), _MOST_RACES)]
     racing = {collision.first.access.base for _, collision in found}
     for array, collision in found:
@@ -47,10 +47,9 @@ def _writes(accesses: list[Access]) -> bool:
 
 
 class _Array:
-    def __init__(
-        self, model: Model, launches: Launches, family: list[Access], space: Space, intervals: Intervals, lanes: int
-    ) -> None:
-        self._model, self._launches, self._family = model, launches, family
+    def __init__(self, common: Common, family: list[Access], space: Space, intervals: Intervals, lanes: int) -> None:
+        self._common, self._family, self._launches = common, family, common.launches
+        self._model = model = common.model
         self.space, self._intervals, self._lanes = space, intervals, lanes
         self._answers: dict[Hashable, Collision | None] = {}
         calls = [each for each in model.effects if each.op > Op.STORE]
@@ -115,7 +114,7 @@ class _Array:
         if alike and keep_apart(self._model, self._launches, (first, second), timing):
             return None
         sub_group = self._lanes if timing and self._is_between_sub_group_barriers(first.value, second.value) else 0
-        question = Question(self._model, self._launches, (first, second), timing, sub_group)
+        question = Question(self._common, (first, second), timing, sub_group)
         key = *((each.address, each.size, each.value.path) for each in (first, second)), timing, sub_group
         if key in self._answers and self._answers[key] is None:
             return None

@@ -1,10 +1,10 @@
 """The launches that a kernel was plainly written for: the only ones that a witness may use."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 from math import prod
+from typing import NamedTuple
 
 from maplint.analysis.model import Model
 from maplint.analysis.workitems.subscripts import is_query
@@ -30,8 +30,7 @@ _LARGE_SHAPES: dict[int, Sequence[tuple[int, ...]]] = {  # the first is past any
 GROUPS = 4  # in each dimension
 
 
-@dataclass(frozen=True, slots=True)
-class Launch:
+class Launch(NamedTuple):
     local: Size
     groups: Size
     offset: Size = (0, 0, 0)  # whole groups, which are left out at the start

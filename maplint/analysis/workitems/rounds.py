@@ -1,6 +1,7 @@
 """Loops with no formula for their variables, as in `span /= 2`. A witness works out particular iterations of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, cached_property
 from itertools import product
 
 from maplint.analysis.model import Model
@@ -42,6 +43,7 @@ class Rounds:
         self._model, self.chosen = model, chosen
         inside_out = sorted(chosen, key=lambda loop: -loop.number)
         self._substitutions = [*(model.evolution.unrolled(loop, chosen[loop]) for loop in inside_out), sized]
+        self.reaches = cache(self._reaches)
 
     def poly(self, poly: Poly) -> Poly:
         for each in self._substitutions:
@@ -53,7 +55,7 @@ class Rounds:
             formula = each.formula(formula)
         return formula
 
-    def reaches(self, path: Path) -> Formula:
+    def _reaches(self, path: Path) -> Formula:
         """That the work-item takes a path in those iterations."""
         evolution, parts, passed = self._model.evolution, [], set()
         for step in paths.steps(path, None):
@@ -66,7 +68,7 @@ class Rounds:
                 parts.append(self._model.domains.earlier(loop, loop.body in passed) if loop else evolution.step(step))
         return self.formula(all_of(parts[::-1]))
 
-    @property
+    @cached_property
     def pinned(self) -> Formula:
         """Tells the solver of the choice."""
         return all_of(is_zero(Poly.of(self._model.evolution.axis(loop)) - at) for loop, at in self.chosen.items())

@@ -1,19 +1,20 @@
 """Asks the solver for two work-items that satisfy a formula."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 from maplint.analysis.workitems.launch import Launch, Launches
 from maplint.ir.nodes import Loop, Op
+from maplint.symbolic import solver
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import Formula, all_of, any_of, compare, is_zero
 from maplint.symbolic.meeting import Instances
-from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, Atom, Form, Poly, number
 from maplint.symbolic.solver import Point
 
 
-@dataclass(frozen=True, slots=True)
-class Witness:
+class Witness(NamedTuple):
     point: Point
     first: Substitution  # puts numbers into what the first work-item sees
     second: Substitution
@@ -34,8 +35,17 @@ class Search:
     def __init__(self, launches: Launches, launch: Launch, instances: Instances) -> None:
         self._launches, self.launch, self.instances = launches, launch, instances
         self._ids = [each for each, _ in launches.ids(launch)]
+        self.pair = cache(self._pair)
+        self.may_hold = cache(self._may_hold)
 
-    def pair(self, same_group: bool, open_ended: int) -> Formula:
+    def _may_hold(self, formula: Formula, same_group: bool) -> bool:
+        """False is a proof that no two work-items satisfy it, wherever they are and whatever the arguments."""
+        try:
+            return solver.solve(all_of((formula, self.pair(same_group, GROUP_IDS)))) is not None
+        except solver.TooHard:
+            return True
+
+    def _pair(self, same_group: bool, open_ended: int) -> Formula:
         """That they are different work-items, of one group or of two."""
         inside, second = self._launches.inside(self.launch, open_ended), self.instances.second
         telling = (each for each in self._ids if bool(each.varies & LOCAL_IDS) == same_group)
