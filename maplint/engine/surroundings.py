@@ -9,8 +9,7 @@ from functools import cache
 from maplint.engine.contents import Contents
 from maplint.engine.jobs import Job
 from maplint.project import discovery, templates
-
-_INSTALLED = ("/usr/local/include", "/usr/include")
+from maplint.project.paths import INSTALLED_HEADERS
 
 
 class Surroundings:
@@ -28,7 +27,7 @@ class Surroundings:
         if probes:  # these were looked for all over the project, and in the installed packages
             index = self._index(job.root)
             state += [(path, self._contents.digest(path)) for name in probes for path in index.get(name, ())]
-            state += [len(self._listing(folder)) for folder in _INSTALLED]
+            state += [len(self._listing(folder)) for folder in INSTALLED_HEADERS]
         return state
 
 

@@ -11,12 +11,12 @@ from maplint.frontend.guesses import FORWARDS, STAND_INS, VIRTUAL
 from maplint.frontend.lexical import Text
 from maplint.frontend.limits import MAX_BRACKETS
 from maplint.frontend.syntax import Dialect
+from maplint.project.paths import INSTALLED_HEADERS
 
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
 _APPLE_SDK = "/Library/Developer/CommandLineTools/SDKs/MacOSX.sdk"
 _OWN_FOLDERS = (BUILTIN_HEADERS + "/", STAND_INS + "/", VIRTUAL + "/")
-_INSTALLED = ("/usr/include", "/usr/local/include")
-_SYSTEM_FOLDERS = (*_INSTALLED, "/opt/homebrew", "/Library/Developer", "/Applications")
+_SYSTEM_FOLDERS = (*INSTALLED_HEADERS, "/opt/homebrew", "/Library/Developer", "/Applications")
 
 # Clang drops these with a warning, or shows no arguments. As annotations they keep their place and their values.
 ANNOTATIONS = (
@@ -114,7 +114,11 @@ class Command:
 
     def is_installed(self, path: str) -> bool:
         """Whether a header was found in the system's folders for want of any flag that says where to look."""
-        return path.startswith(_INSTALLED) and self.is_system(path) and not self._values("-I", "-iquote", "-isystem")
+        return (
+            path.startswith(INSTALLED_HEADERS)
+            and self.is_system(path)
+            and not self._values("-I", "-iquote", "-isystem")
+        )
 
     def definitions(self) -> Text:
         """The `-D` flags, written as a header."""

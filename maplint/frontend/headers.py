@@ -10,9 +10,9 @@ from maplint.frontend.guesses import STAND_INS, Found
 from maplint.frontend.lexical import Files, Include, Text
 from maplint.frontend.siblings import Siblings
 from maplint.frontend.tree import Tree, nearest_first, shared_depth
+from maplint.project.paths import INSTALLED_HEADERS
 from maplint.project.templates import is_template, product
 
-_INSTALLED = ("/usr/local/include", "/usr/include")
 # These are reached by their folder's name, as in <linux/types.h>, and never through -I.
 _NOT_PACKAGES = re.compile(r"linux|asm.*|.*-linux-.*|c\+\+|net.*|arpa|rpc.*|scsi|sound|video|misc|mtd|rdma|xen|drm")
 _GENERATED = re.compile(r"(?:.*/)?(?:config|version|types|common|utils?|platform)\.h")
@@ -76,7 +76,7 @@ class Headers:
     def _packages(self) -> list[str]:
         return [
             entry.path
-            for folder in _INSTALLED
+            for folder in INSTALLED_HEADERS
             if os.path.isdir(folder)
             for entry in sorted(os.scandir(folder), key=lambda entry: entry.name, reverse=True)
             if entry.is_dir() and not _NOT_PACKAGES.fullmatch(entry.name)

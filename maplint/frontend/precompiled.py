@@ -39,6 +39,11 @@ class Precompiled(NamedTuple):
         # Clang's own check goes by sizes and times. The project's headers are compared here.
         return ["-include-pch", self.path, "-Xclang", "-fno-validate-pch"]
 
+    def lend_to(self, translation: Translation) -> None:
+        """Tells a parse what libclang does not list of its precompiled header."""
+        translation.borrowed += self.texts
+        translation.earlier, translation.unlisted = self.warnings, self.functions
+
 
 def _openings(survey: Survey, arguments: Sequence[str]) -> list[tuple[_Key, int]]:
     """Each run of lines that a file opens with and that ends in an include, with where it ends."""

@@ -72,7 +72,9 @@ class Translation:
         self, main: Text, arguments: Sequence[str], overlay: Mapping[str, bytes], files: Files, options: int = 0
     ) -> None:
         self.handle = Handle()
-        self.borrowed: list[Text] = []  # those in a precompiled header, and those that may be in its modules
+        self.borrowed: list[Text] = []  # the files in a precompiled header, and those that may be in its modules
+        self.earlier: Sequence[Diagnostic] = ()  # the warnings of a precompiled header
+        self.unlisted: Sequence[tuple[Span, Position]] = ()  # the functions in one, each with its name
         self.has_modules = "-fmodules" in arguments
         self._only_local = self.has_modules and "-include-pch" not in arguments
         self._files = files

@@ -87,7 +87,7 @@ class ParsedUnit(Unit):
             if not self._declarations.in_system_header(cursor)
         ]
         listed = {span for span, _ in self._definitions}
-        self._unlisted = [(span, name) for span, name in parse.unlisted if span not in listed]
+        self._unlisted = [(span, name) for span, name in translation.unlisted if span not in listed]
         self.functions, left_out = self._sorted_out(doubts, Explainer(parse.diagnostics, parse.guesses, project))
         self.skipped = [each.skipped for each in left_out]
         self.culprits = {each.skipped.place: each.culprit for each in reversed(left_out)}

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Iterator
 from functools import lru_cache
 
+INSTALLED_HEADERS = ("/usr/local/include", "/usr/include")
+
 
 def ancestors(folder: str) -> Iterator[str]:
     """The folder, then each one above it."""
