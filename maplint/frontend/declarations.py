@@ -13,7 +13,7 @@ from maplint.frontend.doubts import Doubts
 from maplint.frontend.lexical import Text, closing
 from maplint.frontend.outline import Outline
 from maplint.frontend.places import Name, Places, use_end
-from maplint.frontend.pragmas import Pragmas
+from maplint.frontend.pragmas import Pending, Pragmas
 from maplint.frontend.statements import Statements
 from maplint.frontend.syntax import Attribute, Body, Storage, Variable
 from maplint.frontend.tokens import group_end, joined, number, split, tokenize
@@ -133,6 +133,10 @@ class Function:
         obstacle = self.outline.obstacle()
         return Obstacle(*obstacle) if obstacle else None
 
+    def pragmas(self) -> Pending:
+        """Those of its body. A macro in its head, such as `INLINE`, often has one for some other compiler."""
+        return self._declarations.pragmas.of(self._declarations.places.outer_span(self.outline.block))
+
     @property
     def brief(self) -> bool:
         return self.defined and self.span.brief
@@ -147,7 +151,7 @@ class Function:
         if not self.defined or self.fault:
             return None
         self._declarations.translation.check_open()
-        pragmas = self._declarations.pragmas.of(self.span)
+        pragmas = self.pragmas()
         body = Statements(self.outline, pragmas, self._declarations).body()
         self._lost_pragma = pragmas.lost
         return body

@@ -47,7 +47,7 @@ class Identities:
         declarations, outline, span = self._declarations, function.outline, function.span
         if function.fault:
             return _Part(_digest(function.name), [])
-        if declarations.pragmas.of(span):
+        if function.pragmas():
             return _Part(None, [])
         used = list(declarations.doubts.reach(outside_references(outline)))
         defined = [each for each in used if each.kind == clang.FUNCTION_DECL and not self._is_bodiless(each)]
