@@ -11,7 +11,7 @@ from maplint.facts import Certainty, Dependence, Mode, Stride
 from maplint.ir.nodes import Op
 from maplint.source import Place
 from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import Substitution
+from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.carried import Carried, Meeting
 from maplint.symbolic.poly import Atom, Form, Poly, number
 from maplint.symbolic.solver import Point
@@ -95,8 +95,12 @@ def element_with(model: Model, access: Access, values: Substitution) -> str:
     name = names.atom(base)
     if base.form is Form.LOAD and base.varies and base.value:
         name = element_with(model, model.access(base.value), values)
-    indices = "".join(f"[{names.in_counters(values.poly(each))}]" for each in subscripts)
-    return model.mention(access.value).text if name == "?" else name + indices + (f".{field.name}" if field else "")
+    indices = [values.poly(each) for each in subscripts]
+    outer = (atom.data for atom in leaves(indices) if atom.form is Form.AXIS)
+    if name == "?" or not all(counter_of(model.evolution, loop) for loop in outer):
+        return model.mention(access.value).text
+    whole = f"({name})" if name.startswith("*") else name
+    return whole + "".join(f"[{names.in_counters(each)}]" for each in indices) + (f".{field.name}" if field else "")
 
 
 def _subscripts(model: Model, access: Access) -> list[Poly] | None:
