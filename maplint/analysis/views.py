@@ -112,12 +112,11 @@ def _subscripts(model: Model, access: Access) -> list[Poly] | None:
         size, offset = number(record.size), offset - (field.offset or 0)
     elif record or not reference.listed:
         return None
-    elif (
-        not reference.typed
-        and whole
-        and (element := (whole.data.type if whole.op is Op.OBJECT else whole.type).element)
-    ):
-        size = number(element.size or 1)  # an intrinsic or a `memcpy` starts at an element of the array
+    elif whole and (element := (whole.data.type if whole.op is Op.OBJECT else whole.type).element):
+        if not reference.typed:
+            size = number(element.size or 1)  # an intrinsic or a `memcpy` starts at an element of the array
+        elif not reference.bounds and element.size not in (None, size.number):
+            return None  # it goes through a cast, and counts in other elements than the name does
     found: list[Poly] = []
     for index, length in reference.bounds[bool(whole and whole.op is Op.OBJECT) :][::-1]:
         found.insert(0, poly(index))

@@ -169,6 +169,13 @@ class Text:
             [each for each in self.macros if _FEATURE.fullmatch(each.name)] if _SETS_FEATURE.search(self.data) else []
         )
 
+    def mentions(self, names: set[bytes]) -> bool:
+        return any(name in self.data for name in names) and not names.isdisjoint(self._names)
+
+    @cached_property
+    def _names(self) -> set[bytes]:
+        return set(NAME.findall(self.code))
+
     @cached_property
     def undefined(self) -> dict[bytes, list[int]]:
         """Where each name has an `#undef`."""

@@ -5,14 +5,13 @@ no parse at all.
 """
 
 import os
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
 
 from maplint.frontend import libc
 from maplint.frontend.command import BUILTIN_HEADERS, Command
 from maplint.frontend.guesses import Found
 from maplint.frontend.headers import Headers, is_own_name
-from maplint.frontend.lexical import Files, Include, Text
+from maplint.frontend.lexical import Files, Include, Macro, Text
 from maplint.frontend.macros import Macros
 from maplint.frontend.translation import normalised
 from maplint.project.templates import product
@@ -89,27 +88,24 @@ class Survey:
         quoted, angled = (self._library.resolve(Include(name, each), self.main, self.command) for each in (True, False))
         return quoted is not angled
 
-    def precedes_system(self, text: Text, offset: int) -> bool:
-        """True is a proof that a place in the project is read before any of the system's headers."""
-        return offset < self._lead.get(text, 0)
+    def in_order(self, is_live: Callable[[Text, int], bool]) -> Iterator[Macro | Text]:
+        """The project's definitions, and the system's headers that it includes, in the preprocessor's order."""
+        met: set[Text] = set()
 
-    @cached_property
-    def _lead(self) -> dict[Text, int]:
-        """How much of each file is read before the first of the system's headers."""
-        lead: dict[Text, int] = {}
+        def read(text: Text) -> Iterator[Macro | Text]:
+            met.add(text)
+            if self.command.is_system(text.path):
+                yield text
+                return
+            lines: list[Macro | Include] = [*text.macros, *text.includes]
+            for line in sorted((each for each in lines if is_live(text, each.start)), key=lambda each: each.start):
+                if isinstance(line, Macro):
+                    yield line
+                elif line.name and (found := self._find(line, text)) and found not in met:
+                    yield from read(found)
 
-        def read(text: Text) -> bool:
-            lead[text] = len(text.data)
-            for include in text.includes:
-                found = self._find(include, text) if include.name else None
-                is_system = not include.name or (found and self.command.is_system(found.path))
-                if is_system or (found and found not in lead and not read(found)):
-                    lead[text] = include.start
-                    return False
-            return True
-
-        all(map(read, filter(None, [*map(self._files.get, self.command.forced), self.main])))
-        return lead
+        for text in filter(None, [*map(self._files.get, self.command.forced), self.main]):
+            yield from read(text)
 
     def system_reach(self, paths: Iterable[str]) -> list[Text]:
         return self._library.reach(filter(None, map(self._files.get, paths)), self.command)

@@ -24,6 +24,10 @@ CASES = {
         "*a = M_E",
     ),
     "a feature too late": ("#include <stdio.h>\n#define _POSIX_C_SOURCE 1\n#include <math.h>", "*a = M_E"),
+    "breaks the header": (
+        "#define strtok_r(text, marks, rest) strtok(text, marks)\n#include <string.h>\n#include <math.h>",
+        '*a = !strtok("", "")',
+    ),
     "renamed": ("#define drand48 noise\n#include <stdlib.h>\n#include <math.h>", "*a = drand48()"),
     "defined before": ("#define RAND_MAX 7\n#include <stdlib.h>", "*a = RAND_MAX"),
     "beside other headers": (

@@ -13,3 +13,9 @@ void behind_a_pointer(float **row, int n) {
     for (int k = 1; k < n; k++)
         (*row)[k] += (*row)[k - 1]; // want: unsafe-parallel-loop "writes `(*row)[1]`"
 }
+
+void through_a_cast(double *pairs, int n) {
+#pragma omp parallel for
+    for (int k = 1; k < n; k++)
+        ((int *)pairs)[k] += ((int *)pairs)[k - 1]; // want: unsafe-parallel-loop "writes `((int *)pairs)[k]`"
+}
