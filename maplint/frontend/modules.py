@@ -80,7 +80,8 @@ class Modules:
             self._skimmed.add(text)
             self._words.update(text.data.translate(_WORDS_APART).split())
         macros = (macro for text in survey.project for macro in text.macros if macro.name in self._words)
-        suspects = {each for each in macros if each not in each.text.features}
+        # glibc names `restrict`, which configure scripts define, only for compilers that lack `__restrict`.
+        suspects = {each for each in macros if each not in each.text.features and each.name != b"restrict"}
         defined: set[bytes] = set()
         for line in survey.in_order(translation.is_live) if suspects else ():
             if isinstance(line, Macro):
