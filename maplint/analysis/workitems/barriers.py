@@ -5,6 +5,7 @@ from something that surely differs between them, such as input that they load fr
 """
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from itertools import product
 
 from maplint.analysis.model import Model, mention
@@ -46,7 +47,11 @@ def partings(model: Model, uniformity: Uniformity, launches: Launches) -> Iterat
 class _Judge:
     def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
         self._model, self._evolution, self._uniformity, self._launches = model, model.evolution, uniformity, launches
-        self._inputs, self._instances = Inputs(model, uniformity), Instances(model.algebra, LOCAL_IDS)
+        self._instances = Instances(model.algebra, LOCAL_IDS)
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        return Inputs(self._model, self._uniformity, self._launches.local_ids)
 
     def evidence(self, path: Path) -> Evidence | None:
         steps = list(paths.steps(path, None))
@@ -58,7 +63,7 @@ class _Judge:
             return None
         if found := self._split(path, reached, tests):
             return found
-        for test in (each for each in tests if decide(self._evolution.test(each)).varies & LOCAL_IDS):
+        for test in (each for each in tests if decide(self._evolution.test(each)).varies & self._launches.local_ids):
             if load := self._inputs.behind(test):
                 return test, f"it depends on `{mention(load).text}`, which each work-item loads from its own address"
             if own := self._inputs.id_behind(test):

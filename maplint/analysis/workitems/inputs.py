@@ -15,11 +15,11 @@ _SMALL_DIVISOR = 16  # of an id: neighbours in any usual group get different quo
 _SMOOTH = frozenset(("sqrt", "fabs", "length", "distance", "dot", "hypot", "mad", "fma"))
 
 
-def surely_differs(poly: Poly) -> bool:
-    """Between some two work-items of a group. `id / get_local_size(0)` is not proven uniform, yet does not."""
+def _surely_differs(poly: Poly, ids: int) -> bool:
+    """Between two work-items that differ in `ids`. `id / get_local_size(0)` is not proven uniform, yet does not."""
     seen = dict.fromkeys(poly.atoms())
     for atom in (queue := list(seen)):
-        if not atom.varies & LOCAL_IDS:
+        if not atom.varies & ids:
             continue
         if atom.form is Form.QUERY:
             return True
@@ -37,8 +37,9 @@ def _deciding(atom: Atom) -> tuple[Poly, ...]:
 
 
 class Inputs:
-    def __init__(self, model: Model, uniformity: Uniformity) -> None:
-        self._model, self._uniformity = model, uniformity
+    def __init__(self, model: Model, uniformity: Uniformity, ids: int = LOCAL_IDS) -> None:
+        """`ids` are the local ids that are taken to differ within a group."""
+        self._model, self._uniformity, self._ids = model, uniformity, ids
         self._known: dict[Value, Value | None] = {}
 
     def behind(self, test: Value) -> Value | None:
@@ -54,7 +55,7 @@ class Inputs:
 
         # Polynomials show where a difference cancels. They are dear in a hash, so only the way found gets them.
         while way := search(test, is_end, leads_on):
-            level = next((each for each in way[:0:-1] if not poly(each).varies & LOCAL_IDS), None)
+            level = next((each for each in way[:0:-1] if not poly(each).varies & self._ids), None)
             if level is None:
                 break
             known[level] = None
@@ -67,7 +68,10 @@ class Inputs:
             return True
         if value.op is not Op.LOAD or value.data.atomic or value.type.space not in (Space.GLOBAL, Space.CONSTANT):
             return False
-        return surely_differs(self._model.access(value).address) and not self._is_wiped(value)
+        return self._is_own(value) and not self._is_wiped(value)
+
+    def _is_own(self, load: Value) -> bool:
+        return _surely_differs(self._model.access(load).address, self._ids)
 
     def _causes(self, value: Value) -> list[Value]:
         if is_source(value):
@@ -75,7 +79,7 @@ class Inputs:
         if value.op is Op.LOAD and self._is_wiped(value):
             return []
         if value.op is Op.LOAD and value.type.space is Space.LOCAL:  # input that was staged there
-            staged = self._last_store(value) if surely_differs(self._model.access(value).address) else None
+            staged = self._last_store(value) if self._is_own(value) else None
             return [staged.args[3]] if staged else []
         return self._uniformity.causes(value)
 
@@ -113,7 +117,7 @@ class Inputs:
             return None  # with no argument to move the threshold, all of a group may lie on one side
 
         def is_id(value: Value) -> bool:
-            return operators.is_integer(value.type) and value is not test and surely_differs(poly(value))
+            return operators.is_integer(value.type) and value is not test and _surely_differs(poly(value), self._ids)
 
         def operands(value: Value) -> list[Value]:
             smooth = value.op in (Op.ASSIGN, Op.CAST, Op.BINARY) or (value.op is Op.PURE and value.data in _SMOOTH)

@@ -55,6 +55,11 @@ class Launches:
         return [0] if prod(self.stated or ()) > 1 or (self._usage.only_counts and not self._runs_tasks) else []
 
     @cached_property
+    def local_ids(self) -> int:
+        """Those that differ within a group. A sub-group's lanes do even if the kernel asks for no other id."""
+        return sum(1 << dimension for dimension in self._wide or [0])
+
+    @cached_property
     def is_open_ended(self) -> bool:
         """Whether the kernel is blind to how many groups there are, so that a witness may use as many as it needs."""
         return not self._usage.asked("global_size", "num_groups")

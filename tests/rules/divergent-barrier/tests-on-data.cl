@@ -114,3 +114,19 @@ __kernel void ticket_for_group(__global int *next, int n) {
         barrier(CLK_LOCAL_MEM_FENCE);
     }
 }
+
+__kernel void a_row_for_each_group(__global const int *skip, __global int *m, __local int *t) { // launch: none
+    int me = get_local_id(0), row = get_global_id(1);
+    if (skip[row]) return;
+    t[me] = m[row * get_local_size(0) + me];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[row * get_local_size(0) + me] = t[0];
+}
+
+__kernel void several_rows_in_a_group(__global const int *skip, __global int *m, __local int *t) { // launch: none
+    int me = get_local_id(1) * get_local_size(0) + get_local_id(0), row = get_global_id(1);
+    if (skip[row]) return;
+    t[me] = me;
+    barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier "`skip[row]`"
+    m[row * get_global_size(0) + get_global_id(0)] = t[0];
+}
