@@ -101,7 +101,7 @@ class KernelView:
 
     @cached_property
     def races(self) -> list[facts.Race]:
-        return list(search.races(self._model, self._launches, self.device.lanes))
+        return list(search.races(self._model, self._uniformity, self._launches, self.device.lanes))
 
     @cached_property
     def partings(self) -> list[facts.Parting]:

@@ -12,17 +12,18 @@ from typing import NamedTuple
 from maplint.analysis.model import Model
 from maplint.analysis.races import trials
 from maplint.analysis.races.intervals import Timing
-from maplint.analysis.races.pitches import Pitches
+from maplint.analysis.races.pitches import Gaps, Pitches, gaps_in
 from maplint.analysis.workitems import rounds
 from maplint.analysis.workitems.launch import Launch, Launches
 from maplint.analysis.workitems.rounds import Rounds
+from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.analysis.workitems.witnesses import Search, is_left_open, polys_of
 from maplint.ir.nodes import Loop
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE, Formula, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.meeting import Instances
-from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, ZERO, Atom, Form, Poly, bit
+from maplint.symbolic.poly import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
 
 
 class Side(NamedTuple):
@@ -75,17 +76,17 @@ def keep_apart(model: Model, launches: Launches, accesses: Sequence[Access], tim
 class Common:
     """What the questions about one kernel have in common, which is most of their work."""
 
-    def __init__(self, model: Model, launches: Launches) -> None:
-        self.model, self.launches = model, launches
+    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
+        self.model, self.uniformity, self.launches = model, uniformity, launches
         self.instances = cache(lambda axes: Instances(model.algebra, axes))
         self.search = cache(lambda launch, instances: Search(launches, launch, instances))
         self.rounds = cache(lambda chosen, sized: Rounds(model, dict(chosen), sized))
         self.as_written = cache(self._as_written)
         self.recurring = cache(self._recurring)
 
-    def _as_written(self, access: Access, gap: Poly, picked: bool) -> Formula:
+    def _as_written(self, access: Access, gaps: Gaps, picked: bool) -> Formula:
         """That a work-item stays inside the arrays, and the rows, that its access was written for."""
-        pitches = Pitches(self.model, access, gap, bool(self.launches.stated), picked)
+        pitches = Pitches(self.model, access, gaps, bool(self.launches.stated), picked)
         return all_of((self.model.domains.within_bounds(access), *pitches.limits()))
 
     def _recurring(self, access: Access) -> list[Loop]:
@@ -186,8 +187,8 @@ class Question:
     def _as_written(self) -> list[Formula]:
         first, second = self._both
         picked = any(self._model.domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both)
-        gap = first.address - second.address
-        return [self._common.as_written(each, ZERO if gap.varies else gap, picked) for each in self._both]
+        gaps = gaps_in(first.address - second.address)
+        return [self._common.as_written(each, gaps, picked) for each in self._both]
 
 
 def _rests_on_sizes(literal: Formula) -> bool:

@@ -19,6 +19,8 @@ from maplint.symbolic.poly import WORK_ITEMS, ZERO, Atom, Form, Monomial, Poly
 _LEAST_GROUP = 8  # a loop that steps by less, or a gap of less, is not taken to stand for the size of a group
 _IDS = ("local_id", "group_id", "group_start")
 
+Gaps = tuple[tuple[Monomial, Poly], ...]  # each in bytes, after the arguments that scale it
+
 
 class _Step(NamedTuple):
     """A term of an address, which is `mover * size * scale`."""
@@ -31,16 +33,15 @@ class _Step(NamedTuple):
 
 
 class Pitches:
-    def __init__(self, model: Model, access: Access, gap: Poly, size_stated: bool, picked: bool) -> None:
-        """`gap` is the fixed distance to the other access, or zero. `picked` says that a test of the local ids, rather
-        than the group's size, limits who makes the accesses.
+    def __init__(self, model: Model, access: Access, gaps: Gaps, size_stated: bool, picked: bool) -> None:
+        """`gaps` lead to the other access. `picked` says that a test of the local ids, rather than the group's size,
+        limits who makes the accesses.
         """
-        self._access, self._gap, self._size_stated, self._picked = access, gap, size_stated, picked
+        self._access, self._gaps, self._size_stated, self._picked = access, gaps, size_stated, picked
         self._steps = _steps(model, access.offset)
 
     def limits(self) -> Iterator[Formula]:
-        gaps = subscripts(self._gap)
-        pitches = [*self._steps, *(_Step("gap", ZERO, _unsigned(size), scale) for scale, size in gaps.items() if size)]
+        pitches = [*self._steps, *(_Step("gap", ZERO, size, scale) for scale, size in self._gaps)]
         free = ("group_id",) if self._size_stated else ("local_id", "part")
         for scale in dict.fromkeys(step.scale for step in self._steps):
             row = [step for step in self._steps if step.scale == scale]
@@ -85,6 +86,15 @@ class Pitches:
         falls = any(column.terms.get((atom,), 0) < 0 for atom in column.atoms() if is_query(atom, "local_id"))
         if falls and (rows := offset.part(WORK_ITEMS) - column):
             yield at_least_zero(offset - rows)
+
+
+def gaps_in(distance: Poly) -> Gaps:
+    """The fixed parts of the distance between two accesses. After `if (ok) at += w`, one is the row of `w`."""
+    if not distance.varies:
+        return tuple((scale, _unsigned(size)) for scale, size in subscripts(distance).items() if size)
+    choices = (atom for atom in distance.atoms() if atom.form is Form.SELECT)
+    jumps = ((atom.args[0] - atom.args[1]) * distance.divide(Poly.of(atom))[0] for atom in choices)
+    return tuple(dict.fromkeys(gap for jump in jumps if not jump.varies for gap in gaps_in(jump) if gap[0]))
 
 
 def _steps(model: Model, offset: Poly) -> list[_Step]:

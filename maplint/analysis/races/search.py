@@ -11,6 +11,7 @@ from maplint.analysis.races.accounts import account
 from maplint.analysis.races.collisions import Collision, Common, Question, keep_apart
 from maplint.analysis.races.intervals import Intervals, Timing, is_unseen
 from maplint.analysis.workitems.launch import Launches
+from maplint.analysis.workitems.uniformity import Uniformity
 from maplint.datatypes import Space
 from maplint.facts import Race
 from maplint.ir.nodes import Op, Value
@@ -24,13 +25,13 @@ _FEW_STRETCHES = 8  # among so few, also look past barriers that lie on another 
 _LEAST_SUB_GROUP = 32
 
 
-def races(model: Model, launches: Launches, lanes: int) -> Iterator[Race]:
+def races(model: Model, uniformity: Uniformity, launches: Launches, lanes: int) -> Iterator[Race]:
     """`lanes` is the device's usual size of a sub-group."""
     families = exposure.arrays(model)
     if not families or not launches.plausible:
         return
     intervals = {space: Intervals(model, space) for space in exposure.SHARED}
-    common, found = Common(model, launches), []
+    common, found = Common(model, uniformity, launches), []
     for family in families:
         if space := next((a.reference.type.space for a in family if a.reference.type.space in intervals), None):
             array = _Array(common, family, space, intervals[space], max(lanes, _LEAST_SUB_GROUP))
@@ -121,7 +122,7 @@ class _Array:
         found = self._answers[key] = question.collision()
         if found and harmless.fills_both_halves(self._model, found):
             return None
-        if found and harmless.is_benign(self._model, self._launches, found):
+        if found and harmless.is_benign(self._model, self._common.uniformity, self._launches, found):
             may_differ = first.writes and second.writes and harmless.stored_value(self._model, first).varies
             return question.collision(values_differ=True) if may_differ else None
         return found

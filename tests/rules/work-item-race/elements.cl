@@ -236,3 +236,17 @@ __kernel void all_copy_table_then_read(__global const int *table, __global int *
     for (int k = 0; k < 8; k++) copy[k] = table[k];
     v[get_global_id(0)] *= copy[3];
 }
+
+__kernel void twins_store_one_sum(__global const float *in, __global float *out, int n) { // launch: groups=1 n=4
+    int cell = get_local_id(0) % 9;
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += in[k * 9 + cell];
+    out[cell] = sum;
+}
+
+__kernel void own_sums_in_one_cell(__global const float *in, __global float *out, int n) { // launch: groups=1 n=4
+    int me = get_local_id(0);
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += in[k * me] + me;
+    out[me % 9] = sum; // want: work-item-race
+}
