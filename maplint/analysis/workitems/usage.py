@@ -7,8 +7,8 @@ from typing import Literal
 
 from maplint.analysis.model import Model
 from maplint.analysis.workitems.subscripts import is_query, subscripts
-from maplint.datatypes import Space
-from maplint.ir.nodes import Op, Query, Value
+from maplint.datatypes import Sort, Space
+from maplint.ir.nodes import Function, Op, Query, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import Formula, Shape
@@ -30,11 +30,15 @@ class Usage:
     def wide(self) -> list[int]:
         """The dimensions in which a group has several work-items."""
         everywhere = self.asked("local_id", "global_id")
+        if not self._size_stated and self._has_scratch_to_itself():
+            return []
         if self._size_stated or len(everywhere) < 2:
             return everywhere
         # A kernel that tells the work-items of a group apart does so wherever there are several.
         local = self._accesses(Space.LOCAL)
-        return self.asked("local_id") or [d for d in range(3) if _varies(local, 1 << d)] or everywhere
+        told = self.asked("local_id") or [d for d in range(3) if _varies(local, 1 << d)] or everywhere
+        calls = (each.data.name for each in self._model.effects if each.op is Op.COLLECTIVE)
+        return [0, *told] if 0 in everywhere and 0 not in told and "get_sub_group_local_id" in calls else told
 
     @cached_property
     def grouped(self) -> list[int]:
@@ -79,14 +83,27 @@ class Usage:
             if not self._model.domains.of(value.path, None).varies & LOCAL_IDS
             for index, length in value.data.bounds
         )
-        return {*arrays, *(room for access in self._accesses(Space.LOCAL) for room in _room_in_period(access.offset))}
+        local = self._accesses(Space.LOCAL)
+        periods = (room for access in local for room in _room_in_period(access.offset))
+        everything = [*local, *self._accesses(Space.GLOBAL)]
+        return {*arrays, *periods, *_room_for_lanes(local, _WARP), *_room_for_lanes(everything, _WARP // 2)}
 
     @cached_property
     def only_counts(self) -> bool:
-        """Whether all that it does is change one fixed cell, as `count[0] += 1` does."""
+        """Whether all that it does is add to one fixed number, as `count[0] += 1` does."""
         cells = [self._model.access(each) for each in self._model.effects if each.op <= Op.STORE and each.data.listed]
         is_fixed = len({each.address for each in cells}) == 1 and not cells[0].offset.terms
-        return is_fixed and not self._model.function.loops
+        return is_fixed and not self._model.function.loops and all(_adds(each.value) for each in cells if each.writes)
+
+    def _has_scratch_to_itself(self) -> bool:
+        """Whether it is blind to its group, yet loops over local memory that the host allots to each group."""
+        if self.asked("local_id", "local_size", "group_id"):
+            return False
+        local = self._accesses(Space.LOCAL)
+        if _varies(local, LOCAL_IDS) or any(each.op is Op.COLLECTIVE for each in self._model.effects):
+            return False
+        rows = (each.base.value for each in local if each.writes and each.base and each.address.varies)
+        return any(row and row.op is Op.PARAMETER for row in rows)
 
     def _is_for_one_group(self, dimension: int) -> bool:
         """Whether it never asks about groups, and its global id serves as a local one."""
@@ -106,10 +123,11 @@ class Usage:
 
     @cached_property
     def _users(self) -> dict[Query, list[Value]]:
-        """What uses each id and size. Giving it a name is no use of it, and a branch on it stands for itself."""
+        """What uses each id and size. A name for it is no use, nor is an idle sum. A branch stands for itself."""
         function, users = self._model.function, defaultdict[Query, list[Value]](list)
+        working = _working(function)
         uses = [(branch.test, branch.test) for branch in function.branches if branch.test]
-        uses += ((each, value) for value in function.values if value.op not in _NAMING for each in value.args)
+        uses += ((each, value) for value in working if value.op not in _NAMING for each in value.args)
         for used, user in uses:
             while used.op in _NAMING:
                 used = used.args[0]
@@ -120,6 +138,28 @@ class Usage:
     def _accesses(self, space: Space) -> list[Access]:
         values = (each for each in self._model.effects if each.op <= Op.STORE and each.data.type.space is space)
         return list(map(self._model.access, values))
+
+
+def _working(function: Function) -> list[Value]:
+    """All the values but the arithmetic that leads only to variables which nothing reads."""
+    needed = {value.path.test for value in function.values} | {branch.test for branch in function.branches}
+    needed.update(each for loop in function.loops for carried in loop.carried for each in carried.args)
+    found, idle = [], set[Value]()
+    for value in reversed(function.values):
+        is_dead_end = value.op is Op.ASSIGN or (value.op in (Op.CAST, Op.BINARY) and value in idle)
+        if is_dead_end and value not in needed:
+            idle.update(value.args)
+        else:
+            needed.update(value.args)
+            found.append(value)
+    return found
+
+
+def _adds(store: Value) -> bool:
+    stored = store.args[3]
+    while stored.op in _NAMING:
+        stored = stored.args[0]
+    return stored.op is Op.BINARY and stored.data in ("+", "-") and stored.type.sort is not Sort.VECTOR
 
 
 def _group(dimension: int) -> int:
@@ -176,3 +216,16 @@ def _room_in_period(offset: Poly) -> Iterator[Poly]:
         local = [atom for atom in whole.atoms() if is_query(atom, "local_id")]
         if len(local) == 1 and whole.varies & GROUP_IDS and (period.number or 0) >= _WARP:
             yield period - Poly.of(local[0]) - 1
+
+
+def _room_for_lanes(accesses: list[Access], least: int) -> Iterator[Poly]:
+    """Accesses that know a work-item only by `local_id % 32` are written for no more than 32."""
+
+    def is_lane(atom: Atom) -> bool:
+        whole = atom.args[0].atom if atom.form in (Form.MOD, Form.REMAINDER) else None
+        return bool(whole and is_query(whole, "local_id") and (atom.args[1].number or 0) >= least)
+
+    telling = [atom for atom in leaves((each.address for each in accesses), is_lane) if atom.varies & LOCAL_IDS]
+    if len(telling) == 1 and is_lane(telling[0]):
+        whole, period = telling[0].args
+        yield period - whole - 1

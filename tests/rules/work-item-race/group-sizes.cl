@@ -35,3 +35,29 @@ __kernel void one_group_a_row(__global const float *in, __global float *out, __l
     if (me == 0)
         out[row] = t[0] + t[1];
 }
+
+__kernel void one_warp_a_row(__global int *m, __local int *t, int rows) { // launch: local=32
+    int lane = get_local_id(0) % 32, row = get_global_id(0) / 32;
+    if (row >= rows) return;
+    t[lane] = m[row * 32 + lane];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[row * 32 + lane] = t[31 - lane];
+}
+
+__kernel void one_warp_still_needs_its_barrier(__global int *v, __local int *t) { // launch: local=32
+    int lane = get_local_id(0) % 32;
+    t[lane] = v[get_global_id(0)];
+    v[get_global_id(0)] = t[31 - lane]; // want: work-item-race
+}
+
+__kernel void warps_share_a_row(__global int *v, __local int *t) {
+    int me = get_local_id(0);
+    t[me % 32] = v[get_global_id(0)] + me; // want: work-item-race
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[get_global_id(0)] = t[me / 32];
+}
+
+__kernel void half_a_warp(__global int *v) { // launch: local=16 groups=1
+    int lane = get_local_id(0) % 16;
+    if (lane < 9) v[lane] -= lane;
+}

@@ -101,3 +101,37 @@ __kernel void one_group_from_each_end(__global int *v, int n) { // launch: group
     for (int k = 0; k < n / 2; k++)
         v[(get_group_id(0) == 0 ? k : n - 1 - k) * 64 + get_local_id(0)] += 1;
 }
+
+__kernel void rows_while_they_fit(__global int *m, int w, int size) { // launch: w=64 size=4096
+    int at = get_global_id(1) * 4 * w + get_global_id(0) * 4;
+    int4 mark = (int4)(at);
+    if (at < size) { vstore4(mark, 0, m + at); at += w; }
+    if (at < size) { vstore4(mark, 0, m + at); at += w; }
+    if (at < size) { vstore4(mark, 0, m + at); at += w; }
+    if (at < size) vstore4(mark, 0, m + at);
+}
+
+__kernel void second_local_id_leads_nowhere(__global int *m, __local int *t, int w) { // launch: none
+    int me = get_local_id(0), at = get_global_id(1) * w + get_global_id(0);
+    int spare = get_local_id(1) * w + me;
+    t[me] = m[at];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    m[at] = t[0];
+}
+
+__kernel void scales_one_cell(__global float *v) { // launch: local=1 groups=1
+    v[0] *= 0.5f;
+}
+
+__kernel void scratch_for_groups_of_one(__global int *v, __local int *t) { // launch: local=1
+    int i = get_global_id(0) * 4;
+    for (int k = 0; k < 4; k++) t[k] = v[i + k];
+    for (int k = 0; k < 4; k++) v[i + k] = t[3 - k];
+}
+
+__kernel void local_array_for_private(__global int *v) {
+    __local int t[4];
+    int i = get_global_id(0) * 4;
+    for (int k = 0; k < 4; k++) t[k] = v[i + k] + i; // want: work-item-race
+    for (int k = 0; k < 4; k++) v[i + k] = t[3 - k];
+}
