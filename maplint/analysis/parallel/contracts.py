@@ -11,6 +11,8 @@ from maplint.ir.nodes import Context, Loop, Op, Region
 
 _DEALS_OUT = frozenset(("for", "taskloop", "distribute", "loop"))
 _STARTS_THREADS = frozenset(("parallel", "teams"))
+_TRANSFORMS = frozenset(("tile", "stripe", "unroll", "interchange", "reverse", "split", "fuse"))
+_AROUND_NAME = re.compile(r"\[.*?\]|\b(?:val|uval|ref)\s*\(|[()\s]")
 _COMPARISON = re.compile(r"(\w+)\s*([<>]=?|[=!]=)\s*(\w+)")
 
 
@@ -45,6 +47,8 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
             continue
         words, loops, safelen = directive.words, nest(loop, directive.number("collapse")), directive.number("safelen")
         if words[0] == "omp":
+            if not _is_as_written(loop):
+                continue
             if not _DEALS_OUT.isdisjoint(words) and not _is_serial(model, directive, loop):
                 yield Contract(directive, loops, threads=True)
             if "simd" in words and not _is_off(model, directive, "simd"):
@@ -59,6 +63,12 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
             yield Contract(directive, loops, scalars=False)
 
 
+def _is_as_written(loop: Loop) -> bool:
+    """Whether OpenMP's iterations are those of the loop, and not those of one that `tile` or the like makes of it."""
+    transformed = any(each.words[0] == "omp" and each.words[1] in _TRANSFORMS for each in loop.directives)
+    return loop.keyword == "for" and not transformed
+
+
 def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
     """A loop and those inside it, as far down as a clause says."""
     deeper = depth and depth > 1 and len(loop.children) == 1
@@ -67,7 +77,12 @@ def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
 
 def listed(directive: Directive, *clauses: str) -> tuple[str, ...]:
     """The names in some clauses, without their array sections."""
-    return tuple(item.partition("[")[0].strip() for clause in directive.named(*clauses) for item in clause.items)
+    return tuple(name_in(item) for clause in directive.named(*clauses) for item in clause.items)
+
+
+def name_in(item: str) -> str:
+    """`a` for `a[0:n]`, for the shaped `[n]a`, and for `val(a)`."""
+    return next(filter(None, _AROUND_NAME.split(item)), "")
 
 
 def directives_of(context: Context) -> list[Directive]:

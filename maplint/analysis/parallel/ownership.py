@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from maplint.analysis.model import Model
-from maplint.analysis.parallel.contracts import Contract, directives_of, listed, nest
+from maplint.analysis.parallel.contracts import Contract, directives_of, listed, name_in, nest
 from maplint.directives import Directive
 from maplint.frontend.syntax import Kind
 from maplint.ir.nodes import Loop, Op, Region, Value, Variable
@@ -11,13 +11,14 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.poly import Atom, Form, bit
 
-_WRITING_BACK = ("lastprivate", "linear", "reduction", "in_reduction", "task_reduction")
-_OWN_RULES = frozenset(("single", "master", "masked", "task", "section", "sections", "target"))
+_REDUCING = ("reduction", "in_reduction", "simd_reduction")
+_WRITING_BACK = ("lastprivate", "linear", "induction", "task_reduction", *_REDUCING)
+_OWN_RULES = frozenset(("single", "master", "masked", "task", "section", "sections", "target", "metadirective"))
 _BY_ONE_THREAD = frozenset(("single", "master", "masked"))
 
 
 def privatises(directive: Directive, name: str) -> bool:
-    by_default = any("private" in each for each in listed(directive, "default"))
+    by_default = any("private" in word for each in directive.named("default") for word in (each.modifier, *each.items))
     return name in listed(directive, "private", "firstprivate", *_WRITING_BACK) or (
         by_default and name not in listed(directive, "shared")
     )
@@ -129,8 +130,8 @@ class Ownership:
     def _is_reduced(self, access: Access) -> bool:
         """Whether it is in an array section of which each iteration has a copy. An alias of the section may be, too."""
         directives = (region.directive for region in self._around if region.directive)
-        clauses = (clause for each in directives for clause in each.named("reduction", "in_reduction"))
-        sections = {item.partition("[")[0].strip() for clause in clauses for item in clause.items if "[" in item}
+        clauses = (clause for each in directives for clause in each.named(*_REDUCING))
+        sections = {name_in(item) for clause in clauses for item in clause.items if "[" in item}
         return bool(sections) and not sections.isdisjoint(_names_behind(access.value.args[1]))
 
     def _is_declared_shared(self, name: str) -> bool:
