@@ -5,10 +5,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from maplint.analysis.flow import Flow
-from maplint.analysis.parallel.contracts import Contract
+from maplint.analysis.naming import counter_of
+from maplint.analysis.parallel.contracts import Contract, chunk_size
 from maplint.analysis.parallel.exclusion import Exclusion
+from maplint.frontend.syntax import Kind
 from maplint.ir import paths
-from maplint.ir.nodes import Op, Path, Value
+from maplint.ir.nodes import Op, Path, Value, unnamed
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.carried import Carried, Meeting
@@ -41,7 +43,8 @@ class Concurrency:
     def of_accesses(self, first: Access, second: Access, prove: bool = True) -> Meeting | None:
         """How `first` meets the `second` of a later iteration that may run beside it."""
         rows = self._within_rows(first), self.carried.instances.second.formula(self._within_rows(second))
-        at_once = all_of((self._at_once(first.value, second.value, first.address, second.address), *rows))
+        changing = self.changes(first), self.carried.instances.second.formula(self.changes(second))
+        at_once = all_of((self._at_once(first.value, second.value, first.address, second.address), *rows, *changing))
         return None if at_once is FALSE else self._as_witnessed(self.carried.between(first, second, at_once, prove))
 
     def of_statements(self, first: Value, second: Value, prove: bool = True) -> Meeting | None:
@@ -63,7 +66,7 @@ class Concurrency:
         if unordered is FALSE or not self._contract.threads:
             return all_of((unordered, self._in_one_vector))
         polys = [*addresses, *self._tested(first.path), *self._tested(second.path)]
-        return all_of((unordered, self._in_two_chunks(polys), self._on_two_threads(polys)))
+        return all_of((unordered, self._past_first_chunk, self._in_two_chunks(polys), self._on_two_threads(polys)))
 
     def _tested(self, path: Path) -> list[Poly]:
         return [literal.poly for literal in self._model.domains.of(path, None).literals()]
@@ -95,16 +98,42 @@ class Concurrency:
             return FALSE
         return at_least_zero(position - self.carried.instances.second.poly(position) + (limit - 1))
 
-    def _in_two_chunks(self, polys: list[Poly]) -> Formula:
-        chunk, position = self._contract.chunk, self._position
-        if not chunk or chunk.number == 1:
+    @cached_property
+    def _past_first_chunk(self) -> Formula:
+        """The later iteration is not in the chunk that the first one starts."""
+        clause, position = self._contract.least_chunk, self._position
+        if clause and clause.items and self._is_whole_loop(clause.items[-1]):
+            return FALSE
+        size = chunk_size(self._model, clause)
+        if not size or position is None or len(self._contract.loops) > 1:
             return TRUE
-        if not chunk.number:  # it may be just the length of a row, or what the code divides the counter by
+        return at_least_zero(self.carried.instances.second.poly(position) - size)
+
+    def _is_whole_loop(self, size: str) -> bool:
+        """As `n` is for `for (i = 0; i < n; i++)`."""
+        evolution, loop = self._model.evolution, self._loop
+        test, counter = loop.origin.children[1], counter_of(evolution, loop)
+        if len(self._contract.loops) > 1 or not counter or test.kind is not Kind.BINARY:
+            return False
+        start = evolution.poly(counter.args[0]).bounds()[0]
+        from_zero = test.value in ("<", "<=") and start >= (test.value == "<=")
+        sides = [each.text.replace(" ", "") for each in test.children]
+        return from_zero and sides == [counter.data.name, size.replace(" ", "")]
+
+    @cached_property
+    def _chunk_size(self) -> int | None:
+        return chunk_size(self._model, self._contract.chunk)
+
+    def _in_two_chunks(self, polys: list[Poly]) -> Formula:
+        size, position = self._chunk_size, self._position
+        if not self._contract.chunk or size == 1:
+            return TRUE
+        if not size:  # it may be just the length of a row, or what the code divides the counter by
             divides = any(map(self._is_quotient, leaves(polys, self._is_quotient)))
             return FALSE if divides or self._loop is not self._contract.loops[0] else TRUE
         if position is None:
             return TRUE
-        mine = self._model.algebra.floor(position, chunk.number)
+        mine = self._model.algebra.floor(position, size)
         return at_least_zero(self.carried.instances.second.poly(mine) - mine - 1)
 
     def _is_quotient(self, atom: Atom) -> bool:
@@ -122,6 +151,16 @@ class Concurrency:
             for column in columns
             if steps[column] < steps[owner]
         )
+
+    def changes(self, access: Access) -> Formula:
+        """A store that copies an element does not copy it onto itself, as `a[i] = a[k]` does where `i` is `k`."""
+        copied = unnamed(access.value.args[3]) if access.writes else None
+        if copied is None or copied.op is not Op.LOAD or not self._loop.holds(copied):
+            return TRUE
+        source, instances = self._model.access(copied), self.carried.instances
+        gap = source.address - access.address
+        known = source.base is access.base and gap.varies & instances.moving and instances.is_exact(gap)
+        return compare("!=", gap) if known and copied.path is access.value.path else TRUE
 
     def _is_open_ended(self, axis: Atom) -> bool:
         trips = self._model.evolution.trip_count(axis.data)

@@ -36,9 +36,16 @@ class Contract(NamedTuple):
 
     @property
     def chunk(self) -> Clause | None:
-        """The `schedule` that deals out chunks of one size, which is its `number` if that is known."""
+        """The clause that deals out chunks of one size."""
         schedules = (each for each in self.directive.named("schedule", "dist_schedule") if len(each.items) == 2)
-        return next((each for each in schedules if each.items[0] in ("static", "dynamic")), None)
+        grains = (each for each in self.directive.named("grainsize") if each.modifier == "strict")
+        return next((each for each in schedules if each.items[0] in ("static", "dynamic")), next(grains, None))
+
+    @property
+    def least_chunk(self) -> Clause | None:
+        """The clause that says how many iterations the first thread or task takes at least."""
+        guided = (each for each in self.directive.named("schedule") if each.items[:-1] == ("guided",))
+        return self.chunk or next(guided, next(iter(self.directive.named("grainsize")), None))
 
 
 def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
@@ -110,19 +117,34 @@ def _threads_set(model: Model, team: Region) -> list[int | None]:
 
 
 def _is_serial(model: Model, directive: Directive, loop: Loop) -> bool:
-    team = team_of(loop.context)
+    team, around = team_of(loop.context), directives_of(loop.context)
     one_team = team and team.directive and team.directive.number("num_teams") == 1
+    across_teams = not one_team and ("distribute" in directive.words or "loop" in directive.words)
     return bool(
-        (team and has_one_thread(model, team))
+        (has_one_thread(model, team) if team else model.function.name == "main")
         or (one_team and "distribute" in directive.words and "for" not in directive.words)
+        or (not across_teams and any(each.number("thread_limit") == 1 for each in around))
         or "thread" in listed(directive, "bind")
-        or directive.number("num_tasks") == 1
-        or ("taskloop" in directive.words and _is_off(model, directive, "taskloop"))
+        or ("taskloop" in directive.words and _has_tasks_in_turn(model, directive, loop))
+    )
+
+
+def _has_tasks_in_turn(model: Model, directive: Directive, loop: Loop) -> bool:
+    """Whether a `taskloop` makes one task only, or tasks that may wait for each other."""
+    inside = (each for value in model.values(loop) for each in directives_of(value.context))
+    return (
+        directive.number("num_tasks") == 1
+        or _is_off(model, directive, "taskloop")
+        or any("task_iteration" in each.words and each.named("depend") for each in inside)
     )
 
 
 def _is_off(model: Model, directive: Directive, construct: str) -> bool:
     return any(each.modifier in ("", construct) and _number(model, each) == 0 for each in directive.named("if"))
+
+
+def chunk_size(model: Model, clause: Clause | None) -> int | None:
+    return clause and _number(model, clause._replace(items=clause.items[-1:]))
 
 
 def _number(model: Model, clause: Clause) -> int | None:

@@ -15,6 +15,7 @@ from maplint.symbolic.formula import FALSE, TRUE, Formula, at_least_zero
 from maplint.symbolic.poly import Poly
 
 _LOCKING = re.compile(r"lock|mutex|acquire|release|enter|leave|critical|sem|wait", re.IGNORECASE)
+_BARRIER = re.compile(r"(?!P?MPI_|shmem_).*barrier", re.IGNORECASE)  # of threads, and not of processes
 _SINK = re.compile(r"\w+\s*(?:([-+])\s*(\d+))?")
 
 
@@ -25,6 +26,8 @@ class Exclusion:
     def unordered(self, first: Value, second: Value) -> Formula:
         """The condition under which `first` is not kept apart from the `second` of a later iteration."""
         if self._exclude_each_other(first, second) or self._may_be_handed_over(first, second):
+            return FALSE
+        if any((first.index < barrier) != (second.index < barrier) for barrier in self._barriers):
             return FALSE
         acquired, released = self._ordered_part
         return self._not_waited_for if first.index <= released and acquired <= second.index else TRUE
@@ -106,6 +109,12 @@ class Exclusion:
 
         pairs = ((take, give) for position, take in enumerate(calls) for give in calls[position + 1 :])
         return [(take.index, give.index) for take, give in pairs if could_lock(take, give)]
+
+    @cached_property
+    def _barriers(self) -> list[int]:
+        """The calls at which the threads wait for each other, as they can in a loop with one iteration for each."""
+        calls = (each for each in self._model.effects_in(self._outer) if each.op is Op.CALL and each.data.external)
+        return [each.index for each in calls if self._contract.threads and _BARRIER.match(each.data.name)]
 
     def _may_be_handed_over(self, first: Value, second: Value) -> bool:
         """Whether the program orders the two by means of its own: a spin lock, a flag, a compare-and-swap."""

@@ -18,6 +18,7 @@ from maplint.analysis.scalars import Role, tests_on
 from maplint.facts import Dependence, Violation
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
+from maplint.symbolic.formula import TRUE
 from maplint.symbolic.poly import bit
 
 _EASY_COUNTERS = 3
@@ -91,7 +92,8 @@ class SharedMemory:
         """Stores that stand for those to one place in all the arms of a branch, whatever the branch tests."""
         stores: dict[object, list[Value]] = {}
         for access in family:
-            if access.writes and not self._concurrency.exclusion.is_guarded(access.value):
+            bare = access.writes and not self._concurrency.exclusion.is_guarded(access.value)
+            if bare and self._concurrency.changes(access) is TRUE:
                 stores.setdefault((access.address, access.size), []).append(access.value)
         for alike in stores.values():
             way = way_to_any(alike)
