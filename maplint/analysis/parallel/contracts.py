@@ -13,6 +13,7 @@ _DEALS_OUT = frozenset(("for", "taskloop", "distribute", "loop"))
 _STARTS_THREADS = frozenset(("parallel", "teams"))
 _TRANSFORMS = frozenset(("tile", "stripe", "unroll", "interchange", "reverse", "split", "fuse"))
 _AROUND_NAME = re.compile(r"\[.*?\]|\b(?:val|uval|ref)\s*\(|[()\s]")
+_NO_PLAIN_CONJUNCTION = re.compile(r"\|\||\?|\([^)]*&&|\([^)]*\(")
 _COMPARISON = re.compile(r"(\w+)\s*([<>]=?|[=!]=)\s*(\w+)")
 
 
@@ -140,7 +141,15 @@ def _has_tasks_in_turn(model: Model, directive: Directive, loop: Loop) -> bool:
 
 
 def _is_off(model: Model, directive: Directive, construct: str) -> bool:
-    return any(each.modifier in ("", construct) and _number(model, each) == 0 for each in directive.named("if"))
+    tests = (each for each in directive.named("if") if each.modifier in ("", construct))
+    return any(_number(model, part) == 0 for each in tests for part in _conjuncts(each))
+
+
+def _conjuncts(clause: Clause) -> list[Clause]:
+    """The parts of `ENABLED && n > 100`, each of which must hold."""
+    if clause.number is not None or len(clause.items) != 1 or _NO_PLAIN_CONJUNCTION.search(clause.items[0]):
+        return [clause]
+    return [clause._replace(items=(part.strip("() "),)) for part in clause.items[0].split("&&")]
 
 
 def chunk_size(model: Model, clause: Clause | None) -> int | None:

@@ -54,6 +54,20 @@ void limits(double *x, int n) {
         x[0] += i;
 }
 
+#define THREADED 0
+
+void switched_off(double *x, int n) {
+#pragma omp parallel for if (THREADED && (n > 100))
+    for (int i = 0; i < n; i++)
+        x[0] += i;
+#pragma omp parallel for if (THREADED && n > 100 || n > 1000)
+    for (int i = 0; i < n; i++)
+        x[0] += i; // want: error unsafe-parallel-loop
+#pragma omp parallel for if (!(n < 100 && THREADED))
+    for (int i = 0; i < n; i++)
+        x[0] += i; // want: error unsafe-parallel-loop
+}
+
 void dependent_tasks(double *x, int n) {
 #pragma omp taskloop
     for (int i = 1; i < n; i++) {
