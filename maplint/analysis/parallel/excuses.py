@@ -5,11 +5,10 @@ from maplint.analysis.flow import Flow
 from maplint.analysis.parallel.concurrency import Concurrency
 from maplint.analysis.parallel.contracts import Contract
 from maplint.analysis.parallel.ownership import Ownership, variable_of
-from maplint.ir import paths
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.poly import Form, Poly, bit
+from maplint.symbolic.formula import UNKNOWN
+from maplint.symbolic.poly import THREAD, Form, bit
 
 _LEAST_PLANE = 32  # iterations
 
@@ -38,27 +37,21 @@ class Excuses:
         ends = source, sink
         if not all(self.is_same_for_all(each.value) for each in ends if each.writes):
             return False
-        if not all(each.writes or self._is_written_first(each, family) for each in ends):
+        store, other = ends if source.writes else ends[::-1]
+        if not (other.writes or self._flow.conflicts.is_rewritten(other) or self._is_done_before(store, other)):
             return False
         rivals = (each for each in family if each.writes and each.address in (source.address, sink.address))
         return len({self._model.evolution.poly(each.value.args[3]) for each in rivals}) == 1
 
-    def _is_written_first(self, load: Access, family: list[Access]) -> bool:
-        """Whether the iteration has written the place by then, if need be in an inner loop of the same length."""
-        if self._flow.conflicts.is_rewritten(load):
-            return True
-        return any(self._fills(store, load) for store in family if store.writes and store.size == load.size)
-
-    def _fills(self, store: Access, load: Access) -> bool:
-        evolution, filling, reading = self._model.evolution, store.value.loop, load.value.loop
-        if not filling or not reading or filling.end > reading.first or store.value.path is not filling.body:
+    def _is_done_before(self, store: Access, load: Access) -> bool:
+        """Whether each iteration runs a store at all the same places, in an inner loop that ends before a load."""
+        loops = self._contract.loops
+        nests = (each for each in loops[-1].children if each.holds(store.value))
+        if not any(each.end <= load.value.index for each in nests):
             return False
-        trips, entry = evolution.trip_count(filling), filling.start.parent
-        if trips is None or trips != evolution.trip_count(reading) or len(filling.exits) > 1:
-            return False
-        in_step = {evolution.axis(reading): Poly.of(evolution.axis(filling))}
-        same = Substitution(self._model.algebra, in_step.get).poly(load.address) == store.address
-        return same and entry is not None and paths.extends(load.value.path, entry)
+        runs = self._model.domains.of(store.value.path, loops[-1].body)
+        differs = (runs.varies | store.address.varies | store.size.varies) & (sum(map(bit, loops)) | THREAD)
+        return not differs and UNKNOWN not in runs.literals()
 
     def is_same_for_all(self, store: Value) -> bool:
         """Whether what a store leaves in each place is the same whichever iteration runs it."""

@@ -38,3 +38,20 @@ void table_filled_by_all(float *table, float **rows, int m, int n) {
             rows[i][j] *= table[j]; // want: error unsafe-parallel-loop
     }
 }
+
+void part_of_the_table(float *table, float *sums, int m, int n) {
+#pragma omp parallel for
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < n; j++)
+            table[j] = j * 0.5f;
+        for (int j = 2; j < n; j++)
+            sums[i] += table[j - 1];
+    }
+#pragma omp parallel for
+    for (int i = 0; i < m; i++) {
+        for (int j = 0; j < i; j++)
+            table[j] = j * 0.5f;
+        for (int j = 0; j < n; j++)
+            sums[i] += table[j]; // want: error unsafe-parallel-loop
+    }
+}
