@@ -11,6 +11,9 @@ from maplint.ir.nodes import Context, Loop, Op, Region
 
 _DEALS_OUT = frozenset(("for", "taskloop", "distribute", "loop"))
 _STARTS_THREADS = frozenset(("parallel", "teams"))
+_TRANSFORMS = frozenset(("tile", "stripe", "unroll", "interchange", "reverse", "split", "fuse"))
+_AROUND_NAME = re.compile(r"\[.*?\]|\b(?:val|uval|ref)\s*\(|[()\s]")
+_NO_PLAIN_CONJUNCTION = re.compile(r"\|\||\?|\([^)]*&&|\([^)]*\(")
 _COMPARISON = re.compile(r"(\w+)\s*([<>]=?|[=!]=)\s*(\w+)")
 
 
@@ -34,9 +37,16 @@ class Contract(NamedTuple):
 
     @property
     def chunk(self) -> Clause | None:
-        """The `schedule` that deals out chunks of one size, which is its `number` if that is known."""
+        """The clause that deals out chunks of one size."""
         schedules = (each for each in self.directive.named("schedule", "dist_schedule") if len(each.items) == 2)
-        return next((each for each in schedules if each.items[0] in ("static", "dynamic")), None)
+        grains = (each for each in self.directive.named("grainsize") if each.modifier == "strict")
+        return next((each for each in schedules if each.items[0] in ("static", "dynamic")), next(grains, None))
+
+    @property
+    def least_chunk(self) -> Clause | None:
+        """The clause that says how many iterations the first thread or task takes at least."""
+        guided = (each for each in self.directive.named("schedule") if each.items[:-1] == ("guided",))
+        return self.chunk or next(guided, next(iter(self.directive.named("grainsize")), None))
 
 
 def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
@@ -45,6 +55,8 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
             continue
         words, loops, safelen = directive.words, nest(loop, directive.number("collapse")), directive.number("safelen")
         if words[0] == "omp":
+            if not _is_as_written(loop):
+                continue
             if not _DEALS_OUT.isdisjoint(words) and not _is_serial(model, directive, loop):
                 yield Contract(directive, loops, threads=True)
             if "simd" in words and not _is_off(model, directive, "simd"):
@@ -59,6 +71,12 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
             yield Contract(directive, loops, scalars=False)
 
 
+def _is_as_written(loop: Loop) -> bool:
+    """Whether OpenMP's iterations are those of the loop, and not those of one that `tile` or the like makes of it."""
+    transformed = any(each.words[0] == "omp" and each.words[1] in _TRANSFORMS for each in loop.directives)
+    return loop.keyword == "for" and not transformed
+
+
 def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
     """A loop and those inside it, as far down as a clause says."""
     deeper = depth and depth > 1 and len(loop.children) == 1
@@ -67,7 +85,12 @@ def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
 
 def listed(directive: Directive, *clauses: str) -> tuple[str, ...]:
     """The names in some clauses, without their array sections."""
-    return tuple(item.partition("[")[0].strip() for clause in directive.named(*clauses) for item in clause.items)
+    return tuple(name_in(item) for clause in directive.named(*clauses) for item in clause.items)
+
+
+def name_in(item: str) -> str:
+    """`a` for `a[0:n]`, for the shaped `[n]a`, and for `val(a)`."""
+    return next(filter(None, _AROUND_NAME.split(item)), "")
 
 
 def directives_of(context: Context) -> list[Directive]:
@@ -95,19 +118,42 @@ def _threads_set(model: Model, team: Region) -> list[int | None]:
 
 
 def _is_serial(model: Model, directive: Directive, loop: Loop) -> bool:
-    team = team_of(loop.context)
+    team, around = team_of(loop.context), directives_of(loop.context)
     one_team = team and team.directive and team.directive.number("num_teams") == 1
+    across_teams = not one_team and ("distribute" in directive.words or "loop" in directive.words)
     return bool(
-        (team and has_one_thread(model, team))
+        (has_one_thread(model, team) if team else model.function.name == "main")
         or (one_team and "distribute" in directive.words and "for" not in directive.words)
+        or (not across_teams and any(each.number("thread_limit") == 1 for each in around))
         or "thread" in listed(directive, "bind")
-        or directive.number("num_tasks") == 1
-        or ("taskloop" in directive.words and _is_off(model, directive, "taskloop"))
+        or ("taskloop" in directive.words and _has_tasks_in_turn(model, directive, loop))
+    )
+
+
+def _has_tasks_in_turn(model: Model, directive: Directive, loop: Loop) -> bool:
+    """Whether a `taskloop` makes one task only, or tasks that may wait for each other."""
+    inside = (each for value in model.values(loop) for each in directives_of(value.context))
+    return (
+        directive.number("num_tasks") == 1
+        or _is_off(model, directive, "taskloop")
+        or any("task_iteration" in each.words and each.named("depend") for each in inside)
     )
 
 
 def _is_off(model: Model, directive: Directive, construct: str) -> bool:
-    return any(each.modifier in ("", construct) and _number(model, each) == 0 for each in directive.named("if"))
+    tests = (each for each in directive.named("if") if each.modifier in ("", construct))
+    return any(_number(model, part) == 0 for each in tests for part in _conjuncts(each))
+
+
+def _conjuncts(clause: Clause) -> list[Clause]:
+    """The parts of `ENABLED && n > 100`, each of which must hold."""
+    if clause.number is not None or len(clause.items) != 1 or _NO_PLAIN_CONJUNCTION.search(clause.items[0]):
+        return [clause]
+    return [clause._replace(items=(part.strip("() "),)) for part in clause.items[0].split("&&")]
+
+
+def chunk_size(model: Model, clause: Clause | None) -> int | None:
+    return clause and _number(model, clause._replace(items=clause.items[-1:]))
 
 
 def _number(model: Model, clause: Clause) -> int | None:
