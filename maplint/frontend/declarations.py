@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from maplint.datatypes import Sort, Space, Type
@@ -35,13 +35,18 @@ def _bracketed_qualifiers(parameter: Cursor) -> list[str]:
     if not re.search(r"\*(?:restrict|__restrict|const|volatile)", spelling):
         return []
     result = clang.type_spelling(clang.result_type(clang.type_of(function)))
-    tokens = tokenize(Text("", encode(spelling.removeprefix(result))))
-    written = split(tokens[1 : group_end(tokens, 0) - 1], ",")
+    written = _parameter_types(spelling.removeprefix(result))
     parameters = [child for child in function.children if child.kind == clang.PARM_DECL]
     if not spelling.startswith(result) or len(written) < len(parameters):
         return []
-    qualifiers = _OWN_QUALIFIERS.search(joined(written[parameters.index(parameter)]))
+    qualifiers = _OWN_QUALIFIERS.search(written[parameters.index(parameter)])
     return [word.strip("_") for word in qualifiers[1].split()] if qualifiers else []
+
+
+@lru_cache(maxsize=1)
+def _parameter_types(parameters: str) -> list[str]:
+    tokens = tokenize(Text("", encode(parameters)))
+    return list(map(joined, split(tokens[1 : group_end(tokens, 0) - 1], ",")))
 
 
 class Obstacle(NamedTuple):

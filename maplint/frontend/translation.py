@@ -97,6 +97,7 @@ class Translation:
     def _start(self, main: Text, overlay: Mapping[str, bytes]) -> None:
         self.main = main
         self._overlay = overlay
+        self._reading = range(0), main  # the last file in which a place was looked up, and the codes of its bytes
         self._texts: dict[int | None, Text] = {None: Text("", b"")}
         for stale in ("diagnostics", "errors", "parsed", "_dead"):
             vars(self).pop(stale, None)
@@ -131,8 +132,15 @@ class Translation:
         return text
 
     def _resolve(self, how: Any, location: Location) -> Position:
+        code, (codes, text) = location.code, self._reading
+        if code in codes:
+            return Position(text, code - codes.start)
         how(location, *self._outputs)
-        return Position(self._text(self._file), self._offset.value)
+        text, offset = self._text(self._file), self._offset.value
+        # Each reading of a file has a run of codes to itself. A preamble's holds only the start of the main file.
+        if not location.in_macro and (code < _LOADED or text is not self.main):
+            self._reading = range(code - offset, code - offset + len(self._overlay.get(text.path, text.data))), text
+        return Position(text, offset)
 
     def position(self, location: Location) -> Position:
         """For a macro's body, where the macro is used; for its argument, where that is written."""
@@ -185,9 +193,10 @@ class Translation:
         dead: dict[Text, list[tuple[int, int]]] = {}
         ranges = clang.skipped_ranges(self.handle)
         for skipped in ranges.contents.ranges[: ranges.contents.count]:
-            if not (self._only_local and skipped.start >= _LOADED):  # those of the modules are many, and slow to place
-                start, end = map(self.position, skipped.ends())
-                dead.setdefault(start.text, []).append((start.offset, end.offset))
+            code = skipped.start
+            if not (self._only_local and code >= _LOADED):  # those of the modules are many, and slow to place
+                text, start = self.position(Location(skipped.manager, skipped.options, code))
+                dead.setdefault(text, []).append((start, start + skipped.end - code))
         clang.dispose_ranges(ranges)
         return {text: _outermost(spans) for text, spans in dead.items()}
 

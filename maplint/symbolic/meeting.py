@@ -25,6 +25,7 @@ class Instances:
         self.algebra, self.moving = algebra, moving
         self.second = Substitution(algebra, self._primed, moving)
         self._exact: dict[Atom, bool] = {}
+        self._read: dict[Poly, Formula] = {}  # each level of subscripts asks for the same rows three times
         self._rewritten = defaultdict[object, dict[Formula, Formula]](dict)  # paths share most of their tests
 
     def _primed(self, atom: Atom) -> Poly | None:
@@ -78,6 +79,13 @@ class Instances:
         return formula.rewrite(tighten, self._rewritten[trusted])
 
     def _subscripts(self, gap: Poly) -> Formula:
+        if gap.linear:
+            return is_zero(gap)
+        if gap not in self._read:
+            self._read[gap] = self._in_rows(gap)
+        return self._read[gap]
+
+    def _in_rows(self, gap: Poly) -> Formula:
         """Reads `n * q + r = 0`, as from `a[i * n + j]`, as subscripts: `q` is 0, 1 or -1, or `r` is two rows long."""
         pitch = self._pitch(gap)
         if pitch is None:

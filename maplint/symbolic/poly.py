@@ -120,11 +120,15 @@ class Poly:
             return self * other.constant
         if not self.terms:
             return other * self.constant
-        product = self * other.constant
-        for monomial, coefficient in other.terms.items():
-            terms = {tuple(sorted(mine + monomial, key=_SERIAL)): factor for mine, factor in self.terms.items()}
-            product = product.plus(Poly(terms | {monomial: self.constant} if self.constant else terms), coefficient)
-        return product
+        terms = dict((self * other.constant).terms)
+        for theirs, factor in other.terms.items():
+            for mine, coefficient in (*self.terms.items(), ((), self.constant)):
+                monomial = tuple(sorted(mine + theirs, key=_SERIAL))
+                if total := terms.get(monomial, 0) + factor * coefficient:
+                    terms[monomial] = total
+                elif coefficient:
+                    del terms[monomial]
+        return Poly(terms, self.constant * other.constant, self.varies | other.varies)
 
     @property
     def number(self) -> int | None:
@@ -150,7 +154,7 @@ class Poly:
 
     @property
     def linear(self) -> bool:
-        return all(len(monomial) == 1 for monomial in self.terms)
+        return sum(map(len, self.terms)) == len(self.terms)
 
     def atoms(self) -> list[Atom]:
         return [atom for monomial in self.terms for atom in monomial]
@@ -164,13 +168,14 @@ class Poly:
     def divide(self, divisor: "Poly") -> "tuple[Poly, Poly]":
         """A quotient and what is left over, such that `quotient * divisor + rest` is this."""
         lead, factor = max(divisor.terms.items(), key=lambda term: len(term[0]), default=((), divisor.constant))
-        quotient = ZERO
+        terms = {}
         for monomial, coefficient in (*self.terms.items(), ((), self.constant)):
-            others = list(monomial)
-            if coefficient and coefficient % factor == 0 and all(monomial.count(a) >= lead.count(a) for a in lead):
-                for atom in lead:
-                    others.remove(atom)
-                quotient += Poly({tuple(others): coefficient // factor}) if others else coefficient // factor
+            if coefficient and coefficient % factor == 0 and (others := _without(monomial, lead)) is not None:
+                terms[others] = coefficient // factor
+        if not terms:
+            return ZERO, self
+        constant = terms.pop((), 0)
+        quotient = Poly(terms, constant)
         return quotient, self - quotient * divisor
 
     def exactly(self, divisor: "Poly") -> "Poly | None":
@@ -201,6 +206,16 @@ class Poly:
                 least, most = min(ends), max(ends)
             low, high = low + least, high + most
         return low, high
+
+
+def _without(monomial: Monomial, factors: Monomial) -> Monomial | None:
+    """None unless it has them all."""
+    for atom in factors:
+        if atom not in monomial:
+            return None
+        at = monomial.index(atom)
+        monomial = monomial[:at] + monomial[at + 1 :]
+    return monomial
 
 
 def combination(terms: dict[Monomial, int], constant: int, multiples: Iterable[tuple[Poly, int]]) -> Poly:
