@@ -9,7 +9,7 @@ from maplint.analysis.model import Model, mention
 from maplint.analysis.scalars import Role, Scalars
 from maplint.facts import Certainty, Dependence, Mention
 from maplint.ir.nodes import Effect, Loop, Op, Value
-from maplint.symbolic.carried import Meeting
+from maplint.symbolic.carried import Meeting, Want
 
 _MOST_TRIED = 4  # of a variable's assignments, and of its uses
 
@@ -50,7 +50,7 @@ class Flow:
             best = None if few else ((writes or uses)[-1], Meeting(1, False))
             for write, use in ((write, use) for write in writes[::-1][:_MOST_TRIED] for use in uses[:_MOST_TRIED]):
                 direct = phi in use.args or use is phi or bool(self.loop.children)
-                if meeting := self.carried.meet(write.path, use.path, prove=direct):
+                if meeting := self.carried.meet(write.path, use.path, want=Want.BOTH if direct else Want.CHANCE):
                     if meeting.witness and direct:
                         best = write, meeting
                         break

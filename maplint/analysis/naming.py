@@ -1,7 +1,6 @@
 """Polynomials as C expressions in the user's own names."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 
 from maplint.ir.nodes import Loop, Op, Value, Variable
 from maplint.symbolic.evolution import Evolution
@@ -18,25 +17,35 @@ class Names:
     def __init__(self, evolution: Evolution, users: Iterable[Value]) -> None:
         self._evolution, self._users = evolution, list(users)
         self._where = self._users[0].index if self._users else 0
+        self._candidates = self._search()
+        self._best: dict[Atom, tuple[int, Value]] = {}
 
-    @cached_property
-    def _names(self) -> dict[Atom, str]:
-        queue, seen, ranked = self._users, set(self._users), list[tuple[int, Atom, str]]()
+    def _name(self, atom: Atom) -> str | None:
+        """The nearest of the least rank."""
+        best = self._best
+        while (atom not in best or best[atom][0]) and (candidate := next(self._candidates, None)):
+            rank, found, value = candidate
+            if found not in best or rank < best[found][0]:
+                best[found] = rank, value
+        if atom not in best:
+            return None
+        value = best[atom][1]
+        return str(value.data.name) if _is_named(value) else _bracketed(value)
+
+    def _search(self) -> Iterator[tuple[int, Atom, Value]]:
+        """The values behind the users that are one atom each, with a rank: variables before expressions."""
+        queue, seen = self._users, set(self._users)
         for value in queue:
-            op = value.op
-            named = op in (Op.ASSIGN, Op.CARRIED) and value.data
-            if (named or value.origin) and (atom := self._evolution.poly(value).atom):
-                rank = len(value.context.via) * 2 + (not named)
-                if named or op is not Op.CAST:
-                    ranked.append((rank, atom, value.data.name if named else _bracketed(value)))
+            op, named = value.op, _is_named(value)
+            if (named or (value.origin and op is not Op.CAST)) and (atom := self._evolution.poly(value).atom):
+                yield len(value.context.via) * 2 + (not named), atom, value
             if op is Op.CARRIED and named and (start := self._evolution.poly(value.args[0]).atom):
-                ranked.append((_LAST_RESORT, start, value.data.name))
+                yield _LAST_RESORT, start, value
             operands = value.args[1:2] if op in (Op.LOAD, Op.STORE) else () if op >= Op.CALL else value.args
             fresh = [each for each in operands if each not in seen and each.index >= 0]
             if len(queue) < _MOST_VALUES:
                 seen.update(fresh)
                 queue += fresh
-        return {atom: name for _, atom, name in sorted(ranked, key=lambda entry: entry[0])[::-1]}
 
     def text(self, poly: Poly) -> str:
         terms = sorted(
@@ -52,7 +61,7 @@ class Names:
 
     def count(self, poly: Poly) -> str:
         """A number that is not negative. C rounds toward zero, so all of it goes above the line of a division."""
-        floors = [atom for atom in poly.atoms() if atom.form is Form.FLOOR and atom not in self._names]
+        floors = [atom for atom in poly.atoms() if atom.form is Form.FLOOR and not self._name(atom)]
         if len(floors) != 1 or poly.terms.get((floors[0],)) != 1 or floors[0].args[0].bounds()[0] >= 0:
             return self.in_counters(poly)
         (dividend, divisor), whole = floors[0].args, poly - Poly.of(floors[0])
@@ -74,8 +83,8 @@ class Names:
             if name == "group_start":
                 return f"get_group_id({dimension}) * get_local_size({dimension})"
             return "omp_get_thread_num()" if name == "thread" else f"get_{name}({dimension})"
-        if atom in self._names:
-            return self._names[atom]
+        if name := self._name(atom):
+            return name
         if Form.FLOOR <= atom.form <= Form.REMAINDER:
             sign = "/" if atom.form in (Form.FLOOR, Form.DIVIDE) else "%"
             return f"({self._operand(atom.args[0])} {sign} {self._operand(atom.args[1])})"
@@ -167,6 +176,10 @@ def is_tile(evolution: Evolution, loop: Loop) -> bool:
         return False
     stepped = (term for term in start.terms.items() if any(atom.form is Form.AXIS for atom in term[0]))
     return any(abs(factor) > 2 or len(monomial) > 1 for monomial, factor in stepped)
+
+
+def _is_named(value: Value) -> bool:
+    return value.op in (Op.ASSIGN, Op.CARRIED) and bool(value.data)
 
 
 def _bracketed(value: Value) -> str:

@@ -166,6 +166,7 @@ save = _bind("saveTranslationUnit", library=_slow)
 dispose_unit = _bind("disposeTranslationUnit", None)
 unit_cursor = _bind("getTranslationUnitCursor", Cursor)
 skipped_ranges = _bind("getAllSkippedRanges", POINTER(RangeList))
+skipped_ranges_in = _bind("getSkippedRanges", POINTER(RangeList))
 dispose_ranges = _bind("disposeSourceRangeList", None)
 
 diagnostic_count = _bind("getNumDiagnostics")

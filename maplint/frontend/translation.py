@@ -21,6 +21,7 @@ WITH_PREAMBLE = 0x4 | 0x100  # PrecompiledPreamble, CreatePreambleOnFirstParse
 _ERROR = 3  # CXDiagnosticSeverity
 _LOADED = 1 << 30  # clang numbers the locations that it parses up from 0, and those that it loads down from 2^31
 _FEW_STATEMENTS = 10
+_FEW_FILES = 8
 
 
 class Position(NamedTuple):
@@ -97,9 +98,11 @@ class Translation:
     def _start(self, main: Text, overlay: Mapping[str, bytes]) -> None:
         self.main = main
         self._overlay = overlay
-        self._reading = range(0), main  # the last file in which a place was looked up, and the codes of its bytes
+        self._last = range(0), main  # the last file in which a place was looked up, and the codes of its bytes
         self._texts: dict[int | None, Text] = {None: Text("", b"")}
-        for stale in ("diagnostics", "errors", "parsed", "_dead"):
+        self._dead: dict[Text, list[tuple[int, int]]] = {}  # what `#if` skips
+        self._knows_all_dead = False
+        for stale in ("diagnostics", "errors", "parsed", "_readings"):
             vars(self).pop(stale, None)
 
     def reparse(self, main: Text, overlay: Mapping[str, bytes]) -> bool:
@@ -132,14 +135,14 @@ class Translation:
         return text
 
     def _resolve(self, how: Any, location: Location) -> Position:
-        code, (codes, text) = location.code, self._reading
+        code, (codes, text) = location.code, self._last
         if code in codes:
             return Position(text, code - codes.start)
         how(location, *self._outputs)
         text, offset = self._text(self._file), self._offset.value
         # Each reading of a file has a run of codes to itself. A preamble's holds only the start of the main file.
         if not location.in_macro and (code < _LOADED or text is not self.main):
-            self._reading = range(code - offset, code - offset + len(self._overlay.get(text.path, text.data))), text
+            self._last = range(code - offset, code - offset + len(self._overlay.get(text.path, text.data))), text
         return Position(text, offset)
 
     def position(self, location: Location) -> Position:
@@ -177,7 +180,15 @@ class Translation:
     @cached_property
     def parsed(self) -> list[Text]:
         """The files that it read as text, the main one first."""
-        return list(dict.fromkeys([self.main, *map(self._text, clang.included_files(self.handle))]))
+        return list(dict.fromkeys([self.main, *self._readings]))
+
+    @cached_property
+    def _readings(self) -> dict[Text, list[Handle]]:
+        """Each file's handle, as often as it was read."""
+        readings: dict[Text, list[Handle]] = {}
+        for file in clang.included_files(self.handle):
+            readings.setdefault(self._text(file), []).append(file)
+        return readings
 
     @property
     def texts(self) -> list[Text]:
@@ -188,23 +199,28 @@ class Translation:
         text = self.expansion(location).text if self.has_modules else self.main
         return text is not self.main and not text.path.startswith(clang.RESOURCES) and text not in self.texts
 
-    @cached_property
-    def _dead(self) -> dict[Text, list[tuple[int, int]]]:
-        dead: dict[Text, list[tuple[int, int]]] = {}
-        ranges = clang.skipped_ranges(self.handle)
-        for skipped in ranges.contents.ranges[: ranges.contents.count]:
-            code = skipped.start
-            if not (self._only_local and code >= _LOADED):  # those of the modules are many, and slow to place
-                text, start = self.position(Location(skipped.manager, skipped.options, code))
-                dead.setdefault(text, []).append((start, start + skipped.end - code))
-        clang.dispose_ranges(ranges)
-        return {text: _outermost(spans) for text, spans in dead.items()}
-
     def is_live(self, text: Text, offset: int) -> bool:
         """Whether no `#if` skips a place. In a file that is included twice, it must be live both times."""
+        if text not in self._dead and not self._knows_all_dead:
+            self._look_for_dead(text)
         spans = self._dead.get(text, [])
         after = bisect_right(spans, (offset, offset))
         return not after or spans[after - 1][1] <= offset
+
+    def _look_for_dead(self, text: Text) -> None:
+        """For all files at once, libclang opens each header of a module. For one, it sees only the first reading."""
+        self._knows_all_dead = len(self._dead) == _FEW_FILES or len(self._readings.get(text, ())) != 1
+        if self._knows_all_dead:
+            ranges = clang.skipped_ranges(self.handle)
+        else:
+            ranges = clang.skipped_ranges_in(self.handle, self._readings[text][0])
+        dead: dict[Text, list[tuple[int, int]]] = {text: []}
+        for skipped in ranges.contents.ranges[: ranges.contents.count]:
+            if not (self._only_local and skipped.start >= _LOADED):  # those of the modules are many, and slow to place
+                start, end = map(self.position, skipped.ends())
+                dead.setdefault(start.text, []).append((start.offset, end.offset))
+        clang.dispose_ranges(ranges)
+        self._dead.update((each, _outermost(spans)) for each, spans in dead.items())
 
 
 def _outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

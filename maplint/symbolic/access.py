@@ -50,6 +50,7 @@ class Domains:
     def __init__(self, evolution: Evolution) -> None:
         self._evolution = evolution
         self._known: dict[tuple[Path, Path | None], Formula] = {}
+        self._bounds: dict[Access, Formula] = {}
         self._earlier: dict[tuple[Loop, bool], Formula] = {}
 
     def of(self, path: Path, since: Path | None) -> Formula:
@@ -66,6 +67,11 @@ class Domains:
         """Each subscript stays inside its own dimension, unless it plainly steps out at one end of its loop."""
         if not access.reference.bounds:
             return TRUE
+        if access not in self._bounds:
+            self._bounds[access] = self._within_bounds(access)
+        return self._bounds[access]
+
+    def _within_bounds(self, access: Access) -> Formula:
         poly, loop = self._evolution.poly, access.value.loop
         sides = (
             side for index, length in access.reference.bounds for side in (poly(index), poly(length) - poly(index) - 1)

@@ -7,6 +7,7 @@ relation among them (`d < n` for `a[i + d] = a[i]`, `pitch < width` for rows) fa
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from enum import Flag, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +32,14 @@ class Meeting:
     witness: Point | None = None
     sampled: tuple[Atom, ...] = ()  # the parameters whose values in the witness matter
     fixed: bool = False  # it is at that distance or not at all
+
+
+class Want(Flag):
+    """What a caller wants to know of a meeting."""
+
+    CHANCE = auto()  # whether it may happen
+    WITNESS = auto()  # whether it must. Asked alone, one that only may can pass for none.
+    BOTH = CHANCE | WITNESS
 
 
 class _Runs(NamedTuple):
@@ -77,7 +86,12 @@ class Carried:
         bytes_ = self.instances.overlap(first.offset, first.size, later.poly(second.offset), later.poly(second.size))
         return all_of((*equal, bytes_))
 
-    def between(self, first: Access, second: Access, extra: Formula = TRUE, prove: bool = True) -> Meeting | None:
+    def plainly_apart(self, first: Access, second: Access) -> bool:
+        """Whether the addresses alone show that `first` touches nothing that `second` does in a later iteration."""
+        distance = self._fixed_distance(first, second)
+        return self._overlap(first, second) is FALSE if distance is None else not 0 < distance <= self.axis.high
+
+    def between(self, first: Access, second: Access, extra: Formula = TRUE, want: Want = Want.BOTH) -> Meeting | None:
         """Whether `first` may touch what `second` touches in a later iteration, given any `extra` condition."""
         ways = first.value.path, second.value.path
         distance = self._fixed_distance(first, second)
@@ -90,13 +104,10 @@ class Carried:
                 and self._in_one_row(first, second, distance)
             ):
                 return Meeting(distance, True, {self.axis: 0, self.later: distance})
-        places = first.address, first.size, second.address, second.size
-        if places not in self._overlaps:
-            self._overlaps[places] = decide(self.overlap(first, second))
-        if (overlap := self._overlaps[places]) is FALSE:
+        if (overlap := self._overlap(first, second)) is FALSE:
             return None
         bounds = self._domains.within_bounds(first), self.instances.second.formula(self._domains.within_bounds(second))
-        return self.meet(*ways, all_of((overlap, extra)), all_of(bounds), distance, prove)
+        return self.meet(*ways, all_of((overlap, extra)), all_of(bounds), distance, want)
 
     def within_iteration(self, first: Access, second: Access) -> bool:
         """Whether one iteration may touch a byte through both. `first` must not be inside an inner loop."""
@@ -110,6 +121,12 @@ class Carried:
             return solver.solve(all_of((possible, *bearing_on(possible, self._guards)))) is not None
         except TooHard:
             return True
+
+    def _overlap(self, first: Access, second: Access) -> Formula:
+        places = first.address, first.size, second.address, second.size
+        if places not in self._overlaps:
+            self._overlaps[places] = decide(self.overlap(first, second))
+        return self._overlaps[places]
 
     def _fixed_distance(self, first: Access, second: Access) -> int | None:
         """For addresses that differ by a constant and move by a constant: the least distance, or 0 if there is none."""
@@ -156,29 +173,34 @@ class Carried:
         overlap: Formula = TRUE,
         bounds: Formula = TRUE,
         distance: int | None = None,
-        prove: bool = True,
+        want: Want = Want.BOTH,
     ) -> Meeting | None:
         """Whether one path may be taken, and another in a later iteration, such that `overlap` holds."""
         if overlap is TRUE and self._always(first, 1) and self._always(second, 1):
             return Meeting(1, True, {self.axis: 0, self.later: 1})
-        question = first, second, overlap, bounds, distance, prove
+        question = first, second, overlap, bounds, distance, want
         if question not in self._answers:
             self._answers[question] = self._ask(*question) if self.axis.high else None
         return self._answers[question]
 
     def _ask(
-        self, first: Path, second: Path, overlap: Formula, bounds: Formula, distance: int | None, prove: bool
+        self, first: Path, second: Path, overlap: Formula, bounds: Formula, distance: int | None, want: Want
     ) -> Meeting | None:
-        instances = self.instances
+        instances, prove = self.instances, want is not Want.CHANCE
         known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
-        relaxed = instances.may(overlap)
-        if relaxed is TRUE and not known:
+        if not known and (want is Want.WITNESS or instances.may(overlap) is TRUE):
             return Meeting(1, False)
         sides = self._runs(first, False), self._runs(second, True)
-        provable = prove and known and all(side.must is not FALSE for side in sides)
-        if distance and prove and not provable and all(side.may is not FALSE for side in sides):
+        runs = all_of(side.must for side in sides) if prove and known else FALSE
+        if distance and prove and runs is FALSE and all(side.may is not FALSE for side in sides):
             return Meeting(distance, False, fixed=True)  # under a test of data
         order, within = at_least_zero(self.distance - 1), instances.may(bounds)
+        sure = FALSE if runs is FALSE else all_of((order, runs, instances.must(overlap, self._trusted), within))
+        # With numbers for the sizes, `a[(i * m + j) * n + k]` is a far easier question.
+        is_curved = not all(literal.poly.linear for literal in overlap.literals())
+        if want is Want.WITNESS and (sure is FALSE or (is_curved and not self._prove(sure, overlap, runs))):
+            return None
+        relaxed = instances.may(overlap)
         possible = all_of((order, relaxed, within, *(side.may for side in sides)))
         guards = bearing_on(possible, self._guards)
         try:
@@ -188,11 +210,8 @@ class Carried:
         if point is None:
             return None
         least = point[self.later] - point[self.axis]
-        if provable:
-            runs = all_of(side.must for side in sides)
-            problem = all_of((order, runs, instances.must(overlap, self._trusted), within, *guards))
-            if proof := self._prove(problem, overlap, runs):
-                return Meeting(least, True, *proof)
+        if sure is not FALSE and (proof := self._prove(all_of((sure, *guards)), overlap, runs)):
+            return Meeting(least, True, *proof)
         return Meeting(least, known and bool(self._parameters(overlap)), fixed=distance is not None)
 
     def _runs(self, path: Path, later: bool) -> _Runs:

@@ -56,12 +56,17 @@ def least_point(system: System, variables: int, goals: int) -> Point | None:
 
 
 def _cut(region: "isl.BasicSet", rows: tuple[Row, ...], variables: int) -> "isl.BasicSet":
-    for equation, constant, terms in rows:
-        constraint = _blank(equation, variables).set_constant_val(_value(constant))
-        for variable, factor in terms:
-            constraint = constraint.set_coefficient_val(_VARIABLE, variable, _value(factor))
-        region = region.add_constraint(constraint)
+    for row in rows:
+        region = region.add_constraint(_constraint(row, variables))
     return region
+
+
+@lru_cache(maxsize=4096)
+def _constraint(row: Row, variables: int) -> "isl.Constraint":
+    constraint = _blank(row.equation, variables).set_constant_val(_value(row.constant))
+    for variable, factor in row.terms:
+        constraint = constraint.set_coefficient_val(_VARIABLE, variable, _value(factor))
+    return constraint
 
 
 def _lowest(region: "isl.BasicSet", variables: int, goals: int) -> tuple[tuple[float, ...], Point]:

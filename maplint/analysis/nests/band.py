@@ -20,6 +20,7 @@ from maplint.analysis.model import Model
 from maplint.analysis.naming import counter_of
 from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
+from maplint.symbolic.carried import Want
 from maplint.symbolic.poly import Poly, bit
 
 
@@ -83,7 +84,7 @@ class Band:
     def meets_in_other_iterations(self, access: Access) -> bool:
         """Whether another iteration of the loops around an access may conflict with it."""
         return any(
-            flow.carried.between(*pair, prove=False)
+            flow.carried.between(*pair, want=Want.CHANCE)
             for flow in self.flows[: self.depth(access.value) + 1]
             for rival in self.rivals(access)
             if flow.loop.holds(rival.value)

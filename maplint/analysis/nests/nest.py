@@ -16,6 +16,7 @@ from maplint.analysis.scalars import is_floating
 from maplint.analysis.vectors import overlaps
 from maplint.ir.nodes import Loop
 from maplint.symbolic.access import Access
+from maplint.symbolic.carried import Want
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, compare
 
 _MOST_PAIRS = 600
@@ -70,7 +71,8 @@ class Nest:
         for source, sink in self._pairs(flow):
             pieces = self.band.piece(source.value), self.band.piece(sink.value)
             broken = TRUE if pieces[0] > pieces[1] else reversal if pieces == (0, 0) else FALSE
-            if broken is not FALSE and flow.carried.between(source, sink, broken, prove=False) and not self._sums(sink):
+            may_meet = broken is not FALSE and flow.carried.between(source, sink, broken, Want.CHANCE)
+            if may_meet and not self._sums(sink):
                 return False
         return True
 

@@ -13,7 +13,7 @@ from maplint.ir import paths
 from maplint.ir.nodes import Op, Path, Value, unnamed
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.carried import Carried, Meeting
+from maplint.symbolic.carried import Carried, Meeting, Want
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare
 from maplint.symbolic.poly import THREAD, ZERO, Atom, Form, Poly, bit
 
@@ -40,19 +40,19 @@ class Concurrency:
         inside = values[team.first if team else 0 : self._loop.end]
         return self._contract.threads and any(value.op is Op.QUERY for value in inside)
 
-    def of_accesses(self, first: Access, second: Access, prove: bool = True) -> Meeting | None:
+    def of_accesses(self, first: Access, second: Access, want: Want) -> Meeting | None:
         """How `first` meets the `second` of a later iteration that may run beside it."""
         rows = self._within_rows(first), self.carried.instances.second.formula(self._within_rows(second))
         changing = self.changes(first), self.carried.instances.second.formula(self.changes(second))
         at_once = all_of((self._at_once(first.value, second.value, first.address, second.address), *rows, *changing))
-        return None if at_once is FALSE else self._as_witnessed(self.carried.between(first, second, at_once, prove))
+        return None if at_once is FALSE else self._as_witnessed(self.carried.between(first, second, at_once, want))
 
-    def of_statements(self, first: Value, second: Value, prove: bool = True) -> Meeting | None:
+    def of_statements(self, first: Value, second: Value, want: Want) -> Meeting | None:
         """The same for two uses of one variable."""
         at_once = self._at_once(first, second)
         if at_once is FALSE:
             return None
-        return self._as_witnessed(self.carried.meet(first.path, second.path, at_once, prove=prove))
+        return self._as_witnessed(self.carried.meet(first.path, second.path, at_once, want=want))
 
     def _as_witnessed(self, meeting: Meeting | None) -> Meeting | None:
         """With the distance of its witness, which need not be the least that is possible."""
@@ -65,7 +65,8 @@ class Concurrency:
         unordered = self.exclusion.unordered(first, second)
         if unordered is FALSE or not self._contract.threads:
             return all_of((unordered, self._in_one_vector))
-        polys = [*addresses, *self._tested(first.path), *self._tested(second.path)]
+        matter = self._contract.chunk or self._asks_for_thread
+        polys = [*addresses, *self._tested(first.path), *self._tested(second.path)] if matter else []
         return all_of((unordered, self._past_first_chunk, self._in_two_chunks(polys), self._on_two_threads(polys)))
 
     def _tested(self, path: Path) -> list[Poly]:

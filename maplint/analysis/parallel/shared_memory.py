@@ -18,6 +18,7 @@ from maplint.analysis.scalars import Role, tests_on
 from maplint.facts import Dependence, Violation
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
+from maplint.symbolic.carried import Want
 from maplint.symbolic.formula import TRUE
 from maplint.symbolic.poly import bit
 
@@ -71,11 +72,11 @@ class SharedMemory:
         )
 
     def _proven(self, family: list[Access]) -> list[Conflict]:
-        broken, effort = [], 0
+        broken, effort, apart = [], 0, self._concurrency.carried.plainly_apart
         for source, sink, ask in self._flow.conflicts.candidates([*family, *self._on_every_way(family)]):
-            if ask and not self._excuses.allows(source, sink, family):
+            if ask and not apart(source, sink) and not self._excuses.allows(source, sink, family):
                 effort += self._effort(source) * self._effort(sink)
-                meeting = self._concurrency.of_accesses(source, sink)
+                meeting = self._concurrency.of_accesses(source, sink, Want.WITNESS)
                 conflict = Conflict(source, sink, meeting) if meeting and meeting.witness else None
                 if conflict and self._excuses.does_harm(conflict, family):
                     broken.append(conflict)
@@ -109,7 +110,7 @@ class SharedMemory:
             load = next((each for each in fixed if not each.writes and each.address == store.address), None)
             if not load or self._excuses.allows(store, load, family) or self._ownership.may_be_per_thread(store):
                 continue
-            meeting = self._concurrency.of_accesses(store, store, prove=False)
+            meeting = self._concurrency.of_accesses(store, store, Want.CHANCE)
             if meeting and not self._excuses.stays_in_lane(conflict := Conflict(store, load, meeting), family):
                 return [conflict]
         return []

@@ -16,6 +16,7 @@ from maplint.analysis.scalars import Role, Scalar
 from maplint.facts import Cause, Certainty, Dependence, DependenceKind, Mention, Violation
 from maplint.ir import paths
 from maplint.ir.nodes import JOINS, Op, Value, unnamed
+from maplint.symbolic.carried import Want
 from maplint.symbolic.poly import THREAD, bit
 
 _MOST_TRIED = 6  # of a variable's assignments, and of its uses
@@ -102,7 +103,7 @@ class SharedVariables:
         return found[:_MOST_TRIED]
 
     def _dependence(self, scalar: Scalar, first: Value, second: Value, did: str, does: str) -> Dependence | None:
-        meeting, name = self._concurrency.of_statements(first, second), scalar.phi.data.name
+        meeting, name = self._concurrency.of_statements(first, second, Want.BOTH), scalar.phi.data.name
         if not meeting or not meeting.witness:
             return None
         witness = views.describe(self._model, self._concurrency.carried, meeting, did, does, name)
@@ -123,7 +124,7 @@ class SharedVariables:
         if not self._contract.threads and scalar.role is not Role.REDUCTION:
             return None
         for write in writes[:_MOST_TRIED]:
-            if self._concurrency.of_statements(write, write, prove=False):
+            if self._concurrency.of_statements(write, write, Want.CHANCE):
                 return Dependence(
                     "RAW" if uses else "WAW", write.data.name, Certainty.POSSIBLE, None, mention(write), mention(write)
                 )

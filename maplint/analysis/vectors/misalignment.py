@@ -26,15 +26,19 @@ class _Search:
         """One for each false promise of a pointer, and one for each other access."""
         by_cause = defaultdict[object, list[Misalignment]](list)
         for view in self._views:
-            if not (view.demand or view.anchors) or self._tests_address(view):
-                continue
-            if broken := self._false_promise(view):
+            broken = self._broken(view) if view.demand or view.anchors else None
+            if broken and not self._tests_address(view):
                 by_cause[broken[0]].append(broken[1])
-            elif found := self._false_demand(view, view.demand) if view.demand else self._slow(view):
-                by_cause[view.place].append(found)
         for first, *others in by_cause.values():
             mentions = (Mention(each.access.place, each.access.text) for each in others)
             yield first._replace(others=(*first.others, *mentions))
+
+    def _broken(self, view: LoopAccessView) -> tuple[object, Misalignment] | None:
+        """With its cause."""
+        if broken := self._false_promise(view):
+            return broken
+        found = self._false_demand(view, view.demand) if view.demand else self._slow(view)
+        return (view.place, found) if found else None
 
     def _tests_address(self, view: LoopAccessView) -> bool:
         """Whether it may be kept for the case that the pointer turns out aligned."""
