@@ -5,7 +5,7 @@ as invalid. So doubt is followed through variables, fields, typedefs, enumerator
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from maplint.frontend import clang
@@ -76,10 +76,18 @@ class Doubts:
         return self._translation.position(clang.location(declaration)).text.path == PRELUDE
 
     def rests_on_stand_in(self, declaration: Cursor) -> bool:
-        key = declaration.declaration
-        if key not in self._rests:
-            self._rests[key] = any(map(self.is_stand_in, self.reach([declaration])))
-        return self._rests[key]
+        key, rests = declaration.declaration, self._rests
+        if key not in rests:
+            # The structs of a project reach each other, so what one search has settled must spare the next.
+            passed = []
+            for each in self.reach([declaration], lambda reached: rests.get(reached) is False):
+                if rests.get(each.declaration) or self.is_stand_in(each):
+                    rests[key] = True
+                    break
+                passed.append(each.declaration)
+            else:
+                rests.update(dict.fromkeys(passed, False))
+        return rests[key]
 
     def is_guessed(self, expression: Cursor) -> bool:
         """Whether the value that clang gives a walked expression may rest on a stand-in."""
@@ -174,13 +182,13 @@ class Doubts:
             self._spans[declaration.declaration] = span
         return span
 
-    def reach(self, starts: list[Cursor]) -> Iterator[Cursor]:
+    def reach(self, starts: list[Cursor], skips: Callable[[int], bool] = lambda key: False) -> Iterator[Cursor]:
         """Some declarations and all that they depend on, short of the bodies of functions."""
         seen: set[int] = set()
         rest = list(starts)
         for declaration in rest:
             key = declaration.declaration
-            if key not in seen:
+            if key not in seen and not skips(key):
                 seen.add(key)
                 yield declaration
                 if key not in self._edges:

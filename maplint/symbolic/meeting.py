@@ -26,6 +26,7 @@ class Instances:
         self.second = Substitution(algebra, self._primed, moving)
         self._exact: dict[Atom, bool] = {}
         self._read: dict[Poly, Formula] = {}  # each level of subscripts asks for the same rows three times
+        self._pitches: dict[Poly, Poly | None] = {}
         self._rewritten = defaultdict[object, dict[Formula, Formula]](dict)  # paths share most of their tests
 
     def _primed(self, atom: Atom) -> Poly | None:
@@ -87,8 +88,9 @@ class Instances:
 
     def _in_rows(self, gap: Poly) -> Formula:
         """Reads `n * q + r = 0`, as from `a[i * n + j]`, as subscripts: `q` is 0, 1 or -1, or `r` is two rows long."""
-        pitch = self._pitch(gap)
-        if pitch is None:
+        if (shape := gap.shape) not in self._pitches:
+            self._pitches[shape] = self._pitch(shape)
+        if (pitch := self._pitches[shape]) is None:
             return is_zero(gap)
         rows, rest = gap.divide(pitch)
         if not rows.terms:
