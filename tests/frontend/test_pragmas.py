@@ -87,6 +87,43 @@ def test_a_clause_takes_the_definition_in_force(project):
     assert [pragma.value.number("safelen") for pragma in pragmas] == [4, None, 8]
 
 
+def governed(project, unit):
+    return {
+        function.name: [node.value.title for node in project.nodes(function.body.block, Kind.PRAGMA)]
+        for function in unit.functions
+    }
+
+
+def either(name, test):
+    return f"void {name}(int i) {{\n#if {test}\n#pragma omp simd\n#else\n#pragma ivdep\n#endif\nwhile (i);\n}}\n"
+
+
+def test_each_of_many_headers_keeps_its_own_dead_branches(project):
+    for number in range(12):
+        project.write(f"{number}.h", "\n" * number + either(f"f{number}", number % 2))
+    unit = project.open("".join(f'#include "{number}.h"\n' for number in range(12)) + either("f", 1))
+    assert governed(project, unit) == {
+        "f": ["omp simd"],
+        **{f"f{number}": ["omp simd" if number % 2 else "ivdep"] for number in range(12)},
+    }
+
+
+def test_a_file_that_includes_itself_has_no_pragma_that_one_reading_skips(project):
+    again = '#ifndef NAME\n#define NAME first\n#define SAFE 1\n#include "main.c"\n#undef NAME\n#undef SAFE\n'
+    unit = project.open(again + "#define NAME second\n#define SAFE 0\n#endif\n" + either("NAME", "SAFE"))
+    assert governed(project, unit) == {"first": [], "second": []}
+
+
+def test_a_dead_branch_may_start_among_the_includes_of_a_kept_unit(project):
+    text = f"#include <stddef.h>\n#if 0\n#include <stdio.h>\n{either('dead', 1)}#endif\n{either('f', 0)}"
+    path = project.write("main.c", text)
+    for edited in (text, text + "\n", text + "\n\n"):
+        with project.parser.open(path, [], {path: edited.encode()}, keep=True) as unit:
+            assert governed(project, unit) == {"f": ["ivdep"]}
+            assert unit.functions[0].place.line == 13
+    project.parser.release(path)
+
+
 def test_threadprivate_marks_its_variables(project):
     nodes = project.statements("mine; ours;", before="int mine, ours;\n#pragma omp threadprivate(mine)")
     assert [node.value.per_thread for node in nodes] == [True, False]
