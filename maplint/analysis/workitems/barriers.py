@@ -108,7 +108,7 @@ class _Judge:
         reached = view.reaches(path)
         pair = search.pair(same_group=True, open_ended=GROUP_IDS if launches.is_open_ended else 0)
         both = all_of((reached, instances.second.formula(negate(reached)), pair))
-        problem = instances.must(both, lambda test: not (test.varies & LOCAL_IDS and _holds_open_name(test)))
+        problem = instances.must(both, self._can_be_set)
         curved = search.curved(problem)
         attempts = (search.solve(problem, dict.fromkeys(curved, size)) for size in _ODD_SIZES[: 1 + bool(curved)])
         found = next(filter(None, attempts), None)
@@ -134,6 +134,13 @@ class _Judge:
         one, other = (launches.name(launch, values) for values in (found.first, found.second))
         witness = f"work-item {one} reaches it{when}, and work-item {other} does not"
         return culprit, f"{witness} (with {given})" if given else witness
+
+    def _can_be_set(self, test: Formula) -> bool:
+        """Whether the host can give the values that the solver chooses for what an id is compared with."""
+        if not test.varies & LOCAL_IDS:
+            return True
+        chosen = (atom for atom in leaves([test.poly], self._instances.is_parameter) if atom.form > Form.SYMBOL)
+        return not _holds_open_name(test) and all(map(self._inputs.is_free, chosen))
 
 
 def _holds_open_name(test: Formula) -> bool:

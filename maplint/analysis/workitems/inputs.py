@@ -1,6 +1,6 @@
 """Whether a value follows from something that surely differs within a group, though the solver cannot say how."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 from maplint.analysis.model import Model
 from maplint.analysis.workitems.chains import is_source, search
@@ -41,6 +41,7 @@ class Inputs:
         """`ids` are the local ids that are taken to differ within a group."""
         self._model, self._uniformity, self._ids = model, uniformity, ids
         self._known: dict[Value, Value | None] = {}
+        self.is_free = cache(self._is_free)
 
     def behind(self, test: Value) -> Value | None:
         """A load of the kernel's input, at an address that surely differs, that a value follows from."""
@@ -102,6 +103,18 @@ class Inputs:
             if value.op is Op.STORE:
                 found.setdefault(self._model.evolution.aliases.origin(value.args[1]).roots, []).append(value)
         return found
+
+    def _is_free(self, atom: Atom) -> bool:
+        """Whether the host can give it any value. What is worked out with a constant may be rounded to whole groups."""
+        value = atom.value
+        if atom.form is Form.LOAD and value and value.op is Op.LOAD and (store := self._last_store(value)):
+            return self._holds_free(self._model.evolution.poly(store.args[3]))
+        if atom.form < Form.FLOOR:
+            return atom.form is Form.LOAD or bool(value and value.op is Op.PARAMETER)
+        return (any if atom.form is Form.SELECT else all)(map(self._holds_free, atom.args))
+
+    def _holds_free(self, poly: Poly) -> bool:
+        return any(abs(poly.terms.get((atom,), 0)) == 1 and self.is_free(atom) for atom in poly.atoms())
 
     def id_behind(self, test: Value) -> Value | None:
         """An id that a test reads past the solver: a sub-group's, or one that is compared as a real number."""

@@ -151,3 +151,46 @@ __kernel void first_sixteen(__global int *v) {
         barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier
     }
 }
+
+// A bound that the kernel works out by means which the solver cannot follow may be a whole number of groups.
+__kernel void padded_as_a_vector(__global int2 *size) {
+    int2 padded = (size[0] + 255) & ~255;
+    for (int i = get_global_id(0); i < padded.x; i += get_global_size(0)) barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void padded_as_a_real(int n) {
+    int padded = ceil(n / 256.0f) * 256.0f;
+    if (get_global_id(0) >= padded) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void padded_by_doubling(int n) {
+    int padded = get_local_size(0);
+    while (padded < n) padded *= 2;
+    if (get_global_id(0) >= padded) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void padded_by_choice(int is_long) {
+    if (get_global_id(0) >= (is_long ? 1024 : 256)) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void padded_by_the_first(__local int *bound, int n) {
+    if (get_local_id(0) == 0) *bound = (n + 255) / 256 * 256;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_global_id(0) >= *bound) return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+__kernel void handed_on_by_the_first(__local int *bound, int n) { // launch: n=70
+    if (get_local_id(0) == 0) *bound = n;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_global_id(0) >= *bound) return;
+    barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier
+}
+
+__kernel void scaled_by_an_argument(int n, float zoom) { // launch: none
+    if (get_global_id(0) >= (int)(n * zoom)) return;
+    barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier
+}
