@@ -52,9 +52,12 @@ def _spins(model: Model, loop: Loop) -> bool:
     if not watched or any(each.op is Op.COLLECTIVE and each.data.fences for each in effects):
         return False
     seen = set(exit_tests(loop))
+    kept = [each.args[3] for each in effects if each.op is Op.STORE and each.data.type.space is Space.PRIVATE]
     for value in (queue := list(seen)):
         ways = value.data if value.op is Op.MERGE else ()
         causes = [*operands(value), *(test for way in ways for test in tests_on(way, loop.start))]
+        if value.op is Op.LOAD and value.type.space is Space.PRIVATE:  # as through the union of a float's atomic sum
+            causes += kept
         fresh = [each for each in causes if each not in seen and loop.holds(each)]
         seen.update(fresh)
         queue += fresh

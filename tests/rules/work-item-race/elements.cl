@@ -250,3 +250,13 @@ __kernel void own_sums_in_one_cell(__global const float *in, __global float *out
     for (int k = 0; k < n; k++) sum += in[k * me] + me;
     out[me % 9] = sum; // want: work-item-race
 }
+
+__kernel void adds_reals_through_a_union(__global const float *in, volatile __global float *total) { // launch: none
+    union { uint bits; float real; } now, before, after;
+    now.real = *total;
+    do {
+        before.real = now.real;
+        after.real = now.real + in[get_global_id(0)];
+        now.bits = atomic_cmpxchg((volatile __global uint *)total, before.bits, after.bits);
+    } while (now.bits != before.bits);
+}
