@@ -5,14 +5,18 @@ from itertools import product
 from maplint.analysis.model import Model
 from maplint.analysis.races import exposure
 from maplint.analysis.races.collisions import Collision, Side
-from maplint.analysis.workitems.chains import is_source, search
+from maplint.analysis.scalars import operands
+from maplint.analysis.workitems.chains import is_source
 from maplint.analysis.workitems.launch import Launches
 from maplint.analysis.workitems.uniformity import Uniformity
-from maplint.ir.nodes import Op, Value
+from maplint.datatypes import Space
+from maplint.ir.nodes import Op, Value, unnamed
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE
-from maplint.symbolic.poly import LOCAL_IDS, Atom, Form, Poly, number
+from maplint.symbolic.poly import GROUP_IDS, Atom, Form, Poly, number
+
+_ARITHMETIC = (Op.BINARY, Op.CAST, Op.PURE)
 
 
 def stored_value(model: Model, store: Access) -> Poly:
@@ -53,31 +57,54 @@ def is_benign(model: Model, uniformity: Uniformity, launches: Launches, found: C
     ids = (each for each, _ in launches.ids(found.launch))
     differing = sum(each.varies for each in ids if found.first.poly(each) != found.second.poly(each))
     is_same = mine == theirs and not any(atom.varies & differing for atom in leaves([mine]))
-    return is_same or _are_twins(model, uniformity, found)
+    return is_same or _are_twins(model, uniformity, found, differing)
 
 
-def _are_twins(model: Model, uniformity: Uniformity, found: Collision) -> bool:
-    """Whether two of a group store the result of one computation, since each `id % 9` in it is the same for both."""
-    sides, store = (found.first, found.second), found.first.access.value
-    if found.timing is None or store is not found.second.access.value:
+def _are_twins(model: Model, uniformity: Uniformity, found: Collision, differing: int) -> bool:
+    """Whether both store the result of one computation on the same numbers, as when `id / n` is the same for both."""
+    sides = found.first, found.second
+    one, other = (side.access.value for side in sides)
+    if not all(side.access.writes for side in sides) or one.loop is not other.loop:
         return False
-    axes = map(model.evolution.axis, store.loop.chain() if store.loop else ())
+    axes = map(model.evolution.axis, one.loop.chain() if one.loop else ())
     if any(found.first.iteration(axis) != found.second.iteration(axis) for axis in axes):
         return False
-    mine, theirs = (_ids_of(model, side) for side in sides)
+    first, second = (_numbers_of(model, side) for side in sides)
+    queue, seen = [(one.args[3], other.args[3])], set[tuple[Value, Value]]()
+    for mine, theirs in queue:
+        poly = first.poly(model.evolution.poly(mine))
+        if not poly.varies & differing and poly == second.poly(model.evolution.poly(theirs)):
+            continue
+        below = _paired_sources(uniformity, unnamed(mine), unnamed(theirs), differing)
+        if below is None:
+            return False
+        queue += below - seen
+        seen |= below
+    return True
 
-    def is_alike(value: Value) -> bool:
-        poly = model.evolution.poly(value)
-        return not mine.poly(poly).varies & LOCAL_IDS and mine.poly(poly) == theirs.poly(poly)
 
-    def unsettled(value: Value) -> list[Value]:
-        return [] if is_alike(value) else uniformity.causes(value)
+def _paired_sources(
+    uniformity: Uniformity, mine: Value, theirs: Value, differing: int
+) -> set[tuple[Value, Value]] | None:
+    """The pairs of values that make these two equal if each pair is. None if nothing does."""
+    loads = mine.op is Op.LOAD
+    if is_source(mine) or (loads and mine.type.space is Space.LOCAL and differing & GROUP_IDS):
+        return None
+    if mine is theirs:
+        return {(each, each) for each in uniformity.sources(mine) if uniformity.of(each) & differing}
+    alike = mine.type.space is Space.GLOBAL if loads else mine.op in _ARITHMETIC and mine.data == theirs.data
+    if alike and (mine.op, mine.type.name, len(mine.args)) == (theirs.op, theirs.type.name, len(theirs.args)):
+        return set(zip(operands(mine), operands(theirs), strict=True))
+    return None
 
-    return not search(store.args[3], lambda value: is_source(value) and not is_alike(value), unsettled)
 
+def _numbers_of(model: Model, side: Side) -> Substitution:
+    """Puts in the witness's ids and arguments, and leaves the iterations open."""
 
-def _ids_of(model: Model, side: Side) -> Substitution:
-    return Substitution(model.algebra, lambda atom: side.poly(Poly.of(atom)) if atom.form is Form.QUERY else None)
+    def choose(atom: Atom) -> Poly | None:
+        return side.poly(Poly.of(atom)) if atom.form in (Form.QUERY, Form.SYMBOL) else None
+
+    return Substitution(model.algebra, choose)
 
 
 def _same_iterations(model: Model, writer: Side, reader: Side) -> Substitution:

@@ -212,10 +212,11 @@ class Uniformity:
     def causes(self, value: Value) -> list[Value]:
         """The values that make one differ within a group."""
         if value not in self._causes:
-            self._causes[value] = [each for each in dict.fromkeys(self._sources(value)) if self.of(each) & LOCAL_IDS]
+            self._causes[value] = [each for each in dict.fromkeys(self.sources(value)) if self.of(each) & LOCAL_IDS]
         return self._causes[value]
 
-    def _sources(self, value: Value) -> list[Value]:
+    def sources(self, value: Value) -> list[Value]:
+        """All that decides a value: its operands, the tests on the way to it, and the stores to private memory."""
         found = list(operands(value))
         if value.op is Op.MERGE:
             since = paths.common(value.data)

@@ -260,3 +260,26 @@ __kernel void adds_reals_through_a_union(__global const float *in, volatile __gl
         now.bits = atomic_cmpxchg((volatile __global uint *)total, before.bits, after.bits);
     } while (now.bits != before.bits);
 }
+
+__kernel void all_of_a_row_store_its_sum(__global const float *in, __global float *sums, int n) { // launch: none
+    int row = get_global_id(0) / n;
+    float sum = 0;
+    for (int k = 0; k < n; k++) sum += in[row * n + k];
+    sums[row] = sum;
+}
+
+__kernel void each_of_a_row_stores_its_tail(__global const int *in, __global int *sums, int n) {
+    int row = get_global_id(0) / n, sum = 0;
+    for (int k = get_global_id(0) % n; k < n; k++) sum += in[row * n + k];
+    sums[row] = sum; // want: work-item-race
+}
+
+__kernel void all_store_the_first_again(__global const float *in, __global float *out) { // launch: none
+    out[get_global_id(0)] = sqrt(in[get_global_id(0)]) + 1;
+    out[0] = sqrt(in[0]) + 1;
+}
+
+__kernel void all_store_another_first(__global const int *in, __global int *out) {
+    out[get_global_id(0)] = in[get_global_id(0)] + 1;
+    out[0] = in[0] + 2; // want: work-item-race
+}
