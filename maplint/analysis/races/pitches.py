@@ -73,7 +73,7 @@ class Pitches:
     def _below_argument(self, row: list[_Step], pitch: _Step, arguments: Poly) -> Iterator[Formula]:
         """The pitch is the host's, which leaves room for whole pixels, and for the loops that move on by them."""
         element = self._access.size.constant or 1
-        if ids := [step for step in row if step.kind in _IDS]:
+        if ids := [step for step in row if step.mover.varies & WORK_ITEMS]:
             length = arguments * gcd(pitch.size.content, pitch.size.constant, element)  # `2 * y * w` has rows of `w`
             pixel = min((step.size.constant for step in ids if not step.size.terms), default=element)
             onward = [step for step in row if step.kind == "loop" and (step.size.terms or step.size.constant >= pixel)]

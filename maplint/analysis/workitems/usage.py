@@ -36,7 +36,9 @@ class Usage:
             return everywhere
         # A kernel that tells the work-items of a group apart does so wherever there are several.
         local = self._accesses(Space.LOCAL)
-        told = self.asked("local_id") or [d for d in range(3) if _varies(local, 1 << d)] or everywhere
+        sharing = [d for d in range(3) if _varies(local, 1 << d)]
+        told = [d for d in self.asked("local_id") if not sharing or d in sharing or self._is_tested(d)]
+        told = told or sharing or everywhere
         calls = (each.data.name for each in self._model.effects if each.op is Op.COLLECTIVE)
         return [0, *told] if 0 in everywhere and 0 not in told and "get_sub_group_local_id" in calls else told
 
@@ -94,6 +96,11 @@ class Usage:
         cells = [self._model.access(each) for each in self._model.effects if each.op <= Op.STORE and each.data.listed]
         is_fixed = len({each.address for each in cells}) == 1 and not cells[0].offset.terms
         return is_fixed and not self._model.function.loops and all(_adds(each.value) for each in cells if each.writes)
+
+    def _is_tested(self, dimension: int) -> bool:
+        """Whether a branch goes by the work-item's place in a dimension."""
+        tests = (self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test)
+        return any(atom.form is Form.QUERY and atom.varies & 1 << dimension for atom in leaves(tests))
 
     def _has_scratch_to_itself(self) -> bool:
         """Whether it is blind to its group, yet loops over local memory that the host allots to each group."""

@@ -135,3 +135,21 @@ __kernel void local_array_for_private(__global int *v) {
     for (int k = 0; k < 4; k++) t[k] = v[i + k] + i; // want: work-item-race
     for (int k = 0; k < 4; k++) v[i + k] = t[3 - k];
 }
+
+__kernel void windows_side_by_side(__global int *m, int rows, int pitch, int window) { // launch: none
+    for (int i = get_local_id(0); i < get_local_size(0) * window; i += get_local_size(0)) {
+        int patch = get_group_id(0) * get_local_size(0) + i / window;
+        m[patch % rows * pitch + patch / rows * window + i % window] = i + patch;
+    }
+}
+
+__kernel void local_memory_for_one_row(__global const int *in, __global int *out, __local int *t) { // launch: none
+    t[get_local_id(0)] = in[get_local_id(1) * 4096 + get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_local_id(1) * 4096 + get_global_id(0)] = t[0];
+}
+
+__kernel void first_row_fills_local_memory(__global const int *in, __global int *out, __local int *t) {
+    if (get_local_id(1) == 0) t[get_local_id(0)] = in[get_global_id(0)];
+    out[get_global_id(1) * 64 + get_global_id(0)] = t[get_local_id(0)]; // want: work-item-race
+}
