@@ -149,7 +149,7 @@ class Race(NamedTuple):
     variable: str | None
     space: Space
     witness: str
-    across_groups: bool  # the witness's two work-items are of different groups
+    groups_apart: int | None  # if the witness's two work-items are of different groups, a dimension in which they are
     hazard: Hazard
     loop: Place | None  # the one in different iterations of which they run
     weak_barrier: tuple[Mention, str] | None  # a barrier or a fence between them that is not enough, and its name

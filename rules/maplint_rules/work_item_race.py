@@ -15,9 +15,12 @@ A barrier orders the work-items of one group, in the memory that its flags name:
         data[get_global_id(0)] = tile[get_local_size(0) - 1 - me];
     }
 
-The finding gives the two work-items and the element. It never rests on what an array holds, on a special relation
-among the arguments, or on a launch that the kernel was plainly not written for. Work-items are never taken to run in
-lockstep. Stores of one and the same value are not reported. All the races on one array make one finding.
+The finding gives the two work-items, the element and the launch. It never rests on what an array holds, on a special
+relation among the arguments, or on a launch that the kernel was plainly not written for. Work-items are never taken to
+run in lockstep. Stores of one and the same value are not reported. All the races on one array make one finding.
+
+A kernel that is meant for a single group can say so with `if (get_group_id(0) > 0) return;`. The races within that
+group are still found.
 """
 
 from collections.abc import Iterator
@@ -29,7 +32,7 @@ from maplint.api import Finding, Hazard, Kernel, Race, Related, Severity, rule
 def check(kernel: Kernel) -> Iterator[Finding]:
     for races in _by_cause(list(kernel.races) if kernel.races and not kernel.guesses else []):
         race = races[0]
-        who = "work-items of different groups" if race.across_groups else "work-items"
+        who = "work-items" if race.groups_apart is None else "work-items of different groups"
         related = {each.place: each for each in reversed(list(_related(races))) if each.place != race.later.place}
         message = f"{who} race on `{race.variable or race.later.text}`: {race.witness}"
         yield Finding(race.later.place, message, _help(races), tuple(reversed(related.values())))
@@ -60,6 +63,14 @@ def _related(races: list[Race]) -> Iterator[Related]:
 
 
 def _help(races: list[Race]) -> str:
+    cure, apart = _cure(races), races[0].groups_apart
+    if apart is None:
+        return cure
+    along = f" in dimension {apart}" * (apart > 0)
+    return f"{cure}; if the host launches only one group{along}, say so with `if (get_group_id({apart}) > 0) return;`"
+
+
+def _cure(races: list[Race]) -> str:
     race = races[0]
     flag = f"CLK_{race.space.upper()}_MEM_FENCE"
     match race.hazard:
@@ -71,10 +82,8 @@ def _help(races: list[Race]) -> str:
         case Hazard.ONE_ELEMENT:
             return "give each work-item its own element, or let only one of them store"
         case Hazard.GROUPS:
-            return (
-                "no barrier orders two groups: unless it is launched as one, "
-                "write the results to a second buffer, or split the kernel in two"
-            )
+            cure = "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
+            return cure + f"; `barrier({flag})` will do if the host launches only one" * (race.groups_apart is None)
         case Hazard.SET_UP:
             return f"no barrier orders two groups: set `{race.earlier.text}` from the host, or in an earlier kernel"
         case Hazard.COPY_IN_FLIGHT:

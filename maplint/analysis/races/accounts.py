@@ -1,7 +1,6 @@
 """A collision in the user's terms."""
 
 from itertools import chain
-from math import prod
 
 from maplint.analysis import views
 from maplint.analysis.model import Model, mention
@@ -19,14 +18,14 @@ from maplint.symbolic.poly import Atom, Form, Poly
 def account(model: Model, launches: Launches, collision: Collision, space: Space, spans_groups: bool) -> Race:
     earlier, later = collision.first.access, collision.second.access
     loop = _loop_between(model, collision)
-    weak = _weak_barrier(model, collision)
+    weak, apart = _weak_barrier(model, collision), _groups_apart(model, collision)
     return Race(
         later=mention(later.value),
         earlier=mention(earlier.value),
         variable=later.reference.variable,
         space=space,
-        witness=_witness(model, launches, collision, loop is not None),
-        across_groups=collision.timing is None,
+        witness=_witness(model, launches, collision, loop is not None, apart),
+        groups_apart=apart,
         hazard=_hazard(model, collision, spans_groups, weak is not None, loop is not None),
         loop=loop.origin.head if loop and loop.origin else None,
         weak_barrier=(mention(weak), weak.data.name) if weak else None,
@@ -56,6 +55,12 @@ def _hazard(model: Model, collision: Collision, spans_groups: bool, weak: bool, 
     return Hazard.ONE_STATEMENT if same_statement else Hazard.NO_BARRIER
 
 
+def _groups_apart(model: Model, collision: Collision) -> int | None:
+    """The first dimension in which the two work-items' groups differ."""
+    ids = enumerate(model.evolution.query("group_id", dimension) for dimension in range(3))
+    return next((d for d, each in ids if collision.first.poly(each) != collision.second.poly(each)), None)
+
+
 def _loop_between(model: Model, collision: Collision) -> Loop | None:
     """The loop in different iterations of which two work-items of a group make the accesses."""
     first, second = collision.first, collision.second
@@ -81,7 +86,7 @@ def _weak_barrier(model: Model, collision: Collision) -> Value | None:
     return next((a for a in calls if a.op is Op.CALL or not a.data.whole_group or space not in a.data.fences), None)
 
 
-def _witness(model: Model, launches: Launches, collision: Collision, iterates: bool) -> str:
+def _witness(model: Model, launches: Launches, collision: Collision, iterates: bool, apart: int | None) -> str:
     sides = collision.first, collision.second
     plain = next(side for side in sides if not exposure.is_copy(model, side.access))
 
@@ -98,9 +103,7 @@ def _witness(model: Model, launches: Launches, collision: Collision, iterates: b
     element = views.element_with(model, plain.access, Substitution(model.algebra, known))
     names = Names(model.evolution, [side.access.value for side in sides])
     given = [f"`{names.atom(atom)} = {value}`" for atom, value in collision.given.items() if not atom.pointer]
-    if collision.timing is None and not launches.stated:
-        size = collision.launch.local
-        given.append(f"groups of {' by '.join(str(each) for each in size if each > 1) if prod(size) > 1 else 1}")
+    given += launches.needs(collision.launch, apart)
     when = " in the next iteration" if collision.timing and collision.timing.next_round else " in another iteration"
     sentence = f"{deed(sides[0])} `{element}`, and {deed(sides[1])} it{when if iterates else ''}"
     return f"{sentence} (with {', '.join(given)})" if given else sentence

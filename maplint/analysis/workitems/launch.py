@@ -134,6 +134,16 @@ class Launches:
 
     def name(self, launch: Launch, values: Substitution) -> str:
         """The work-item that a witness gives, by its global id."""
-        dimensions = max([0, *self._usage.wide, *self._usage.grouped]) + 1
-        ids = [values.poly(self._global_id(launch, d)).constant for d in range(dimensions)]
-        return str(ids[0]) if dimensions == 1 else f"({', '.join(map(str, ids))})"
+        ids = [values.poly(self._global_id(launch, d)).constant for d in range(self._dimensions)]
+        return str(ids[0]) if len(ids) == 1 else f"({', '.join(map(str, ids))})"
+
+    def needs(self, launch: Launch, apart: int | None) -> Iterator[str]:
+        """What a witness takes for granted, and only the host knows. Its two groups are `apart` in that dimension."""
+        if not self.stated:
+            yield f"groups of {' by '.join(map(str, launch.local[: self._dimensions]))}"
+        if apart is not None:
+            yield f"more than one group{f' in dimension {apart}' * (self._dimensions > 1)}"
+
+    @cached_property
+    def _dimensions(self) -> int:
+        return max([0, *self._usage.wide, *self._usage.grouped]) + 1
