@@ -16,6 +16,7 @@ Pitch = Literal[  # what the stride between neighbours is
     "number",
     "build",  # names that the host defines when it builds the kernel
     "pixel",  # an argument, within longer rows: a number of channels, the step of a window
+    "depth",  # an argument that is the length of the last axis, as in `(y * w + x) * c + z` or `p[i * n + 2]`
     "row",  # an argument, and the kernel goes through the elements in between
     "argument",  # any other
 ]

@@ -40,9 +40,7 @@ _SMALL_TABLE = 16_384  # bytes, which stay in cache
 def check(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[Spread]] = {}
     for spread in filter(_is_wasteful, kernel.spreads):
-        stride = spread.group.stride
-        cause = spread.swap_with or spread.group.index or stride.elements or stride.usual or stride
-        causes.setdefault(cause, []).append(spread)
+        causes.setdefault(_cause(spread, kernel), []).append(spread)
     for spreads in causes.values():
         spreads.sort(key=lambda each: (not each.run, -each.weight))
         spread, accesses = spreads[0], [access for each in spreads for access in each.group.accesses]
@@ -50,6 +48,13 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         slight = all(_is_slight(each, kernel) for each in spreads) or waste < _WORTH * kernel.effort
         related, severity = others(accesses, "is scattered too"), Severity.NOTE if slight else None
         yield Finding(accesses[0].place, _message(spread), _help(spread), related, severity, waste)
+
+
+def _cause(spread: Spread, kernel: Kernel) -> object:
+    """What it shares with the others of its finding. A row for each work-item is one choice, whatever the lengths."""
+    stride = spread.group.stride
+    has_rows = spread.pitch != "number" and not _is_slight(spread, kernel)
+    return spread.swap_with or spread.group.index or ("rows" if has_rows else stride.elements or stride.usual or stride)
 
 
 def _is_even(spread: Spread) -> bool:
@@ -72,7 +77,7 @@ def _is_wasteful(spread: Spread) -> bool:
 def _is_slight(spread: Spread, kernel: Kernel) -> bool:
     """Whether few work-items make it once, or it may well cost less than it seems to."""
     once = spread.weight <= len(spread.group.accesses)
-    if not _is_even(spread) or (once and spread.transactions.lanes < kernel.device.lanes):
+    if not _is_even(spread) or spread.pitch == "depth" or (once and spread.transactions.lanes < kernel.device.lanes):
         return True
     if spread.swap_with or spread.pitch != "argument":
         return not spread.swap_with and spread.pitch in ("build", "pixel")
@@ -100,10 +105,13 @@ def _help(spread: Spread) -> str:
             "other accesses need the present order, "
             "so stage a tile in `__local` memory and let both sides of it run along rows"
         )
+    group = spread.group
+    pitch = group.stride.elements or group.stride.usual
+    unless_small = f"if `{pitch}` is more than a few, " if pitch and group.stride.step is None else ""
     if spread.swap_with:
         return (
-            f"swap the ids of dimensions 0 and {spread.swap_with}, here and in the launch, "
-            "so that dimension 0 runs along the rows"
+            f"{unless_small * (spread.pitch == 'depth')}swap the ids of dimensions 0 and {spread.swap_with}, "
+            "here and in the launch, so that dimension 0 runs along the rows"
         )
     if spread.run:
         return (
@@ -111,7 +119,7 @@ def _help(spread: Spread) -> str:
             "let it start at its id and stride by the global size, or if each run is a row of its own, "
             "store the rows transposed"
         )
-    group = spread.group
-    advice = f"lay `{group.accesses[0].variable}` out so that neighbouring work-items use neighbouring elements"
-    pitch = group.stride.elements or group.stride.usual
-    return f"if `{pitch}` is more than a few, {advice}" if pitch and group.stride.step is None else advice
+    if group.record:
+        return "keep the members that the kernel uses in arrays of their own"
+    name = group.accesses[0].variable
+    return f"{unless_small}lay `{name}` out so that neighbouring work-items use neighbouring elements"

@@ -19,8 +19,8 @@ Read consecutive elements, and pick from them afterwards:
     }
 
 The reasons given are a stride, a loaded index, and a test that lets only some work-items through. Local memory is
-built to suit the kernel, so only global and constant memory are judged. The accesses under one test, or of
-one stride, make one finding.
+built to suit the kernel, so only global and constant memory are judged. The accesses under one test, those of
+one stride, and the irregular ones to one array make one finding.
 """
 
 from collections.abc import Iterator
@@ -89,6 +89,7 @@ def _reason(access: KernelAccess, fills_stride: bool, index: Mention | None) -> 
         return _Reason(
             "its address does not move by a fixed step between work-items",
             "index it by the work-item's id, and pad the data at its edges",
+            (access.array, pattern),
         )
     if pattern is Pattern.CONSTANT and not fills_stride:
         return _Reason(

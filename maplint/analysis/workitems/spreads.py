@@ -48,7 +48,7 @@ def spreads(model: Model, warp: Warp, views: Sequence[KernelAccessView]) -> Iter
             swap_with=swap,
             run=run,
             transposes=swap in spoils or rearranges,
-            pitch=_pitch(model, access, warp.along),
+            pitch=_pitch(model, access, warp.along, swap, len(set(ranges)) > 1),
             weight=sum(view.weight for view in members) / len(set(ranges)),  # one bill covers all the ranges
         )
 
@@ -64,13 +64,18 @@ def _runs_along(model: Model, access: Access, dimension: int) -> bool:
     return step is not None and 0 < abs(step.number or 0) <= near
 
 
-def _pitch(model: Model, access: Access, dimension: int) -> Pitch:
+def _pitch(model: Model, access: Access, dimension: int, swap: int | None, has_columns: bool) -> Pitch:
+    """`has_columns` says that the access is one of several, a fixed distance apart."""
     step = _step(model, access, dimension)
     if step is None or not step.terms:
         return "number"
     if all(map(is_left_open, leaves([step]))):
         return "build"
     found, ids = subscripts(access.offset), (1 | 8) << dimension
+    down = _step(model, access, 1)
+    is_planar = swap == 2 and down is not None and down.exactly(step) is not None
+    if is_planar or (has_columns and not found[()].varies and access.address.varies == ids):
+        return "depth"
     above = [subscript for scale, subscript in found.items() if not set(scale) <= set(step.atoms())]
     if access.address.varies & WORK_ITEMS & ~ids or any(subscript.varies & LOCAL_IDS for subscript in above):
         return "pixel"

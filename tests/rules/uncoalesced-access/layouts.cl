@@ -141,3 +141,10 @@ __kernel void transpose_by_rows(__global const float *in, __global float *out, i
     for (int k = 0; k < w; k++)
         out[k * h + row] = in[row * w + k]; // want: warning uncoalesced-access "tile"
 }
+
+__kernel void rows_of_two_lengths(__global const float *in, __global float *out, int from, int to, int n) {
+    for (int k = 0; k < n; k++) {
+        float v = in[get_global_id(0) * from + k]; // want: warning uncoalesced-access
+        out[get_global_id(0) * to + k] = v;
+    }
+}

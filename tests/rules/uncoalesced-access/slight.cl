@@ -76,3 +76,16 @@ __kernel void increment_in_a_loop_over_the_range(__global float *x, int x_inc, i
     for (int i = get_global_id(0); i < n; i += get_global_size(0))
         x[i * x_inc] *= 2; // want: note uncoalesced-access
 }
+
+__kernel void third_id_for_the_channel(__global uchar *image, int w, int c) {
+    image[(get_global_id(1) * w + get_global_id(0)) * c + get_global_id(2)] = 0; // want: note uncoalesced-access "if `c` is more than a few, swap"
+}
+
+__kernel void ids_in_the_order_of_the_subscripts(__global float *cube, int h, int w) {
+    cube[(get_global_id(0) * h + get_global_id(1)) * w + get_global_id(2)] = 0; // want: warning uncoalesced-access "swap"
+}
+
+__kernel void all_the_columns_by_number(__global const float *points, __global float *out, int size) {
+    int at = get_global_id(0) * size;
+    out[get_global_id(0)] = points[at] + points[at + 1] + points[at + 2]; // want: note uncoalesced-access
+}

@@ -71,3 +71,8 @@ SIMD void one_stride(__global const float *restrict in, __global float *restrict
     float v = in[I * n]; // want: unvectorizable-access
     out[I * n] = v;
 }
+
+SIMD void both_edges(__global const float *restrict in, __global float *restrict out, int n) {
+    float left = in[I == 0 ? I : I - 1]; // want: unvectorizable-access
+    out[I] = left + in[I == n - 1 ? I : I + 1];
+}
