@@ -15,6 +15,7 @@ from maplint.symbolic.formula import Formula, Shape
 from maplint.symbolic.poly import GROUP_IDS, Atom, Form
 
 _SHORT = 2  # iterations
+_AMPLE = 256  # times the range: a pitch stays longer than a row when it is scaled down, as in `y * w / 4`
 
 
 def witness(search: Search, problem: Formula, meeting: Formula, runs: Formula) -> Witness | None:
@@ -76,7 +77,7 @@ def _trials(sizes: list[Atom], lengths: list[Atom], large: int) -> Iterator[dict
     """Sizes that are all equal, then rising with short loops, then falling."""
 
     def rising(atoms: list[Atom]) -> dict[Atom, int]:
-        return {atom: 2 * large * (2 * large + 1) ** rank for rank, atom in enumerate(atoms)}
+        return {atom: _AMPLE * large * (2 * large + 1) ** rank for rank, atom in enumerate(atoms)}
 
     trials = (
         dict.fromkeys([*sizes, *lengths], large),

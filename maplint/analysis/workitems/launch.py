@@ -86,7 +86,8 @@ class Launches:
         return [size for size in sizes[:2] if prod(size) >= prod(sizes[0])]
 
     def _shaped(self, shape: tuple[int, ...]) -> Size:
-        return _size(lambda d: shape[self._wide.index(d)] if d in self._wide else 1)
+        sizes = dict(zip(self._wide, shape, strict=True)) | self._usage.spelt_sizes
+        return _size(lambda d: sizes[d] if d in self._wide else 1)
 
     def _fits(self, size: Size) -> bool:
         def corner(atom: Atom) -> Poly | None:

@@ -64,6 +64,18 @@ class Usage:
         return False
 
     @cached_property
+    def spelt_sizes(self) -> dict[int, int]:
+        """The group's size in each dimension where `global_id / 8` stands for the group, beside the local id."""
+        found = {}
+        for address in (each.address for each in self._accesses(Space.GLOBAL)):
+            for d in (atom.data.dimension for atom in address.atoms() if is_query(atom, "local_id")):
+                whole = self._model.evolution.query("global_id", d)
+                parts = (atom for atom in address.atoms() if atom.form in (Form.FLOOR, Form.DIVIDE))
+                if not any(atom.form is Form.QUERY and atom.varies & _group(d) for atom in address.atoms()):
+                    found |= {d: size for atom in parts if atom.args[0] == whole and (size := atom.args[1].number)}
+        return found
+
+    @cached_property
     def first_ids(self) -> list[int]:
         """The least global id in each dimension: with `in[i - 2]` under no guard, the launch has an offset of 2."""
         first = [0, 0, 0]
@@ -193,7 +205,7 @@ def _is_by_group(select: Atom, dimension: int) -> bool:
 def _id_in(access: Access, dimension: int) -> Literal["local", "global"] | None:
     """Which id of a dimension an address is linear in."""
     atoms = [atom for atom in access.address.atoms() if atom.varies & (1 << dimension | _group(dimension))]
-    if not any(is_query(atom, "local_id") for atom in atoms) or any(atom.form is not Form.QUERY for atom in atoms):
+    if not atoms or any(atom.form is not Form.QUERY for atom in atoms):
         return None
     return "global" if access.address.varies & _group(dimension) else "local"
 
@@ -226,13 +238,15 @@ def _room_in_period(offset: Poly) -> Iterator[Poly]:
 
 
 def _room_for_lanes(accesses: list[Access], least: int) -> Iterator[Poly]:
-    """Accesses that know a work-item only by `local_id % 32` are written for no more than 32."""
+    """Accesses that know a local id only by `id % 32`, or by `8 * id % 64`, are written for ids that do not wrap."""
 
     def is_lane(atom: Atom) -> bool:
-        whole = atom.args[0].atom if atom.form in (Form.MOD, Form.REMAINDER) else None
-        return bool(whole and is_query(whole, "local_id") and (atom.args[1].number or 0) >= least)
+        wraps = atom.form in (Form.MOD, Form.REMAINDER) and (atom.args[1].number or 0) >= least
+        return wraps and not atom.args[0].constant and all(is_query(each, "local_id") for each in atom.args[0].atoms())
 
-    telling = [atom for atom in leaves((each.address for each in accesses), is_lane) if atom.varies & LOCAL_IDS]
-    if len(telling) == 1 and is_lane(telling[0]):
-        whole, period = telling[0].args
-        yield period - whole - 1
+    known = leaves((each.address for each in accesses), is_lane)
+    for dimension in range(3):
+        telling = [atom for atom in known if atom.varies & 1 << dimension]
+        if len(telling) == 1 and is_lane(telling[0]):
+            whole, period = telling[0].args
+            yield period - whole - 1

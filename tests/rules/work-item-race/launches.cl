@@ -153,3 +153,32 @@ __kernel void first_row_fills_local_memory(__global const int *in, __global int 
     if (get_local_id(1) == 0) t[get_local_id(0)] = in[get_global_id(0)];
     out[get_global_id(1) * 64 + get_global_id(0)] = t[get_local_id(0)]; // want: work-item-race
 }
+
+__kernel void pitch_counted_in_scalars(__global int4 *m, uint w) { // launch: none
+    m[get_global_id(1) * w / 4 + get_global_id(0)] = (int4)(get_global_id(0));
+}
+
+__kernel void rows_of_a_tile_by_remainder(__global int *out) { // launch: none
+    __local int t[64][16];
+    uint row = (get_group_id(1) * 64 + get_local_id(1) * 16) % 64;
+    t[row][get_local_id(0)] = get_local_id(1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(1) * 4096 + get_global_id(0)] = t[0][0];
+}
+
+__kernel void group_by_division(__global int *out) { // launch: local=128
+    out[get_global_id(0) / 128 * 256 + get_local_id(0)] = get_global_id(0);
+}
+
+__kernel void group_by_division_overlaps(__global int *out) { // launch: local=128
+    out[get_global_id(0) / 128 + get_local_id(0)] = get_global_id(0); // want: work-item-race "groups of 128"
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 4)))
+void a_plane_of_one_cell(__global const int *in, __global int *out) { // launch: none
+    __local int t[4];
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    t[get_local_id(2)] = in[z];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[z + y + x] = t[y + x] + z;
+}
