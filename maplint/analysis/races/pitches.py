@@ -106,9 +106,19 @@ def _steps(model: Model, offset: Poly) -> list[_Step]:
             size = _unsigned(subscript.divide(mover)[0])
             if kind == "group_start" and dimension is not None and not subscript.varies & 1 << dimension:
                 kind, mover, size = "group_id", query("group_id", dimension), size * query("local_size", dimension)
+            if atom.form is Form.RECURRENCE and (advance := _advance(model, atom)):
+                kind, mover, size = "loop", Poly.of(model.evolution.axis(atom.data.loop)), size * advance
             if not size.varies:
                 found[atom] = _Step(kind, mover, size, scale, dimension)
     return list(found.values())
+
+
+def _advance(model: Model, counter: Atom) -> int | None:
+    """The 8 of `if (i < n) i += 8`."""
+    gain = model.evolution.unrolled(counter.data.loop, 1).poly(Poly.of(counter)).atom
+    if gain is None or gain.form is not Form.SELECT or all(gain.args):
+        return None
+    return _unsigned(gain.args[0] + gain.args[1]).number
 
 
 def _kind(atom: Atom) -> tuple[str, int | None]:

@@ -182,3 +182,9 @@ void a_plane_of_one_cell(__global const int *in, __global int *out) { // launch:
     barrier(CLK_LOCAL_MEM_FENCE);
     out[z + y + x] = t[y + x] + z;
 }
+
+__kernel void steps_on_only_inside(__global int *v, uint n) { // launch: local=8
+    uint i = get_group_id(0) * 32 + get_local_id(0);
+    for (int k = 0; k < 4; k++)
+        if (i < n) { v[i] += 1; i += 8; }
+}
