@@ -49,7 +49,7 @@ class KernelView:
 
     @cached_property
     def _warp(self) -> Warp:
-        return Warp(self._model, self.device, self._local_size, self._uniformity.wide)
+        return Warp(self._model, self.device, self._local_size, self._launches.local_ids)
 
     @cached_property
     def _launches(self) -> Launches:

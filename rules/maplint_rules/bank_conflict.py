@@ -85,7 +85,7 @@ def _help(access: KernelAccess, word: int) -> str:
     name, row, step, size = f"`{access.variable}`", access.row, abs(access.stride.step or 0), access.size or 1
     if row and row.better:
         return f"pad the rows of {name} from {row.length} to {row.better} elements"
-    if access.stride.pattern is Pattern.UNIFORM:
+    if len(set(access.lane_offsets or ())) == 1:
         return "let one work-item store it"
     if access.member and step:
         return f"give each member of {name} its own array, or pad the struct to an odd number of {word}-byte words"

@@ -75,9 +75,12 @@ def _is_wasteful(spread: Spread) -> bool:
 
 
 def _is_slight(spread: Spread, kernel: Kernel) -> bool:
-    """Whether few work-items make it once, or it may well cost less than it seems to."""
+    """Whether it only hands on a group's results, or it may well cost less than it seems to."""
     once = spread.weight <= len(spread.group.accesses)
-    if not _is_even(spread) or spread.pitch == "depth" or (once and spread.transactions.lanes < kernel.device.lanes):
+    for_group = spread.transactions.lanes < kernel.device.lanes or "get_num_groups" in (
+        spread.group.stride.elements or ""
+    )
+    if not _is_even(spread) or spread.pitch == "depth" or (once and for_group):
         return True
     if spread.swap_with or spread.pitch != "argument":
         return not spread.swap_with and spread.pitch in ("build", "pixel")
@@ -119,7 +122,7 @@ def _help(spread: Spread) -> str:
             "let it start at its id and stride by the global size, or if each run is a row of its own, "
             "store the rows transposed"
         )
-    if group.record:
+    if group.accesses[0].member:
         return "keep the members that the kernel uses in arrays of their own"
     name = group.accesses[0].variable
     return f"{unless_small}lay `{name}` out so that neighbouring work-items use neighbouring elements"

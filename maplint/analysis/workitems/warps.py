@@ -67,7 +67,9 @@ class Warp:
         """Where each active lane starts, in bytes from the lowest, if those are numbers."""
         moving = address.part(LOCAL_IDS)
         if (moving, condition) not in self._offsets:
-            self._offsets[moving, condition] = self._work_out(moving, self.active(condition))
+            loops = moving.varies & ~WORK_ITEMS  # the offsets are of their first iteration, so the lanes must be too
+            tests = (self._start.formula(each) if each.varies & loops else each for each in condition.conjuncts())
+            self._offsets[moving, condition] = self._work_out(moving, self.active(all_of(tests)))
         return self._offsets[moving, condition]
 
     def _work_out(self, moving: Poly, active: list[int]) -> list[int] | None:

@@ -148,3 +148,7 @@ __kernel void rows_of_two_lengths(__global const float *in, __global float *out,
         out[get_global_id(0) * to + k] = v;
     }
 }
+
+__kernel void groups_along_the_second_dimension(__global float *m, int w) {
+    for (int x = get_local_id(1); x < w; x += get_local_size(1)) m[get_global_id(0) * w + x] = 0;
+}

@@ -89,3 +89,7 @@ __kernel void all_the_columns_by_number(__global const float *points, __global f
     int at = get_global_id(0) * size;
     out[get_global_id(0)] = points[at] + points[at + 1] + points[at + 2]; // want: note uncoalesced-access
 }
+
+__kernel void a_column_of_counts_for_each_group(__global uint *counts) {
+    counts[get_local_id(0) * get_num_groups(0) + get_group_id(0)] = 0; // want: note uncoalesced-access
+}
