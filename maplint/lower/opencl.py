@@ -35,13 +35,18 @@ def lower_call(builder: Lvalues, name: str, arguments: Sequence[Value], node: No
     if name.startswith("read_image"):
         return builder.emit(Op.IMAGE, tuple(arguments), node.type, None, node)
     if name in _SECOND_RESULT:
-        kind = pointee(node.children[-1])
+        kind = _element(node.children[-1])
         second = builder.emit(Op.PURE, tuple(arguments[:-1]), kind, None, node)
         builder.store(arguments[-1], builder.size_of(kind), second, through(node.children[-1], kind.size), node)
         return builder.emit(Op.PURE, tuple(arguments[:-1]), node.type, name, node)
     if name.startswith("to_") or name == "prefetch":
         return arguments[0]
     return _collective(builder, name, arguments, node) or _computation(builder, name, arguments, node)
+
+
+def _element(pointer: Node) -> Type:
+    """What the function takes an argument to point to: `float`, for `(float *)bytes`."""
+    return pointer.type.element or pointee(pointer)
 
 
 def _linear_id(builder: Lvalues, scope: str, node: Node) -> Value:
@@ -58,7 +63,7 @@ def _linear_id(builder: Lvalues, scope: str, node: Node) -> Value:
 
 def _vector_access(builder: Lvalues, match: re.Match[str], arguments: Sequence[Value], node: Node) -> Value:
     verb, padded, half, digits, _ = match.groups()
-    lanes, element = int(digits or 1), builder.constant(2) if half else builder.size_of(pointee(node.children[-1]))
+    lanes, element = int(digits or 1), builder.constant(2) if half else builder.size_of(_element(node.children[-1]))
     step, size = (
         builder.binary("*", element, builder.constant(count), element.type)
         for count in (4 if padded and lanes == 3 else lanes, lanes)

@@ -18,6 +18,7 @@ __kernel void idioms(__global float *a, __global const int *idx, __local float *
     s += a[get_global_id(r)]; // want: shared pattern=unknown
     s += vload4(x, a).x; // want: shared pattern=unit stride_bytes=16
     s += vload3(x, a).x; // want: shared pattern=unit stride_bytes=12
+    s += vload4(x, (__global const uchar *)a).x; // want: shared pattern=unit stride_bytes=4
     s += vload4(0, a + x).x; // want: shared stride_bytes=4
     s += ((__global float3 *)a)[x].y; // want: shared stride_bytes=16
     s += vload_half(x, (__global half *)a); // want: shared pattern=unit stride_bytes=2

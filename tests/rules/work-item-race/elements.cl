@@ -283,3 +283,7 @@ __kernel void all_store_another_first(__global const int *in, __global int *out)
     out[get_global_id(0)] = in[get_global_id(0)] + 1;
     out[0] = in[0] + 2; // want: work-item-race
 }
+
+__kernel void vectors_stored_by_their_lanes(__global int4 *v) {
+    vstore4((int4)(get_global_id(0)), 0, (__global int *)(v + get_global_id(0)));
+}
