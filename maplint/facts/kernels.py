@@ -16,6 +16,7 @@ Pitch = Literal[  # what the stride between neighbours is
     "number",
     "build",  # names that the host defines when it builds the kernel
     "pixel",  # an argument, within longer rows: a number of channels, the step of a window
+    "depth",  # an argument that is the length of the last axis, as in `(y * w + x) * c + z` or `p[i * n + 2]`
     "row",  # an argument, and the kernel goes through the elements in between
     "argument",  # any other
 ]
@@ -149,7 +150,7 @@ class Race(NamedTuple):
     variable: str | None
     space: Space
     witness: str
-    across_groups: bool  # the witness's two work-items are of different groups
+    groups_apart: int | None  # if the witness's two work-items are of different groups, a dimension in which they are
     hazard: Hazard
     loop: Place | None  # the one in different iterations of which they run
     weak_barrier: tuple[Mention, str] | None  # a barrier or a fence between them that is not enough, and its name

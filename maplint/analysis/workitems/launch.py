@@ -86,7 +86,8 @@ class Launches:
         return [size for size in sizes[:2] if prod(size) >= prod(sizes[0])]
 
     def _shaped(self, shape: tuple[int, ...]) -> Size:
-        return _size(lambda d: shape[self._wide.index(d)] if d in self._wide else 1)
+        sizes = dict(zip(self._wide, shape, strict=True)) | self._usage.spelt_sizes
+        return _size(lambda d: sizes[d] if d in self._wide else 1)
 
     def _fits(self, size: Size) -> bool:
         def corner(atom: Atom) -> Poly | None:
@@ -134,6 +135,16 @@ class Launches:
 
     def name(self, launch: Launch, values: Substitution) -> str:
         """The work-item that a witness gives, by its global id."""
-        dimensions = max([0, *self._usage.wide, *self._usage.grouped]) + 1
-        ids = [values.poly(self._global_id(launch, d)).constant for d in range(dimensions)]
-        return str(ids[0]) if dimensions == 1 else f"({', '.join(map(str, ids))})"
+        ids = [values.poly(self._global_id(launch, d)).constant for d in range(self._dimensions)]
+        return str(ids[0]) if len(ids) == 1 else f"({', '.join(map(str, ids))})"
+
+    def needs(self, launch: Launch, apart: int | None) -> Iterator[str]:
+        """What a witness takes for granted, and only the host knows. Its two groups are `apart` in that dimension."""
+        if not self.stated:
+            yield f"groups of {' by '.join(map(str, launch.local[: self._dimensions]))}"
+        if apart is not None:
+            yield f"more than one group{f' in dimension {apart}' * (self._dimensions > 1)}"
+
+    @cached_property
+    def _dimensions(self) -> int:
+        return max([0, *self._usage.wide, *self._usage.grouped]) + 1

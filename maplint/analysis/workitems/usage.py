@@ -36,7 +36,9 @@ class Usage:
             return everywhere
         # A kernel that tells the work-items of a group apart does so wherever there are several.
         local = self._accesses(Space.LOCAL)
-        told = self.asked("local_id") or [d for d in range(3) if _varies(local, 1 << d)] or everywhere
+        sharing = [d for d in range(3) if _varies(local, 1 << d)]
+        told = [d for d in self.asked("local_id") if not sharing or d in sharing or self._is_tested(d)]
+        told = told or sharing or everywhere
         calls = (each.data.name for each in self._model.effects if each.op is Op.COLLECTIVE)
         return [0, *told] if 0 in everywhere and 0 not in told and "get_sub_group_local_id" in calls else told
 
@@ -60,6 +62,18 @@ class Usage:
             if atoms and all(atom.form is Form.SELECT and _is_by_group(atom, dimension) for atom in atoms):
                 return True
         return False
+
+    @cached_property
+    def spelt_sizes(self) -> dict[int, int]:
+        """The group's size in each dimension where `global_id / 8` stands for the group, beside the local id."""
+        found = {}
+        for address in (each.address for each in self._accesses(Space.GLOBAL)):
+            for d in (atom.data.dimension for atom in address.atoms() if is_query(atom, "local_id")):
+                whole = self._model.evolution.query("global_id", d)
+                parts = (atom for atom in address.atoms() if atom.form in (Form.FLOOR, Form.DIVIDE))
+                if not any(atom.form is Form.QUERY and atom.varies & _group(d) for atom in address.atoms()):
+                    found |= {d: size for atom in parts if atom.args[0] == whole and (size := atom.args[1].number)}
+        return found
 
     @cached_property
     def first_ids(self) -> list[int]:
@@ -94,6 +108,11 @@ class Usage:
         cells = [self._model.access(each) for each in self._model.effects if each.op <= Op.STORE and each.data.listed]
         is_fixed = len({each.address for each in cells}) == 1 and not cells[0].offset.terms
         return is_fixed and not self._model.function.loops and all(_adds(each.value) for each in cells if each.writes)
+
+    def _is_tested(self, dimension: int) -> bool:
+        """Whether a branch goes by the work-item's place in a dimension."""
+        tests = (self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test)
+        return any(atom.form is Form.QUERY and atom.varies & 1 << dimension for atom in leaves(tests))
 
     def _has_scratch_to_itself(self) -> bool:
         """Whether it is blind to its group, yet loops over local memory that the host allots to each group."""
@@ -186,7 +205,7 @@ def _is_by_group(select: Atom, dimension: int) -> bool:
 def _id_in(access: Access, dimension: int) -> Literal["local", "global"] | None:
     """Which id of a dimension an address is linear in."""
     atoms = [atom for atom in access.address.atoms() if atom.varies & (1 << dimension | _group(dimension))]
-    if not any(is_query(atom, "local_id") for atom in atoms) or any(atom.form is not Form.QUERY for atom in atoms):
+    if not atoms or any(atom.form is not Form.QUERY for atom in atoms):
         return None
     return "global" if access.address.varies & _group(dimension) else "local"
 
@@ -219,13 +238,15 @@ def _room_in_period(offset: Poly) -> Iterator[Poly]:
 
 
 def _room_for_lanes(accesses: list[Access], least: int) -> Iterator[Poly]:
-    """Accesses that know a work-item only by `local_id % 32` are written for no more than 32."""
+    """Accesses that know a local id only by `id % 32`, or by `8 * id % 64`, are written for ids that do not wrap."""
 
     def is_lane(atom: Atom) -> bool:
-        whole = atom.args[0].atom if atom.form in (Form.MOD, Form.REMAINDER) else None
-        return bool(whole and is_query(whole, "local_id") and (atom.args[1].number or 0) >= least)
+        wraps = atom.form in (Form.MOD, Form.REMAINDER) and (atom.args[1].number or 0) >= least
+        return wraps and not atom.args[0].constant and all(is_query(each, "local_id") for each in atom.args[0].atoms())
 
-    telling = [atom for atom in leaves((each.address for each in accesses), is_lane) if atom.varies & LOCAL_IDS]
-    if len(telling) == 1 and is_lane(telling[0]):
-        whole, period = telling[0].args
-        yield period - whole - 1
+    known = leaves((each.address for each in accesses), is_lane)
+    for dimension in range(3):
+        telling = [atom for atom in known if atom.varies & 1 << dimension]
+        if len(telling) == 1 and is_lane(telling[0]):
+            whole, period = telling[0].args
+            yield period - whole - 1
