@@ -1,12 +1,18 @@
 """Whether what a loop leaves in a variable is ever looked at."""
 
+import re
+
 from maplint.analysis.model import Model
 from maplint.analysis.scalars import operands
 from maplint.ir.nodes import JOINS, Loop, Op, Value, Variable
 
+_EVALUATED = ("if", "num_threads", "num_teams", "thread_limit", "schedule", "grainsize", "num_tasks")
+
 
 def is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
     function = model.function
+    if _is_in_later_clause(model, loop, variable.name):
+        return True
     held: set[Value] = {value for value in model.values(loop) if value.op is Op.ASSIGN and value.data is variable}
     joins = [value for value in function.values if value.op in JOINS]
     left: set[Value] = set()  # what may be such a value, once it is out of the loop
@@ -22,3 +28,11 @@ def is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
             return any(read.value in left for read in function.reads) or any(
                 each.irreducible for each in function.loops
             )
+
+
+def _is_in_later_clause(model: Model, loop: Loop, name: str) -> bool:
+    """As in `num_threads(n)`, which is text and leaves no read."""
+    contexts = {each.context for each in model.function.values[loop.chain()[0].first :]}
+    directives = {region.directive for each in contexts for region in each.regions if region.directive}
+    items = (item for each in directives for clause in each.named(*_EVALUATED) for item in clause.items)
+    return any(name in re.findall(r"\w+", item) for item in items)

@@ -12,7 +12,6 @@ from maplint.analysis.minor import is_minor
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.parallel import contracts
-from maplint.analysis.scalars import Role
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors import control, cost
 from maplint.analysis.vectors.alignment import LoopAccessView, may_be_aligned
@@ -129,15 +128,14 @@ class LoopView:
         ) or any(contracts.contracts(self._model, self._loop))
 
     @cached_property
-    def fits_simd(self) -> bool:
-        from maplint.analysis.nests import bounds
+    def simd_clauses(self) -> list[str] | None:
+        from maplint.analysis.vectors import simd
 
-        scalars, header = self._flow.scalars.all, bounds.read(self._loop.origin)
-        if not header or header.operator == "!=" or self.reordering or self.max_safe_length:
-            return False
-        summed = all(not total.accesses for total in self._flow.totals)
-        others = [each for each in scalars if each.role is not Role.REDUCTION and each.phi.data.name != self.counter]
-        return summed and not others
+        return None if self.reordering or self.max_safe_length else simd.clauses(self._flow)
+
+    @cached_property
+    def checks(self) -> list[str]:
+        return self._legality.checks if self._legality else []
 
     @cached_property
     def forced(self) -> bool:
@@ -211,7 +209,8 @@ class LoopView:
             # A whole struct or a complex number is taken to overlap anything, which proves nothing of a bound.
             whole = store.reference.typed and store.reference.type.sort in (Sort.RECORD, Sort.OTHER)
             bound = other.value in self._bounds and not whole
-            view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
+            view, field = LoopAccessView(self._model, store, self._loop), other.reference.field
+            kind = None if field and field.bit_field else other.reference.type.name
             found.append(facts.Overlap(view, mention(other.value), bound, kind, _pointer(store)))
         return found
 

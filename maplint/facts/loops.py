@@ -132,8 +132,12 @@ class Loop(Protocol):
     def directives(self) -> Sequence[Directive]: ...
 
     @property
-    def fits_simd(self) -> bool:
-        """With its reductions named, `#pragma omp simd` would be true of it."""
+    def simd_clauses(self) -> Sequence[str] | None:
+        """With which `#pragma omp simd` would be true of it, given its `checks`. None if there are none such."""
+
+    @property
+    def checks(self) -> Sequence[str]:
+        """Those of `assumes` that a compiler would test at run time."""
 
     @property
     def forced(self) -> bool:

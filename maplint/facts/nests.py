@@ -30,6 +30,7 @@ class Plan(NamedTuple):
     after: tuple[Piece, ...]
     replaced: tuple[tuple[Place, str], ...]  # within the statements, or in the pragma above the nest
     retired: tuple[Place, ...]  # in their declarations further up, the names of variables that the nest no longer uses
+    pragmas: int  # that stand above the nest, and were taken into account
     assumes: tuple[str, ...]  # beyond what the interchange does
 
 

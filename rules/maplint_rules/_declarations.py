@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from maplint.api import Edit, Place, Source, decode, encode
-from maplint_rules import _text
+from maplint_rules import _clauses, _text
 
 _CONSTANT = rb"(?:\s*=\s*-?[\d.]\w*(?:\.\w*)?)?"
+_PRAGMA = rb"#[ \t]*pragma(?:\\\r?\n|[^\r\n])*"
 
 
 def remove(names: Sequence[Place], nest: Place, source: Source) -> Iterator[Edit]:
-    unused = [name for name in names if not _is_used(name, nest, source)]
+    unused, pragmas = [], dict[Place, str]()
+    for name in names:
+        word, uses = source.text(name), _uses(name, nest, source)
+        shorter = {each: _clauses.without(pragmas.get(each) or source.text(each), "private", word) for each in uses}
+        if all(text and not re.search(rf"\b{word}\b", text) for text in shorter.values()):
+            unused.append(name)
+            pragmas |= {each: text for each, text in shorter.items() if text}
+    yield from (Edit(*each) for each in pragmas.items())
     for line in sorted({name.line for name in names} - {nest.line}):
         start = source.offset(line, 1)
         old = new = encode(source.line(line))
@@ -27,20 +35,18 @@ def remove(names: Sequence[Place], nest: Place, source: Source) -> Iterator[Edit
             yield Edit(source.place(start, source.offset(line + 1 + spaced, 1)), "")
 
 
-def _is_used(name: Place, nest: Place, source: Source) -> bool:
-    """Whether the name stands anywhere in its block but in the nest, or in a macro."""
+def _uses(name: Place, nest: Place, source: Source) -> Iterator[Place]:
+    """Where a name stands in a macro, or in its block outside the nest. For one in a pragma, the whole pragma."""
     code, (first, last), declared = _text.code(source), source.span(nest), source.span(name)[1]
-    word = rb"\b" + re.escape(encode(source.text(name))) + rb"\b"
+    word, depth = rb"\b" + re.escape(encode(source.text(name))) + rb"\b", 0
     if re.search(rb"#[ \t]*define(?:\\\r?\n|[^\n])*" + word, code):
-        return True
-    depth = 0
-    for token in re.compile(rb"[{}]|" + word).finditer(code, declared):
+        yield name
+    for token in re.compile(b"|".join((rb"[{}]", _PRAGMA, word))).finditer(code, declared):
         depth += (token[0] == b"{") - (token[0] == b"}")
         if depth < 0:
-            break
-        if token[0] not in b"{}" and not first <= token.start() < last:
-            return True
-    return False
+            return
+        if re.search(word, token[0]) and not first <= token.start() < last:
+            yield source.place(token.start(), token.start() + len(token[0].rstrip()))
 
 
 def _without(name: bytes, line: bytes) -> bytes:

@@ -9,15 +9,18 @@ from maplint_rules import _declarations, _layout, _text
 from maplint_rules._layout import Span, margin_at, width
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_KNOWN_PRAGMAS = frozenset(("omp", "scop", "endscop", "region", "endregion"))
+_IDLE_PRAGMAS = frozenset(("scop", "endscop", "region", "endregion"))
 
 
 def edits(plan: Plan, source: Source) -> tuple[Edit, ...] | None:
     extent = plan.levels[0].extent
     if re.search(rb"[\r\n][ \t]*#|\\[\r\n]", source.data[slice(*source.span(extent))]):
         return None  # what the preprocessor leaves out has not been analysed
-    if not _KNOWN_PRAGMAS.issuperset(_text.pragmas_before(source, extent)):
-        return None  # it may speak of the loop that is outermost now
+    above = [each for each in _text.pragmas_before(source, extent) if each not in _IDLE_PRAGMAS]
+    if len(above) + _text.follows_macro(source, extent) > plan.pragmas or _text.is_collapsed(source, extent):
+        return None  # a pragma, perhaps of another build, may speak of the loop that is outermost now
+    if _text.in_parentheses(source, extent):
+        return None  # a macro may give its argument several meanings
     outside = [Edit(place, text) for place, text in plan.replaced if place.line < extent.line]
     try:
         if all(len(level.statements) == 1 for level in plan.levels[:-1]):

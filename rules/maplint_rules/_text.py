@@ -6,12 +6,13 @@ from itertools import count
 
 from maplint.api import Edit, Place, Source, decode
 
-_COMMENT_OR_LITERAL = re.compile(
-    rb"""//(?:\\\r?\n|[^\r\n])*|/\*.*?\*/|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""", re.DOTALL
-)
+_LITERAL = re.compile(rb""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL)
+_COMMENT_OR_LITERAL = re.compile(rb"//(?:\\\r?\n|[^\r\n])*|/\*.*?\*/|(" + _LITERAL.pattern + rb")", re.DOTALL)
 _DIRECTIVE = re.compile(rb"^[ \t]*#(?:\\\r?\n|[^\r\n])*", re.MULTILINE)
 _TYING = re.compile(rb"\b(?:collapse|ordered)\s*\(\s*(\w+)")
 _SPACE = re.compile(rb"\s*")
+_LAST_WORD = re.compile(rb"\b(\w+)\s*$")
+_BEFORE_STATEMENT = frozenset((b"if", b"else", b"for", b"while", b"do"))
 
 
 @lru_cache(maxsize=1)
@@ -87,6 +88,20 @@ def code_before(source: Source, place: Place) -> str:
 def stands_in_block(source: Source, place: Place) -> bool:
     """Whether another statement may go before this one without a need for braces."""
     return code_before(source, place).endswith((";", "{", "}"))
+
+
+def follows_macro(source: Source, place: Place) -> bool:
+    """Whether a statement has a name before it, with or without arguments, that is no keyword."""
+    text, end = _statements(source), previous_token(source, source.span(place)[0])
+    if text[end - 1 : end] == b")":
+        end = opening(source, end - 1, b"()")
+    last = _LAST_WORD.search(text, max(0, end - 200), end)
+    return bool(last and last[1] not in _BEFORE_STATEMENT)
+
+
+def in_parentheses(source: Source, place: Place) -> bool:
+    before = _LITERAL.sub(b"", _statements(source)[: source.span(place)[0]].rpartition(b"\n}")[2])
+    return before.count(b"(") > before.count(b")")
 
 
 def pragmas_before(source: Source, place: Place) -> list[str]:

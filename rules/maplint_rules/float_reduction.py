@@ -27,9 +27,11 @@ the place of a maximum or a minimum is kept too, which a `reduction` would lose.
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Finding, Fix, Loop, Pattern, Reduction, Related, Severity, rule
+from maplint.api import Finding, Fix, Loop, Pattern, Related, Severity, rule
 from maplint_rules import _text
-from maplint_rules._words import quoted, the_loop
+from maplint_rules._words import listing, quoted, the_loop
+
+_PLAIN_HEADER = re.compile(r"for\s*\(\s*\w[^;]*;\s*\w")  # OpenMP takes no parentheses around its parts
 
 
 @rule("float-reduction", Severity.NOTE)
@@ -43,9 +45,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     first = totals[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in totals)
-    advice = f"add `{_pragma(loop.reductions)}` and compile with `-fopenmp-simd`"
-    if any(each.in_memory for each in loop.reductions):
-        advice = f"keep the total in a local, and put `#pragma omp simd reduction({first.operator} : ...)` on the loop"
+    advice = _advice(loop)
     if any("maths library" in each for each in loop.assumes):
         advice += "; the loop's maths functions need vector forms too"
     exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
@@ -59,22 +59,27 @@ def check(loop: Loop) -> Iterator[Finding]:
     )
 
 
-def _pragma(totals: Sequence[Reduction]) -> str:
-    by_operator: dict[str, list[str]] = {}
-    for total in totals:
-        by_operator.setdefault(total.operator, []).append(total.variable)
-    return "#pragma omp simd " + " ".join(
-        f"reduction({operator} : {', '.join(names)})" for operator, names in by_operator.items()
-    )
+def _advice(loop: Loop) -> str:
+    if any(each.in_memory for each in loop.reductions):
+        return "keep the total in a local, and give the compiler leave to reorder that"
+    if not loop.simd_clauses:
+        return "keep several partial totals side by side, or compile with `-ffast-math`"
+    advice = f"add `{_pragma(loop.simd_clauses)}` and compile with `-fopenmp-simd`"
+    return f"{advice}; that also promises that {listing(loop.checks)}" if loop.checks else advice
+
+
+def _pragma(clauses: Sequence[str]) -> str:
+    return f"#pragma omp simd {' '.join(clauses)}"
 
 
 def _fix(loop: Loop, names: str) -> Fix | None:
     source, place = loop.source, loop.place
-    spelt_out = _text.starts_line(source, place) and re.match(r"for\b", source.text(place))
-    if not loop.fits_simd or loop.directives or not spelt_out or _text.pragmas_before(source, place):
+    if not loop.simd_clauses or not _text.starts_line(source, place) or not _PLAIN_HEADER.match(source.text(place)):
         return None
-    if _text.is_collapsed(source, place):
+    if loop.directives or _text.pragmas_before(source, place) or _text.follows_macro(source, place):
         return None
-    pragma = _text.indentation(source, place.line) + _pragma(loop.reductions)
+    if _text.is_collapsed(source, place) or _text.in_parentheses(source, place):
+        return None
+    pragma = _text.indentation(source, place.line) + _pragma(loop.simd_clauses)
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
     return Fix(f"Let the updates of {names} be reordered", (_text.line_before(place, pragma),), assumes)

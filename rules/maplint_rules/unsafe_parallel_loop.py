@@ -29,11 +29,10 @@ The fix adds the missing `private`, `lastprivate`, `reduction` or `linear` claus
 unsafe, since the order of the additions changes.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severity, Source, Violation, rule
-from maplint_rules import _text
+from maplint_rules import _clauses, _text
 
 _MOST_RELATED = 12
 _COPYING = ("private", "lastprivate", "reduction", "linear")
@@ -165,23 +164,12 @@ def _fix(violation: Violation, all_of_loop: Sequence[Violation], source: Source)
         clause = f"private({', '.join(sorted({str(each.remedy.variable) for each in alike if each.remedy}))})"
     edit = Edit(_text.at_end(place), f" {clause}")
     if remedy.replaces and remedy.variable:
-        rest = _without(source.text(place), remedy.replaces, remedy.variable) if source.path == place.path else None
+        rest = (
+            _clauses.without(source.text(place), remedy.replaces, remedy.variable)
+            if source.path == place.path
+            else None
+        )
         if rest is None:
             return None
         edit = Edit(place, f"{rest} {clause}")
     return Fix(f"Add `{clause}`", (edit,), remedy.assumes)
-
-
-def _without(pragma: str, clause: str, name: str) -> str | None:
-    """The text of a pragma with a name taken out of a clause, or None if a macro puts it there."""
-    item, space = re.escape(name), r"(?:\s|\\)*"
-    opening = rf"\b{clause}{space}\((?:[^():]*:(?<!{item}:)(?<!{item} :))?"
-    for pattern, replacement in (
-        (rf"(?:,?[ \t]*){opening}{space}{item}{space}(?::[^()]*)?\)", ""),
-        (rf"({opening}[^()]*?)\b{item}{space},[ \t]*", r"\1"),
-        (rf"({opening}[^()]*?){space},{space}{item}\b", r"\1"),
-    ):
-        shorter, count = re.subn(pattern, replacement, pragma, count=1)
-        if count:
-            return shorter
-    return None

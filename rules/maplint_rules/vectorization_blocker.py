@@ -101,8 +101,10 @@ def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
     text = overlap.other.text
     if not inside or loop.directives or source.text(place) != text or re.search(r"&&|\|\||\?", header):
         return None  # behind another test, the bound may not be there to read
+    if not overlap.bound_type or _text.pragmas_before(source, loop.place) or _text.follows_macro(source, loop.place):
+        return None
     start = header.partition(";")[0] if header.startswith("for") else ""
-    if set(re.findall(r"(\w+)\s*=", start)) & set(re.findall(r"\w+", text)):
+    if re.search(r"\+\+|--", start) or set(re.findall(r"(\w+)\s*[-+]?=", start)) & set(re.findall(r"\w+", text)):
         return None  # the loop's own start sets something that the bound is made of
     name, offset = _fresh_name(loop), source.span(loop.place)[0]
     if _text.starts_line(source, loop.place) and _text.stands_in_block(source, loop.place):

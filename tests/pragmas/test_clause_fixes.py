@@ -87,3 +87,22 @@ def test_temporaries_go_into_one_clause(tmp_path):
     assert fixed(tmp_path, function("parallel for", body, around)) == function(
         "parallel for private(t, u)", body, around
     )
+
+
+@pytest.mark.parametrize(
+    "racy",
+    [
+        function("parallel for ordered(1)", "x[count++] = i;"),
+        function("parallel for", "t = i * i; x[i] = t;", "int t = n / 2;").replace("i = 0", "i = t"),
+    ],
+    ids=["linear beside ordered", "a copy of the start"],
+)
+def test_no_clause_is_added_that_the_loop_cannot_take(tmp_path, racy):
+    assert fixed(tmp_path, racy, "--unsafe-fixes") == racy
+    assert wants.ask("check", {"a.c": racy}, *RULE[1:])["a.c"][0]["severity"] == "error"
+
+
+def test_a_later_clause_reads_a_variable(tmp_path):
+    later = "#pragma omp parallel num_threads(t)\nx[0] = 0;\nreturn"
+    racy = function("parallel for", "t = i % 4 + 1; x[i] = t;", "int t = 1;").replace("return", later)
+    assert "lastprivate(t)" in fixed(tmp_path, racy)

@@ -63,6 +63,7 @@ class _Planner:
             after=pieces.after,
             replaced=(*self._fit_pragma(), *self._text.replaced.items()),
             retired=self._substitution.retired,
+            pragmas=len(self._band.loops[0].directives),
             assumes=tuple(dict.fromkeys([*self._early_headers(), *self._final_values()])),
         )
 
@@ -73,6 +74,10 @@ class _Planner:
             *header, body = loop.children
             require(set(usage.changed(header)) == {counter} and counter not in usage.changed([body]))
             require(usage.read_first(header) & inside <= set(self._counters[:at]))
+            # An inner counter must not come to hide an enumerator, or what `sizeof` looks at.
+            known = {each.name for each in usage.mentioned(header)}
+            unseen = set(re.findall(r"(?<![\w.])(?<!->)\w+", self._source.text(loop.head))) - known
+            require(unseen.isdisjoint(each.name for each in self._counters))
             require(usage.is_plain(counter) and headers.is_steady(self._band, self._band.loops[at]))
 
     def _may_be_empty(self, loops: Sequence[Loop]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from maplint.analysis.model import Model
+from maplint.analysis.nests import usage
 from maplint.analysis.parallel.contracts import Contract, directives_of, listed
 from maplint.analysis.parallel.ownership import Ownership, privatises
 from maplint.analysis.scalars import Scalars, is_floating
@@ -47,7 +48,7 @@ def last(model: Model, contract: Contract, assumes: tuple[str, ...] = ()) -> Nee
 
 def remedy(contract: Contract, ownership: Ownership, variable: Variable, need: Need) -> Remedy | None:
     directive, name = contract.directive, variable.name
-    if directive.words[0] != "omp" or not _takes(contract, need.clause):
+    if directive.words[0] != "omp" or not _takes(contract, need.clause) or _is_in_header(contract, variable):
         return None
     parts = {"reduction": (need.argument, name + need.section), "linear": (name, need.argument)}
     clause = f"{need.clause}({' : '.join(parts.get(need.clause, (name,)))})"
@@ -64,10 +65,17 @@ def remedy(contract: Contract, ownership: Ownership, variable: Variable, need: N
     return Remedy(clause, name, replaces, enough, assumes)
 
 
+def _is_in_header(contract: Contract, variable: Variable) -> bool:
+    """Whether a start, a bound or a step is made of it, and so might be made of a thread's fresh copy."""
+    parts = (part for loop in contract.loops for part in loop.origin.children[:3])
+    return any(each.origin is variable.origin for each in usage.read_first(parts))
+
+
 def _takes(contract: Contract, clause: str) -> bool:
     words = set(contract.directive.words)
     if clause == "linear":
-        return bool(words & {"for", "simd"}) and not words & {"distribute", "taskloop"}
+        waits = any(each.items for each in contract.directive.named("ordered"))
+        return bool(words & {"for", "simd"}) and not words & {"distribute", "taskloop"} and not waits
     if clause == "firstprivate" and not contract.threads:
         return False
     if clause == "reduction":

@@ -184,3 +184,48 @@ void size_of_the_accumulator(float *restrict out, const float *restrict a, int w
         out[x] = sum / sizeof sum;
     }
 }
+
+enum { k = 300 };
+
+void hiding_an_enumerator(void)
+{
+    for (int j = 0; j < k; j++)
+        for (int k = 0; k < N; k++)
+            a[k][j] += 1;
+}
+
+void parallel_in_another_build(void)
+{
+#ifdef WITH_THREADS
+#pragma omp parallel for
+#endif
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++)
+            sum[j] += a[i][j];
+}
+
+#define PARALLEL(clauses)
+
+void parallel_by_a_macro_of_another_build(void)
+{
+    PARALLEL(schedule(static))
+    for (int j = 0; j < N; j++)
+        for (int i = 0; i < N; i++)
+            sum[j] += a[i][j];
+}
+
+void collapsed_by_openacc(void)
+{
+#pragma acc parallel loop collapse(2)
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < N; j++)
+            for (int m = 0; m < N; m++)
+                c[i][j] += a[i][m] * b[m][j];
+}
+
+#define BOTH_WAYS(nest) { enum { UP = 1 }; nest } { enum { UP = -1 }; nest }
+
+void as_the_argument_of_a_macro(void)
+{
+    BOTH_WAYS(for (int j = 1; j < N; j++) for (int i = 1; i < N - 1; i++) a[i][j] += a[i - UP][j - 1];)
+}

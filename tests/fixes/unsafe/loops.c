@@ -67,3 +67,44 @@ float dot_and_copy(float *copy, const float *x, int n)
     }
     return total;
 }
+
+float with_a_temporary(const float *x, int n)
+{
+    float total = 0, d;
+    for (int i = 0; i < n; i++) {
+        d = x[i] - 1;
+        total += d * d;
+    }
+    return total;
+}
+
+float where_no_pragma_fits(const float *x, int from, int n)
+{
+    float total = 0;
+    int i;
+    for (int k = 0; (k < n); k++)
+        total += x[k];
+    for (int k = 0; k < n; k++) {
+#pragma omp critical
+        total += x[k];
+    }
+    for (i = from; i < n; i++)
+        total += x[i];
+    return total / i;
+}
+
+struct bits { unsigned length : 12; };
+
+void where_no_copy_fits(int *shelf, unsigned char *bytes, const int *lines, const struct bits *bits)
+{
+    int k;
+    for (k = 0; k < bits->length - 1; k++)
+        bytes[k] += 1;
+    for (++lines, k = 0; k < *lines; k++)
+        shelf[k] += 1;
+#ifdef WITH_THREADS
+#pragma omp parallel for
+#endif
+    for (k = 0; k < *lines; k++)
+        shelf[k] += 1;
+}
