@@ -41,6 +41,10 @@ class Conflict(NamedTuple):
         )
 
     @property
+    def pointers(self) -> tuple[object, ...]:
+        return tuple(end.base or end.reference.variable for end in (self.source, self.sink))
+
+    @property
     def backward(self) -> bool:
         """Whether the sink comes first in the body, so that running the statements as vectors would reverse the two."""
         return self.sink.value.index < self.source.value.index
@@ -123,7 +127,7 @@ class Conflicts:
             )
             for conflicts in islice(filter(None, others), max(2, min(_MOST_PARTNERS, _MOST_OVERLAPS // len(groups)))):
                 for conflict in conflicts:
-                    found.setdefault((conflict.source.base, conflict.sink.base, conflict.kind), conflict)
+                    found.setdefault((*conflict.pointers, conflict.kind), conflict)
         return list(found.values())
 
     def _is_own_object(self, access: Access) -> bool:

@@ -69,12 +69,14 @@ class _FunctionView:
     @cached_property
     def loops(self) -> "list[LoopView]":
         from maplint.analysis.loops import LoopView  # a run on kernels alone may never need it, nor C the kernels'
+        from maplint.analysis.minor import Chores
 
         model, _ = self._analysed
         own = [loop for loop in model.function.loops if loop.origin and not loop.context.via]
         if not all(loop.reachable for loop in own):
             own.sort(key=lambda loop: loop.origin.head)
-        return [LoopView(model, loop, f"{self.name}.{number}", self._source) for number, loop in enumerate(own, 1)]
+        chores = Chores(model)
+        return [LoopView(model, loop, f"{self.name}.{at}", self._source, chores) for at, loop in enumerate(own, 1)]
 
     @cached_property
     def kernel(self) -> "KernelView | None":

@@ -10,6 +10,7 @@ from maplint.analysis import indirection
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names
 from maplint.analysis.views import AccessView
+from maplint.datatypes import Sort
 from maplint.facts import Indirection, Mention, Pattern, Record
 from maplint.ir.nodes import Loop, Op
 from maplint.symbolic.access import Access
@@ -94,7 +95,8 @@ class GroupView:
         if kind is None or not kind.size or kind.size != abs(self.stride.step or 0):
             return None
         fields = (view.access.reference.field for view in self.accesses)
-        return Record(kind.name, kind.size, tuple(dict.fromkeys(field.name for field in fields if field)))
+        links = any(view.access.reference.type.sort is Sort.POINTER for view in self.accesses)
+        return Record(kind.name, kind.size, tuple(dict.fromkeys(field.name for field in fields if field)), links)
 
     @cached_property
     def footprint(self) -> int | None:

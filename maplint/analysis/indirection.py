@@ -31,6 +31,8 @@ def cause(view: AccessView) -> Indirection | None:
     if any(atom.obscure & axis.varies for atom in bent):
         return Indirection.RELOAD
     if access.base in bent and access.base.form is Form.LOAD and access.base.value:
+        if access.reference.type.sort is Sort.POINTER and access.reference.field:
+            return Indirection.OBJECTS
         if _is_in_one_struct(access, access.base.value):
             return Indirection.INDEX if access.reference.type.sort is Sort.FLOAT else Indirection.OBJECTS
         if access.reference.subscripted:

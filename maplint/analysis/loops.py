@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from math import prod
 from typing import cast
 
 from maplint import facts
 from maplint.analysis import groups
 from maplint.analysis.flow import Flow
-from maplint.analysis.minor import is_minor
+from maplint.analysis.minor import Chores, is_minor
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.parallel import contracts
@@ -25,13 +24,12 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.poly import Form, bit
 
-_GUESSED_TRIPS = 100
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
 
 
 class LoopView:
-    def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source]) -> None:
-        self._model, self._loop, self._source = model, loop, source
+    def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source], chores: Chores) -> None:
+        self._model, self._loop, self._source, self._chores = model, loop, source, chores
         self.site, self.depth, self.cpu = site, loop.depth, model.cpu
         self.directives = loop.directives
 
@@ -91,6 +89,10 @@ class LoopView:
 
     @cached_property
     def hot(self) -> bool:
+        return self._busy and self._loop not in self._chores
+
+    @cached_property
+    def _busy(self) -> bool:
         model, loop = self._model, self._loop
         if not loop.reachable or loop.rambles:
             return False
@@ -115,7 +117,7 @@ class LoopView:
 
     @cached_property
     def weight(self) -> float:
-        return prod(min(self._model.likely_trips(each), _GUESSED_TRIPS) for each in self._loop.chain())
+        return self._model.weight(self._loop)
 
     @cached_property
     def hand_vectorized(self) -> bool:
@@ -249,7 +251,7 @@ class LoopView:
 
     @cached_property
     def interchange(self) -> facts.Interchange | None:
-        if not self._loop.parent or not self.hot:
+        if not self._loop.parent or not self._busy:
             return None
         from maplint.analysis.nests import interchange
 

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from math import inf
+from math import inf, prod
 from operator import attrgetter
 
 from maplint.facts import Mention
@@ -13,6 +13,7 @@ from maplint.symbolic.evolution import Evolution
 from maplint.targets import Cpu
 
 SHORT = 8  # iterations: a loop of no more is as good as unrolled
+_GUESSED_TRIPS = 100
 
 
 class Model:
@@ -73,6 +74,10 @@ class Model:
                 if length.constant and (step := evolution.poly(index).terms.get(axis)):
                     most = min(most, -(-length.constant // abs(step)))
         return most
+
+    def weight(self, loop: Loop) -> float:
+        """A guess at how often its body runs."""
+        return prod(min(self.likely_trips(each), _GUESSED_TRIPS) for each in loop.chain())
 
     def is_short(self, loop: Loop) -> bool:
         return self.evolution.most_trips(loop) <= SHORT

@@ -71,6 +71,7 @@ class Record(NamedTuple):
     name: str
     size: int
     members: tuple[str, ...]
+    links: bool = False  # one of those members is a pointer
 
 
 class Indirection(StrEnum):

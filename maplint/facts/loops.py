@@ -111,7 +111,7 @@ class Loop(Protocol):
 
     @property
     def hot(self) -> bool:
-        """Innermost but for short loops, not short or minor itself, and not given over to calls or exits."""
+        """Innermost but for short loops, not short or minor itself, not given over to calls or exits, and no chore."""
 
     @property
     def tiled(self) -> bool:

@@ -46,5 +46,6 @@ class Interchange(NamedTuple):
     splits: bool  # other statements of the outer loops need loops of their own first
     accumulators: tuple[tuple[str, str | None], ...]  # each a variable, and any element that can stand in for it
     stepped: tuple[str, ...]  # variables that must be worked out from the counters, and no longer stepped
+    uncollapsed: str | None  # the counter of the first loop that a `collapse` further out must no longer cover
     assumes: tuple[str, ...]
     plan: Plan | None  # None where the text cannot be rewritten mechanically

@@ -15,8 +15,8 @@ Keep what is used together in an array of its own:
             balance[i] *= rate;
     }
 
-Small structs, arrays that fit the first-level cache, loops over the channels of an image or a sound, and loops with
-calls or early exits get no finding.
+Small structs, arrays that fit the first-level cache, members that are pointers, loops over the channels of an image or
+a sound, and loops with calls or early exits get no finding.
 """
 
 from collections.abc import Iterator, Sequence

@@ -20,8 +20,9 @@ Give leave for this loop alone, and compile with `-fopenmp-simd`:
         return sum;
     }
 
-The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math`, and where
-the place of a maximum or a minimum is kept too, which a `reduction` would lose.
+The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math`, for
+`long double`, where vectors are estimated to be slower, and where the place of a maximum or a minimum is kept too,
+which a `reduction` would lose.
 """
 
 import re
@@ -41,7 +42,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     if not loop.counter and all(access.stride.pattern is Pattern.UNIFORM for access in loop.accesses):
         return  # it only brings a member into range
     totals = loop.ordered_reductions
-    if not totals or not loop.unobstructed:
+    if not totals or not loop.unobstructed or (loop.cost and loop.cost.speedup < 1):
         return
     first = totals[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in totals)

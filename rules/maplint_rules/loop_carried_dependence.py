@@ -55,7 +55,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     if any(group.indirection and access.mode == "write" for group in loop.groups for access in group.accesses):
         return  # a histogram or a cursor is serial by design
     if change := loop.reordering:
-        if (change.dependence.distance or 0) >= _WIDE_ENOUGH:
+        if (change.dependence.distance or _WIDE_ENOUGH) >= _WIDE_ENOUGH:
             return
         sure = change.dependence.certainty is Certainty.PROVEN and change.statements
         severity = Severity.WARNING if sure else Severity.NOTE
@@ -79,6 +79,8 @@ def _is_news(loop: Loop, obstacle: Obstacle, found: Dependence) -> bool:
     state = obstacle.kind is ObstacleKind.RECURRENCE
     if state and (not loop.counter or any(access.masked for access in loop.accesses)):
         return False  # it drains a buffer of bits, or chooses what the loop does
+    if state and loop.promised_independent:
+        return False  # a clause covers the variable, or it is an error
     if _is_in_callee(found.sink, loop) and (state or _stays(found.sink, loop) or not _is_in_callee(found.source, loop)):
         return False  # a function keeps a state, or predicts each value from the last
     return any(access.stride.pattern is not Pattern.UNIFORM for access in loop.accesses)

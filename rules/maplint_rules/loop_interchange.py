@@ -58,7 +58,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     yield Finding(
         loop.place,
         f"`{first.text}` {moves} in each iteration of {the_loop(loop)}",
-        help=_help(change),
+        help=_help(loop, change),
         related=tuple(related),
         impact=loop.weight * 20 * (change.lines_before - change.lines_after),
         covers=(*(access.place for access in loop.accesses), *(total.update.place for total in loop.reductions)),
@@ -67,7 +67,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     )
 
 
-def _help(change: Interchange) -> str:
+def _help(loop: Loop, change: Interchange) -> str:
     steps = [f"use `{element}` in place of `{variable}`" for variable, element in change.accumulators if element]
     if homeless := [variable for variable, element in change.accumulators if not element]:
         steps.append(f"keep a copy of {quoted(homeless)} for each `{change.counters[-1]}` in an array")
@@ -75,6 +75,10 @@ def _help(change: Interchange) -> str:
         steps.append(f"work {quoted(change.stepped)} out from the counters")
     if change.splits:
         steps.append("move the statements around the inner loop into loops of their own")
+    if change.uncollapsed:
+        steps.append(f"end the `collapse` above the `{change.uncollapsed}` loop")
+    if loop.directives:
+        steps.append(f"drop the pragma on {the_loop(loop)}")
     counters = change.counters
     steps.append(
         f"make the `{counters[-1]}` loop the inner one"

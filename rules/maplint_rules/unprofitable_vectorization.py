@@ -31,7 +31,7 @@ _LEAST_SPEEDUP = 0.9
 
 @rule("unprofitable-vectorization", Severity.NOTE)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.forced or not (cost := loop.cost):
+    if not loop.forced or not (cost := loop.cost) or cost.vector_length == 1:
         return
     if not cost.vectors:
         if _asks_for_short_vectors(loop, cost.trip_count):

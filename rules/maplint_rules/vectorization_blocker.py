@@ -65,16 +65,23 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _overlapped_bound(loop: Loop) -> Overlap | None:
-    if not loop.straight or not loop.loaded_bound or loop.promised_independent:
+    if not loop.straight or not loop.loaded_bound:
         return None
     found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
     if not found or not loop.cost or loop.cost.speedup < _WORTH_IT:
         return None
-    return None if _text.is_collapsed(loop.source, loop.place) else found  # OpenMP reads that bound once
+    return None if _reads_bound_once(loop) else found
+
+
+def _reads_bound_once(loop: Loop) -> bool:
+    """As OpenMP does."""
+    return loop.promised_independent or _text.is_collapsed(loop.source, loop.place)
 
 
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
     if obstacle.kind is ObstacleKind.BOUND:
+        if _reads_bound_once(loop) or all(each.variable != obstacle.name for each in loop.dependences):
+            return None
         return (
             f"a possible change of the bound `{obstacle.at.text}`",
             "if it is not meant to change, copy it to a local before the loop",

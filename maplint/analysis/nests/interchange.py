@@ -12,6 +12,7 @@ from maplint.analysis.nests import plan
 from maplint.analysis.nests.band import Band
 from maplint.analysis.nests.locality import Locality, Stream
 from maplint.analysis.nests.nest import Nest
+from maplint.analysis.parallel.contracts import is_collapsed
 from maplint.analysis.views import AccessView
 from maplint.facts import Group, Interchange
 from maplint.ir.nodes import Loop, Op
@@ -108,6 +109,11 @@ class _Search:
         compared = (set(leaves([test.poly])) for test in tests)
         return any(each & mine and each & other and not any(a.form is Form.AXIS for a in each) for each in compared)
 
+    def _uncollapsed(self, loops: Sequence[Loop], order: Order) -> str | None:
+        dealt = [loop for loop in loops if is_collapsed(loop)] if is_collapsed(loops[0]) else []
+        counter = counter_of(self._model.evolution, loops[0]) if {*dealt} != {*order[: len(dealt)]} else None
+        return counter.data.name if counter else None
+
     def _advice(self, nest: Nest, locality: Locality, order: Order) -> Interchange:
         counters = (counter_of(self._model.evolution, loop) for loop in order)
         return Interchange(
@@ -123,6 +129,7 @@ class _Search:
                 for each in nest.handover.accumulators
             ),
             stepped=tuple(each.name for each in nest.handover.stepped),
+            uncollapsed=self._uncollapsed(nest.band.loops, order),
             assumes=nest.assumes,
             plan=plan.make(nest, order, self._source),
         )
@@ -154,6 +161,8 @@ def _movable(model: Model, inner: Loop) -> list[Loop]:
         if not counted or loop.context.via or (chain and chain[0].start.parent is not loop.body):
             break
         chain.insert(0, loop)
+        if any(each.words[0] == "omp" and each.words[1:] != ("simd",) for each in loop.directives):
+            break  # further in, it would start its threads more often
     return chain
 
 

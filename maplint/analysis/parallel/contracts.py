@@ -83,6 +83,15 @@ def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
     return (loop, *nest(loop.children[0], depth - 1)) if depth and deeper else (loop,)
 
 
+def is_collapsed(loop: Loop) -> bool:
+    """Whether a pragma further out deals its iterations out."""
+    return any(loop in nest(outer, each.number("collapse")) for outer in loop.chain()[:-1] for each in outer.directives)
+
+
+def is_offloaded(context: Context) -> bool:
+    return any("target" in each.words and "data" not in each.words for each in directives_of(context))
+
+
 def listed(directive: Directive, *clauses: str) -> tuple[str, ...]:
     """The names in some clauses, without their array sections."""
     return tuple(name_in(item) for clause in directive.named(*clauses) for item in clause.items)

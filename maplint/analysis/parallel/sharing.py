@@ -4,8 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from maplint.analysis.minor import count_name
 from maplint.analysis.model import Model, mention
-from maplint.analysis.parallel.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
+from maplint.analysis.parallel.contracts import (
+    Contract,
+    contracts,
+    directives_of,
+    has_one_thread,
+    is_offloaded,
+    listed,
+    team_of,
+)
 from maplint.analysis.parallel.ownership import is_made_by_one_thread, privatises
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
@@ -52,7 +61,7 @@ def _in_loop(model: Model, loop: Loop, team: Region | None) -> Iterator[tuple[ob
 
 def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
     """On the host, that is: a GPU wants its neighbouring threads to write neighbouring bytes."""
-    if any("target" in each.words and "data" not in each.words for each in directives_of(loop.context)):
+    if is_offloaded(loop.context):
         return False
     if team:
         return not has_one_thread(model, team)
@@ -98,11 +107,17 @@ def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
         _singles_out_a_thread(each) or _singles_out_a_round(each, model.evolution.axis(loop)) for each in conditions
     ):
         return True
-    address = model.access(store).address
-    if store.path is loop.body or address.varies & bit(loop):
+    if store.path is loop.body or model.access(store).address.varies & bit(loop):
         return False
-    compared = (unnamed(each) for test in tests_on(store.path, loop.start) for each in test.args)
-    return any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
+    beside = [each for each in model.values(loop) if each.path is store.path]
+    cells = {model.access(each).address for each in beside if each.op is Op.STORE}
+    variables = {each.data for each in beside if each.op is Op.ASSIGN}
+    return any(
+        model.access(each).address in cells if each.op is Op.LOAD else each.op is Op.CARRIED and each.data in variables
+        for test in tests_on(store.path, loop.body)
+        for each in map(unnamed, test.args)
+        if test.data in ("<", "<=", ">", ">=")
+    )
 
 
 def _singles_out_a_round(condition: Formula, axis: Atom) -> bool:
@@ -168,14 +183,8 @@ def _one_each(model: Model, contract: Contract) -> bool:
     if len(contract.loops) > 1:
         return False
     loop, team = contract.loops[0], contract.team
-    trips = model.evolution.trip_count(loop)
-    count = trips.atom.value if trips and trips.atom else None
-    if count is None or count.op not in (Op.SYMBOL, Op.PARAMETER, Op.LOAD):
-        return model.evolution.most_trips(loop) <= _FEW_ITERATIONS
-    name = count.data if count.op is Op.SYMBOL else count.data.name if count.op is Op.PARAMETER else mention(count).text
-    return bool(
-        _THREAD_COUNT.search(name) or (team and team.directive and name in listed(team.directive, "num_threads"))
-    )
+    name, counts = count_name(model, loop), listed(team.directive, "num_threads") if team and team.directive else ()
+    return model.evolution.most_trips(loop) <= _FEW_ITERATIONS or name in counts or bool(_THREAD_COUNT.search(name))
 
 
 def _in_other_section(model: Model, store: Access, team: Region) -> Access | None:

@@ -19,6 +19,7 @@ from maplint.analysis.scalars import is_memory, operands, tests_on_any
 from maplint.ir import paths
 from maplint.ir.nodes import Op, Value
 from maplint.symbolic.access import Access
+from maplint.symbolic.poly import bit
 
 Node = TypeVar("Node", bound=Hashable)
 
@@ -102,6 +103,24 @@ class Graph:
             nodes = error.args[1]
             return [edges[pair] for pair in pairwise(nodes)]
         return None
+
+    def tied_to(self, values: Iterable[Value]) -> set[object]:
+        """The statements that cannot leave those of some values: they are in a cycle with them, or share a load."""
+        model, links, loaded = self._flow.model, set[tuple[object, object]](), set[Value]()
+        for value in model.values(self._loop):
+            inputs = [each for each in self._inputs(value) if each in loaded]
+            links.update((value.context.statement, each.context.statement) for each in inputs)
+            if inputs or (value.op is Op.LOAD and model.access(value).address.varies & bit(self._loop)):
+                loaded.add(value)
+        edges = (each for each in (*self.carried, *self.within) if Op.CARRIED not in (each.before.op, each.after.op))
+        links.update((each.before.context.statement, each.after.context.statement) for each in edges)
+        seeds: set[object] = {each.context.statement for each in values if each.op is not Op.CARRIED}
+        return _reached(seeds, links) & _reached(seeds, {(after, before) for before, after in links})
+
+
+def _reached(starts: set[Node], links: set[tuple[Node, Node]]) -> set[Node]:
+    further = {after for before, after in links if before in starts} - starts
+    return _reached(starts | further, links) if further else starts
 
 
 def sort(edges: Iterable[tuple[Node, Node]]) -> TopologicalSorter[Node]:

@@ -18,7 +18,9 @@ def assumptions(conflicts: Iterable[Conflict]) -> list[str]:
 
 
 def summary(conflicts: list[Conflict]) -> list[str]:
-    """The same, or one for all where they are many. The sources must be stores."""
+    """The same, or one for all where they are many or have a callee's names. The sources must be stores."""
+    if any(end.value.context.via for each in conflicts for end in (each.source, each.sink)):
+        return ["what the nest writes through one pointer overlaps nothing that it uses through another"]
     if len(each := assumptions(conflicts)) <= _MOST_NAMED:
         return each
     written = ", ".join(sorted({f"`{_name(conflict.source)}`" for conflict in conflicts}))

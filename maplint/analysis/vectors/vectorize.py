@@ -10,6 +10,7 @@ from maplint.analysis.reductions import Total
 from maplint.analysis.scalars import Role
 from maplint.analysis.vectors import control, order, overlaps
 from maplint.analysis.vectors.graph import Edge, Graph
+from maplint.datatypes import Sort
 from maplint.directives import Directive
 from maplint.facts import Obstacle, ObstacleKind, Reordering, Verdict
 from maplint.ir.nodes import Op, Value
@@ -104,13 +105,12 @@ class Legality:
 
     def _free(self, cycle: list[Edge]) -> tuple[Place, ...]:
         """The statements that could go into a loop of their own, with no new array to carry values over."""
-        inside = [each.before for each in cycle if each.before.op is not Op.CARRIED]
         accesses = self._model.accesses(self._loop)
         cells = {each.address for each in accesses if each.writes and not each.address.varies & bit(self._loop)}
         passing = [each.value for each in accesses if each.address in cells]
-        tied = {each.context.statement.place for each in (*inside, *passing) if each.context.statement}
+        tied = self._graph.tied_to([*(each.before for each in cycle), *passing])
         stores = (each.value.context.statement for each in accesses if each.writes)
-        return tuple(dict.fromkeys(each.place for each in stores if each and each.place not in tied))
+        return tuple(dict.fromkeys(each.place for each in stores if each and each not in tied))
 
     @cached_property
     def max_safe_length(self) -> int | None:
@@ -123,12 +123,18 @@ class Legality:
 
     @cached_property
     def ordered_totals(self) -> list[Total]:
-        """Those that a `reduction` clause would set free. It would lose the place of a maximum that is kept too."""
+        """Those that a `reduction` clause would set free.
+
+        It would lose the place of a maximum that is kept too, and no vector holds a `long double`.
+        """
         scalars, totals = self._flow.scalars, self._floating_totals
         extremes = (each.first for each in totals if each.operator in ("min", "max"))
         steered = scalars.following(extremes, ends=self._loop.carried)
         placed = any(each.role is Role.PRIVATE and each.phi.args[1] in steered for each in scalars.all)
-        return [] if placed else totals
+        extended = (
+            each.type.sort is Sort.FLOAT and (each.type.size or 0) > 8 for each in self._model.values(self._loop)
+        )
+        return [] if placed or (totals and any(extended)) else totals
 
     @cached_property
     def _floating_totals(self) -> list[Total]:
@@ -152,7 +158,7 @@ class Legality:
         found: dict[object, Conflict] = {}
         for conflict in self._flow.conflicts.indirect:
             if conflict.source.writes:
-                found.setdefault(frozenset((conflict.source.base, conflict.sink.base)), conflict)
+                found.setdefault(frozenset(conflict.pointers), conflict)
         return list(found.values())
 
     @cached_property

@@ -40,3 +40,10 @@ void one_for_each_colour(struct component *components, int numcomps) {
     for (int i = 0; i < numcomps; i++)
         components[i].precision = 8;
 }
+
+struct layer { float *pixels; long width, height, depth; };
+
+void through_handles(float *restrict out, const struct layer *layers, int n, int at) {
+    for (int i = 0; i < n; i++)
+        out[i] = layers[i].pixels[at];
+}

@@ -167,3 +167,22 @@ void stores_seldom(float *a, int n, double *progress) {
         }
     }
 }
+
+void with_a_new_record(double *best, int *where, const double *x, int n) {
+#pragma omp parallel
+    {
+        int id = omp_get_thread_num();
+        double most = 0;
+#pragma omp for
+        for (int i = 0; i < n; i++) {
+            if (x[i] < best[id]) {
+                best[id] = x[i];
+                where[id] = i;
+            }
+            if (x[i] > most) {
+                most = x[i];
+                slots[id].hits = i;
+            }
+        }
+    }
+}

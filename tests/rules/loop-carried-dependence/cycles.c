@@ -120,3 +120,29 @@ void drains(struct writer *restrict writer, uint16_t *restrict out)
         writer->bits >>= 16;
     }
 }
+
+void every_statement_takes_part(long *a, int n) {
+    for (int j = 0; j < n - 1; j++)
+        if (a[j] > a[j + 1]) { // want: loop-carried-dependence "no order"
+            long larger = a[j];
+            a[j] = a[j + 1];
+            a[j + 1] = larger;
+        }
+}
+
+void needs_the_old_and_the_new(float *restrict a, float *restrict b, int n) {
+    for (int i = 1; i < n - 1; i++) {
+        a[i] = a[i - 1] * 2; // want: loop-carried-dependence "no order"
+        b[i] = a[i + 1] - a[i];
+    }
+}
+
+double fmax(double, double);
+
+int under_a_reduction_clause(const int *a, int n) {
+    int most = 0;
+#pragma omp parallel for reduction(max : most)
+    for (int i = 0; i < n; i++)
+        most = fmax(a[i], most);
+    return most;
+}

@@ -27,3 +27,9 @@ void long_loops(double *restrict y, const double *restrict x, const int *from, c
     for (int i = 0; i < n; i++) // want: note unprofitable-vectorization "times the scalar speed"
         y[to[i]] = x[from[i]];
 }
+
+void one_lane_is_no_vector(int *a) {
+#pragma omp simd simdlen(1)
+    for (int i = 0; i < 1000; i++)
+        a[i] += a[i];
+}

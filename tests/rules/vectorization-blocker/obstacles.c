@@ -66,3 +66,16 @@ void a_collapsed_bound_is_read_once(int *out, const int *width, int height, int 
             for (int x = 0; x < *width; x++) // want: vectorization-blocker
                 out[(z * height + y) * pitch + x] += 1;
 }
+
+struct spectrum { int count; struct { float re, im; } bins[100]; float gain[100]; };
+
+void bound_beside_the_array(struct spectrum *s, int from) {
+    for (int i = from; i < s->count; i++)
+        s->bins[i].re = s->gain[i];
+}
+
+void bound_that_openmp_reads_once(int *a, int from) {
+#pragma omp parallel for
+    for (int i = from; i < a[0]; i++)
+        a[i] += 1;
+}
