@@ -6,6 +6,7 @@ from functools import cached_property
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.parallel.contracts import is_collapsed, is_offloaded
+from maplint.analysis.vectors.vectorize import is_forcing
 from maplint.datatypes import Sort
 from maplint.ir.nodes import Effect, Loop, Op, Value, unnamed
 
@@ -20,8 +21,9 @@ _NUMBERS = (Sort.FLOAT, Sort.VECTOR, Sort.OTHER)
 def is_minor(model: Model, loop: Loop) -> bool:
     if loop.directives:
         return False
-    if is_offloaded(loop.context) and not is_collapsed(loop):
-        return True  # it is the work of one thread of a GPU, to which a CPU's costs do not apply
+    in_lanes = is_offloaded(loop.context) or (loop.parent and any(map(is_forcing, loop.parent.directives)))
+    if in_lanes and not is_collapsed(loop):
+        return True  # it is the work of one lane of a GPU or a vector, so a loop further out decides the strides
     if _is_one_step_of_many(model, loop) or _is_remainder(model, loop):
         return True
     return bool(_THREADS.search(count_name(model, loop)))

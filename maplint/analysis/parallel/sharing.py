@@ -27,6 +27,7 @@ from maplint.symbolic.formula import Formula, Shape
 from maplint.symbolic.poly import THREAD, Atom, Form, Poly, bit
 
 _FEW_ITERATIONS = 16  # so few that a thread gets about one
+_MANY_CALLEES = 3
 _SELDOM = 64  # iterations
 _THREAD_COUNT = re.compile(r"omp_get_|thread|worker|n_?(proc|cpu|core)", re.IGNORECASE)
 
@@ -75,6 +76,8 @@ def _is_busy(model: Model, loop: Loop, team: Region | None) -> bool:
         return False
     inner = (each for each in model.function.loops if long[-1].first < each.first < long[-1].end)
     calls = (each for each in model.effects_in(long[-1]) if each.op is Op.CALL and each.path is long[-1].body)
+    if len(long[-1].calls) >= _MANY_CALLEES:
+        return False
     return all(map(model.is_short, inner)) and not any(call.data.heavy for call in calls)
 
 
@@ -164,6 +167,9 @@ def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[Loop, int, st
             chunk = 1
         light = not any(each.op is Op.CALL for each in model.effects_in(dealt))
         apart = _within_line(model, store.address, model.evolution.axis(dealt), chunk)
+        sweeps = (each for each in loop.chain() if each.first > dealt.first and not model.is_short(each))
+        if any(_within_line(model, store.address, model.evolution.axis(each)) for each in sweeps):
+            continue  # each thread goes on along the line, so no schedule parts them
         if apart and (repeated or light):
             return dealt, apart, clause
     return None

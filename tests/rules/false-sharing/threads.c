@@ -186,3 +186,19 @@ void with_a_new_record(double *best, int *where, const double *x, int n) {
         }
     }
 }
+
+void along_the_line(double *row, const double *x, int n) {
+#pragma omp parallel for schedule(static, 1)
+    for (int k = 0; k < n; k++)
+        if (x[k] > 0)
+            for (int j = k + 1; j < n; j++)
+                row[j] = x[j];
+}
+
+int fetch(int), parse(int), keep(int);
+
+void among_many_calls(int n) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        slots[omp_get_thread_num()].hits += keep(parse(fetch(i)));
+}

@@ -52,3 +52,10 @@ void through_cast_integers(int n) {
         for (int i = 0; i < n; i++) // want: loop-interchange "`y` and `x` do not" "`y` and `m` do not"
             y[j] += x[i] * m[i * n + j];
 }
+
+void vectorized_further_out(int radius) {
+#pragma omp simd
+    for (int j = 0; j < N; j++)
+        for (int r = 0; r < radius; r++)
+            c[0][j] += a[r][j];
+}
