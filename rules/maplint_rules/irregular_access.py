@@ -65,7 +65,7 @@ def _words(loop: Loop, group: Group) -> tuple[str, str]:
             "if the rows are short, put them side by side in one array",
         )
     if index:
-        kind = "scatter" if any(access.mode == "write" for access in group.accesses) else "gather"
+        kind = "scatter" if any(each.mode == "write" and each.text == text for each in group.accesses) else "gather"
         return (
             f"`{text}` is a {kind}: its address comes from `{index}` in each iteration",
             "if that order is used again, store the data in it, or sort the indices so that neighbours stay near",

@@ -31,9 +31,10 @@ def _apart(conflict: Conflict) -> str:
     one, other = _name(conflict.source), _name(conflict.sink)
     if one != other:
         return f"`{one}` and `{other}` do not overlap"
-    if any(each.base and each.base.value and _is_member(each.base.value) for each in (conflict.source, conflict.sink)):
-        return f"the pointers reached through `{one}` do not overlap"
-    return f"the rows of `{one}` do not overlap"
+    pointers = (each.base and each.base.value for each in (conflict.source, conflict.sink))
+    if all(each and each.op is Op.LOAD and not _is_member(each) for each in pointers):
+        return f"the rows of `{one}` do not overlap"
+    return f"the pointers reached through `{one}` do not overlap"
 
 
 def _is_member(pointer: Value) -> bool:
