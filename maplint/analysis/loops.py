@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from math import prod
 from typing import cast
 
 from maplint import facts
 from maplint.analysis import groups
 from maplint.analysis.flow import Flow
-from maplint.analysis.minor import is_minor
+from maplint.analysis.minor import Chores, is_minor
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.parallel import contracts
-from maplint.analysis.scalars import Role
 from maplint.analysis.strides import rate
 from maplint.analysis.vectors import control, cost
 from maplint.analysis.vectors.alignment import LoopAccessView, may_be_aligned
@@ -26,13 +24,12 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.poly import Form, bit
 
-_GUESSED_TRIPS = 100
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
 
 
 class LoopView:
-    def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source]) -> None:
-        self._model, self._loop, self._source = model, loop, source
+    def __init__(self, model: Model, loop: Loop, site: str, source: Callable[[str], Source], chores: Chores) -> None:
+        self._model, self._loop, self._source, self._chores = model, loop, source, chores
         self.site, self.depth, self.cpu = site, loop.depth, model.cpu
         self.directives = loop.directives
 
@@ -92,6 +89,10 @@ class LoopView:
 
     @cached_property
     def hot(self) -> bool:
+        return self._busy and self._loop not in self._chores
+
+    @cached_property
+    def _busy(self) -> bool:
         model, loop = self._model, self._loop
         if not loop.reachable or loop.rambles:
             return False
@@ -116,7 +117,7 @@ class LoopView:
 
     @cached_property
     def weight(self) -> float:
-        return prod(min(self._model.likely_trips(each), _GUESSED_TRIPS) for each in self._loop.chain())
+        return self._model.weight(self._loop)
 
     @cached_property
     def hand_vectorized(self) -> bool:
@@ -129,15 +130,14 @@ class LoopView:
         ) or any(contracts.contracts(self._model, self._loop))
 
     @cached_property
-    def fits_simd(self) -> bool:
-        from maplint.analysis.nests import bounds
+    def simd_clauses(self) -> list[str] | None:
+        from maplint.analysis.vectors import simd
 
-        scalars, header = self._flow.scalars.all, bounds.read(self._loop.origin)
-        if not header or header.operator == "!=" or self.reordering or self.max_safe_length:
-            return False
-        summed = all(not total.accesses for total in self._flow.totals)
-        others = [each for each in scalars if each.role is not Role.REDUCTION and each.phi.data.name != self.counter]
-        return summed and not others
+        return None if self.reordering or self.max_safe_length else simd.clauses(self._flow)
+
+    @cached_property
+    def checks(self) -> list[str]:
+        return self._legality.checks if self._legality else []
 
     @cached_property
     def forced(self) -> bool:
@@ -211,7 +211,8 @@ class LoopView:
             # A whole struct or a complex number is taken to overlap anything, which proves nothing of a bound.
             whole = store.reference.typed and store.reference.type.sort in (Sort.RECORD, Sort.OTHER)
             bound = other.value in self._bounds and not whole
-            view, kind = LoopAccessView(self._model, store, self._loop), other.reference.type.name
+            view, field = LoopAccessView(self._model, store, self._loop), other.reference.field
+            kind = None if field and field.bit_field else other.reference.type.name
             found.append(facts.Overlap(view, mention(other.value), bound, kind, _pointer(store)))
         return found
 
@@ -250,7 +251,7 @@ class LoopView:
 
     @cached_property
     def interchange(self) -> facts.Interchange | None:
-        if not self._loop.parent or not self.hot:
+        if not self._loop.parent or not self._busy:
             return None
         from maplint.analysis.nests import interchange
 

@@ -65,16 +65,23 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 
 def _overlapped_bound(loop: Loop) -> Overlap | None:
-    if not loop.straight or not loop.loaded_bound or loop.promised_independent:
+    if not loop.straight or not loop.loaded_bound:
         return None
     found = next((overlap for overlap in loop.overlaps if overlap.bound), None)
     if not found or not loop.cost or loop.cost.speedup < _WORTH_IT:
         return None
-    return None if _text.is_collapsed(loop.source, loop.place) else found  # OpenMP reads that bound once
+    return None if _reads_bound_once(loop) else found
+
+
+def _reads_bound_once(loop: Loop) -> bool:
+    """As OpenMP does."""
+    return loop.promised_independent or _text.is_collapsed(loop.source, loop.place)
 
 
 def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
     if obstacle.kind is ObstacleKind.BOUND:
+        if _reads_bound_once(loop) or all(each.variable != obstacle.name for each in loop.dependences):
+            return None
         return (
             f"a possible change of the bound `{obstacle.at.text}`",
             "if it is not meant to change, copy it to a local before the loop",
@@ -101,8 +108,10 @@ def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
     text = overlap.other.text
     if not inside or loop.directives or source.text(place) != text or re.search(r"&&|\|\||\?", header):
         return None  # behind another test, the bound may not be there to read
+    if not overlap.bound_type or _text.pragmas_before(source, loop.place) or _text.follows_macro(source, loop.place):
+        return None
     start = header.partition(";")[0] if header.startswith("for") else ""
-    if set(re.findall(r"(\w+)\s*=", start)) & set(re.findall(r"\w+", text)):
+    if re.search(r"\+\+|--", start) or set(re.findall(r"(\w+)\s*[-+]?=", start)) & set(re.findall(r"\w+", text)):
         return None  # the loop's own start sets something that the bound is made of
     name, offset = _fresh_name(loop), source.span(loop.place)[0]
     if _text.starts_line(source, loop.place) and _text.stands_in_block(source, loop.place):

@@ -4,8 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from maplint.analysis.minor import count_name
 from maplint.analysis.model import Model, mention
-from maplint.analysis.parallel.contracts import Contract, contracts, directives_of, has_one_thread, listed, team_of
+from maplint.analysis.parallel.contracts import (
+    Contract,
+    contracts,
+    directives_of,
+    has_one_thread,
+    is_offloaded,
+    listed,
+    team_of,
+)
 from maplint.analysis.parallel.ownership import is_made_by_one_thread, privatises
 from maplint.analysis.scalars import tests_on
 from maplint.analysis.strides import rate
@@ -18,6 +27,7 @@ from maplint.symbolic.formula import Formula, Shape
 from maplint.symbolic.poly import THREAD, Atom, Form, Poly, bit
 
 _FEW_ITERATIONS = 16  # so few that a thread gets about one
+_MANY_CALLEES = 3
 _SELDOM = 64  # iterations
 _THREAD_COUNT = re.compile(r"omp_get_|thread|worker|n_?(proc|cpu|core)", re.IGNORECASE)
 
@@ -52,7 +62,7 @@ def _in_loop(model: Model, loop: Loop, team: Region | None) -> Iterator[tuple[ob
 
 def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
     """On the host, that is: a GPU wants its neighbouring threads to write neighbouring bytes."""
-    if any("target" in each.words and "data" not in each.words for each in directives_of(loop.context)):
+    if is_offloaded(loop.context):
         return False
     if team:
         return not has_one_thread(model, team)
@@ -66,6 +76,8 @@ def _is_busy(model: Model, loop: Loop, team: Region | None) -> bool:
         return False
     inner = (each for each in model.function.loops if long[-1].first < each.first < long[-1].end)
     calls = (each for each in model.effects_in(long[-1]) if each.op is Op.CALL and each.path is long[-1].body)
+    if len(long[-1].calls) >= _MANY_CALLEES:
+        return False
     return all(map(model.is_short, inner)) and not any(call.data.heavy for call in calls)
 
 
@@ -98,11 +110,17 @@ def _is_rare(model: Model, store: Value, loop: Loop) -> bool:
         _singles_out_a_thread(each) or _singles_out_a_round(each, model.evolution.axis(loop)) for each in conditions
     ):
         return True
-    address = model.access(store).address
-    if store.path is loop.body or address.varies & bit(loop):
+    if store.path is loop.body or model.access(store).address.varies & bit(loop):
         return False
-    compared = (unnamed(each) for test in tests_on(store.path, loop.start) for each in test.args)
-    return any(each.op is Op.LOAD and model.access(each).address == address for each in compared)
+    beside = [each for each in model.values(loop) if each.path is store.path]
+    cells = {model.access(each).address for each in beside if each.op is Op.STORE}
+    variables = {each.data for each in beside if each.op is Op.ASSIGN}
+    return any(
+        model.access(each).address in cells if each.op is Op.LOAD else each.op is Op.CARRIED and each.data in variables
+        for test in tests_on(store.path, loop.body)
+        for each in map(unnamed, test.args)
+        if test.data in ("<", "<=", ">", ">=")
+    )
 
 
 def _singles_out_a_round(condition: Formula, axis: Atom) -> bool:
@@ -149,6 +167,9 @@ def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[Loop, int, st
             chunk = 1
         light = not any(each.op is Op.CALL for each in model.effects_in(dealt))
         apart = _within_line(model, store.address, model.evolution.axis(dealt), chunk)
+        sweeps = (each for each in loop.chain() if each.first > dealt.first and not model.is_short(each))
+        if any(_within_line(model, store.address, model.evolution.axis(each)) for each in sweeps):
+            continue  # each thread goes on along the line, so no schedule parts them
         if apart and (repeated or light):
             return dealt, apart, clause
     return None
@@ -168,14 +189,8 @@ def _one_each(model: Model, contract: Contract) -> bool:
     if len(contract.loops) > 1:
         return False
     loop, team = contract.loops[0], contract.team
-    trips = model.evolution.trip_count(loop)
-    count = trips.atom.value if trips and trips.atom else None
-    if count is None or count.op not in (Op.SYMBOL, Op.PARAMETER, Op.LOAD):
-        return model.evolution.most_trips(loop) <= _FEW_ITERATIONS
-    name = count.data if count.op is Op.SYMBOL else count.data.name if count.op is Op.PARAMETER else mention(count).text
-    return bool(
-        _THREAD_COUNT.search(name) or (team and team.directive and name in listed(team.directive, "num_threads"))
-    )
+    name, counts = count_name(model, loop), listed(team.directive, "num_threads") if team and team.directive else ()
+    return model.evolution.most_trips(loop) <= _FEW_ITERATIONS or name in counts or bool(_THREAD_COUNT.search(name))
 
 
 def _in_other_section(model: Model, store: Access, team: Region) -> Access | None:

@@ -167,3 +167,38 @@ void stores_seldom(float *a, int n, double *progress) {
         }
     }
 }
+
+void with_a_new_record(double *best, int *where, const double *x, int n) {
+#pragma omp parallel
+    {
+        int id = omp_get_thread_num();
+        double most = 0;
+#pragma omp for
+        for (int i = 0; i < n; i++) {
+            if (x[i] < best[id]) {
+                best[id] = x[i];
+                where[id] = i;
+            }
+            if (x[i] > most) {
+                most = x[i];
+                slots[id].hits = i;
+            }
+        }
+    }
+}
+
+void along_the_line(double *row, const double *x, int n) {
+#pragma omp parallel for schedule(static, 1)
+    for (int k = 0; k < n; k++)
+        if (x[k] > 0)
+            for (int j = k + 1; j < n; j++)
+                row[j] = x[j];
+}
+
+int fetch(int), parse(int), keep(int);
+
+void among_many_calls(int n) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        slots[omp_get_thread_num()].hits += keep(parse(fetch(i)));
+}
