@@ -25,6 +25,7 @@ class AccessView:
         self.variable = access.reference.variable
         self.mode: Mode = "write" if access.writes else "read"
         self.via = access.value.context.via
+        self.member = access.reference.field is not None
         self.size = access.size.number
 
     @cached_property

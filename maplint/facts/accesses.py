@@ -58,6 +58,10 @@ class Access(Protocol):
         """The functions on the way to it."""
 
     @property
+    def member(self) -> bool:
+        """Whether it is a member of a struct."""
+
+    @property
     def size(self) -> int | None:
         """In bytes."""
 

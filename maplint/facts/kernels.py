@@ -91,10 +91,6 @@ class KernelAccess(Access, Protocol):
     def lane_of_vector(self) -> bool: ...
 
     @property
-    def member(self) -> bool:
-        """Whether it is a member of a struct."""
-
-    @property
     def atomic(self) -> bool: ...
 
     @property

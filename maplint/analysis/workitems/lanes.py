@@ -31,7 +31,6 @@ class KernelAccessView(AccessView):
         self._uniformity, self._warp = uniformity, warp
         self.space = _space_of(model, access)
         self.lane_of_vector, self.atomic = access.reference.lane, access.reference.atomic
-        self.member = access.reference.field is not None
         self.array: object = access.base or self.variable
         self.of_argument = bool(access.base and access.base.value and access.base.value.op is Op.PARAMETER)
         self.divergent_control = bool(uniformity.between(access.value.path, None) & LOCAL_IDS)

@@ -66,13 +66,15 @@ class Usage:
     @cached_property
     def spelt_sizes(self) -> dict[int, int]:
         """The group's size in each dimension where `global_id / 8` stands for the group, beside the local id."""
-        found = {}
+        found: dict[int, int] = {}
         for address in (each.address for each in self._accesses(Space.GLOBAL)):
-            for d in (atom.data.dimension for atom in address.atoms() if is_query(atom, "local_id")):
+            atoms = address.atoms()
+            for d in (atom.data.dimension for atom in atoms if is_query(atom, "local_id")):
+                if any(atom.form is Form.QUERY and atom.varies & _group(d) for atom in atoms):
+                    continue
                 whole = self._model.evolution.query("global_id", d)
-                parts = (atom for atom in address.atoms() if atom.form in (Form.FLOOR, Form.DIVIDE))
-                if not any(atom.form is Form.QUERY and atom.varies & _group(d) for atom in address.atoms()):
-                    found |= {d: size for atom in parts if atom.args[0] == whole and (size := atom.args[1].number)}
+                quotients = (atom.args for atom in atoms if atom.form in (Form.FLOOR, Form.DIVIDE))
+                found.update((d, by.number) for dividend, by in quotients if dividend == whole and by.number)
         return found
 
     @cached_property
