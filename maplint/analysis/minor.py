@@ -62,7 +62,16 @@ class Chores:
 
 def _computes(value: Value) -> bool:
     """Whether it is arithmetic of a kind that no subscript or count needs."""
-    return value.op in (Op.BINARY, Op.PURE) and (value.type.sort in _NUMBERS or value.data in (">>", "^"))
+    if value.op not in (Op.BINARY, Op.PURE):
+        return False
+    weighs = value.data == "*" and all(map(_is_element, value.args))  # as a filter in fixed point does
+    return weighs or value.type.sort in _NUMBERS or value.data in (">>", "^")
+
+
+def _is_element(value: Value) -> bool:
+    while (value := unnamed(value)).op is Op.CAST:
+        value = value.args[0]
+    return value.op is Op.LOAD and value.data.subscripted
 
 
 def count_name(model: Model, loop: Loop) -> str:

@@ -88,9 +88,8 @@ def at(model: Model, carried: Carried, point: Point) -> Substitution:
 def element_with(model: Model, access: Access, values: Substitution) -> str:
     """The element that an access touches in a witness, such as `a[3][0]`."""
     names, base, field = Names(model.evolution, [access.value]), access.base, access.reference.field
-    subscripts = (
-        _subscripts(model, access) if base and (access.address.varies or access.reference.subscripted) else None
-    )
+    is_element = access.address.varies or access.reference.subscripted or not access.reference.typed
+    subscripts = _subscripts(model, access) if base and is_element else None
     if base is None or subscripts is None:
         return model.mention(access.value).text
     name = names.atom(base)

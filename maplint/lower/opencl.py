@@ -28,6 +28,9 @@ def lower_call(builder: Lvalues, name: str, arguments: Sequence[Value], node: No
         return builder.emit(Op.QUERY, () if known else (arguments[0],), node.type, query, node)
     if name in ("get_local_linear_id", "get_global_linear_id"):
         return _linear_id(builder, name.split("_")[1], node)
+    if name == "get_work_dim":
+        limits = (builder.emit(Op.PURE, (), node.type, name, node), builder.constant(1), builder.constant(3))
+        return _computation(builder, "clamp", limits, node)
     if name.startswith(("atomic_", "atom_")) and name != "atomic_work_item_fence":
         return atomic(builder, name.partition("_")[2], arguments, node)
     if match := _VECTOR_ACCESS.fullmatch(name):

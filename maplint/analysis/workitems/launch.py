@@ -83,7 +83,13 @@ class Launches:
         huge, *large = map(self._shaped, _LARGE_SHAPES[len(self._wide)])
         if sizes and not self._fits(huge):  # the one that fills the arrays is the likeliest to be meant
             sizes[1:] = [size for size in large if self._fits(size) and size != sizes[0]]
-        return [size for size in sizes[:2] if prod(size) >= prod(sizes[0])]
+        sizes[1:] = map(self._stretched, sizes[1:2])
+        return [size for size in sizes if prod(size) >= prod(sizes[0])]
+
+    def _stretched(self, size: Size) -> Size:
+        """Long enough for each test of a local id to part the group, if the arrays allow."""
+        longer = _size(lambda d: max(size[d], 2 * self._usage.parted_at[d]) if d in self._wide else 1)
+        return longer if len(self._wide) > 1 and self._fits(longer) else size
 
     def _shaped(self, shape: tuple[int, ...]) -> Size:
         sizes = dict(zip(self._wide, shape, strict=True)) | self._usage.spelt_sizes

@@ -24,7 +24,10 @@ class Usage:
 
     def asked(self, *names: str) -> list[int]:
         """The dimensions in which it uses one of these ids or sizes."""
-        return [d for d in range(3) if any((name, each) in self._users for name in names for each in (d, None))]
+        named = {query.dimension for query in self._users} - {None}
+        used = {query.dimension for query in self._users if query.name in names}
+        # One that a loop over the dimensions asks for is of those that the kernel names elsewhere.
+        return [d for d in range(3) if d in used or (None in used and (d in named or not named))]
 
     @cached_property
     def wide(self) -> list[int]:
@@ -78,6 +81,17 @@ class Usage:
         return found
 
     @cached_property
+    def parted_at(self) -> list[int]:
+        """In each dimension, the greatest number that a store's local id must be under: 32, for `if (me < 32)`."""
+        found = [0, 0, 0]
+        for path in {each.value.path for each in self._accesses(Space.LOCAL) if each.writes}:
+            for guard in self._model.domains.of(path, None).literals():
+                me = (-guard.poly + guard.poly.constant).atom if guard.shape is Shape.AT_LEAST_ZERO else None
+                if me and is_query(me, "local_id"):
+                    found[me.data.dimension] = max(found[me.data.dimension], guard.poly.constant + 1)
+        return found
+
+    @cached_property
     def first_ids(self) -> list[int]:
         """The least global id in each dimension: with `in[i - 2]` under no guard, the launch has an offset of 2."""
         first = [0, 0, 0]
@@ -112,9 +126,13 @@ class Usage:
         return is_fixed and not self._model.function.loops and all(_adds(each.value) for each in cells if each.writes)
 
     def _is_tested(self, dimension: int) -> bool:
-        """Whether a branch goes by the work-item's place in a dimension."""
-        tests = (self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test)
-        return any(atom.form is Form.QUERY and atom.varies & 1 << dimension for atom in leaves(tests))
+        """Whether a branch goes by the work-item's place in its group."""
+        ids = ({atom.varies for atom in leaves([test]) if atom.form is Form.QUERY} for test in self._tests)
+        return any(1 << dimension in each and _group(dimension) not in each for each in ids)
+
+    @cached_property
+    def _tests(self) -> list[Poly]:
+        return [self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test]
 
     def _has_scratch_to_itself(self) -> bool:
         """Whether it is blind to its group, yet loops over local memory that the host allots to each group."""
@@ -131,7 +149,7 @@ class Usage:
         if dimension in self.asked("group_id", "num_groups"):
             return False
         users = self._users.get(Query("global_id", dimension))
-        if users and dimension in self.asked("local_id") and all(map(_picks_first, users)):
+        if users and dimension in self.asked("local_id") and all(_picks_first(u) or _finds_group(u) for u in users):
             return True
         if any(_id_in(access, dimension) == "global" for access in self._accesses(Space.LOCAL)):
             return True
@@ -196,6 +214,11 @@ def _picks_first(user: Value) -> bool:
     """Whether a use of an id is `id == 0`, or `if (id)`."""
     compares = user.op is Op.BINARY and user.data in ("==", "!=") and any(each.constant == 0 for each in user.args)
     return compares or user.op in (Op.QUERY, *_NAMING)
+
+
+def _finds_group(user: Value) -> bool:
+    """Whether a use of a global id is `id / size`, which is the group's id only if the host's two sizes agree."""
+    return user.op is Op.BINARY and user.data == "/" and user.args[1].constant is None
 
 
 def _is_by_group(select: Atom, dimension: int) -> bool:

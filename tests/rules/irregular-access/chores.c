@@ -16,6 +16,12 @@ void marks_and_computes(int *mark, float *y, const float *x, const int *at, floa
         y[i] = w * x[at[i]]; // want: irregular-access
 }
 
+void filters_in_fixed_point(int *y, const unsigned char *x, const short *k, const int *at, float w, int n) {
+    LONG
+    for (int i = 0; i < n; i++)
+        y[i] = k[i] * x[at[i]]; // want: irregular-access
+}
+
 void has_a_deeper_nest(float *y, const float *x, const int *at, float w, int n) {
     LONG
     for (int i = 0; i < n; i++)

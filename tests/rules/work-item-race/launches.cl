@@ -188,3 +188,29 @@ __kernel void steps_on_only_inside(__global int *v, uint n) { // launch: local=8
     for (int k = 0; k < 4; k++)
         if (i < n) { v[i] += 1; i += 8; }
 }
+
+__kernel void a_column_for_each_group(__global const float *in, __global float *out, __local float *t, int n) { // launch: none
+    int2 me = (int2)(get_local_id(0), get_local_id(1));
+    t[me.y] = 0;
+    if (get_global_id(0) < n) t[me.y] = in[get_global_id(0) * 64 + me.y];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (me.y == 0) out[get_global_id(0)] = t[0] + t[1];
+}
+
+__kernel void group_by_an_argument(__global const int *in, __global int *out, uint size) { // launch: none
+    int group = get_global_id(0) / size;
+    if (get_local_id(0) == 0) out[get_local_id(0)] = in[group];
+}
+
+__kernel void long_rows(__global int *out, __local int *t) { // launch: none
+    int y = get_local_id(1), me = get_local_id(0) * get_local_size(1) + y;
+    t[me] = y;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (y < 32) t[me] += t[me + 32];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (y == 0) out[get_global_id(0)] = t[me];
+}
+
+__kernel void every_dimension_there_is(__global uint *out) { // launch: none
+    for (uint d = 0; d < get_work_dim(); d++) out[get_global_id(0) * 3 + d] = get_global_id(d);
+}
