@@ -41,8 +41,8 @@ class Conflict(NamedTuple):
         )
 
     @property
-    def pointers(self) -> tuple[object, ...]:
-        return tuple(end.base or end.reference.variable for end in (self.source, self.sink))
+    def pointers(self) -> tuple[object, object]:
+        return self.source.base or self.source.reference.variable, self.sink.base or self.sink.reference.variable
 
     @property
     def backward(self) -> bool:
