@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from maplint.datatypes import Sort, Space, Type
-from maplint.frontend import clang
+from maplint.frontend import array_parameters, clang
 from maplint.frontend.clang import Cursor
 from maplint.frontend.command import ANNOTATIONS, Command
 from maplint.frontend.doubts import Doubts
@@ -16,7 +16,7 @@ from maplint.frontend.places import Name, Places, use_end
 from maplint.frontend.pragmas import Pending, Pragmas
 from maplint.frontend.statements import Statements
 from maplint.frontend.syntax import Attribute, Body, Storage, Variable
-from maplint.frontend.tokens import group_end, joined, number, split, tokenize
+from maplint.frontend.tokens import number, tokenize
 from maplint.frontend.translation import Diagnostic, Span, Translation
 from maplint.frontend.typemap import Bounds, Types
 from maplint.source import Place, encode
@@ -24,29 +24,7 @@ from maplint.source import Place, encode
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
 _ALIGNMENT = re.compile(rb"\b(?:aligned|_Alignas|alignas)\(")
 _NO_RETURN = re.compile(r"\(\(noreturn\)\)|\b_Noreturn\b|\[\[noreturn\]\]")
-_OWN_QUALIFIERS = re.compile(r"\*([a-z_ ]*)(?:\)|$)")  # in `float *restrict` and `float (*const)[n]`
 _LOST_PRAGMA = "a pragma could not be matched with its statement"
-
-
-def _bracketed_qualifiers(parameter: Cursor) -> list[str]:
-    """The `restrict` of `float a[restrict]` shows only in the spelling of the function's type."""
-    function = parameter.parent
-    spelling = clang.type_spelling(clang.type_of(function))
-    if not re.search(r"\*(?:restrict|__restrict|const|volatile)", spelling):
-        return []
-    result = clang.type_spelling(clang.result_type(clang.type_of(function)))
-    written = _parameter_types(spelling.removeprefix(result))
-    parameters = [child for child in function.children if child.kind == clang.PARM_DECL]
-    if not spelling.startswith(result) or len(written) < len(parameters):
-        return []
-    qualifiers = _OWN_QUALIFIERS.search(written[parameters.index(parameter)])
-    return [word.strip("_") for word in qualifiers[1].split()] if qualifiers else []
-
-
-@lru_cache(maxsize=1)
-def _parameter_types(parameters: str) -> list[str]:
-    tokens = tokenize(Text("", encode(parameters)))
-    return list(map(joined, split(tokens[1 : group_end(tokens, 0) - 1], ",")))
 
 
 class Obstacle(NamedTuple):
@@ -249,7 +227,7 @@ class Declarations:
     def _adjusted(self, type_: Type, parameter: Cursor) -> Type:
         """A parameter written as an array is a pointer, with the qualifiers from inside its first brackets."""
         if type_.sort is Sort.ARRAY and type_.element:
-            words = _bracketed_qualifiers(parameter)
+            words = array_parameters.qualifiers(parameter, self.places)
             pointer = self.types.pointer_to(type_.element)
             pointer = self.types.restricted(pointer) if "restrict" in words else pointer
             return self.types.qualified(pointer, Space.GENERIC, "const" in words, "volatile" in words)

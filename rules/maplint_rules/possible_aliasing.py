@@ -25,7 +25,7 @@ from maplint.api import Edit, Finding, Fix, Loop, Overlap, Pattern, Place, Relat
 from maplint_rules import _text
 from maplint_rules._words import quoted, the_loop
 
-_BRACKET = re.compile(rb"(\s*\[)(\])?")
+_BRACKET = re.compile(rb"(\s*\[)([^\]]*)")
 
 
 @rule("possible-aliasing", Severity.NOTE, default=False)
@@ -68,6 +68,7 @@ def _restrict(name: str, place: Place, source: Source) -> Edit | None:
     if place.path != source.path or source.text(place) != name:
         return None
     if bracket := _BRACKET.match(source.data, source.span(place)[1]):
-        return Edit(source.place(bracket.end(1), bracket.end(1)), "restrict" if bracket[2] else "restrict ")
+        edit = Edit(source.place(bracket.end(1), bracket.end(1)), "restrict " if bracket[2] else "restrict")
+        return None if b"restrict" in bracket[2] else edit  # then a macro has defined it away
     spelt_out = _text.code_before(source, place).endswith(("*", "*const", "* const"))
     return Edit(_text.at_start(place), "restrict ") if spelt_out else None

@@ -31,3 +31,27 @@ void blocked_anyway(float *out, const float *in, int n) {
     for (int i = 1; i < n; i++)
         out[i] = out[i - 1] * in[i];
 }
+
+// Only the definition's qualifiers count.
+#define NO_ALIAS __restrict
+void plain_prototype(int a[], int c[4], int b[], int n);
+void plain_prototype(int a[restrict], int c[NO_ALIAS 4], int b[], int n) {
+    for (int i = 0; i < n; i++)
+        a[i] = b[i];
+    for (int i = 0; i < n; i++)
+        c[i] = b[i];
+}
+
+void bold_prototype(int a[restrict], int n, int c[restrict n], int b[]);
+void bold_prototype(int a[], int n, int c[n], int b[]) {
+    for (int i = 0; i < n; i++) // want: possible-aliasing
+        a[i] = b[i];
+    for (int i = 0; i < n; i++) // want: possible-aliasing
+        c[i] = b[i];
+}
+
+void by_a_macro(int a[NO_ALIAS], int b[], int n);
+void by_a_macro(int a[NO_ALIAS], int b[], int n) {
+    for (int i = 0; i < n; i++)
+        a[i] = b[i];
+}
