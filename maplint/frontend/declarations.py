@@ -24,7 +24,16 @@ from maplint.source import Place, encode
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
 _ALIGNMENT = re.compile(rb"\b(?:aligned|_Alignas|alignas)\(")
 _NO_RETURN = re.compile(r"\(\(noreturn\)\)|\b_Noreturn\b|\[\[noreturn\]\]")
+_MARK = re.compile(r"(?:\(\(|gnu::)(weak|alias|cleanup)\b|\s(asm)\(")  # as clang prints them
 _LOST_PRAGMA = "a pragma could not be matched with its statement"
+
+
+def _marks(declaration: Cursor) -> set[str]:
+    """The attributes that say that a name is not all that it seems. clang does not print inherited ones."""
+    if not clang.has_attributes(declaration):
+        return set()
+    printed = "".join(clang.printed(each, terse=True) for each in (declaration, clang.canonical(declaration)))
+    return {attribute or label for attribute, label in _MARK.findall(printed)}
 
 
 class Obstacle(NamedTuple):
@@ -39,7 +48,7 @@ class Builtin:
 
     kernel = False
     system = True
-    defined = brief = False
+    defined = brief = weak = False
     body = None
     attributes: Sequence[Attribute] = ()
     guesses: Sequence[str] = ()
@@ -103,6 +112,10 @@ class Function:
         if _NO_RETURN.search(clang.printed(self._cursor, terse=True)):
             found.append(Attribute("noreturn", (), self.place if self.defined else None))
         return found
+
+    @cached_property
+    def weak(self) -> bool:
+        return "weak" in _marks(self._cursor)
 
     @cached_property
     def outline(self) -> Outline:
@@ -240,9 +253,12 @@ class Declarations:
         variable = Variable(name, type_, storage, Name(name, declaration, self.places))
         if storage is Storage.STATIC:
             variable.per_thread = bool(clang.thread_storage(declaration)) or name in self.pragmas.per_thread
-        if clang.has_attributes(declaration):
-            variable.alignment = self._alignment(declaration)
         is_constant = (type_.const or type_.space is Space.CONSTANT) and not type_.volatile
+        if clang.has_attributes(declaration):
+            marks = _marks(declaration)
+            variable.alignment, variable.cleaned_up = self._alignment(declaration), "cleanup" in marks
+            variable.renames = storage is Storage.STATIC and not marks.isdisjoint(("alias", "asm"))
+            is_constant &= "weak" not in marks
         if is_constant and storage is not Storage.PARAMETER and type_.sort in (Sort.INTEGER, Sort.BOOL):
             value = clang.evaluate(declaration)
             if isinstance(value, int) and not (

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from maplint.datatypes import LONG, VOID, Extent, Field, Sort, Space, Type
 from maplint.frontend import clang, swizzles
 from maplint.frontend.clang import EXPRESSIONS, PAREN_EXPR, UNEXPOSED_EXPR, Cursor
-from maplint.frontend.initialisers import Filling
+from maplint.frontend.initialisers import Filling, overlap
 from maplint.frontend.objects import is_lvalue, take_address
 from maplint.frontend.places import Node
 from maplint.frontend.syntax import Kind
@@ -53,6 +53,12 @@ def _converts(source: Type, target: Type) -> bool:
             return False  # the target has lost the extents, or has a stand-in's value for them
         return target.sort is _POINTER and source.element.size != target.element.size
     return source.sort is not target.sort or source.name != target.name
+
+
+def _is_converted(cursor: Cursor) -> bool:
+    """Whether only its value is used."""
+    parent = cursor.parent
+    return _is_converted(parent) if parent.kind == PAREN_EXPR else parent.kind == UNEXPOSED_EXPR
 
 
 class Expressions(ABC):
@@ -199,8 +205,7 @@ class Expressions(ABC):
                 operand = Node(Kind.LITERAL, operand.type, None, (operand,), cursor.children[0], self.places)
             elif operand.kind is Kind.FUNCTION:
                 return operand
-            take_address(operand)
-            kind, type_ = Kind.ADDRESS, self.types.pointer_to(operand.type)
+            return self._address_of(operand, cursor)
         elif operator in _UNARY:
             kind, value, type_ = Kind.UNARY, _UNARY[operator], self.types.of(cursor)
         elif operator in (_REAL_PART, _IMAGINARY_PART):
@@ -271,10 +276,17 @@ class Expressions(ABC):
         fitting = [branch for branch in branches if clang.type_of(branch).identity == identity] or branches
         if len(fitting) > 1 and all(self.constant(branch) is not None for branch in fitting):
             return self._folded(cursor)
-        chosen, *others = self._all(fitting)
+        arms = self._all(fitting)
+        by_address = len(arms) > 1 and all(map(is_lvalue, arms)) and not _is_converted(cursor)  # it may be assigned
+        chosen, *others = (self._address_of(arm, cursor) for arm in arms) if by_address else arms
         for other in others:
             chosen = self._choice(cursor, [self.unknown_number(cursor), chosen, other])
-        return chosen
+            chosen.type = other.type if by_address else chosen.type
+        return self._typed(Kind.DEREFERENCE, cursor, [chosen]) if by_address else chosen
+
+    def _address_of(self, lvalue: Node, cursor: Cursor) -> Node:
+        take_address(lvalue)
+        return Node(Kind.ADDRESS, self.types.pointer_to(lvalue.type), None, (lvalue,), cursor, self.places)
 
     def _literal(self, cursor: Cursor) -> Node:
         type_ = self.types.of(cursor)
@@ -292,11 +304,12 @@ class Expressions(ABC):
         """libclang shows the braces as they are written, not as they are understood."""
         type_ = type_ or self.types.of(cursor)
         filling = Filling(type_, self.types)
-        offsets, values = [], []
+        offsets, values, designated = [], [], False
         for item in cursor.children:
             if item.kind == UNEXPOSED_EXPR and len(item.children) > 1 and self.types.of(item).sort is Sort.VOID:
                 *designators, item = item.children
                 filling.designate(self._designators(designators))
+                designated = True
             if item.kind == clang.INIT_LIST:
                 offset, part = filling.take(VOID, braced=True, string=False)
                 value = self._list(item, part)
@@ -307,6 +320,8 @@ class Expressions(ABC):
                     value = Node(_CAST, part, None, (value,), item, self.places)
             offsets.append(offset)
             values.append(value)
+        if designated and overlap(offsets, [value.type for value in values]):
+            offsets = [None] * len(values)
         return Node(Kind.LIST, type_, tuple(offsets), values, cursor, self.places)
 
     def _designators(self, cursors: list[Cursor]) -> list[Field | int | None]:

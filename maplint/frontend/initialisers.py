@@ -1,11 +1,19 @@
 """Which part of an object each value in braces initialises: designators and left-out braces, as in C17 6.7.9."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from maplint.datatypes import Field, Sort, Type
 from maplint.frontend.typemap import Types
 
 _AGGREGATES = (Sort.ARRAY, Sort.RECORD, Sort.VECTOR)
+
+
+def overlap(offsets: Sequence[int | None], types: Sequence[Type]) -> bool:
+    """Whether one value may override another, as in `{[1] = 0, [1] = 1}`."""
+    spans = sorted((at, at + (each.size or 1)) for at, each in zip(offsets, types, strict=True) if at is not None)
+    return any(start < end for (_, end), (start, _) in pairwise(spans))
 
 
 @dataclass(slots=True)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from maplint.frontend.declarations import Declarations
 
 _FOR, _WHILE, _DO = Header("for"), Header("while"), Header("do")
+_CLEANUP = "cleanup"
 _LABELS = (clang.LABEL_STMT, clang.CASE_STMT, clang.DEFAULT_STMT)
 _SIMPLE = {clang.BREAK_STMT: Kind.BREAK, clang.CONTINUE_STMT: Kind.CONTINUE, clang.NULL_STMT: Kind.EMPTY}
 
@@ -91,6 +92,7 @@ class Statements(Expressions):
         nodes: list[Node] = []
         for child in cursor.children:
             self._add(child, nodes)
+        nodes += [each for each in nodes if each.kind is Kind.EFFECT and each.value == _CLEANUP]
         if self._pragmas:
             nodes += [self.node(Kind.PRAGMA, cursor, value=directive) for directive in self._pragmas.closing(cursor)]
         return self.node(Kind.BLOCK, cursor, nodes)
@@ -123,6 +125,10 @@ class Statements(Expressions):
                 if cursor.children and clang.initialiser(cursor).kind in EXPRESSIONS:
                     values = [self.initial_value(operands(cursor)[-1], variable.type)]
                 nodes.append(self.node(Kind.DECLARE, cursor, values, variable))
+                if variable.cleaned_up:  # the block ends with this call too, but a jump out of it passes only this one
+                    variable.address_taken = True
+                    name = Node(Kind.VARIABLE, variable.type, variable, (), cursor, self.places)
+                    nodes.append(self.node(Kind.EFFECT, cursor, [name], _CLEANUP))
 
     def _control(self, cursor: Cursor) -> Node:
         parts = cursor.children

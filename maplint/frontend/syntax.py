@@ -99,6 +99,8 @@ class Variable:
     address_taken: bool = False  # complete once the body that declares it has been read
     alignment: int | None = None  # what `_Alignas` or `aligned` asks for
     per_thread: bool = False  # `_Thread_local`, `__thread` or `omp threadprivate`
+    renames: bool = False  # an `alias` or an `asm` label may make it a second name of another
+    cleaned_up: bool = False  # a `cleanup` function is called with its address
 
 
 class Attribute(NamedTuple):
@@ -139,6 +141,10 @@ class Function(Protocol):
 
     @property
     def defined(self) -> bool: ...
+
+    @property
+    def weak(self) -> bool:
+        """The linker may put another definition in its place."""
 
     @property
     def brief(self) -> bool:

@@ -51,8 +51,17 @@ _INVARIANT = frozenset(
 )
 
 
-def library_call(callee: syntax.Function) -> Call | None:
-    return _CALLS.get(callee.name.removeprefix("__builtin_")) if callee.system else None
+def library_call(callee: syntax.Function, node: Node) -> Call | None:
+    call = _CALLS.get(callee.name.removeprefix("__builtin_")) if callee.system else None
+    if call and call.name.endswith("printf") and any(map(_may_take_count, node.children)):
+        return call._replace(effect=Effect.ARGUMENTS)
+    return call
+
+
+def _may_take_count(argument: Node) -> bool:
+    """As that of a `%n` does."""
+    target = argument.type.element
+    return target is not None and target.sort is Sort.INTEGER and target.size != 1
 
 
 def lower_call(builder: Lvalues, callee: syntax.Function, arguments: Sequence[Value], node: Node) -> Value | None:

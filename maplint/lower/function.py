@@ -73,7 +73,7 @@ class _Lowering(Statements):
                 return result
         # A body is costly to build, and an editor must then analyse this function again whenever that one changes.
         may_matter = self._kernel or self._nest or (node.type.sort is not Sort.VOID and callee.brief)
-        body = callee.body if may_matter else None
+        body = callee.body if may_matter and not callee.weak else None
         if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):
             return self._inline(callee, body, arguments, node)
         return self._opaque_call(callee, arguments, node)
@@ -94,7 +94,7 @@ class _Lowering(Statements):
         if "const" in attributes and not self.function.opencl:
             return self.emit(Op.PURE, arguments, node.type, callee.name, node)
         effect = Effect.READS if "pure" in attributes else Effect.ANYTHING
-        call = builtins.library_call(callee) or Call(callee.name, effect, external=not callee.defined)
+        call = builtins.library_call(callee, node) or Call(callee.name, effect, external=not callee.defined)
         result = self.effect(Op.CALL, arguments, node.type, call, node)
         if "noreturn" in attributes:
             self.jump(None, node)

@@ -77,7 +77,8 @@ class Lvalues(Builder):
         variable.per_thread, variable.parameter = declared.per_thread, declared.storage is Storage.PARAMETER
         if static:
             if declared not in self._statics:
-                self._statics[declared] = self.fixed(Op.OBJECT, ADDRESS, variable)
+                op, data = (Op.SYMBOL, declared.name) if declared.renames else (Op.OBJECT, variable)
+                self._statics[declared] = self.fixed(op, ADDRESS, data)
             self.frame.objects[declared] = self._statics[declared]
             return self.variable(declared)
         variable.loop, variable.first = self.loop, len(self.values) - 1
@@ -137,6 +138,8 @@ class Lvalues(Builder):
             return named
         if isinstance(lvalue, InMemory):
             self.store(lvalue.address, self._size(lvalue.reference), value, lvalue.reference, node)
+            if (field := lvalue.reference.field) and field.bit_field:
+                return self.emit(Op.PURE, (value,), node.type, None, node)  # it is cut down to the field's width
         elif isinstance(lvalue, InVector):
             self._write_lanes(lvalue, value, node)
         return value

@@ -93,6 +93,12 @@ class Carried:
 
     def between(self, first: Access, second: Access, extra: Formula = TRUE, want: Want = Want.BOTH) -> Meeting | None:
         """Whether `first` may touch what `second` touches in a later iteration, given any `extra` condition."""
+        found = self._between(first, second, extra, want)
+        if found and (first.reference.masked or second.reference.masked):  # the lanes that meet may be switched off
+            return Meeting(found.distance, False)
+        return found
+
+    def _between(self, first: Access, second: Access, extra: Formula, want: Want) -> Meeting | None:
         ways = first.value.path, second.value.path
         distance = self._fixed_distance(first, second)
         if distance is not None:
