@@ -59,6 +59,8 @@ class Builder:
         return value
 
     def binary(self, name: str, left: Value, right: Value, kind: Type, origin: Any = None) -> Value:
+        if right.constant and self.function.opencl and name in ("<<", ">>") and kind.sort is Sort.INTEGER:
+            right = self.constant(right.constant % (8 * (kind.size or 8)))  # OpenCL takes the count modulo the width
         if left.constant is not None and right.constant is not None:
             number = operators.apply(name, left.constant, right.constant)
             if number is not None:

@@ -91,9 +91,10 @@ class _Lowering(Statements):
 
     def _opaque_call(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value:
         attributes = {attribute.name for attribute in callee.attributes}
-        if "const" in attributes and not self.function.opencl:
+        # With no arguments, it may well give each thread its own result, as `pthread_self` does.
+        if "const" in attributes and arguments and not self.function.opencl:
             return self.emit(Op.PURE, arguments, node.type, callee.name, node)
-        effect = Effect.READS if "pure" in attributes else Effect.ANYTHING
+        effect = Effect.ANYTHING if attributes.isdisjoint(("pure", "const")) else Effect.READS
         call = builtins.library_call(callee, node) or Call(callee.name, effect, external=not callee.defined)
         result = self.effect(Op.CALL, arguments, node.type, call, node)
         if "noreturn" in attributes:

@@ -139,6 +139,8 @@ class _Judge:
         """Whether the host can give the values that the solver chooses for what an id is compared with."""
         if not test.varies & LOCAL_IDS:
             return True
+        if sum(factor for monomial, factor in test.poly.terms.items() if any(atom.pointer for atom in monomial)):
+            return False  # as in `if (buffer + id)`: the host cannot choose an address
         chosen = (atom for atom in leaves([test.poly], self._instances.is_parameter) if atom.form > Form.SYMBOL)
         return not _holds_open_name(test) and all(map(self._inputs.is_free, chosen))
 

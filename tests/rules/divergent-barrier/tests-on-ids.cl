@@ -194,3 +194,8 @@ __kernel void scaled_by_an_argument(int n, float zoom) { // launch: none
     if (get_global_id(0) >= (int)(n * zoom)) return;
     barrier(CLK_LOCAL_MEM_FENCE); // want: divergent-barrier
 }
+
+__kernel void row_is_never_null(__global int *v) { // launch: none
+    __global int *row = v + get_global_id(0) * 4;
+    if (row) barrier(CLK_GLOBAL_MEM_FENCE);
+}

@@ -23,3 +23,11 @@ int guarded_by_its_scope(int n) {
     }
     return total;
 }
+
+unsigned long own_id(void) __attribute__((const));
+
+void a_slot_for_each_thread(long *totals, int n) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        totals[own_id() % 64] += i;
+}

@@ -287,3 +287,8 @@ __kernel void all_store_another_first(__global const int *in, __global int *out)
 __kernel void vectors_stored_by_their_lanes(__global int4 *v) {
     vstore4((int4)(get_global_id(0)), 0, (__global int *)(v + get_global_id(0)));
 }
+
+__kernel void shift_by_the_width(__global int *v) { // launch: none
+    uint i = get_global_id(0);
+    v[i >> 32] = i;
+}
