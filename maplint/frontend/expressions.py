@@ -212,6 +212,8 @@ class Expressions(ABC):
             kind, type_ = Kind.UNKNOWN, self.types.of(cursor)
             if operand.type.sort is Sort.OTHER and is_lvalue(operand):
                 kind, value = Kind.MEMBER, self.types.complex_part(operand.type, operator == _IMAGINARY_PART)
+                if not _is_converted(cursor):  # a part can only be written in memory
+                    take_address(operand)
         else:  # `+` and `__extension__`
             return operand
         return Node(kind, type_, value, (operand,), cursor, self.places)

@@ -115,7 +115,7 @@ class Expressions(Lvalues, ABC):
             offset = self.constant(field.offset)
         reference = Reference(node.type, outer.variable, outer.listed, outer.bounds, field, outer.record or record.type)
         reference.subscripted, reference.atomic = outer.subscripted, node.type.atomic
-        reference.typed = outer.typed and not field.record.union
+        reference.typed = outer.typed and not field.record.union and not field.record.may_alias
         return InMemory(self.offset(whole.address, offset, self.constant(1), ADDRESS), reference)
 
     def _unary(self, node: Node) -> Value:

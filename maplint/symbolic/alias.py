@@ -141,7 +141,10 @@ class Aliases:
                 return not (isinstance(theirs, Value) and theirs.op is Op.PARAMETER) and self.escapes(mine)
             if isinstance(mine, Variable) and (mine.type.const or mine.type.space is Space.LOCAL):
                 return False  # the one is never written, and the host cannot point into the other
-        return not all(isinstance(root, Loaded) and root.restrict for root in (one, other))
+        if isinstance(one, Loaded) and isinstance(other, Loaded) and one.restrict and other.restrict:
+            # `x->data` and `y->data` are one pointer where `x` is `y`.
+            return one.field is other.field and any(self._may_coincide(a, b) for a in one.roots for b in other.roots)
+        return True
 
     def _types_differ(self, one: Reference, other: Reference) -> bool:
         spaces = {one.type.space, other.type.space}

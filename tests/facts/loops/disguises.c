@@ -1,4 +1,4 @@
-// Names and values that are not what they seem. No loop here may be called independent.
+// Names and values that are not what they seem.
 float a[2000];
 extern float twin[2000] __attribute__((alias("a")));
 extern float relabelled[2000] __asm__("a");
@@ -22,6 +22,32 @@ void names(void)
         int k __attribute__((cleanup(tidy))) = i;
         a[i] += 1;
     }
+}
+
+struct vector { float *restrict data, *restrict spare; };
+struct __attribute__((may_alias)) word { int bits; };
+
+void overlaps(struct vector *x, struct vector *y, struct word *words, float *reals)
+{
+    for (int i = 0; i < 1000; i++) // want: loop vectorizable=with-checks
+        x->data[i + 1] = y->data[i];
+    for (int i = 0; i < 1000; i++) // want: loop vectorizable=yes
+        x->data[i + 1] = y->spare[i];
+    for (int i = 0; i < 1000; i++) // want: loop vectorizable=with-checks
+        words[i + 1].bits = reals[i];
+}
+
+float totals(const int *restrict v)
+{
+    struct { int most : 3; } narrow = {0};
+    for (int i = 0; i < 1000; i++) // want: loop vectorizable=no
+        if (v[i] > narrow.most) narrow.most = v[i];
+    _Complex float z = 0;
+    for (int i = 0; i < 1000; i++) { // want: loop vectorizable=no
+        __real__ z += __imag__ z;
+        __imag__ z += a[i];
+    }
+    return __real__ z + narrow.most;
 }
 
 void values(void)
