@@ -232,9 +232,18 @@ class Statements(Expressions):
             self._directives = (*self._directives, directive) if governs_loop else ()
             self.statement(node.children[0])
             self._directives = ()
+            self._forget_copies(node)
         elif directive.words[0] == "omp":
             self.effect(Op.CALL, (), VOID, Call(directive.title, Effect.OUTSIDE, external=False, heavy=True), node)
         self.leave(region)
+
+    def _forget_copies(self, node: Node) -> None:
+        """What is assigned to a private copy reaches the variable itself only in a build that ignores the pragma."""
+        copied = {name for clause in node.value.named("private", "firstprivate") for name in clause.items}
+        copied.difference_update(*(clause.items for clause in node.value.named("lastprivate")))
+        for variable in map(self.frame.variables.get, self.frame.survey.assigned_in(node)) if copied else ():
+            if variable and variable.name in copied and variable in self.state:
+                self.state[variable] = self._unknown(variable)
 
     def _forget_turns(self, node: Node, regions: tuple[Region, ...]) -> None:
         """Outside a team's loops, the threads that came first have changed what a guarded statement assigns."""

@@ -61,6 +61,11 @@ void values(void)
     int kept = (bits.low = 2), count = 0;
     for (int i = 0; i < 1000; i++) // want: loop vectorizable=with-checks
         a[i + 2 - kept] = a[i];
+    int shift = 1;
+#pragma omp parallel private(shift)
+    shift = 0;
+    for (int i = 0; i < 1000; i++) // want: loop vectorizable=with-checks
+        a[i + shift] = a[i];
     __builtin_printf("a%n", &count);
     for (int i = 0; i < 1000; i++) // want: loop vectorizable=with-checks
         a[i + count] = a[i];
