@@ -3,6 +3,7 @@
 With `-fopenmp` libclang hides a directive's loop, and without it the directive. So pragmas are read from the text.
 """
 
+import os
 import re
 from bisect import bisect_left
 from collections import deque
@@ -22,11 +23,12 @@ from maplint.frontend.translation import Position, Span, Translation
 from maplint.source import encode
 
 _OPERATOR = "_Pragma"
+_ATTRIBUTE = re.compile(rb"\[\[\s*omp\s*::")
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
 class Pragma(NamedTuple):
-    directive: Directive | None  # None for a macro that could not be expanded
+    directive: Directive | None  # None for one that could not be read, as from a macro that could not be expanded
     span: Span  # its line, or the use of the macro that holds it
     before: Token | None = None  # the next token, if the same use of a macro gives it
 
@@ -90,7 +92,17 @@ class Pragmas:
             for pragma in self._within(function)
             if not pragma.directive or not clauses.is_declarative(pragma.directive)
         ]
+        text, start, end = function
+        if _ATTRIBUTE.search(text.code, start, end) or self._includes_any(function):
+            pragmas.append(Pragma(None, Span(text, end, end)))
         return Pending(pragmas, self._translation)
+
+    def _includes_any(self, function: Span) -> bool:
+        """Whether a file that is included inside a function may hold a pragma."""
+        text, start, end = function
+        names = {os.path.basename(each.name) for each in text.includes if start < each.start < end}
+        fragments = (each for each in self._macros.project if "" in names or os.path.basename(each.path) in names)
+        return bool(names) and any(self._within(Span(each, 0, len(each.data))) for each in fragments)
 
     @cached_property
     def per_thread(self) -> set[str]:
