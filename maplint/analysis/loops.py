@@ -213,7 +213,8 @@ class LoopView:
             bound = other.value in self._bounds and not whole
             view, field = LoopAccessView(self._model, store, self._loop), other.reference.field
             kind = None if field and field.bit_field else other.reference.type.name
-            found.append(facts.Overlap(view, mention(other.value), bound, kind, _pointer(store)))
+            pointer = None if self._model.function.c89 else _pointer(store)
+            found.append(facts.Overlap(view, mention(other.value), bound, kind, pointer))
         return found
 
     @cached_property

@@ -89,7 +89,7 @@ class Overlap(NamedTuple):
     other: Mention
     bound: bool  # the other access reads the loop's bound
     bound_type: str | None  # None for a bit-field, which no variable can stand in for
-    pointer: Declaration | None  # the pointer that `restrict` would have to go on
+    pointer: Declaration | None  # the pointer that `restrict` would have to go on, if the language has that
 
 
 class Cause(StrEnum):

@@ -54,6 +54,7 @@ _FAST_MATH = {
     **dict.fromkeys(("-fno-fast-math", "-fno-associative-math", "-fno-unsafe-math-optimizations"), False),
 }
 _WRAPPING = {"-fwrapv": True, "-fno-strict-overflow": True, "-fno-wrapv": False, "-fstrict-overflow": False}
+_C89 = ("-ansi", "-std=c89", "-std=c90", "-std=gnu89", "-std=gnu90", "-std=iso9899:1990")
 _STRICT_ALIASING = {"-fstrict-aliasing": True, "-fno-strict-aliasing": False}
 
 
@@ -93,7 +94,11 @@ class Command:
             or (not main.path.endswith(".c") and _is_opencl_header(main))
         )
         self.dialect = Dialect(
-            self.opencl, self._last(_STRICT_ALIASING, True), self._last(_WRAPPING, False), self._last(_FAST_MATH, False)
+            opencl=self.opencl,
+            strict_aliasing=self._last(_STRICT_ALIASING, True),
+            wrapping=self._last(_WRAPPING, False),
+            fast_math=self._last(_FAST_MATH, False),
+            c89=any(name in _C89 for name, _ in options),
         )
         self.forced = self._values("-include")
         self.quote_folders = self._values("-iquote")

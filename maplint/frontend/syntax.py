@@ -166,3 +166,4 @@ class Dialect(NamedTuple):
     strict_aliasing: bool = True
     wrapping: bool = False  # -fwrapv
     fast_math: bool = False  # floating-point operations may be reordered
+    c89: bool = False  # there is no `restrict`

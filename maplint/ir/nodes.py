@@ -259,6 +259,7 @@ class Function:
     parts: dict[Written, None] = field(default_factory=dict)  # itself, and what was inlined
     opencl: bool = False
     strict_aliasing: bool = True
+    c89: bool = False
     wrapping: bool = False
     fast_math: bool = False
 

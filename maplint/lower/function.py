@@ -25,7 +25,7 @@ _CALLS_IN_KERNEL = 150_000  # a barrier or an id may hide in any helper
 def lower(function: syntax.Function, dialect: Dialect, thorough: bool = True) -> Function:
     """Unless `thorough`, a call in a nest that rambles may be treated as one outside all loops."""
     result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
-    result.strict_aliasing = dialect.strict_aliasing
+    result.strict_aliasing, result.c89 = dialect.strict_aliasing, dialect.c89
     _Lowering(result, function.kernel, thorough).run(function)
     return result
 

@@ -74,3 +74,12 @@ def test_a_guess_of_the_parser_makes_a_fix_unsafe(tmp_path):
     (tmp_path / "guess.c").write_text('#include "missing.h"\n' + text)
     assert fix(tmp_path)["guess.c"].endswith(text.encode())
     assert b"for (int i = 0; i < n; i++) for (int j" in fix(tmp_path, "--unsafe-fixes")["guess.c"]
+
+
+@pytest.mark.parametrize(("standard", "keyword"), [("-std=c99", "restrict "), ("-std=gnu89", "")])
+def test_restrict_is_added_only_where_the_language_has_it(tmp_path, standard, keyword):
+    text = "void f(int *%sa, int *b, int n) { int i; for (i = 0; i < n; i++) a[i] = b[i]; }\n"
+    (tmp_path / "copy.c").write_text(text % "")
+    flags = ("--select", "possible-aliasing", "--", standard)
+    assert ("fix:" in wants.maplint("--no-cache", *flags, cwd=tmp_path)) == bool(keyword)
+    assert fix(tmp_path, "--unsafe-fixes", *flags)["copy.c"].decode() == text % keyword
