@@ -20,18 +20,20 @@ Give leave for this loop alone, and compile with `-fopenmp-simd`:
         return sum;
     }
 
-The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math`, for
-`long double`, where vectors are estimated to be slower, and where the place of a maximum or a minimum is kept too,
-which a `reduction` would lose.
+The fix adds that pragma. It is unsafe, since the result may change. The rule is silent under `-ffast-math` or a
+`#pragma GCC optimize` that asks for it, for `long double`, where vectors are estimated to be slower, and where the
+place of a maximum or a minimum is kept too, which a `reduction` would lose.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
-from maplint.api import Finding, Fix, Loop, Pattern, Related, Severity, rule
+from maplint.api import Finding, Fix, Loop, Pattern, Related, Severity, Source, rule
 from maplint_rules import _text
 from maplint_rules._words import listing, quoted, the_loop
 
+_FAST_MATH = re.compile(rb"#\s*pragma\s+GCC\s+optimize.*(?:Ofast|(?<!no-)(?:fast|unsafe)-math)")
 _PLAIN_HEADER = re.compile(r"for\s*\(\s*\w[^;]*;\s*\w")  # OpenMP takes no parentheses around its parts
 
 
@@ -43,6 +45,8 @@ def check(loop: Loop) -> Iterator[Finding]:
         return  # it only brings a member into range
     totals = loop.ordered_reductions
     if not totals or not loop.unobstructed or (loop.cost and loop.cost.speedup < 1):
+        return
+    if _has_leave(loop.source):
         return
     first = totals[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in totals)
@@ -58,6 +62,11 @@ def check(loop: Loop) -> Iterator[Finding]:
         impact=loop.weight * 3,
         fix=_fix(loop, names),
     )
+
+
+@lru_cache(maxsize=1)
+def _has_leave(source: Source) -> bool:
+    return b"optimize" in source.data and bool(_FAST_MATH.search(_text.code(source)))
 
 
 def _advice(loop: Loop) -> str:
