@@ -3,6 +3,7 @@
 import re
 
 from maplint.analysis.model import Model
+from maplint.analysis.parallel.contracts import directives_of
 from maplint.analysis.scalars import operands
 from maplint.ir.nodes import JOINS, Loop, Op, Value, Variable
 
@@ -33,6 +34,6 @@ def is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
 def _is_in_later_clause(model: Model, loop: Loop, name: str) -> bool:
     """As in `num_threads(n)`, which is text and leaves no read."""
     contexts = {each.context for each in model.function.values[loop.chain()[0].first :]}
-    directives = {region.directive for each in contexts for region in each.regions if region.directive}
+    directives = {each for context in contexts for each in directives_of(context)}
     items = (item for each in directives for clause in each.named(*_EVALUATED) for item in clause.items)
     return any(name in re.findall(r"\w+", item) for item in items)

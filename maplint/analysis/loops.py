@@ -211,8 +211,8 @@ class LoopView:
             # A whole struct or a complex number is taken to overlap anything, which proves nothing of a bound.
             whole = store.reference.typed and store.reference.type.sort in (Sort.RECORD, Sort.OTHER)
             bound = other.value in self._bounds and not whole
-            view, field = LoopAccessView(self._model, store, self._loop), other.reference.field
-            kind = None if field and field.bit_field else other.reference.type.name
+            view = LoopAccessView(self._model, store, self._loop)
+            kind = None if other.reference.bit_field else other.reference.type.name
             pointer = None if self._model.function.c89 else _pointer(store)
             found.append(facts.Overlap(view, mention(other.value), bound, kind, pointer))
         return found

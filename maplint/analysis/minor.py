@@ -8,7 +8,7 @@ from maplint.analysis.naming import counter_of
 from maplint.analysis.parallel.contracts import is_collapsed, is_offloaded
 from maplint.analysis.vectors.vectorize import is_forcing
 from maplint.datatypes import Sort
-from maplint.ir.nodes import Effect, Loop, Op, Value, unnamed
+from maplint.ir.nodes import Effect, Loop, Op, Value, uncast, unnamed
 
 _MANY_CALLEES = 5
 _LONG_FUNCTION = 200  # values, or about 30 statements
@@ -64,14 +64,9 @@ def _computes(value: Value) -> bool:
     """Whether it is arithmetic of a kind that no subscript or count needs."""
     if value.op not in (Op.BINARY, Op.PURE):
         return False
-    weighs = value.data == "*" and all(map(_is_element, value.args))  # as a filter in fixed point does
+    elements = (each.op is Op.LOAD and each.data.subscripted for each in map(uncast, value.args))
+    weighs = value.data == "*" and all(elements)  # as a filter in fixed point does
     return weighs or value.type.sort in _NUMBERS or value.data in (">>", "^")
-
-
-def _is_element(value: Value) -> bool:
-    while (value := unnamed(value)).op is Op.CAST:
-        value = value.args[0]
-    return value.op is Op.LOAD and value.data.subscripted
 
 
 def count_name(model: Model, loop: Loop) -> str:

@@ -46,7 +46,7 @@ def _in_memory(scalars: Scalars, accesses: list[Access]) -> Total | None:
     """Every access to the place must be one half of a statement that reads it, combines it and writes it back."""
     if any(access.reference.type.volatile or access.reference.atomic for access in accesses):
         return None
-    if (field := accesses[0].reference.field) and field.bit_field:
+    if accesses[0].reference.bit_field:
         return None  # each store cuts the value down
     operators, loads, spelt = set(), list[Value](), scalars.model.mention
     for access in accesses:

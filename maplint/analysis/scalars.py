@@ -9,7 +9,7 @@ from typing import NamedTuple
 from maplint.analysis.model import Model
 from maplint.datatypes import VOID, Sort
 from maplint.ir import operators, paths
-from maplint.ir.nodes import JOINS, Loop, Op, Path, Value, unnamed
+from maplint.ir.nodes import JOINS, Loop, Op, Path, Value, uncast, unnamed
 from maplint.symbolic.poly import bit
 from maplint.symbolic.values import is_exact
 
@@ -203,9 +203,9 @@ class Scalars:
 
     def _direction(self, test: Value, total_on_right: bool, new: Value, taken_if: bool) -> str | None:
         poly = self.model.evolution.poly
-        if poly(_uncast(new)) != poly(_uncast(test.args[not total_on_right])):
+        if poly(uncast(new)) != poly(uncast(test.args[not total_on_right])):
             return None
-        total, compared = _uncast(test.args[total_on_right]), test.args[not total_on_right]
+        total, compared = uncast(test.args[total_on_right]), test.args[not total_on_right]
         if operators.is_integer(total.type) and not _compares_as_kept(compared, total):
             return None
         rival_greater = (test.data[0] == ">") == total_on_right
@@ -233,11 +233,6 @@ class Scalars:
             if value.op is Op.ASSIGN:
                 found[value.data].append(value)
         return found
-
-
-def _uncast(value: Value) -> Value:
-    value = unnamed(value)
-    return _uncast(value.args[0]) if value.op is Op.CAST else value
 
 
 def is_floating(value: Value) -> bool:

@@ -32,7 +32,8 @@ def _marks(declaration: Cursor) -> set[str]:
     """The attributes that say that a name is not all that it seems. clang does not print inherited ones."""
     if not clang.has_attributes(declaration):
         return set()
-    printed = "".join(clang.printed(each, terse=True) for each in (declaration, clang.canonical(declaration)))
+    distinct = {each.declaration: each for each in (clang.canonical(declaration), declaration)}
+    printed = "".join(clang.printed(each, terse=True) for each in distinct.values())
     return {attribute or label for attribute, label in _MARK.findall(printed)}
 
 
@@ -115,7 +116,7 @@ class Function:
 
     @cached_property
     def weak(self) -> bool:
-        return "weak" in _marks(self._cursor)
+        return self.defined and "weak" in _marks(self._cursor)
 
     @cached_property
     def outline(self) -> Outline:

@@ -144,7 +144,7 @@ class Function(Protocol):
 
     @property
     def weak(self) -> bool:
-        """The linker may put another definition in its place."""
+        """The linker may put another definition in the place of its own."""
 
     @property
     def brief(self) -> bool:

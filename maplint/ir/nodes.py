@@ -119,6 +119,10 @@ class Reference:
     alignment: int | None = None  # what an intrinsic demands
     lane: bool = False  # some lanes of a vector
 
+    @property
+    def bit_field(self) -> bool:
+        return self.field is not None and self.field.bit_field
+
 
 @dataclass(slots=True, eq=False, repr=False)
 class Region:
@@ -273,3 +277,9 @@ def unnamed(value: Value) -> Value:
     while Op.ASSIGN <= value.op <= Op.ALIGNED:
         value = value.args[0]
     return value
+
+
+def uncast(value: Value) -> Value:
+    """The same, under any conversions too."""
+    value = unnamed(value)
+    return uncast(value.args[0]) if value.op is Op.CAST else value

@@ -138,7 +138,7 @@ class Lvalues(Builder):
             return named
         if isinstance(lvalue, InMemory):
             self.store(lvalue.address, self._size(lvalue.reference), value, lvalue.reference, node)
-            if (field := lvalue.reference.field) and field.bit_field:
+            if lvalue.reference.bit_field:
                 return self.emit(Op.PURE, (value,), node.type, None, node)  # it is cut down to the field's width
         elif isinstance(lvalue, InVector):
             self._write_lanes(lvalue, value, node)

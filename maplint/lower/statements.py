@@ -241,17 +241,20 @@ class Statements(Expressions):
         """What is assigned to a private copy reaches the variable itself only in a build that ignores the pragma."""
         copied = {name for clause in node.value.named("private", "firstprivate") for name in clause.items}
         copied.difference_update(*(clause.items for clause in node.value.named("lastprivate")))
-        for variable in map(self.frame.variables.get, self.frame.survey.assigned_in(node)) if copied else ():
-            if variable and variable.name in copied and variable in self.state:
-                self.state[variable] = self._unknown(variable)
+        if copied:
+            self._forget(node, lambda variable: variable.name in copied)
 
     def _forget_turns(self, node: Node, regions: tuple[Region, ...]) -> None:
         """Outside a team's loops, the threads that came first have changed what a guarded statement assigns."""
         team = next((each for each in regions[::-1] if each.directive and "parallel" in each.directive.words), None)
         if team and not (self.loop and self.loop.first > team.first):
-            for variable in map(self.frame.variables.get, self.frame.survey.assigned_in(node)):
-                if variable in self.state and variable and variable.first < team.first:
-                    self.state[variable] = self._unknown(variable)
+            self._forget(node, lambda variable: variable.first < team.first)
+
+    def _forget(self, node: Node, is_meant: Callable[[Variable], bool]) -> None:
+        """Makes some of the variables that a statement assigns unknown."""
+        for variable in map(self.frame.variables.get, self.frame.survey.assigned_in(node)):
+            if variable and variable in self.state and is_meant(variable):
+                self.state[variable] = self._unknown(variable)
 
     def leave(self, region: Region) -> None:
         context = self.context

@@ -66,7 +66,7 @@ Trail = tuple[tuple[Node, int], ...]  # the statements around one, each with the
 
 
 def survey_of(body: Body) -> Survey:
-    labels, marks, gotos = Survey(), list[tuple[Node, Trail]](), defaultdict[str | None, list[Trail]](list)
+    survey, marks, gotos = Survey(), list[tuple[Node, Trail]](), defaultdict[str | None, list[Trail]](list)
 
     def walk(node: Node, trail: Trail) -> None:
         if node.kind is Kind.GOTO:
@@ -86,10 +86,10 @@ def survey_of(body: Body) -> Survey:
         return [jump[level][1] for jump in jumps] if inside and None not in gotos else None
 
     def give_up(mark: Node, trail: Trail) -> None:
-        labels.irregular.add(mark)
-        labels.entered.update(node for node, _ in trail)
+        survey.irregular.add(mark)
+        survey.entered.update(node for node, _ in trail)
         if mark.kind is Kind.LABEL:
-            labels.irregular_names.add(mark.value)
+            survey.irregular_names.add(mark.value)
 
     if body.labelled:
         walk(body.block, ())
@@ -106,7 +106,7 @@ def survey_of(body: Body) -> Survey:
             if last > start:
                 within = (jumps for _, other, jumps in members if start < other[-1][1] <= last)
                 if all(start <= jump <= last for jumps in within for jump in jumps):
-                    labels.repeats[mark] = last
+                    survey.repeats[mark] = last
                 else:
                     give_up(mark, trail)
-    return labels
+    return survey

@@ -77,7 +77,7 @@ class Memory:
         own = changes | values.reach(load) & WORK_ITEMS if self._is_private(load) else changes
         if load.type.space is Space.LOCAL:
             own |= values.reach(load) & GROUP_IDS
-        key = state, load.type.sort, load.type.size, load.type.signed, load.data.field if _is_bits(load) else None
+        key = state, load.type.sort, load.type.size, load.type.signed, load.data.field if load.data.bit_field else None
         unseen = changes if obscure else 0
         known = values.traits(load) | {"gathers": address.varies | unseen * load.data.listed, "obscure": unseen}
         return values.algebra.make(Form.LOAD, key, (address,), own, **known)
@@ -159,7 +159,7 @@ class Memory:
 
     def _stored(self, store: Value, load: Value, address: Poly) -> Poly | None:
         """What a store that hits the cell leaves in it, if that can be told."""
-        if not self._is_private(load) or store in self._open or _is_bits(load) or _is_bits(store):
+        if not self._is_private(load) or store in self._open or load.data.bit_field or store.data.bit_field:
             return None
         values, value, size = self._values, store.args[3], load.args[2].constant
         if self._aliases.origin(store.args[1]).roots.isdisjoint(self._aliases.origin(load.args[1]).roots):
@@ -219,7 +219,7 @@ class Memory:
             if total.op is not Op.OFFSET and not (total.op is Op.BINARY and total.data in ("+", "-")):
                 return None
             old = unnamed(total.args[0])
-            if old.op is not Op.LOAD or old.args[0] is not store.args[0] or _is_bits(store):
+            if old.op is not Op.LOAD or old.args[0] is not store.args[0] or store.data.bit_field:
                 return None
             if self._hit(store, load, address) is not Hit.EXACTLY or values.poly(old.args[1]) != address:
                 return None
@@ -229,7 +229,3 @@ class Memory:
             return None
         self.stepped.update(writers)
         return self._read(loop.carried[0].args[0], load, address) + step * Poly.of(self._axis(loop))
-
-
-def _is_bits(access: Value) -> bool:
-    return bool(access.data.field and access.data.field.bit_field)

@@ -81,8 +81,8 @@ class _Life:
     def home(self, store: Value) -> Home | None:
         """The element of a store, if it is fit for the variable and is left alone for as long as it must stand in."""
         band, access = self._band, self._band.model.access(store)
-        reference, field = access.reference, access.reference.field
-        if reference.type.name != self._start.type.name or not reference.listed or (field and field.bit_field):
+        reference = access.reference
+        if reference.type.name != self._start.type.name or not reference.listed or reference.bit_field:
             return None
         if store.path is not self._level.body or store.context.via or store.args[1] in self.derived:
             return None

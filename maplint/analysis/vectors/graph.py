@@ -119,8 +119,13 @@ class Graph:
 
 
 def _reached(starts: set[Node], links: set[tuple[Node, Node]]) -> set[Node]:
-    further = {after for before, after in links if before in starts} - starts
-    return _reached(starts | further, links) if further else starts
+    following, reached = defaultdict[Node, set[Node]](set), set(starts)
+    for before, after in links:
+        following[before].add(after)
+    for node in (queue := list(starts)):
+        queue += following[node] - reached
+        reached |= following[node]
+    return reached
 
 
 def sort(edges: Iterable[tuple[Node, Node]]) -> TopologicalSorter[Node]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from maplint.analysis.model import Model
@@ -21,6 +21,7 @@ _WARP = 32
 class Usage:
     def __init__(self, model: Model, size_stated: bool) -> None:
         self._model, self._size_stated = model, size_stated
+        self._accesses = cache(self._accesses_in)
 
     def asked(self, *names: str) -> list[int]:
         """The dimensions in which it uses one of these ids or sizes."""
@@ -174,7 +175,7 @@ class Usage:
                 users[used.data].append(user)
         return users
 
-    def _accesses(self, space: Space) -> list[Access]:
+    def _accesses_in(self, space: Space) -> list[Access]:
         values = (each for each in self._model.effects if each.op <= Op.STORE and each.data.type.space is space)
         return list(map(self._model.access, values))
 
