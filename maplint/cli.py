@@ -133,7 +133,7 @@ class _Command:
         problems.errors.update(answer.errors)
         problems.notices.update(answer.notices)
         for path in set(answer.foreign).intersection(self._targets):
-            language = "Lisp" if path.endswith(".cl") else "C++"
+            language = {".cl": "Lisp", ".ocl": "UML's OCL"}.get(os.path.splitext(path)[1], "C++")
             # A hook names each changed file by its ending, and says so with --force-exclude.
             lines = problems.notices if self._workspace.settings(path).force_exclude else problems.errors
             lines.add(f"{paths.relative(self._names[path])}: not linted, since it is {language}")
@@ -142,7 +142,7 @@ class _Command:
 
     def _read_stdin(self, path: str) -> Sources:
         if not path.endswith(discovery.SUFFIXES):
-            raise UsageError(f"--stdin-filename: {self._given.targets[0]} is not a .c, .h or .cl file")
+            raise UsageError(f"--stdin-filename: {self._given.targets[0]} is not {discovery.KINDS}")
         with blame("standard input"), open(0, "rb", closefd=False) as stream:
             self._runner.edit(path, stream.read())
         is_wanted = not discovery.is_forced_out(path, self._workspace)

@@ -13,6 +13,7 @@ from maplint.frontend.reuse import intrinsics
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache
 from maplint.project.templates import is_template
+from maplint.source import suffixes
 from maplint.source.lexer import blanked
 
 
@@ -30,10 +31,11 @@ class Invocation:
 
     def overlay(self, path: str, data: bytes, guesses: Guesses) -> dict[str, bytes]:
         """What clang is to read in place of the disk. `data` stands for the main file."""
-        templates = (self._files.get(found.path) for found in guesses.files if is_template(found.path))
+        found = (each.path for each in guesses.files)
+        rewritten = (self._files.get(path) for path in found if is_template(path) or path.endswith(suffixes.OPENCL))
         return {
             **self._files.unsaved,
-            **{text.path: text.data for text in templates if text},
+            **{text.path: text.data for text in rewritten if text},
             **guesses.overlay(),
             **({intrinsics.HEADER: intrinsics.light_header()} if self._is_light else {}),
             path: data,

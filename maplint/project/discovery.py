@@ -10,10 +10,12 @@ from maplint.project import paths, templates
 from maplint.project.errors import blame
 from maplint.project.patterns import Pattern
 from maplint.project.workspace import Workspace
+from maplint.source import suffixes
 
-SUFFIXES = (".c", ".h", ".cl")
+SUFFIXES = (*suffixes.SOURCES, *suffixes.HEADERS)
+KINDS = "a C or OpenCL file"
 ANY_KERNEL_FILE = "*.cl"
-_INCLUDABLE = (*SUFFIXES, ".clh", ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
+_INCLUDABLE = (*SUFFIXES, ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
 _NEVER_SOURCE = ("node_modules", "__pycache__")
 
 OnError = Callable[[str, OSError], None]
@@ -31,7 +33,7 @@ class FileIndex:
         self._roots = [os.path.abspath(root) for root in roots]
 
     def named(self, name: str) -> list[str]:
-        """The files of a name, and the templates for it. `ANY_KERNEL_FILE` gives every `.cl` file."""
+        """The files of a name, and the templates for it. `ANY_KERNEL_FILE` gives every OpenCL file."""
         return self.by_name.get(name, [])
 
     @cached_property
@@ -43,13 +45,14 @@ class FileIndex:
                 folders[:] = [name for name in folders if not is_environment and not _is_never_source(name)]
                 for name in names:
                     if name.endswith(_INCLUDABLE) and '"' not in (path := os.path.join(folder, name)):
-                        for key in (name, ANY_KERNEL_FILE) if name.endswith(".cl") else (templates.product(name),):
+                        is_kernel_file = name.endswith(suffixes.OPENCL)
+                        for key in (name, ANY_KERNEL_FILE) if is_kernel_file else (templates.product(name),):
                             index.setdefault(key, set()).add(path)
         return {name: sorted(found) for name, found in index.items()}
 
 
 def is_header(path: str) -> bool:
-    return not path.endswith((".c", ".cl"))
+    return not path.endswith(suffixes.SOURCES)
 
 
 def _is_never_source(name: str) -> bool:
@@ -76,7 +79,7 @@ def discover(targets: Iterable[str], workspace: Workspace) -> Sources:
         if is_forced_out(real, workspace):
             continue
         if not is_folder and not real.endswith(SUFFIXES):
-            errors.add(f"{target}: not linted, since it is not a .c, .h or .cl file")
+            errors.add(f"{target}: not linted, since it is not {KINDS}")
             continue
         for path in walk(real, workspace, unreadable) if is_folder else [real]:
             name = os.path.normpath(f"{known}/{path[len(real) :]}")
@@ -92,7 +95,7 @@ def is_forced_out(path: str, workspace: Workspace) -> bool:
 
 
 def walk(
-    top: str, workspace: Workspace, on_error: OnError = lambda path, error: None, suffixes: tuple[str, ...] = SUFFIXES
+    top: str, workspace: Workspace, on_error: OnError = lambda path, error: None, endings: tuple[str, ...] = SUFFIXES
 ) -> Iterator[str]:
     """The sources under a folder. Links to folders are not followed."""
     matcher, gitignore = workspace.matcher, workspace.gitignore
@@ -119,7 +122,7 @@ def walk(
         excluded = workspace.folder_settings(folder).exclude
         for name, entry in sorted(entries.items()):
             is_folder = entry.is_dir(follow_symlinks=False)
-            if not (is_folder or name.endswith(suffixes)) or _is_never_source(name) or name == "CMakeFiles":
+            if not (is_folder or name.endswith(endings)) or _is_never_source(name) or name == "CMakeFiles":
                 continue
             if matcher.picks(excluded, entry.path, is_folder) or matcher.picks(inherited, entry.path, is_folder):
                 continue

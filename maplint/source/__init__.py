@@ -6,6 +6,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from maplint.source import suffixes
+
 if TYPE_CHECKING:
     from maplint.source.lexer import TokenStream
 
@@ -68,9 +70,9 @@ class Source:
     @cached_property
     def tokens(self) -> "TokenStream":
         """What any build may compile. An edit must suit all of it."""
-        from maplint.source.lexer import TokenStream  # a run from the cache seldom needs it
+        from maplint.source.lexer import TokenStream, unwrapped  # a run from the cache seldom needs it
 
-        return TokenStream(self.data).reachable
+        return TokenStream(unwrapped(self.data) if self.path.endswith(suffixes.OPENCL) else self.data).reachable
 
     @property
     def live_tokens(self) -> "TokenStream":

@@ -17,9 +17,11 @@ from maplint.source import decode, encode
 NAME = re.compile(rb"[A-Za-z_$][\w$]*")
 DIRECTIVE = re.compile(rb"#[ \t\f]*+(\w*+)((?:[^\\\n]++|\\[ \t]*\r?\n|\\)*+)")
 
+_COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//(?:[^\\\r\n]++|\\\r?\n?)*+"
+_RAW_STRING = rb'''(?:u8)?R"(?P<delimiter>[^\s()\\]{0,16})\((?P<raw>[\s\S]*?)\)(?P=delimiter)"'''
+_WRAPPED = re.compile(rb"(?:\A\xef\xbb\xbf|[\s,;]++|%b)*+(?:(?P<literal>%b)|\Z)" % (_COMMENT, _RAW_STRING))
 _COMMENT_OR_LITERAL = re.compile(
-    rb"""/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//(?:[^\\\r\n]++|\\\r?\n?)*+"""
-    rb"""|"(?:[^"\\\n]++|\\\r?[\s\S])*+"|'(?<![0-9]')(?:[^'\\\n]++|\\.)*+'|'(?<=u8')[^\n]'"""
+    _COMMENT + rb"""|"(?:[^"\\\n]++|\\\r?[\s\S])*+"|'(?<![0-9]')(?:[^'\\\n]++|\\.)*+'|'(?<=u8')[^\n]'"""
 )
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _TOKEN = re.compile(  # in `code`, where comments and the contents of literals are spaces
@@ -178,6 +180,16 @@ def _masked(match: re.Match[bytes]) -> bytes:
 def blanked(data: bytes) -> bytes:
     """Only white space, with the same offsets and lines."""
     return data.translate(_TO_SPACES)
+
+
+def unwrapped(data: bytes) -> bytes:
+    """A file of nothing but C++ raw strings, which a host includes, with spaces in place of their delimiters."""
+    result, offset = bytearray(data), 0
+    while (found := _WRAPPED.match(data, offset)) and found["literal"]:
+        offset = found.end()
+        for start, end in ((found.start("literal"), found.start("raw")), (found.end("raw"), offset)):
+            result[start:end] = b" " * (end - start)
+    return bytes(result) if found else data
 
 
 def unspliced(data: bytes) -> bytes:

@@ -90,3 +90,14 @@ def test_without_git_a_message_says_what_is_skipped(repository):
 def test_a_warm_run_does_not_import_pathspec(repository):
     repository.run("--exclude=gen/**")
     assert "pathspec" not in repository.run("--exclude=gen/**", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+
+
+STRIDED = "kernel void clear(global float *g) { g[get_global_id(0) * STEP] = 0; }\n"
+
+
+@pytest.mark.parametrize("name", ["a.opencl", "a.ocl", "a.clh"])
+def test_every_ending_of_opencl_is_read_also_as_raw_strings(project, name):
+    project.write(name, f'// wrapped\nR"(\n#define STEP 512\n)"\nR"cl({STRIDED})cl"\n')
+    project.write("model.ocl", "context Person\n  inv: self.age > 0\n")
+    found = project.json("check")
+    assert [(each["path"], each["line"], each["column"]) for each in found["findings"]] == [(name, 5, 43)]

@@ -9,7 +9,7 @@ from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.project.discovery import is_header
 from maplint.results import SummaryKey
-from maplint.source import encode
+from maplint.source import encode, suffixes
 
 _PARAMETERS_AND_BODY = rb"\s*\((?:[^(){};]|\([^(){};]*\))*+\)(?:\s*\w[^(){};]*;)*+\s*\{"  # in the old style too
 _TYPE = re.compile(rb"(?!\s*(?:return|else|do)\b)\s*\w[\w\s*]*")  # which stands before no call
@@ -54,7 +54,7 @@ class SymbolIndex:
         return self._search(sorted(set(self._project()).difference(self._files)))
 
     def _search(self, files: Sequence[str]) -> dict[str, _Uses]:
-        files = [path for path in files if not path.endswith(".cl")]
+        files = [path for path in files if not path.endswith(suffixes.OPENCL)]
         key = "symbols", self._names, digest(ascii([(path, self._contents.digest(path)) for path in files]).encode())
         if (rows := self._cache.get(key)) is None:
             rows = self._scan(files)

@@ -153,7 +153,7 @@ class Schedule:
 
     def _scan(self, root: str) -> Includers:
         suffixes = (*discovery.SUFFIXES, *templates.ENDINGS)
-        files = {*discovery.walk(root, self._workspace, suffixes=suffixes), *self._files}
+        files = {*discovery.walk(root, self._workspace, endings=suffixes), *self._files}
         return Includers(files, self._runner.contents.read)
 
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from maplint.frontend.libclang.limits import MAX_BYTES
 from maplint.project import paths
 from maplint.project.templates import is_template
-from maplint.source import Source
-from maplint.source.lexer import DIRECTIVE, NAME, TokenStream, unspliced
+from maplint.source import Source, suffixes
+from maplint.source.lexer import DIRECTIVE, NAME, TokenStream, unspliced, unwrapped
 
 # Not the end of `do ... while (0)`. Each branch opens with a letter, not `\b`, which lets `re` skip ahead.
 LOOP = re.compile(rb"for(?<!\wfor)\b|while(?<!\wwhile)\b(?!\s*\(\s*0\s*\)\s*(?:;|\Z))")
@@ -54,7 +54,7 @@ class Text(TokenStream):
     """One version of one file, with all its `#if` branches. Offsets are the same as in `source`."""
 
     def __init__(self, path: str, data: bytes) -> None:
-        super().__init__(_PLACEHOLDER.sub(rb"  \1 ", data) if path.endswith(".cl") else data)
+        super().__init__(_PLACEHOLDER.sub(rb"  \1 ", unwrapped(data)) if path.endswith(suffixes.OPENCL) else data)
         self.path = path
         self.folder = os.path.dirname(path)
         self.source = Source(path, data)

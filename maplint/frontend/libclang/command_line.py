@@ -14,6 +14,7 @@ from maplint.frontend.recovery.assumptions import FORWARDS, STUBS, VIRTUAL
 from maplint.frontend.syntax import Dialect
 from maplint.project.compilation.flags import last_value
 from maplint.project.paths import INSTALLED_HEADERS
+from maplint.source import suffixes
 
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
 _GLIBC_ADAPTER = os.path.join(STUBS, "glibc")
@@ -106,7 +107,7 @@ class Command:
     def __init__(self, main: Text, flags: Sequence[str]) -> None:
         options = _options(flags)
         self.opencl = (
-            main.path.endswith(".cl")
+            main.path.endswith(suffixes.OPENCL)
             or any(name.startswith(_VERSION) for name, _ in options)
             or ("-x", "cl") in options
             or (not main.path.endswith(".c") and _is_opencl_header(main))

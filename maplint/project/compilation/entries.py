@@ -13,6 +13,7 @@ from maplint.project.compilation import compilers, flags, msvc, words
 from maplint.project.compilation.database import Configuration
 from maplint.project.compilation.relocation import Move, find_move, joined
 from maplint.project.errors import Problems, UsageError, blame
+from maplint.source import suffixes
 
 _INCLUDED_SOURCE = rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+\.c)[">]'
 
@@ -94,7 +95,8 @@ class Commands(_Reader):
     def __init__(self, path: str, tree: str, problems: Problems) -> None:
         super().__init__(path, problems)
         home = os.path.dirname(path)
-        entries = [each for each in _entries(json.loads(paths.read(path)), home) if each.file.endswith((".c", ".cl"))]
+        listed = _entries(json.loads(paths.read(path)), home)
+        entries = [each for each in listed if each.file.endswith(suffixes.SOURCES)]
         self._own = self._by_file(entries)
         inside = [file for file in self._own if paths.within(file, tree)]
         if entries and not any(map(os.path.isfile, inside)):
@@ -108,7 +110,7 @@ class Commands(_Reader):
         if entries := self._entries_of(path):
             return list(map(self._configuration, entries))
         folders = [folder for folder in paths.ancestors(os.path.dirname(path)) if paths.within(folder, root)]
-        lenders = (self._first_under.get((folder, path.endswith(".cl"))) for folder in folders)
+        lenders = (self._first_under.get((folder, path.endswith(suffixes.OPENCL))) for folder in folders)
         if lender := next(filter(None, lenders), None):
             return [self._configuration(self._entries_of(lender)[0])]
         if self._own and not any((root, is_kernel) in self._first_under for is_kernel in (False, True)):
@@ -140,7 +142,7 @@ class Commands(_Reader):
         first: dict[tuple[str, bool], str] = {}
         for file in sorted({*self._own, *self._includers(False)}):
             for folder in paths.ancestors(os.path.dirname(file)):
-                first.setdefault((folder, file.endswith(".cl")), file)
+                first.setdefault((folder, file.endswith(suffixes.OPENCL)), file)
         return first
 
     def _find_includers(self, only_generated: bool) -> dict[str, list[str]]:

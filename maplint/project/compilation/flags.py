@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.project.compilation.words import Resolve, expanded, split_posix
+from maplint.source import suffixes
 
 _SEARCHED = ("-I", "-isystem", "-iquote", "-idirafter")
 _WITH_FOLDER = (*_SEARCHED, "-isysroot", "--sysroot")
@@ -118,7 +119,7 @@ def allowed(words: Iterable[str], resolve: Resolve) -> tuple[str, ...]:
 
 def for_language(flags: Sequence[str], path: str) -> tuple[str, ...]:
     """One list of flags may serve C files and kernels, but each language rejects some of the other's."""
-    opencl = path.endswith(".cl") or "-xcl" in flags
+    opencl = path.endswith(suffixes.OPENCL) or "-xcl" in flags
     return tuple(flag for flag in flags if not re.fullmatch(_FOR_C if opencl else _FOR_OPENCL, flag))
 
 

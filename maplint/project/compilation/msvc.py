@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
+from maplint.source import suffixes
+
 # The value is joined to these, or is the next word.
 _WITH_VALUE = {"external:I": "-isystem", "imsvc": "-isystem", "FI": "-include", "I": "-I", "D": "-D", "U": "-U"}
 _WITH_FILE = ("o", "Tc", "Tp", "Fo:", "Fd:", "Fe:", "Fp:", "sourceDependencies", "winsysroot")
@@ -86,7 +88,7 @@ def _translated(words: Iterator[str]) -> Iterator[str]:
 
 def _is_input(word: str) -> bool:
     """`/Include/a.c` is no `/I`."""
-    return word.startswith("/") and word.endswith((".c", ".cl", ".o")) and "=" not in word
+    return word.startswith("/") and word.endswith((*suffixes.SOURCES, ".o")) and "=" not in word
 
 
 def _takes_path(word: str) -> bool:
