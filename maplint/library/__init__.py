@@ -40,6 +40,10 @@ def lookup(name: str, opencl: bool = False) -> LibraryFunction | None:
     return table.get(name) or table.get(name.removeprefix("__builtin_"))
 
 
+def names(opencl: bool = False) -> Iterator[str]:
+    return iter(_table("opencl" if opencl else "c"))
+
+
 @cache
 def _table(language: str) -> dict[str, LibraryFunction]:
     import tomli

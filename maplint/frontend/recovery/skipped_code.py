@@ -23,7 +23,7 @@ from maplint.frontend.libclang.diagnostics import (
     reworded,
 )
 from maplint.frontend.libclang.translation_unit import Diagnostic, Span, TranslationUnit
-from maplint.frontend.recovery import undeclared_names
+from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.assumptions import Guesses
 from maplint.frontend.recovery.taint import Taint
 from maplint.project.templates import is_template, product
@@ -103,6 +103,8 @@ class SkipExplainer:
             culprit, advice = absent
         elif is_error_directive(error):
             reason, advice = f"an `#error` says {reason}", "define the macro that it asks for with -D"
+        elif unknown in quoted and (meant := host_macros.intended_name(unknown, error)):
+            advice = f"write `{meant}` if that is meant, or else define `{unknown}` with -D"
         elif unknown:
             advice = f"define `{unknown}` with -D, or include the header that declares it"
         else:

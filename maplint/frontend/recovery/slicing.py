@@ -171,13 +171,17 @@ class Slicer:
         return guess.reach is Reach.VALUE and text.code[end - 1 : end] == b")"
 
     def _symbols(self) -> Iterator[Guess]:
-        """An undefined constant is exact, unless it is a statement, or a missing header may make it a thread's id."""
+        """A constant in capitals is exact, unless it is a statement, or a missing header may make it a thread's id.
+
+        A name in another case may also be a variable that the host declares, or a mistake.
+        """
         limits = [node for each in self._statements if each.loop_end or each.directive for node in each.nodes]
         limits += _walk(node for node in self._nodes if node.kind is Kind.BOUND)
         sizes = {node.value for node in limits if node.kind is Kind.SYMBOL}
-        for node in (each for each in self._nodes if each.kind is Kind.SYMBOL and each.value not in sizes):
+        for node in (each for each in self._nodes if each.kind is Kind.SYMBOL):
             guess = Guess(self._span_of(node.place), f"`{node.value}` is not defined", Reach.ADDRESS)
-            if self._declarations.taint.absent or self._may_be_code(guess):
+            may_vary = node.value not in sizes and (self._declarations.taint.absent or self._may_be_code(guess))
+            if may_vary or not CONSTANT.fullmatch(node.value):
                 yield guess
 
     @cached_property

@@ -29,7 +29,7 @@ from maplint.frontend.libclang.diagnostics import (
     is_error_directive,
 )
 from maplint.frontend.libclang.translation_unit import Diagnostic
-from maplint.frontend.recovery import undeclared_names
+from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.assumptions import FORWARDS, FoundFile, Guesses
 from maplint.frontend.recovery.feature_macros import FeatureMacros, Setting
 from maplint.frontend.recovery.steps import Attempt, Step
@@ -72,7 +72,7 @@ class Recovery:
             or self._find_siblings(guesses, unknown, headers)
             or self._add_standard(guesses, unknown)
             or self._define_macros(guesses, errors)
-            or self._declare(guesses, unknown)
+            or self._declare(attempt, unknown)
             or self._widen_results(guesses, errors)
             or self._make_types_real(guesses, errors)
         )
@@ -131,7 +131,11 @@ class Recovery:
         stops = [error for error in errors if is_error_directive(error) and error.at.text in attempt.project]
         # Leave a kernel's constant symbolic: a result that holds for every value needs no guess.
         names = [
-            name for name, found in unknown.items() if not self._command.opencl or undeclared_names.names_type(found[0])
+            name
+            for name, found in unknown.items()
+            if not self._command.opencl
+            or undeclared_names.names_type(found[0])
+            or self._is_declared_only_in_dead_code(name, attempt)
         ]
         names = [name for name in names if not undeclared_names.is_specifier_macro(unknown[name])]
         names += [member[1] for error in errors if (member := NO_MEMBER.match(error.message))]
@@ -148,6 +152,11 @@ class Recovery:
                 yield from ((each, None) for each in defines.against(clash) if "HAVE_" in "".join(each))
             for name in list(dict.fromkeys(names))[:_MAX_NAMES_SOUGHT]:
                 yield from ((setting, None) for setting in defines.declaring(name))
+
+    @staticmethod
+    def _is_declared_only_in_dead_code(name: str, attempt: Attempt) -> bool:
+        uses = host_macros.occurrences(name, attempt.project)
+        return {attempt.translation.is_live(*at) for at in uses if host_macros.declares_variable(name, at)} == {False}
 
     def _find_siblings(
         self, guesses: Guesses, unknown: dict[str, list[Diagnostic]], headers: HeaderSearch
@@ -174,18 +183,26 @@ class Recovery:
             return Step(guesses._replace(macros=(*guesses.macros, *macros)), is_speculative=True)
         return None
 
-    def _declare(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]]) -> Step | None:
-        more = guesses
+    def _declare(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
+        more = guesses = attempt.guesses
         for name, errors in unknown.items():
+            if self._command.opencl:
+                uses = [at for at in host_macros.occurrences(name, attempt.project) if attempt.translation.is_live(*at)]
+                if any(host_macros.declares_variable(name, at) for at in uses):
+                    continue  # an error broke its declaration, or it is out of scope
+                if host_macros.intended_name(name, errors[0]):
+                    continue
+                # One error hides the rest of its statement, so the other uses count too.
+                errors = [*errors, *(Diagnostic("", True, at, at) for at in uses)]
             if any(map(undeclared_names.names_type, errors)):
-                if undeclared_names.is_specifier_macro(errors):
+                if undeclared_names.is_specifier_macro(unknown[name]):
                     more = more._replace(macros=(*more.macros, name))
                 else:
                     more = more._replace(types=(*more.types, name))
             elif undeclared_names.is_called(errors[0]):
                 if self._command.opencl:
                     more = more._replace(functions={**more.functions, name: "float"})
-            elif undeclared_names.CONSTANT.fullmatch(name):
+            elif self._command.opencl or undeclared_names.CONSTANT.fullmatch(name):
                 more = more._replace(symbols=(*more.symbols, name))
         self._tried += more.names - guesses.names
         return Step(more) if more != guesses else None

@@ -26,7 +26,8 @@ _MACRO_NAME = r"(?:_*[A-Z][A-Z0-9_]{2,})\b"
 def _around(error: Diagnostic) -> tuple[bytes, bytes]:
     """The code just before the token that an error points at, and that from there on."""
     text, offset = error.written
-    return text.code[max(offset - 200, 0) : offset], text.code[offset : offset + 200]
+    code = text.code if text.statements[offset : offset + 1].isspace() else text.statements
+    return code[max(offset - 200, 0) : offset], code[offset : offset + 200]
 
 
 def name_at(error: Diagnostic) -> str:
