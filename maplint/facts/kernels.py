@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
 from maplint.facts.dependences import Unchecked, Violation
+from maplint.kernel_launch import KernelLaunch
 from maplint.source import Place, Source
 from maplint.targets import Device
 
@@ -266,6 +267,10 @@ class Kernel(Protocol):
 
     @property
     def device(self) -> Device: ...
+
+    @property
+    def launch(self) -> KernelLaunch:
+        """What is stated of the launch that these facts are for. A rule is called once for each of several."""
 
     @property
     def accesses(self) -> Sequence[KernelAccess]: ...

@@ -49,7 +49,7 @@ def _switch(value: Any, _: Context) -> bool:
     return value
 
 
-def _count(value: Any, _: Context) -> int:
+def _count(value: Any, _: Context | None = None) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or int(value) < 1:
         raise UsageError(f"expected a positive integer, not `{value}`")
     return int(value)
@@ -81,8 +81,8 @@ def _device(value: Any, _: Context) -> str:
     return _one_of("device", value, device_names())
 
 
-def _local_size(value: Any, context: Context) -> tuple[int, ...]:
-    sizes = [_count(each, context) for each in (value if isinstance(value, list) else str(value).split(","))]
+def read_sizes(value: object, _: Context | None = None) -> tuple[int, ...]:
+    sizes = [_count(each) for each in (value if isinstance(value, list) else str(value).split(","))]
     if not 1 <= len(sizes) <= 3:
         raise UsageError("expected one to three sizes, such as 16,16")
     return (*sizes, 1, 1)[:3]
@@ -166,7 +166,7 @@ _TABLE = (
     Option(
         "device", "DEVICE", _device, "nvidia (the default), amd-gcn, amd-rdna, intel-gpu, intel-fpga", per_path=True
     ),
-    Option("local-size", "X[,Y[,Z]]", _local_size, "the work-group size of kernels that state none", per_path=True),
+    Option("local-size", "X[,Y[,Z]]", read_sizes, "the work-group size of kernels that state none", per_path=True),
     Option("jobs", "N", _count, "how many files to read at once (default: one for each core)", "-j"),
     Option("shard", "K/N", _shard, "take the Kth of N equal shares of the files"),
     Option(

@@ -4,7 +4,8 @@ import os
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from maplint.project import paths, patterns
+from maplint.kernel_launch import KernelLaunch
+from maplint.project import launches, paths, patterns
 from maplint.project.errors import UsageError, blame, unknown
 from maplint.project.options import OPTIONS, Context, read_patterns
 
@@ -22,6 +23,7 @@ class Settings(NamedTuple):
     cpu: str | None = None
     device: str | None = None
     local_size: tuple[int, int, int] | None = None
+    kernels: tuple[KernelLaunch, ...] = ()
     exclude: tuple[patterns.Pattern, ...] = ()
     force_exclude: bool = False
     # The rest apply to a whole run.
@@ -65,8 +67,10 @@ def read_layer(table: Mapping[str, Any], context: Context, prefix: str = "") -> 
     long_names = {option.short[1]: name for name, option in OPTIONS.items() if option.short}
     layer = {}
     for key, value in table.items():
+        if key == "kernels":
+            raise UsageError("[[kernels]] stands only at the top level of a settings file")
         if (name := long_names.get(key, key)) not in OPTIONS:
-            raise unknown("setting", key, [*OPTIONS, "overrides", "version"])
+            raise unknown("setting", key, [*OPTIONS, "kernels", "overrides", "version"])
         if name in layer:
             raise UsageError(f"`{name}` is set twice, once by its short name")
         with blame(prefix + key):
@@ -97,7 +101,11 @@ def _read(path: str, table: dict[str, Any], context: Context) -> SettingsFile:
         raise UsageError(f"this release reads settings of version {VERSION}, not {version!r}")
     if not isinstance(overrides := table.pop("overrides", []), list):
         raise UsageError("write each override under [[overrides]], with two pairs of brackets")
-    layer = read_layer(table, context)
+    if not isinstance(kernels := table.pop("kernels", []), list):
+        raise UsageError("write each launch under [[kernels]], with two pairs of brackets")
+    with blame("kernels"):
+        stated = tuple(launches.from_table(_table(each, "each one")) for each in kernels)
+    layer = {**read_layer(table, context), "kernels": stated}
     for name in layer.keys() & {"output", "write-baseline"}:
         if not may_write(context.folder, layer[name]):
             raise UsageError(f"{name}: the file must lie under this folder, and in no hidden one; or pass --{name}")

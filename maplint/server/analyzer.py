@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from maplint.engine import bugs
 from maplint.engine.cache.store import Cache
+from maplint.engine.findings import comments
 from maplint.engine.findings.baseline import Baseline
 from maplint.engine.linter import Linter
 from maplint.engine.workers.jobs import Job, Request
@@ -188,7 +189,7 @@ class _IncrementalPipeline(Pipeline):
     def _read(self, request: Request) -> Outcome:
         job, examiner = request.job, self.examiners[request.job.path, request.job.flags]
         with self.parser(job.root).open(job.path, job.flags, request.unsaved, keep=True) as unit:
-            examiner.next_version(unit, request.unsaved)
+            examiner.next_version(unit, request.unsaved, job)
             return examine(unit, job, request.timeout, examiner)
 
 
@@ -198,8 +199,12 @@ class _EditingExaminer(Examiner):
     def __init__(self) -> None:
         self.cache = FunctionCache()
         self._skipped_when_saved: set[str] | None = None
+        self._launches: object = None
 
-    def next_version(self, unit: Unit, buffers: Mapping[str, bytes]) -> None:
+    def next_version(self, unit: Unit, buffers: Mapping[str, bytes], job: Job) -> None:
+        launches = job.launches, [each for each in comments.read(unit.source(job.path)) if each.verb == "launch"]
+        if launches != self._launches:  # they are not part of a function's digest
+            self.cache, self._launches = FunctionCache(), launches
         self.cache.next_version(unit)
         if self._skipped_when_saved is None or _are_saved(unit.inputs, buffers):
             self._skipped_when_saved = {skipped.name for skipped in unit.skipped}

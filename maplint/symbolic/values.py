@@ -5,7 +5,7 @@ unless their range fits. What depends on loops and on memory is left to the subc
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
 
 from maplint.datatypes import Sort, Type
@@ -53,6 +53,7 @@ class Values(ABC):
         """`spread` holds, for each value of a kernel, the ids along which it may vary."""
         self.function, self.algebra = function, Algebra()
         self.spread, self.local_size = spread, local_size
+        self.arguments: Mapping[str, int] = {}  # the parameters that a kernel's launch fixes, by name
         self._polys: dict[Value, Poly] = {}
         self._tests: dict[Value, Formula] = {}
         self._queries: dict[tuple[str, int], Poly] = {}
@@ -113,6 +114,8 @@ class Values(ABC):
                 return self._apply(value, ("cast", value.type.name))
             case VariablePhi() | Load() | ExitPhi():
                 return self.evolve(value)
+            case Parameter() if value.variable.name in self.arguments:
+                return self.wrap(number(self.arguments[value.variable.name]), value.type)
             case Parameter():
                 return algebra.make(Form.SYMBOL, value.variable, **self.traits(value))
             case Constant():

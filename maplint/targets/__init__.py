@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import tomli
 
+from maplint.kernel_launch import KernelLaunch
+
 
 class Cpu(NamedTuple):
     name: str
@@ -65,3 +67,4 @@ class Target(NamedTuple):
     device: str | None = None  # if None: intel-fpga for a kernel with FPGA attributes, and nvidia for the rest
     local_size: tuple[int, int, int] | None = None
     vector_bytes: int | None = None  # the width that the compile flags prefer to the CPU's usual one
+    launch: KernelLaunch = KernelLaunch("")  # of the kernel that is analysed, with its arguments by name

@@ -10,6 +10,7 @@ from maplint.analysis.model import Model
 from maplint.analysis.summaries.program import Imports, Program
 from maplint.frontend.syntax import Dialect, Function
 from maplint.ir.nodes import Loop
+from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch
 from maplint.lower.function import lower
 from maplint.source import Place, Source
 
@@ -56,18 +57,24 @@ class _FunctionView:
         self._attributes = {each.name: each for each in function.attributes} if function.kernel else {}
 
     @cached_property
+    def _launch(self) -> KernelLaunch:
+        """One whose size the kernel's attribute forbids cannot run, so it shows nothing."""
+        launch, required = self._target.launch, self._attributes.get("reqd_work_group_size")
+        sizes = zip(required.numbers, launch.local_size, strict=False) if required else ()
+        return KernelLaunch(self.name) if any(a and b and a != b for a, b in sizes) else launch
+
+    @cached_property
     def _local_size(self) -> tuple[int, int, int] | None:
         stated = self._attributes.get("reqd_work_group_size")
-        if not stated:
-            return self._target.local_size
-        x, y, z, *_ = (*stated.numbers, 1, 1)
+        launched = self._launch.local_size if any(self._launch.local_size) else self._target.local_size
+        x, y, z, *_ = (*stated.numbers, 1, 1) if stated else launched or UNKNOWN_SIZES
         return (x, y, z) if x and y and z and min(x, y, z) > 0 else None
 
     @property
     def _known_sizes(self) -> tuple[int | None, ...]:
         """A work-group size that is only partly known: `(WIDTH, 1, 1)`, or the maximum in each dimension."""
         stated = self._attributes.get("reqd_work_group_size") or self._attributes.get("max_work_group_size")
-        return tuple(stated.numbers) if stated and len(stated.numbers) == 3 else ()
+        return tuple(stated.numbers) if stated and len(stated.numbers) == 3 else self._launch.local_size
 
     @cached_property
     def _analysed(self) -> "tuple[Model, Uniformity | None]":
@@ -81,7 +88,9 @@ class _FunctionView:
         from maplint.analysis.gpu.uniformity.propagation import Uniformity, wide_ids
 
         uniformity = Uniformity(lowered, wide_ids(self._local_size or self._known_sizes))
-        return Model(lowered, cpu, uniformity.spread, self._local_size, merged, entries, program=program), uniformity
+        model = Model(lowered, cpu, uniformity.spread, self._local_size, merged, entries, program=program)
+        model.evolution.arguments = {str(name): value for name, value in self._launch.arguments}
+        return model, uniformity
 
     @cached_property
     def loops(self) -> "list[LoopView]":
@@ -109,13 +118,17 @@ class _FunctionView:
         default = "nvidia" if _FOR_FPGAS.isdisjoint(self._attributes) else "intel-fpga"
         device = targets.device(self._target.device or default)
         stated = self._launch_constraints(model)
-        return KernelView(self.name, self.place, model, uniformity, device, stated, self._simd(), self._source)
+        return KernelView(
+            self.name, self.place, model, uniformity, device, stated, self._simd(), self._source, self._launch
+        )
 
     def _launch_constraints(self, model: Model) -> "list[Constraint]":
         """Those that are stated outside the kernel's body."""
         from maplint.analysis.gpu.launch.constraints import Source, on_sizes
 
         found = list(on_sizes(model.algebra, "local_size", "==", self._target.local_size or (), Source.SETTING))
+        found += on_sizes(model.algebra, "local_size", "==", self._launch.local_size, Source.LAUNCH)
+        found += on_sizes(model.algebra, "num_groups", "==", self._launch.groups, Source.LAUNCH)
         for name, operator in (("reqd_work_group_size", "=="), ("max_work_group_size", "<=")):
             if stated := self._attributes.get(name):
                 found += on_sizes(model.algebra, "local_size", operator, stated.numbers[:3], Source.ATTRIBUTE)

@@ -19,6 +19,7 @@ from maplint.analysis.openmp import violations
 from maplint.analysis.openmp.violations import Result
 from maplint.datatypes import Sort, Space
 from maplint.ir.instructions import MemoryAccess
+from maplint.kernel_launch import KernelLaunch
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.polynomial import LOCAL_IDS
@@ -38,7 +39,9 @@ class KernelView:
         stated: Iterable[Constraint],
         simd: facts.Simd | None,
         source: Callable[[str], Source],
+        launch: KernelLaunch,
     ) -> None:
+        self.launch = launch
         self.name, self.place, self.device, self.simd = name, place, device, simd
         self._stated, self._source = stated, source
         self._model, self._uniformity = model, uniformity

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from maplint.api import Access, Loop, Related, Step
+from maplint.api import Access, Kernel, Loop, Related, Step
 
 _LONGEST_STRIDE = 60  # characters
 
@@ -41,3 +41,15 @@ def others(accesses: Sequence[Access], message: str) -> tuple[Related, ...]:
 
 def trail(chain: Sequence[Step]) -> tuple[Related, ...]:
     return tuple(Related(step.place, step.reason) for step in chain)
+
+
+def launched(kernel: Kernel) -> tuple[Related, ...]:
+    """The comment or the host's call that states the launch, if it fixes more than that a dimension is unused."""
+    launch, parts = kernel.launch, []
+    for name, sizes in (("local size", launch.local_size), ("number of groups", launch.groups)):
+        shown = [str(size or "?") for size in sizes]
+        while len(shown) > 1 and shown[-1] == "1":
+            shown.pop()
+        parts += [f"{name} {' by '.join(shown)}"] * (set(shown) != {"?"})
+    parts += (f"`{name} = {value}`" for name, value in launch.arguments)
+    return (Related(launch.place, f"the launch: {', '.join(parts)}"),) if launch.place and parts else ()

@@ -46,7 +46,7 @@ from maplint.api import (
     rule,
     top_level,
 )
-from maplint_rules._words import others
+from maplint_rules._words import launched, others
 
 _ROW = 8  # elements: a shorter stride is read as interleaved values
 _DIMENSION = rb"\s*\[([^\]\[]*)\]"
@@ -69,7 +69,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             access.place,
             _message(access),
             help=_help(access, access.banks.width),
-            related=(*others(accesses, "conflicts too"), *worst),
+            related=(*others(accesses, "conflicts too"), *worst, *launched(kernel)),
             impact=sum(each.cycles_lost for each in accesses),
             fix=_pad(kernel, access),
             severity=Severity.NOTE if is_two_way else None,

@@ -27,7 +27,7 @@ from collections.abc import Iterator
 
 from maplint.api import DivergentBarrier, Finding, Kernel, Place, Related, Severity, rule
 from maplint_rules._conditions import clauses, severity
-from maplint_rules._words import trail
+from maplint_rules._words import launched, trail
 
 
 @rule("divergent-barrier", Severity.ERROR)
@@ -45,6 +45,11 @@ def check(kernel: Kernel) -> Iterator[Finding]:
                 "let every work-item reach it as often as the rest, "
                 f"and keep only their own work under `{first.test.text}`"
             ),
-            related=(Related(first.test.place, "work-items diverge here"), *trail(first.chain), *later),
+            related=(
+                Related(first.test.place, "work-items diverge here"),
+                *trail(first.chain),
+                *later,
+                *launched(kernel),
+            ),
             severity=severity(first.conditions),
         )

@@ -24,7 +24,7 @@ A store by one work-item of each group, and one channel of a small pixel, get no
 from collections.abc import Iterator
 
 from maplint.api import Coalescing, Finding, Indirection, Kernel, Pattern, Severity, rule
-from maplint_rules._words import distance, others
+from maplint_rules._words import distance, launched, others
 
 _SCATTERED = 2  # times the fewest transactions
 _SMALL_TABLE = 16_384  # bytes, which stay in the cache
@@ -45,7 +45,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             accesses[0].place,
             _message(found[0]),
             help=_help(found[0]),
-            related=others(accesses, "is scattered too"),
+            related=(*others(accesses, "is scattered too"), *launched(kernel)),
             severity=None if is_certain else Severity.NOTE,
             impact=sum(each.cycles_lost for each in found),
         )

@@ -24,14 +24,15 @@ The message states any further condition, which lowers the severity:
 - A warning needs a second work-group, or a second work-item, and nothing shows that there is one.
 - A note is avoided by something that may well be meant, such as smaller groups.
 
-A kernel that is meant for a single group can say so with `if (get_group_id(0) > 0) return;`. The races within that
-group are still found.
+A kernel that is meant for a single group can say so with `// maplint: launch groups=1` above it, or with
+`if (get_group_id(0) > 0) return;`. The races within that group are still found.
 """
 
 from collections.abc import Iterator
 
 from maplint.api import Finding, Hazard, Kernel, Race, Related, Severity, rule
 from maplint_rules._conditions import clauses, severity
+from maplint_rules._words import launched
 
 
 @rule("work-item-race", Severity.ERROR, cites_lines=True)
@@ -42,7 +43,11 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         related = {each.place: each for each in reversed(list(_related(races))) if each.place != race.later.place}
         message = f"{who} race on `{race.variable or race.later.text}`{clauses(race.conditions)}: {race.witness}"
         yield Finding(
-            race.later.place, message, _help(races), tuple(reversed(related.values())), severity(race.conditions)
+            race.later.place,
+            message,
+            _help(races, kernel),
+            (*reversed(related.values()), *launched(kernel)),
+            severity(race.conditions),
         )
 
 
@@ -76,9 +81,9 @@ def _related(races: list[Race]) -> Iterator[Related]:
         yield Related(race.earlier.place, f"`{race.earlier.text}` is the other access of that race")
 
 
-def _help(races: list[Race]) -> str:
+def _help(races: list[Race], kernel: Kernel) -> str:
     advice, apart = _advice(races), races[0].groups_apart
-    if apart is None:
+    if apart is None or kernel.launch.groups[apart]:
         return advice
     along = f" in dimension {apart}" * (apart > 0)
     return f"{advice}; if the host launches only one group{along}, say so with `if (get_group_id({apart}) > 0) return;`"

@@ -1,4 +1,4 @@
-"""The `maplint:` comments of a source: `ignore[RULE]`, `ignore-file[RULE]` and `site NAME`."""
+"""The `maplint:` comments of a source: `ignore[RULE]`, `ignore-file[RULE]`, `site NAME` and `launch KEY=VALUE`."""
 
 import re
 from typing import NamedTuple
@@ -10,13 +10,19 @@ _IN_LINE_COMMENT = re.compile(r"//[/*!<]*+" + _MARK)  # it may follow another co
 _IN_BLOCK_COMMENT = re.compile(r"(?m)(?:\A/\*[/*!<]*+|^[ \t]*+\*?)" + _MARK)
 _IGNORE = re.compile(r"(ignore-file|ignore)[ \t]*\[([^\]]{0,2000})\]")
 _SITE = re.compile(r"site[ \t]+((?:(?!\*/)\S)+)")
+_LAUNCH = re.compile(r"launch\b((?:(?!\*/|//).)*)")
 
 
 class Comment(NamedTuple):
-    verb: str  # "ignore", "ignore-file" or "site"; empty if the comment cannot be read
+    verb: str  # "ignore", "ignore-file", "site" or "launch"; empty if the comment cannot be read
     names: tuple[str, ...]
     place: Place
     lines: range  # those that it applies to
+
+    @property
+    def rules(self) -> tuple[str, ...]:
+        """Those that it silences."""
+        return self.names if self.verb in ("ignore", "ignore-file") else ()
 
 
 def read(source: Source) -> list[Comment]:
@@ -39,6 +45,8 @@ def _command(text: str, start: int) -> tuple[str, tuple[str, ...]]:
         return ignore[1], tuple(names)
     if site := _SITE.match(text, start):
         return "site", (site[1],)
+    if launch := _LAUNCH.match(text, start):
+        return "launch", (launch[1],)
     return "", ()
 
 

@@ -21,8 +21,8 @@ class Ignores:
         uses = {
             (comment, name)
             for comment in self.comments(diagnostic.place.path)
-            if comment.verb != "site" and diagnostic.place.line in comment.lines
-            for name in comment.names
+            if diagnostic.place.line in comment.lines
+            for name in comment.rules
             if name in (diagnostic.rule, "all")
         }
         self._used |= uses
@@ -39,8 +39,8 @@ class Ignores:
 
     def _complaints(self, comment: Comment, ran: Collection[str], known: Collection[str]) -> Iterator[str]:
         if not comment.verb:
-            yield "this comment is none of `ignore[RULE]`, `ignore-file[RULE]` and `site NAME`"
-        for name in comment.names if comment.verb != "site" else ():
+            yield "this comment is none of `ignore[RULE]`, `ignore-file[RULE]`, `site NAME` and `launch KEY=VALUE`"
+        for name in comment.rules:
             judged = len(ran) == len(known) if name == "all" else name in ran and name != UNUSED_IGNORE.name
             if name not in known and name != "all":
                 yield str(unknown("rule", name, known))

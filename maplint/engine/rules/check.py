@@ -65,6 +65,12 @@ class Checker:
                 HeldBack(held.rule.name, subject, finding.place, finding.message, finding.impact, held.baseline)
             )
 
+    def check_alternative(self, kernel: facts.Function, where: str) -> None:
+        """Checks the last kernel again under another launch. Of two findings at one place, the worse is kept."""
+        self.check_function(kernel, True, where)
+        worst_last = sorted(self.diagnostics, key=lambda each: each.rank)[::-1]
+        self.diagnostics = list({(each.rule, each.place): each for each in worst_last}.values())
+
     def check_file(self, file: facts.File, where: str, culprit: str = "") -> None:
         """`culprit` is the header that caused the first function to be skipped."""
         findings = [_RuleFinding(rule, finding) for rule, finding, _ in self._run_rules(facts.File, [file], where)]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from maplint.kernel_launch import KernelLaunch
 from maplint.project.workspace import Workspace
 from maplint.results import SummaryKey
 
@@ -22,6 +23,8 @@ class Job(NamedTuple):
     complete: bool = True  # False if some of the build's flags could not be read
     asked: tuple[SummaryKey, ...] = ()  # if there are any, it only answers these questions
     imported: tuple[tuple[SummaryKey, tuple[str, ...]], ...] = ()  # the answers of other files
+    kernels: tuple[KernelLaunch, ...] = ()  # what the settings state
+    launches: tuple[KernelLaunch, ...] = ()  # what the host's code shows
 
 
 class Request(NamedTuple):
@@ -39,6 +42,6 @@ def jobs_for(
     rules = tuple(sorted(settings.rules)) if check else ()
     target = settings.cpu, settings.device, settings.local_size
     return [
-        Job(path, workspace.root(path), flags, rules, report, *target, only, complete)
+        Job(path, workspace.root(path), flags, rules, report, *target, only, complete, kernels=settings.kernels)
         for flags, complete in workspace.configurations(like or path)
     ]

@@ -31,6 +31,7 @@ class Source(IntEnum):
     """Where a constraint comes from, the most trusted first."""
 
     ATTRIBUTE = auto()  # of the kernel
+    LAUNCH = auto()  # of this kernel: by a comment, `[[kernels]]` or the host's code
     UNUSED_IDS = auto()
     SETTING = auto()  # `--local-size`, which is given for all kernels, whatever dimensions each one uses
     COOPERATION = auto()  # how the work-items of a group share local memory
