@@ -93,10 +93,10 @@ class Choices:
 
 def _groups(text: Text) -> list[Group]:
     """The `#if` groups of a file, except its include guard."""
-    return [group for group in text.conditionals if not _is_include_guard(text, group)]
+    return [group for group in text.conditionals if not is_include_guard(text, group)]
 
 
-def _is_include_guard(text: Text, group: Group) -> bool:
+def is_include_guard(text: Text, group: Group) -> bool:
     first, last = group[0], group[-1]
     guard = next((macro for macro in text.macros if macro.start > first.end), None)
     if len(group) > 2 or not guard or guard.body.strip() not in (b"", b"1"):

@@ -67,6 +67,7 @@ class IncludeGraph:
         self._opaque = False  # a macro names a header
         forced = [text for path in command.forced if (text := files.get(path))]
         self.project.update(dict.fromkeys(forced))
+        self.roots = [*forced, main]  # the files that clang reads without an `#include`
         self._follow()
 
     def needs_parse(self) -> bool:
@@ -108,8 +109,12 @@ class IncludeGraph:
                 elif line.name and (found := self._find(line, text)) and found not in met:
                     yield from read(found)
 
-        for text in filter(None, [*map(self._files.get, self.command.forced), self.main]):
+        for text in self.roots:
             yield from read(text)
+
+    def project_header(self, include: Include, includer: Text) -> Text | None:
+        text = self._find(include, includer)
+        return text if text in self.project else None
 
     def system_reach(self, paths: Iterable[str]) -> list[Text]:
         return self._resolver.reach(filter(None, map(self._files.get, paths)), self.command)

@@ -162,6 +162,11 @@ class Command:
                 values.pop(macro, None)
         return Text("", os.fsencode("".join(f"#define {macro} {body}\n" for macro, body in values.items())))
 
+    @property
+    def macro_names(self) -> set[str]:
+        """Those of the `-D` and `-U` flags."""
+        return {re.split(r"[(=]", value)[0] for value in self._values("-D", "-U")}
+
     def arguments(self, version: str | None) -> list[str]:
         given = [
             word
