@@ -199,7 +199,7 @@ class _Command:
     def _report(self, answer: LintResult) -> int:
         has_result = self._take_problems(answer)
         run = self._run(answer, answer.totals)
-        data = report.build(answer.files, run.name)
+        data = report.build(answer.files, run.coverage, run.name)
         if self._format == "json":
             text = dump(data)
         elif self._format == "text":
@@ -212,7 +212,9 @@ class _Command:
 
     def _run(self, answer: LintResult, totals: Totals) -> Run:
         rules, notify = self._workspace.rules, self._problems.notices.add
-        return Run(answer.diagnostics, totals, rules, self._namer(), self._source, self._color(), notify)
+        return Run(
+            answer.diagnostics, totals, rules, self._namer(), self._source, self._color(), notify, answer.coverage
+        )
 
     def _namer(self) -> Callable[[str], str]:
         top = paths.repository(os.getcwd())

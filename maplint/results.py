@@ -53,6 +53,7 @@ class Diagnostic(NamedTuple):
         ""  # the header or the platform that keeps its code from being analysed, and perhaps that of other files
     )
     fingerprint: str = ""
+    unread: bool = False  # it is about code that no parse compiled, and `code` stands for the cause
 
     @property
     def rank(self) -> tuple[int, float, Place, str]:
@@ -77,6 +78,33 @@ class FunctionResult(NamedTuple):
     loops: int
     kernel: bool
     row: Json | None  # its part of the report, if one was asked for
+    held_back: int = 0  # findings about speed
+
+
+SiteKind = Literal["kernel", "loop", "pragma"]
+
+
+class Seen(NamedTuple):
+    """A place in the text that a parse has read. A kernel's is the brace that opens its body."""
+
+    kind: SiteKind
+    line: int
+    column: int
+    number: int  # how many were analysed there: a macro may make several, or none
+
+
+class Unread(NamedTuple):
+    """A kernel, a loop or a pragma that the text holds, and that a parse has not read."""
+
+    kind: SiteKind
+    line: int
+    column: int
+    name: str
+    reason: str
+    help: str
+    culprit: str = ""  # as in `Diagnostic`
+    skipped: bool = False  # it is reported with the skipped functions, or with the failure of the file
+    head: tuple[int, int] | None = None  # where a finding points, if not at the line and column
 
 
 class FileResult(NamedTuple):
@@ -87,6 +115,8 @@ class FileResult(NamedTuple):
     skipped: tuple[Json, ...] = ()
     failure: str | None = None
     inactive: tuple[tuple[int, int], ...] = ()  # the first and the last line of each range that `#if` skips
+    seen: tuple[Seen, ...] = ()
+    unread: tuple[Unread, ...] = ()
 
 
 class Lookups(NamedTuple):
@@ -132,3 +162,13 @@ class Totals(NamedTuple):
     kernels: int
     baselined: int = 0
     fixed: int = 0
+    held_back: int = 0
+
+
+class Coverage(NamedTuple):
+    """All that the text holds, and how much of it no analysis saw."""
+
+    kernels: int = 0
+    kernels_unread: int = 0
+    loops: int = 0
+    loops_unread: int = 0

@@ -1,11 +1,12 @@
 """Lints a list of files, and merges the outcomes into one result."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from maplint.engine.findings import merge
+from maplint.engine.findings import merge, unread
 from maplint.engine.findings.suppress import Ignores
 from maplint.engine.rules.catalog import UNUSED_IGNORE
 from maplint.engine.workers.runner import Runner
@@ -13,7 +14,7 @@ from maplint.engine.workers.schedule import Schedule
 from maplint.project import discovery, paths
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.project.workspace import Workspace
-from maplint.results import Diagnostic, FileResult, Outcome, Totals
+from maplint.results import Coverage, Diagnostic, FileResult, Outcome, SiteKind, Totals
 
 _Outcomes = Sequence[tuple[str, Outcome]]
 
@@ -24,11 +25,21 @@ class LintResult(NamedTuple):
     errors: list[str]
     notices: Sequence[str] = ()
     foreign: Sequence[str] = ()  # the files that turned out to be in another language
+    counted: Sequence[FileResult] = ()  # `files`, but each in one shard only
 
     @property
     def totals(self) -> Totals:
-        functions = [function for file in self.files for function in file.functions]
-        return Totals(len(self.files), sum(each.loops for each in functions), sum(each.kernel for each in functions))
+        held_back = sum(function.held_back for file in self.counted for function in file.functions)
+        return Totals(len(self.counted), self._analysed("loop"), self._analysed("kernel"), held_back=held_back)
+
+    @property
+    def coverage(self) -> Coverage:
+        kinds = Counter(each.kind for file in self.counted for each in file.unread)
+        kernels, loops = kinds["kernel"], kinds["loop"]
+        return Coverage(self._analysed("kernel") + kernels, kernels, self._analysed("loop") + loops, loops)
+
+    def _analysed(self, kind: SiteKind) -> int:
+        return sum(each.number for file in self.counted for each in file.seen if each.kind == kind)
 
 
 class Linter:
@@ -60,7 +71,22 @@ class Linter:
         foreign = [path for path, outcome in outcomes if not outcome.files and not outcome.errors]
         notices = sorted({notice for _, outcome in outcomes for notice in outcome.notices})
         diagnostics = self._diagnostics(outcomes, files) if self._check and files else []
-        return LintResult(files, diagnostics, errors, notices, foreign)
+        return LintResult(files, diagnostics, errors, notices, foreign, self._counted(outcomes, files))
+
+    def _counted(self, outcomes: _Outcomes, files: list[FileResult]) -> list[FileResult]:
+        """A file counts in its own shard. A header that the run was not given counts with the first to include it."""
+        if len(self._own) == len(self._files):
+            return files
+        own = set(self._own)
+        shared = [file.path for file in files if file.path not in self._files or (file.unread and file.path in own)]
+        outcomes = self._outcomes_with(other for path in shared for other in self._schedule.includers(path))
+        owner = self._owners(outcomes)
+        merged = merge.merge_files(outcome for _, outcome in outcomes)
+        return [file for file in merged if owner[file.path] in own and self._concerns(file.path)]
+
+    def _owners(self, outcomes: _Outcomes) -> dict[str, str]:
+        pairs = ((file.path, origin) for origin, outcome in reversed(outcomes) for file in outcome.files)
+        return {path: path if path in self._files else origin for path, origin in pairs}
 
     def _diagnostics(self, outcomes: _Outcomes, files: list[FileResult]) -> list[Diagnostic]:
         ignores = Ignores(self.runner.contents.read)
@@ -94,6 +120,8 @@ class Linter:
             for each in outcome.diagnostics
             if not merge.is_superseded(each, outcome, files)
         ]
+        owner = self._owners(outcomes)
+        pairs += ((owner[path], each) for path, file in files.items() for each in unread.findings(file))
         for origin, each in sorted(pairs, key=lambda pair: pair[0] != pair[1].place.path):
             if self._concerns(each.place.path) and each.rule in self._workspace.settings(each.place.path).rules:
                 yield origin, each
@@ -108,11 +136,11 @@ class Linter:
 
     def _with_other_shards(self, outcomes: _Outcomes, watched: list[str]) -> _Outcomes:
         """Findings merge and are numbered file by file, so this adds every file that leads to one with findings."""
-        own = [each for _, outcome in outcomes for each in outcome.diagnostics]
+        own = list(_unfiltered(outcomes))
         shared = {*(each.place.path for each in own), *watched}
         if culprits := {each.culprit: each.place.path for each in own if each.culprit}:
             affected = (self._sharing_culprit(culprit, path) for culprit, path in culprits.items())
-            found = (each for _, outcome in self._outcomes_with(chain(*affected)) for each in outcome.diagnostics)
+            found = _unfiltered(self._outcomes_with(chain(*affected)))
             shared |= {each.place.path for each in found if each.culprit in culprits}
         return self._outcomes_with(other for path in shared for other in (path, *self._schedule.includers(path)))
 
@@ -133,3 +161,9 @@ class Linter:
     def _is_wanted(self, path: str) -> bool:
         """A header is linted with the files that include it, unless it is excluded."""
         return path in self._files or not (self._workspace.excluded(path) or self._workspace.gitignore.ignores(path))
+
+
+def _unfiltered(outcomes: _Outcomes) -> Iterator[Diagnostic]:
+    """The findings of each parse, before another supersedes any."""
+    for _, outcome in outcomes:
+        yield from chain(outcome.diagnostics, *map(unread.findings, outcome.files))

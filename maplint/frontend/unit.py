@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from maplint.facts import Skipped
-from maplint.frontend import syntax
+from maplint.frontend import coverage, syntax
 from maplint.frontend.ast.declarations import Declarations, Function
 from maplint.frontend.ast.locations import Places
 from maplint.frontend.ast.references import References
@@ -76,6 +76,13 @@ class Unit:
     def inactive_lines(self, path: str) -> tuple[tuple[int, int], ...]:
         return ()
 
+    def sites(self, path: str, analysed: Iterable[tuple[syntax.Function, int]]) -> coverage.Sites:
+        """What was read of a file's text, and what was not. Each analysed function comes with its number of loops."""
+        text = self._texts[path]
+        return (
+            coverage.of(text, Macros(list(self._texts.values()), []), coverage.Reading()) if text.macros else ((), ())
+        )
+
 
 class _ParsedSource(Source):
     """A file as one parse read it."""
@@ -140,6 +147,26 @@ class ParsedUnit(Unit):
             return ()
         position, skipped = text.source.position, self._parse.translation.skipped_ranges(text)
         return tuple((position(start)[0], position(end)[0]) for start, end in skipped)
+
+    def sites(self, path: str, analysed: Iterable[tuple[syntax.Function, int]]) -> coverage.Sites:
+        if not (text := self._texts.get(path)):
+            return (), ()
+        loops = {id(function): number for function, number in analysed}
+        failed = [text.source.span(each.place)[0] for each in self.skipped if each.place.path == path]
+        has_skipped, definitions = bool(failed), []
+        for each in self.functions:
+            if isinstance(each, Function) and each.span.text is text:
+                if id(each) in loops:
+                    definitions.append(coverage.Definition(*each.span[1:], each.kernel, loops[id(each)]))
+                else:
+                    failed.append(each.span.start)
+        definitions += (
+            coverage.Definition(start, end, skipped=any(start <= at < end for at in failed))
+            for (home, start, end), _ in (*self._definitions, *self._unlisted)
+            if home is text
+        )
+        inactive = self._parse.translation.skipped_ranges(text)
+        return coverage.of(text, self._macros, coverage.Reading(definitions, inactive, has_skipped))
 
     def source(self, path: str) -> Source:
         if path in self._texts and path not in self._sources:

@@ -7,7 +7,8 @@ from maplint.source import Place
 
 
 def render(run: Run) -> str:
-    return dump({"version": 1, "findings": findings(run), "totals": run.totals._asdict()})
+    counts = {"totals": run.totals._asdict(), "coverage": run.coverage._asdict()}
+    return dump({"version": 1, "findings": findings(run), **counts})
 
 
 def findings(run: Run) -> list[Json]:

@@ -4,7 +4,7 @@ from collections import Counter
 
 from maplint.output.escape import paint, plural, visible
 from maplint.output.run import Run
-from maplint.results import SEVERITIES, Diagnostic
+from maplint.results import SEVERITIES, Coverage, Diagnostic
 from maplint.source import Place
 
 MOST_NOTES = 20
@@ -37,9 +37,18 @@ def closing(run: Run) -> list[str]:
     return [*lines, summary(run)]
 
 
+def unread(coverage: Coverage) -> str:
+    counts = [
+        plural(n, noun) for n, noun in ((coverage.loops_unread, "loop"), (coverage.kernels_unread, "kernel")) if n
+    ]
+    return " and ".join(counts) + " unread" * bool(counts)
+
+
 def summary(run: Run) -> str:
     totals, count = run.totals, Counter(each.severity for each in run.diagnostics)
-    seen = f"{plural(totals.files, 'file')}, {plural(totals.loops, 'loop')}, {plural(totals.kernels, 'kernel')}"
+    loops, kernels = totals.loops + run.coverage.loops_unread, totals.kernels + run.coverage.kernels_unread
+    seen = f"{plural(totals.files, 'file')}, {plural(loops, 'loop')}, {plural(kernels, 'kernel')}"
     found = [paint(plural(count[level], level), level, run.color) for level in SEVERITIES if count[level]]
-    asides = [f"{n:,} {what}" for n, what in ((totals.fixed, "fixed"), (totals.baselined, "in the baseline")) if n]
+    others = (totals.fixed, "fixed"), (totals.baselined, "in the baseline"), (totals.held_back, "held back as minor")
+    asides = [*filter(None, [unread(run.coverage)]), *(f"{n:,} {what}" for n, what in others if n)]
     return f"{seen}: {', '.join(found) or 'no findings'}" + (f" ({', '.join(asides)})" if asides else "")

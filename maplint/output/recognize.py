@@ -8,8 +8,8 @@ from maplint.output.diff import MARK
 
 _COUNTS = re.compile(rb"[\d,]+ files?, [\d,]+ loops?, [\d,]+ kernels?(?::.*)?")
 _FIRST_LINE = re.compile(
-    rb".+:\d+:\d+: (?:(?:error|warning|note): .*\]|loop \S+ in \S+|kernel \S+|`.+` was left out)|.+: not analysed"
-    rb"|::(?:error|warning|notice) file=.*title=maplint .*"
+    rb".+:\d+:\d+: (?:(?:error|warning|note): .*\]|loop \S+ in \S+|kernel \S+|.+ was (?:left out|not read))"
+    rb"|.+: not analysed|::(?:error|warning|notice) file=.*title=maplint .*"
 )
 _HTML = re.compile(rb"<!doctype html>\n(?:.*\n){1,9}<title>maplint report</title>\n")
 _PATCH = (
@@ -47,7 +47,7 @@ def _is_json(data: bytes, rules: Collection[str]) -> bool:
             return True
         case {"version": 1, "findings": list(rows), **rest} if not rest:  # a baseline
             return _all_have(rows, "path", "rule", "function", "code")
-        case {"version": 1, "files": list(rows), **rest} if rows or not rest:
+        case {"version": 1, "files": list(rows), **rest} if rows or rest.keys() <= {"coverage"}:
             return _all_have(rows, "path", "status", "skipped", "functions")
         case {"runs": [{"tool": {"driver": {"name": "maplint"}}}]}:
             return True

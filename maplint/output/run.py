@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from maplint.results import Diagnostic, RuleInfo, Totals
+from maplint.results import Coverage, Diagnostic, RuleInfo, Totals
 from maplint.source import Source
 
 
@@ -15,3 +15,4 @@ class Run(NamedTuple):
     source: Callable[[str], Source]
     color: bool = False
     notify: Callable[[str], None] = lambda notice: None  # tells the user what the format had no room for
+    coverage: Coverage = Coverage()

@@ -3,21 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.output.escape import inert, paint, plural, visible
-from maplint.results import Json
+from maplint.output.lines import unread
+from maplint.results import Coverage, Json
 
 _WIDEST_CELL = 60
 
 
 def render(report: Json, color: bool = False) -> str:
     blocks = [block for file in report["files"] for block in _file(file)]
-    functions = [function for file in report["files"] for function in file["functions"]]
-    counts = (
-        plural(len(report["files"]), "file"),
-        plural(sum(len(function["loops"]) for function in functions), "loop"),
-        plural(sum(function["kernel"] for function in functions), "kernel"),
-    )
+    coverage = Coverage(**report["coverage"])
+    counts = plural(len(report["files"]), "file"), plural(coverage.loops, "loop"), plural(coverage.kernels, "kernel")
+    summary = ": ".join(filter(None, [", ".join(counts), unread(coverage)]))
     texts = ["\n  ".join([paint(visible(title), "bold", color), *map(visible, rest)]) for title, *rest in blocks]
-    return inert("\n\n".join([*texts, ", ".join(counts)]) + "\n")
+    return inert("\n\n".join([*texts, summary]) + "\n")
 
 
 def _file(file: Json) -> Iterator[list[str]]:
@@ -26,6 +24,9 @@ def _file(file: Json) -> Iterator[list[str]]:
         yield [f"{path}: not analysed", file["failure"]]
     for row in file["skipped"]:
         yield [f"{path}:{where(row)}: `{row['name']}` was left out", *filter(None, [row["reason"], row["remedy"]])]
+    for row in file["unread"]:
+        what = f"{row['kind']} `{row['name']}`" if row["name"] else f"a {row['kind']}"
+        yield [f"{path}:{where(row)}: {what} was not read", row["reason"], row["remedy"]]
     for function in file["functions"]:
         if function["kernel"]:
             yield [f"{path}:{where(function)}: kernel {function['name']}", *_kernel(function["work_items"])]

@@ -45,7 +45,8 @@ def test_an_optimize_pragma_counts_only_where_it_is_in_force(project, before, af
 
 
 def test_a_pragma_of_another_build_withholds_a_fix(project):
-    assert findings(project, inside="#ifdef A\n#pragma omp simd\n#endif") == [("float-reduction", False)]
+    found = findings(project, inside="#ifdef A\n#pragma omp simd\n#endif")
+    assert [has_fix for rule, has_fix in found if rule == "float-reduction"] == [False]
 
 
 def test_an_include_in_a_comment_does_not_hide_an_error(project):

@@ -9,7 +9,7 @@ from maplint.engine.cache.absent_files import AbsentFiles
 from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.engine.workers.jobs import Job
-from maplint.results import Diagnostic, FileResult, FunctionResult, Lookups, Outcome, Patch, SummaryKey
+from maplint.results import Diagnostic, FileResult, FunctionResult, Lookups, Outcome, Patch, Seen, SummaryKey, Unread
 from maplint.source import Place
 
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "SDKROOT")
@@ -56,10 +56,14 @@ class OutcomeCache:
 
 
 def _file(row: Any) -> FileResult:
-    path, functions, skipped, failure, inactive = row
-    return FileResult(
-        path, tuple(map(FunctionResult._make, functions)), tuple(skipped), failure, tuple(map(tuple, inactive))
-    )
+    path, functions, skipped, failure, inactive, seen, unread = row
+    analysed = tuple(map(FunctionResult._make, functions))
+    sites = tuple(map(Seen._make, seen)), unread_sites(unread)
+    return FileResult(path, analysed, tuple(skipped), failure, tuple(map(tuple, inactive)), *sites)
+
+
+def unread_sites(rows: Any) -> tuple[Unread, ...]:
+    return tuple(Unread._make([*fields, head and tuple(head)]) for *fields, head in rows)
 
 
 def _diagnostic(row: Any) -> Diagnostic:

@@ -1,12 +1,23 @@
 """Merges the results of parses that saw the same code. The order in which they finished does not matter."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from operator import itemgetter
 
 from maplint.engine.cache.store import digest
 from maplint.project.discovery import is_header
-from maplint.results import INCOMPLETE, SEVERITIES, Diagnostic, FileResult, FunctionResult, Json, Outcome, Patch
+from maplint.results import (
+    INCOMPLETE,
+    SEVERITIES,
+    Diagnostic,
+    FileResult,
+    FunctionResult,
+    Json,
+    Outcome,
+    Patch,
+    Seen,
+    Unread,
+)
 from maplint.source import Place, encode
 
 
@@ -37,7 +48,21 @@ def _merge_file(own: list[FileResult], included: list[FileResult]) -> FileResult
         tuple(functions[key] for key in sorted(functions)),
         tuple(skipped[key] for key in sorted(skipped) if key in lost or key not in functions),
         next((view.failure for view in own if view.failure), None),
+        (),
+        *merge_sites(views),
     )
+
+
+def merge_sites(views: Sequence[FileResult]) -> tuple[tuple[Seen, ...], tuple[Unread, ...]]:
+    """What any parse of a file has read, and what none has. An error in compiled code is the better reason."""
+    if len(views) == 1 and not views[0].unread:
+        return views[0].seen, ()
+    seen = {each[:3]: each for each in sorted(each for view in views for each in view.seen)}
+    unread: dict[Hashable, Unread] = {}
+    for each in sorted((each for view in views for each in view.unread), key=lambda each: not each.skipped):
+        if each[:3] not in seen:
+            unread.setdefault(each[:3], each)
+    return tuple(seen.values()), tuple(sorted(unread.values(), key=itemgetter(1, 2)))
 
 
 def _key(skipped: Json) -> tuple[int, str]:
@@ -46,7 +71,7 @@ def _key(skipped: Json) -> tuple[int, str]:
 
 def _merge_function(first: FunctionResult, other: FunctionResult) -> FunctionResult:
     """Other flags may switch on other loops."""
-    first = first._replace(loops=max(first.loops, other.loops))
+    first = first._replace(loops=max(first.loops, other.loops), held_back=max(first.held_back, other.held_back))
     if not first.row or not other.row:
         return first
     place = itemgetter("line", "column")
@@ -71,7 +96,7 @@ def cause(diagnostic: Diagnostic) -> Hashable:
     if diagnostic.macro and diagnostic.severity != "error":
         return diagnostic.rule, diagnostic.place.path, diagnostic.macro
     if diagnostic.rule == INCOMPLETE:  # one a file, though each file that includes it may fail elsewhere
-        return diagnostic.rule, diagnostic.place.path
+        return diagnostic.rule, diagnostic.place.path, diagnostic.unread and diagnostic.code
     return diagnostic.rule, *diagnostic.place[:3]
 
 

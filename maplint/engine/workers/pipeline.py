@@ -16,7 +16,8 @@ from maplint.engine.rules import registry
 from maplint.engine.rules.check import Checker
 from maplint.engine.workers import pool
 from maplint.engine.workers.jobs import Job, Request
-from maplint.frontend import syntax
+from maplint.frontend import coverage, syntax
+from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang.limits import MAX_BYTES, Unreadable
 from maplint.frontend.parser import Parser
 from maplint.frontend.unit import Unit
@@ -122,7 +123,8 @@ def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:
         return Outcome()
     checker = Checker(job.rules, lambda _: source)
     checker.check_file(facts.File(source, (), failure=failure), paths.relative(job.path))
-    file = FileResult(job.path, failure=failure.reason)
+    unread = coverage.unparsed(Text(job.path, source.data), *failure, skipped=True)
+    file = FileResult(job.path, failure=failure.reason, unread=unread)
     return Outcome((file,), tuple(checker.diagnostics), parsed=True, errors=tuple(checker.bugs))
 
 
@@ -167,7 +169,9 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
             checker.check_file(facts.File(source, views, reported), name, culprit)
             results = tuple(each.result for each in examined if each.result)
             left_outs = tuple(map(report_rows.skipped_row, skipped[path]))
-            files.append(FileResult(paths.real(path), results, left_outs, inactive=unit.inactive_lines(path)))
+            pairs = zip(views.written, examined, strict=True)
+            sites = unit.sites(path, [(written, each.result.loops) for written, each in pairs if each.result])
+            files.append(FileResult(paths.real(path), results, left_outs, None, unit.inactive_lines(path), *sites))
     return _outcome(unit, imports)._replace(
         files=tuple(files),
         diagnostics=tuple(checker.diagnostics if job.complete else map(_with_unsafe_fix, checker.diagnostics)),
@@ -203,7 +207,7 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
         checker.check_function(function, views.unit.dialect.opencl, where)
         row = report_rows.function_row(function, checker.held_back) if job.report else None
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
-        result = FunctionResult(written.name, written.place.line, loops, written.kernel, row)
+        result = FunctionResult(written.name, written.place.line, loops, written.kernel, row, len(checker.held_back))
     except MemoryError:
         raise
     except Exception as error:

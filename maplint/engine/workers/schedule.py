@@ -11,6 +11,7 @@ from enum import IntEnum, auto
 from functools import cache
 from itertools import islice
 
+from maplint.engine.cache.outcomes import unread_sites
 from maplint.engine.workers.jobs import Job, jobs_for
 from maplint.engine.workers.linker import Linker
 from maplint.engine.workers.runner import Runner
@@ -18,7 +19,7 @@ from maplint.project import discovery, paths, templates
 from maplint.project.discovery import is_header
 from maplint.project.includers import Includers
 from maplint.project.workspace import Workspace
-from maplint.results import INCOMPLETE, FileResult, Outcome
+from maplint.results import INCOMPLETE, FileResult, Outcome, Unread
 
 _MAX_INCLUDERS = 10  # a header's loops may be compiled nowhere, and hundreds of files may include it
 _MAX_BUILDS = 64  # that a fix in a header is checked against
@@ -53,9 +54,12 @@ class Schedule:
         kinds = {header: self._classify(header) for header in chosen if is_header(header)}
         kinds |= dict.fromkeys(sorted(self._fragments), _Contents.LOOPS)
         header_outcomes = self._run_headers([header for header, kind in kinds.items() if kind is _Contents.LOOPS])
+        shown = _shown(outcome for _, outcome in found)
         for header, kind in kinds.items():
-            unread = Outcome(() if kind is _Contents.FOREIGN else (FileResult(header),))
-            found += ((header, outcome) for outcome in header_outcomes.get(header, [unread]))
+            is_unread = kind is _Contents.LOOPS and header not in shown and header not in header_outcomes
+            file = FileResult(header, unread=self._compiled_out(header) if is_unread else ())
+            outcomes = header_outcomes.get(header, [Outcome(() if kind is _Contents.FOREIGN else (file,))])
+            found += ((header, outcome) for outcome in outcomes)
         return sorted(found, key=lambda pair: pair[0])
 
     def includers(self, path: str, near: str | None = None) -> list[str]:
@@ -151,6 +155,17 @@ class Schedule:
             stored.put(("header", state), kind)
         return _Contents(kind)
 
+    def _compiled_out(self, header: str) -> tuple[Unread, ...]:
+        """The sites of a header whose includers compile none of its functions."""
+        contents, stored = self._runner.contents, self._runner.cache
+        key = "sites", contents.digest(header)
+        if (rows := stored.get(key)) is None:
+            from maplint.frontend.coverage import compiled_out
+            from maplint.frontend.lex.files import Text
+
+            stored.put(key, rows := compiled_out(Text(header, contents.read(header))))
+        return unread_sites(rows)
+
     def _scan(self, root: str) -> Includers:
         suffixes = (*discovery.SUFFIXES, *templates.ENDINGS)
         files = {*discovery.walk(root, self._workspace, endings=suffixes), *self._files}
@@ -162,5 +177,12 @@ def _shown(outcomes: Iterable[Outcome]) -> set[str]:
 
 
 def _without_incomplete(outcome: Outcome) -> Outcome:
-    """Code that only a dead `#if` branch includes is no part of this build, so skipping it is not reported."""
-    return outcome._replace(diagnostics=tuple(each for each in outcome.diagnostics if each.rule != INCOMPLETE))
+    """Code that only a dead `#if` branch includes is no part of this build, so its errors are not the cause."""
+    reason = "only an inactive `#if` branch includes this file, and it does not compile alone"
+    advice = "pass the macros under which it is included with -D, or exclude it"
+    files = (
+        file._replace(unread=tuple(each._replace(reason=reason, help=advice, skipped=False) for each in file.unread))
+        for file in outcome.files
+    )
+    diagnostics = (each for each in outcome.diagnostics if each.rule != INCOMPLETE)
+    return outcome._replace(files=tuple(files), diagnostics=tuple(diagnostics))

@@ -51,7 +51,7 @@ class Macros:
 
     def holds_loop(self, code: bytes) -> bool:
         """Whether some code has the keyword of a loop or a kernel, or a macro that has it in any definition."""
-        return holds_loop(code) or mentions(code, self._looping)
+        return holds_loop(code) or mentions(code, self.looping)
 
     def may_hold_loop(self, code: bytes) -> bool:
         """False proves that some code expands to no loop and no kernel."""
@@ -90,7 +90,8 @@ class Macros:
         return table
 
     @cached_property
-    def _looping(self) -> set[bytes]:
+    def looping(self) -> set[bytes]:
+        """The macros that may expand to a loop or a kernel."""
         names = [name for text in self.project for name in text.looping_macros]
         for text in self._system:
             names += _with_users(text.looping_macros, [text])
@@ -98,4 +99,4 @@ class Macros:
 
     @cached_property
     def _perhaps_looping(self) -> set[bytes]:
-        return self._looping | self.pasting(self._looping & self._definitions.keys())
+        return self.looping | self.pasting(self.looping & self._definitions.keys())
