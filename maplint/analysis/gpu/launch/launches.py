@@ -178,6 +178,11 @@ class Launches:
         if not (self.size_stated or knows_group) and (in_local_argument or not usage.has_ids):
             yield Condition("if a work-group has more than one work-item", is_usual=True)
 
+    def needs_width(self, dimension: int) -> Iterator[Condition]:
+        """The same for two work-items along an id that the kernel only checks against a bound, while it uses others."""
+        if self._constraints.values("local_size")[dimension][0] == 1 and dimension in self._usage.only_bounded:
+            yield Condition(f"if there is more than one work-item in dimension {dimension}", is_usual=True)
+
     def name(self, launch: Launch, values: Substitution) -> str:
         """The work-item of a witness, by its global id."""
         ids = [values.poly(self._global_id(launch, d)).constant for d in range(self._dimensions)]

@@ -52,6 +52,7 @@ class Conflict(NamedTuple):
     point: Point
     given: list[Atom]  # the arguments that the witness depends on
     conditions: tuple[Condition, ...] = ()
+    selecting: tuple[Atom, ...] = ()  # the arguments that must have certain values for the race to happen
 
 
 def _axes(model: Model, timing: Timing | None) -> int:
@@ -120,7 +121,23 @@ class RaceQuery:
         found = self._launches.confirm(
             lambda launch: (self._attempt(launch, mine, theirs, values_differ) for mine, theirs in iterations)
         )
-        return found[0]._replace(conditions=(*self._needs(found[0]), *found[1])) if found else None
+        if not found:
+            return None
+        conflict = found[0]._replace(selecting=tuple(self._selecting(found[0])))
+        return conflict._replace(conditions=(*self._needs(conflict), *found[1]))
+
+    def _selecting(self, found: Conflict) -> list[Atom]:
+        """The arguments that take an id out of the address, or that are tested alone on the way to an access."""
+        tests = (self._model.domains.of(each.value.path, None) for each in self._both)
+        switches = leaves(polys_of(*(each for test in tests for each in test.conjuncts() if not each.varies)))
+        atoms = dict.fromkeys([*(found.given if self._ignored(found) & WORK_ITEMS else ()), *switches])
+        return [atom for atom in atoms if arguments.is_argument(atom) and not atom.pointer and atom in found.point]
+
+    def _ignored(self, found: Conflict) -> int:
+        """The ids on which the address does not depend, once the witness's arguments are put in."""
+        address = found.first.access.address
+        given = self.instances.at({atom: found.point[atom] for atom in found.given if atom in found.point})
+        return address.varies & ~given.poly(address).varies
 
     def _needs(self, found: Conflict) -> Iterator[Condition]:
         """The work-items that a witness needs, where nothing shows that they exist."""
@@ -128,12 +145,13 @@ class RaceQuery:
         if found.timing:
             is_argument = bool(access.base and arguments.is_argument(access.base))
             yield from self._launches.needs_neighbours(is_argument and access.reference.type.space is Space.LOCAL)
-        given = self.instances.at({atom: found.point[atom] for atom in found.given if atom in found.point})
-        ignored = access.address.varies & ~given.poly(access.address).varies
+        ignored = self._ignored(found)
         for dimension in range(3):
             ids = {side.poly(self._evolution.query("group_id", dimension)).constant for side in found[:2]}
             if len(ids) > 1:
                 yield from self._launches.needs_groups(dimension, max(ids) + 1, bool(ignored & 8 << dimension))
+            elif len({side.poly(self._evolution.query("local_id", dimension)).constant for side in found[:2]}) > 1:
+                yield from self._launches.needs_width(dimension)
 
     def _attempt(
         self, launch: Launch, mine: dict[Loop, int], theirs: dict[Loop, int], values_differ: bool

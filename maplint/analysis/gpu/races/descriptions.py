@@ -10,12 +10,12 @@ from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.witness_values import witness_values
 from maplint.datatypes import Space
-from maplint.facts import Hazard, Race
+from maplint.facts import Condition, Hazard, Race
 from maplint.facts.kernels import WeakBarrier
 from maplint.ir.instructions import CallSite, GroupCall
 from maplint.ir.nodes import Loop
 from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.formula import Formula, all_of
+from maplint.symbolic.formula import TRUE, Formula, all_of
 from maplint.symbolic.polynomial import Atom, Form, Poly
 
 
@@ -33,9 +33,19 @@ def describe_race(model: Model, launches: Launches, conflict: Conflict, space: S
         hazard=_hazard(model, conflict, spans_groups, weak is not None, loop is not None),
         loop=loop.origin.head if loop and not loop.is_goto else None,
         weak_barrier=_describe_barrier(weak) if weak else None,
-        conditions=conflict.conditions,
+        conditions=_conditions(model, conflict),
         sized_by=None if launches.size_stated else launches.sized_by,
     )
+
+
+def _conditions(model: Model, conflict: Conflict) -> tuple[Condition, ...]:
+    """An error may choose any arguments. A message that states a condition must state all that the race needs."""
+    if not conflict.conditions or not conflict.selecting:
+        return conflict.conditions
+    names = Names(model.evolution, [conflict.first.access.value, conflict.second.access.value])
+    given = witness_values(model, names, conflict.point, conflict.selecting, (), lambda: TRUE).given
+    clause = f"for arguments such as {' and '.join(given)}" if given else "for some arguments"
+    return (*conflict.conditions, Condition(clause, is_usual=True))
 
 
 def _hazard(model: Model, conflict: Conflict, spans_groups: bool, weak: bool, iterates: bool) -> Hazard:
