@@ -9,7 +9,7 @@ from typing import NamedTuple, overload
 
 from maplint import facts, targets
 from maplint.analysis.summaries.program import Imports
-from maplint.engine import bugs, report_rows
+from maplint.engine import bugs, report_rows, stated_launches
 from maplint.engine.findings import comments
 from maplint.engine.languages import is_foreign
 from maplint.engine.rules import registry
@@ -22,7 +22,7 @@ from maplint.frontend.libclang.limits import MAX_BYTES, Unreadable
 from maplint.frontend.parser import Parser
 from maplint.frontend.unit import Unit
 from maplint.project import paths
-from maplint.project.errors import blame
+from maplint.project.errors import UsageError, blame
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome
 from maplint.source import Source
@@ -203,13 +203,17 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
     written, checker, result = views.written[number], Checker(job.rules, views.unit.source), None
     where = f"{name}:{written.place.line}: in `{written.name}`"
     try:
-        function = views[number]
+        function, *others = views.under_each_launch(number)
         checker.check_function(function, views.unit.dialect.opencl, where)
         row = report_rows.function_row(function, checker.held_back) if job.report else None
+        for other in others:
+            checker.check_alternative(other, where)
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
         result = FunctionResult(written.name, written.place.line, loops, written.kernel, row, len(checker.held_back))
     except MemoryError:
         raise
+    except UsageError as error:
+        checker.bugs.append(str(error))
     except Exception as error:
         checker.bugs.append(bugs.describe(error, where))
     return Examined(result, tuple(checker.diagnostics), tuple(checker.bugs))
@@ -221,7 +225,7 @@ class _Functions(Sequence[facts.Function]):
     def __init__(self, written: list[syntax.Function], source: Source, unit: Unit, job: Job, imports: Imports) -> None:
         self.written, self._imports = written, imports
         self.unit = unit
-        self._thorough = job.report
+        self._thorough, self._source, self._job = job.report, source, job
         cpu = job.cpu or unit.machine.cpu or Target().cpu
         self._target = Target(cpu, job.device, job.local_size, unit.machine.vector_bytes)
         self._sites = [comment for comment in comments.read(source) if comment.verb == "site"] if written else []
@@ -236,9 +240,15 @@ class _Functions(Sequence[facts.Function]):
     def __getitem__(self, index: int | slice) -> facts.Function | list[facts.Function]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        function = analyse(
-            self.written[index], self.unit.dialect, self._target, self.unit.source, self._imports, self._thorough
-        )
+        return self.under_each_launch(index)[0]
+
+    def under_each_launch(self, index: int) -> list[facts.Function]:
+        written, target = self.written[index], self._target
+        launches = stated_launches.alternatives(written, self._source, self._job) if written.kernel else [target.launch]
+        return [self._analyse(written, target._replace(launch=each)) for each in launches]
+
+    def _analyse(self, written: syntax.Function, target: Target) -> facts.Function:
+        function = analyse(written, self.unit.dialect, target, self.unit.source, self._imports, self._thorough)
         for site in self._sites:
             if loop := next((loop for loop in function.loops if loop.place.line in site.lines), None):
                 loop.site = site.names[0]
