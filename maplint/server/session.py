@@ -1,19 +1,27 @@
 """Answers every request that reaches no handler, with the error that JSON-RPC or LSP prescribes. pygls drops them."""
 
 import json
+import logging
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
 from lsprotocol.types import ErrorCodes
 from pygls.exceptions import JsonRpcException, PyglsError
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import LanguageServerProtocol, json_rpc
 
 from maplint import __version__
 
 
 class Session(LanguageServerProtocol):
     """It takes each message as plain JSON, so that the id of a malformed request is still known."""
+
+    def check_types(self) -> None:
+        """pygls would take `7` for the string "7", and "no" for true."""
+        for kind in (str, int, bool):
+            self._converter.register_structure_hook(kind, partial(_checked, kind))
 
     def structure_message(self, data: dict[str, Any]) -> dict[str, Any]:
         return data
@@ -65,11 +73,21 @@ class Session(LanguageServerProtocol):
         return True
 
 
+def _checked(plain: type, value: object, kind: Callable[[object], object]) -> object:
+    """`kind` is the plain type, or an enumeration of it. JSON has one kind of number, so 1.0 is an integer."""
+    if type(value) is not plain and not (plain is int and isinstance(value, float) and value.is_integer()):
+        raise TypeError(f"not of type {plain.__name__}")
+    return kind(value)
+
+
 class Endpoint(LanguageServer):
     protocol: Session
 
     def __init__(self) -> None:
         super().__init__("maplint", __version__, protocol_cls=Session)
+        self.protocol.check_types()
+        # The client gets an error for a malformed message. pygls would also print a traceback, as for a bug.
+        logging.getLogger(json_rpc.__name__).addFilter(lambda record: record.funcName != "structure_message")
 
     def report_server_error(self, error: Exception, source: type[PyglsError | JsonRpcException]) -> None:
         if source is JsonRpcException and isinstance(error, json.JSONDecodeError | UnicodeError | RecursionError):

@@ -66,6 +66,20 @@ def test_malformed_messages_leave_the_server_working(client):
     assert client.diagnostics("a.c")
 
 
+def test_parameters_of_the_wrong_type_are_refused_with_no_traceback(root):
+    client = Client([COMMAND, "server"], root, stderr=subprocess.PIPE)
+    for method in (HOVER, "textDocument/codeLens", "textDocument/diagnostic"):
+        for uri in (7, None, ["file:///a.c"], True):
+            assert code(client, method=method, params=PLACE | {"textDocument": {"uri": uri}}) == BAD_PARAMS
+    for line in ("1", 1.5, True, None):
+        assert code(client, method=HOVER, params=PLACE | {"position": {"line": line, "character": 0}}) == BAD_PARAMS
+    assert code(client, method=HOVER, params=PLACE | {"position": {"line": 1.0, "character": 0}}) is None
+    client.notify("textDocument/didOpen", textDocument={"uri": 7, "languageId": "c", "version": 1, "text": ""})
+    client.process.stdin.close()
+    assert not client.process.stderr.read()
+    client.process.wait(60)
+
+
 def test_a_request_that_waits_is_answered_at_shutdown(client):
     client.request("initialize", processId=None, capabilities={})
     client.open("a.c", PREFIX_SUM)
