@@ -12,9 +12,10 @@ from maplint.frontend.recovery.assumptions import PRELUDE, Guesses
 from maplint.frontend.reuse import intrinsics
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache
+from maplint.frontend.vendors import declarations as vendors
 from maplint.project.templates import is_template
 from maplint.source import suffixes
-from maplint.source.lexer import blanked
+from maplint.source.lexer import TokenStream, blanked
 
 
 class Invocation:
@@ -33,13 +34,24 @@ class Invocation:
         """What clang is to read in place of the disk. `data` stands for the main file."""
         found = (each.path for each in guesses.files)
         rewritten = (self._files.get(path) for path in found if is_template(path) or path.endswith(suffixes.OPENCL))
-        return {
+        overlay = {
             **self._files.unsaved,
             **{text.path: text.data for text in rewritten if text},
             **guesses.overlay(),
             **({intrinsics.HEADER: intrinsics.light_header()} if self._is_light else {}),
             path: data,
         }
+        if self._command.opencl:
+            overlay |= vendors.overlay(self._unit_texts(path, data, guesses))
+        return overlay
+
+    def _unit_texts(self, path: str, data: bytes, guesses: Guesses) -> dict[str, TokenStream]:
+        """The project's files that the parse may read."""
+        paths = [*(each.path for each in self._graph.project), *(each.path for each in guesses.files)]
+        texts: dict[str, TokenStream] = {each: text for each in paths if (text := self._files.get(each))}
+        if path not in texts or texts[path].data != data:
+            texts[path] = TokenStream(data)
+        return texts
 
     def translate(self, main: Text, data: bytes, guesses: Guesses, options: int) -> TranslationUnit:
         # The prelude goes before every header, so it cannot follow a precompiled one.
@@ -79,7 +91,8 @@ class Invocation:
         found = self._store.find(self._graph, arguments, overlay) if self._store else None
         header, covered = found or (None, 0)
         overlay[main.path] = blanked(overlay[main.path][:covered]) + overlay[main.path][covered:]
-        given = [*arguments, *(header.arguments if header else ()), *["-include", PRELUDE] * (PRELUDE in overlay)]
+        given = [*arguments, *(header.arguments if header else ()), *vendors.ARGUMENTS * self._command.opencl]
+        given += (word for first in (vendors.HEADER, PRELUDE) if first in overlay for word in ("-include", first))
         translation = TranslationUnit(main, given, overlay, self._files, options)
         if header:
             header.attach_to(translation)

@@ -253,3 +253,4 @@ class Dialect(NamedTuple):
     wrapping: bool = False  # -fwrapv
     fast_math: bool = False  # floating-point operations may be reordered
     c89: bool = False  # there is no `restrict`
+    fpga: str | None = None  # the device whose extensions of OpenCL C the code uses

@@ -19,6 +19,7 @@ from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.recovery.skipped_code import SkipExplainer, SkippedFunction
 from maplint.frontend.recovery.taint import Taint
 from maplint.frontend.reuse.fingerprints import Fingerprints
+from maplint.frontend.vendors import declarations as vendors
 from maplint.results import Lookups
 from maplint.source import Place, Source, encode
 from maplint.source.lexer import NAME, TokenStream
@@ -107,6 +108,9 @@ class ParsedUnit(Unit):
         self._system = [text for text in texts if command.is_system(text.path)]
         project = [text for text in texts if not command.is_system(text.path)]
         self._macros = Macros([*project, command.definitions()], self._system)
+        if command.opencl:
+            fpga = vendors.device(project, lambda text: self.source(text.path).live_tokens)
+            self.dialect = self.dialect._replace(fpga=fpga)
         places = Places(translation)
         taint = Taint(translation, parse.diagnostics, parse.guesses, self._macros, places)
         self._declarations = Declarations(translation, command, places, taint, Pragmas(translation, self._macros))
@@ -180,7 +184,9 @@ class ParsedUnit(Unit):
         named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
         arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
         setting = [*arguments, *parse.guesses.overlay().values(), *(text.digest for text in self._system)]
-        setting += map(os.fsencode, (*parse.present, *sorted(self._declarations.taint.integer_stubs)))
+        setting += map(
+            os.fsencode, (self.dialect.fpga or "", *parse.present, *sorted(self._declarations.taint.integer_stubs))
+        )
         return Fingerprints(parse.main, named, self._macros, setting)
 
     @cached_property

@@ -12,14 +12,14 @@ def is_integer(kind: Type) -> bool:
 
 
 def is_narrow(kind: Type) -> bool:
-    return is_integer(kind) and (kind.size or 4) < 4
+    return is_integer(kind) and ((kind.size or 4) < 4 or bool(kind.bits))
 
 
 def limits(kind: Type) -> tuple[int, int]:
     """The least and the greatest value of an integer or a pointer."""
     if kind.sort is Sort.BOOL:
         return 0, 1
-    span = 1 << 8 * (kind.size or 8)
+    span = 1 << (kind.bits or 8 * (kind.size or 8))
     return (-span // 2, span // 2 - 1) if kind.signed else (0, span - 1)
 
 

@@ -37,7 +37,7 @@ class LibraryFunction(NamedTuple):
 
 def lookup(name: str, opencl: bool = False) -> LibraryFunction | None:
     table = _table("opencl" if opencl else "c")
-    return table.get(name) or table.get(name.removeprefix("__builtin_"))
+    return table.get(name) or (None if opencl else table.get(name.removeprefix("__builtin_")))
 
 
 def names(opencl: bool = False) -> Iterator[str]:
@@ -52,12 +52,12 @@ def _table(language: str) -> dict[str, LibraryFunction]:
         rows = tomli.load(file)[language]
     table: dict[str, LibraryFunction] = {}
     for row in rows:
-        names = [name for pattern in row.pop("names").split() for name in _expand(pattern)]
+        names = [name for pattern in row.pop("names").split() for name in expand(pattern)]
         fields = {key: tuple(value) if isinstance(value, list) else value for key, value in row.items()}
         table |= dict.fromkeys(names, LibraryFunction._make((LibraryFunction._field_defaults | fields).values()))
     return table
 
 
-def _expand(pattern: str) -> Iterator[str]:
+def expand(pattern: str) -> Iterator[str]:
     """`sin` and `sinf` for `sin{,f}`."""
     return map("".join, product(*(part.split(",") for part in re.split("[{}]", pattern))))

@@ -83,6 +83,8 @@ class Builder:
         return value
 
     def binary(self, name: str, left: Value, right: Value, kind: Type, origin: Node | None = None) -> Value:
+        if kind.bits:  # it is not promoted, so the operation itself wraps
+            return self.cast(self.binary(name, left, right, LONG, origin), kind, origin)
         if right.constant and self.function.opencl and name in ("<<", ">>") and kind.sort is Sort.INTEGER:
             right = self.constant(right.constant % (8 * (kind.size or 8)))  # OpenCL takes the count modulo the width
         if left.constant is not None and right.constant is not None:
@@ -93,7 +95,7 @@ class Builder:
 
     def cast(self, value: Value, kind: Type, origin: Node | None = None) -> Value:
         old = value.type
-        if old.sort is kind.sort and old.size == kind.size and old.signed == kind.signed:
+        if old.sort is kind.sort and old.size == kind.size and old.signed == kind.signed and old.bits == kind.bits:
             return value
         if value.constant is not None:
             return self.constant(value.constant, kind)

@@ -99,11 +99,11 @@ class _Lowering(Statements):
 
     def _builtin(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value | None:
         name = callee.name.removeprefix("__builtin_")
-        is_opencl = self.function.opencl and callee.system and name == callee.name
-        known = library.lookup(callee.name, is_opencl)
-        if is_opencl:
-            return known and opencl.lower_call(self, name, known, arguments, node)
-        if known:
+        if self.function.opencl and callee.system:
+            known = library.lookup(callee.name, opencl=True)
+            if known or name == callee.name:
+                return known and opencl.lower_call(self, callee.name, known, arguments, node)
+        if known := library.lookup(callee.name):
             return builtins.lower_call(self, name, known, arguments, node)
         return intrinsics.lower_call(self, name, arguments, node) if callee.system else None
 

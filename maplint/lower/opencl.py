@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from maplint.datatypes import INT, VOID, Sort, Space, Type
 from maplint.frontend.syntax import Node
 from maplint.ir.instructions import ImageRead, LaunchQuery, PureCall, Undefined
-from maplint.ir.nodes import GroupFunction, Query, Value
+from maplint.ir.nodes import Callee, Effect, GroupFunction, Query, Value
 from maplint.library import LibraryFunction
 from maplint.lower import builtins
 from maplint.lower.lvalues import ADDRESS, Lvalues
@@ -41,6 +41,8 @@ def lower_call(
             second = builder.emit(PureCall(None, tuple(inputs)), element, node)
             builder.store(pointer, builder.size_of(element), second, through(node.children[-1], element.size), node)
             return builder.emit(PureCall(name, tuple(inputs), known), kind, node)
+        case "receive" | "send", [_, _, *_]:
+            return _transfer(builder, name, known, arguments, node)
         case "clamp", [value, low, high]:
             return _clamp(builder, value, low, high, node)
         case "multiply", [left, right, *addend]:
@@ -58,6 +60,22 @@ def lower_call(
     if known.state:
         return builder.emit_call(builtins.callee(name, known, node)._replace(external=False), arguments, kind, node)
     return builtins.lower_call(builder, name, known, arguments, node)
+
+
+def _transfer(builder: Lvalues, name: str, known: LibraryFunction, arguments: Sequence[Value], node: Node) -> Value:
+    """Takes from a channel or a pipe, or adds to one. What it moves through a pointer is an access of its own."""
+    call = Callee(name, Effect.OUTSIDE, external=False, library=known)
+    if not known.reads and not known.writes and not known.may_write:
+        return builder.emit_call(call, arguments[1:], node.type, node)
+    *values, pointer = arguments[1:]
+    element = pointee(node.children[-1])
+    size, reference = builder.size_of(element), through(node.children[-1], element.size)
+    if known.reads:
+        return builder.emit_call(call, (*values, builder.load(pointer, size, reference, node)), node.type, node)
+    result = builder.emit_call(call, values, node.type, node)
+    reference.masked = not known.writes
+    builder.store(pointer, size, builder.emit(PureCall(None, (result,)), element, node), reference, node)
+    return result
 
 
 def _clamp(builder: Lvalues, value: Value, low: Value, high: Value, node: Node) -> Value:

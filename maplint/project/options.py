@@ -164,7 +164,11 @@ _TABLE = (
     Option("build-dir", "DIR", _path, "where compile_commands.json is", "-p", per_path=True),
     Option("cpu", "CPU", _cpu, "x86-64-v2, x86-64-v3, x86-64-v4 or neon (default: by the flags, or v3)", per_path=True),
     Option(
-        "device", "DEVICE", _device, "nvidia (the default), amd-gcn, amd-rdna, intel-gpu, intel-fpga", per_path=True
+        "device",
+        "DEVICE",
+        _device,
+        "nvidia (the default), amd-gcn, amd-rdna, intel-gpu, intel-fpga, xilinx-fpga",
+        per_path=True,
     ),
     Option("local-size", "X[,Y[,Z]]", read_sizes, "the work-group size of kernels that state none", per_path=True),
     Option("jobs", "N", _count, "how many files to read at once (default: one for each core)", "-j"),

@@ -162,7 +162,10 @@ class ScalarEvolution(Values):
             case PointerAdd():
                 return self._adds_to(value.pointer, phi)
             case Cast():
-                lossless = not is_narrow(value.type) or value.type.size == phi.type.size
+                lossless = not is_narrow(value.type) or (value.type.size, value.type.bits) == (
+                    phi.type.size,
+                    phi.type.bits,
+                )
                 return is_exact(value.type) and lossless and self._adds_to(value.source, phi)
             case Binary(operator="+" | "-"):
                 left, right = self._adds_to(value.left, phi), self._adds_to(value.right, phi)

@@ -236,7 +236,7 @@ class Values(ABC):
         return self._tests[value]
 
     def _test(self, value: Value) -> Formula:
-        if isinstance(value, Cast) and is_exact(value.source.type) and (value.type.size or 0) >= 4:
+        if isinstance(value, Cast) and is_exact(value.source.type) and _is_wide(value.type):
             return self.test(value.source)
         if isinstance(value, Binary) and is_exact(value.type):
             first, second = value.operands
@@ -289,6 +289,10 @@ def as_signed(poly: Poly, kind: Type) -> Poly:
     """`i + 0xffffffff` is `i - 1`."""
     span = 1 << 8 * (kind.size or 8)
     return poly - span if not poly.terms and poly.constant >= span - (span >> 8) else poly
+
+
+def _is_wide(kind: Type) -> bool:
+    return (kind.size or 0) >= 4 and not kind.bits
 
 
 def _degree(poly: Poly) -> int:

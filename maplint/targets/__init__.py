@@ -64,7 +64,7 @@ class Target(NamedTuple):
     """What the user says the code will run on."""
 
     cpu: str = "x86-64-v3"
-    device: str | None = None  # if None: intel-fpga for a kernel with FPGA attributes, and nvidia for the rest
+    device: str | None = None  # if None: an FPGA for a kernel in its dialect, and nvidia for the rest
     local_size: tuple[int, int, int] | None = None
     vector_bytes: int | None = None  # the width that the compile flags prefer to the CPU's usual one
     launch: KernelLaunch = KernelLaunch("")  # of the kernel that is analysed, with its arguments by name

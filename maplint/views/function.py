@@ -63,8 +63,17 @@ class _FunctionView:
         sizes = zip(required.numbers, launch.local_size, strict=False) if required else ()
         return KernelLaunch(self.name) if any(a and b and a != b for a, b in sizes) else launch
 
+    @property
+    def _dimensions(self) -> int:
+        """The most that a launch may have. With none, the kernel is a single work-item."""
+        stated = self._attributes.get("max_global_work_dim")
+        most = (*stated.numbers, None)[0] if stated else None
+        return 3 if most is None else most
+
     @cached_property
     def _local_size(self) -> tuple[int, int, int] | None:
+        if not self._dimensions:
+            return 1, 1, 1
         stated = self._attributes.get("reqd_work_group_size")
         launched = self._launch.local_size if any(self._launch.local_size) else self._target.local_size
         x, y, z, *_ = (*stated.numbers, 1, 1) if stated else launched or UNKNOWN_SIZES
@@ -85,8 +94,10 @@ class _FunctionView:
         entries = partial(entry_count, self._function)
         if not self._function.kernel:
             return Model(lowered, cpu, lower_all_builds=merged, entry_count=entries, program=program), None
+        from maplint.analysis.gpu import address_spaces
         from maplint.analysis.gpu.uniformity.propagation import Uniformity, wide_ids
 
+        address_spaces.infer(lowered)
         uniformity = Uniformity(lowered, wide_ids(self._local_size or self._known_sizes))
         model = Model(lowered, cpu, uniformity.spread, self._local_size, merged, entries, program=program)
         model.evolution.arguments = {str(name): value for name, value in self._launch.arguments}
@@ -116,7 +127,7 @@ class _FunctionView:
         model, uniformity = self._analysed
         assert uniformity
         default = "nvidia" if _FOR_FPGAS.isdisjoint(self._attributes) else "intel-fpga"
-        device = targets.device(self._target.device or default)
+        device = targets.device(self._target.device or self._dialect.fpga or default)
         stated = self._launch_constraints(model)
         return KernelView(
             self.name, self.place, model, uniformity, device, stated, self._simd(), self._source, self._launch
@@ -132,6 +143,9 @@ class _FunctionView:
         for name, operator in (("reqd_work_group_size", "=="), ("max_work_group_size", "<=")):
             if stated := self._attributes.get(name):
                 found += on_sizes(model.algebra, "local_size", operator, stated.numbers[:3], Source.ATTRIBUTE)
+        flat = [1 if dimension >= self._dimensions else None for dimension in range(3)]
+        for name in ("local_size", "num_groups"):
+            found += on_sizes(model.algebra, name, "==", flat, Source.ATTRIBUTE)
         return found
 
     def guesses_at(self, places: Sequence[Place]) -> Sequence[str]:

@@ -12,6 +12,7 @@ from maplint.analysis.openmp.benign_races import BenignRaces
 from maplint.analysis.openmp.concurrency import Concurrency, way_to_any
 from maplint.analysis.openmp.contracts import Contract, listed
 from maplint.analysis.openmp.data_sharing import DataSharing
+from maplint.analysis.openmp.fpga_registers import may_be_registers
 from maplint.analysis.openmp.memory_clauses import MemoryClauses
 from maplint.facts import Cause, Dependence, Violation
 from maplint.ir.nodes import Value
@@ -35,8 +36,14 @@ class SharedMemory:
     def violations(self) -> Iterator[tuple[object, Violation]]:
         for family in self._families():
             shared = list(filter(self._is_covered, family)) if any(each.writes for each in family) else []
+            if shared and self._is_for_fpga and may_be_registers(self._model, shared):
+                continue
             if broken := shared and (self._proven(shared) or self._possible(shared)):
                 yield family[0].base, self._violation(broken, shared)
+
+    @property
+    def _is_for_fpga(self) -> bool:
+        return self._model.function.opencl and self._contract.directive.words == ("ivdep",)
 
     @cached_property
     def _in_callees(self) -> list[Access]:

@@ -17,6 +17,7 @@ from maplint.frontend.ast.types import Bounds
 from maplint.frontend.libclang import bindings as clang
 from maplint.frontend.libclang.bindings import EXPRESSIONS, PAREN_EXPR, UNEXPOSED_EXPR, Cursor
 from maplint.frontend.syntax import Kind
+from maplint.frontend.vendors.declarations import UNTYPED
 
 if TYPE_CHECKING:
     from maplint.frontend.ast.declarations import Declarations
@@ -240,6 +241,8 @@ class Expressions(ABC):
             return Node(Kind.ASSIGN, left.type, _ASSIGN[code], pair, cursor, self.places)
         operator = _BINARY[code]
         if operator == ",":
+            if left.type.name == UNTYPED:  # a vendor's function, and then a value of the type that it returns
+                return self._typed(Kind.CALL, cursor, left.children, left.value)
             type_ = self._decayed(right.type)
         elif operator in "+-" and (left.type.sort in _ADDRESSES) != (right.type.sort in _ADDRESSES):
             type_ = self._decayed(left.type if left.type.sort in _ADDRESSES else right.type)

@@ -13,6 +13,7 @@ from maplint.frontend.recovery.taint import Taint
 _SPACES = {1: Space.GLOBAL, 2: Space.LOCAL, 3: Space.CONSTANT, 4: Space.PRIVATE}
 _OPENCL_NAMES = {"unsigned char": "uchar", "unsigned short": "ushort", "unsigned int": "uint", "unsigned long": "ulong"}
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous)[^)]* at .*\)")
+_BIT_INT = re.compile(r"(unsigned )?_BitInt\((\d+)\)")
 _VECTOR_BYTES = 16
 
 Bounds = list[tuple[Extent, Cursor | None]]  # each with its length, where that is written
@@ -238,6 +239,9 @@ class Types:
         if kind == clang.COMPLEX:
             part = self._plain(clang.element_type(type_))
             return Type(Sort.OTHER, name, clang.size_of(type_), part.signed, integral=part.sort is Sort.INTEGER)
+        if self._opencl and (width := _BIT_INT.fullmatch(name)) and (bits := int(width[2])) < 64:
+            name = f"ap_{'u' * bool(width[1])}int<{bits}>"
+            return Type(Sort.INTEGER, name, clang.size_of(type_), signed=not width[1], bits=bits)
         return Type(Sort.OTHER, name, None, name.startswith("_BitInt"), integral="_BitInt" in name)
 
     def _record(self, type_: clang.Type) -> Type:

@@ -11,7 +11,7 @@ void each_iteration_fills_it(__global const int *restrict in, __global int *rest
         }
 }
 
-typedef struct { short tap[24]; } Window;
+typedef struct { int tap[24]; } Window; // too large for registers
 
 __kernel __attribute__((max_global_work_dim(0)))
 void longer_and_local(__global const short *restrict in, __global int *restrict out, int n, int gain) {

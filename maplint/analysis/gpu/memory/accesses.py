@@ -12,9 +12,9 @@ from maplint.analysis.gpu.memory.transactions import transactions
 from maplint.analysis.gpu.memory.warps import Request, Trace, Warps
 from maplint.analysis.gpu.uniformity.propagation import Uniformity, exit_tests
 from maplint.analysis.model import Model, mention
-from maplint.datatypes import Sort, Space
+from maplint.datatypes import Space
 from maplint.facts import Among, Banks, Guard, Pattern, Row, Transactions
-from maplint.ir.instructions import ObjectAddress, Parameter, Store, strip_copies
+from maplint.ir.instructions import Parameter, Store, strip_copies
 from maplint.symbolic.access import Access
 from maplint.symbolic.formula import Formula, Shape, negate
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Form, Poly
@@ -35,7 +35,7 @@ class KernelAccessView(AccessView):
         """`rows` answers for all the accesses to an array."""
         super().__init__(model, access, model.evolution.query("local_id", dimension).atom)
         self._uniformity, self._warps, self._rows = uniformity, warps, rows
-        self.space = _space_of(access)
+        self.space = access.reference.type.space
         self.lane_of_vector, self.atomic = access.reference.lane, access.reference.atomic
         self.array: object = access.base or self.variable
         self.of_argument = isinstance(access.base_value, Parameter)
@@ -181,14 +181,3 @@ def _picks_one(literal: Formula) -> bool:
     if literal.shape >= Shape.UNKNOWN or not all(atom.form is Form.QUERY for atom in moving.atoms()) or not moving:
         return False
     return literal.shape is Shape.ZERO or literal.poly.bounds()[1] == 0
-
-
-def _space_of(access: Access) -> Space:
-    """For a generic pointer, the space of what it was made from."""
-    space, base = access.reference.type.space, access.base_value
-    if space is not Space.GENERIC or base is None:
-        return space
-    if isinstance(base, ObjectAddress):
-        return base.variable.type.space
-    kind = base.type.element if base.type.sort is Sort.POINTER else None
-    return kind.space if kind else space

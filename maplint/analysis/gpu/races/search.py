@@ -39,7 +39,7 @@ def check(model: Model, uniformity: Uniformity, launches: Launches, lanes: int) 
     if not arrays:
         return result
     shared, found = QueryCache(model, uniformity, launches), list[tuple[_Array, Conflict]]()
-    opaque = [each for each in model.effects if isinstance(each, Call) and each.callee.effect is Effect.ANYTHING]
+    opaque = _may_order(model)
     intervals = cache(partial(Intervals, model))
     for accesses in arrays:
         space = next((a.reference.type.space for a in accesses if a.reference.type.space in candidates.SHARED), None)
@@ -64,11 +64,23 @@ def check(model: Model, uniformity: Uniformity, launches: Launches, lanes: int) 
     return result
 
 
+def _may_order(model: Model) -> list[Call]:
+    """Unseen calls. So may the reads of a channel or a pipe, but only a fence orders them with accesses to memory."""
+    calls = [each for each in model.effects if isinstance(each, Call)]
+    may_signal = {"send", "fence"} <= {each.callee.operation for each in calls}
+    return [
+        each
+        for each in calls
+        if each.callee.effect is Effect.ANYTHING or (may_signal and each.callee.operation == "receive")
+    ]
+
+
 def _unless_ordered(conflict: Conflict, opaque: Sequence[Call]) -> Conflict:
     if not opaque:
         return conflict
     call = next((each for each in opaque if each.index > conflict.first.access.value.index), opaque[-1])
-    unless = Condition(f"unless `{call.callee.name}`, which could not be analysed, orders them", is_usual=False)
+    unseen = ", which could not be analysed," * (call.callee.effect is Effect.ANYTHING)
+    unless = Condition(f"unless `{call.callee.name}`{unseen} orders them", is_usual=False)
     return conflict._replace(conditions=(*conflict.conditions, unless))
 
 
