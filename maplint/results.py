@@ -4,6 +4,7 @@ A run that finds everything in the cache imports this module, so it must stay qu
 """
 
 import os
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from maplint.source import Place
@@ -54,6 +55,7 @@ class Diagnostic(NamedTuple):
     )
     fingerprint: str = ""
     unread: bool = False  # it is about code that no parse compiled, and `code` stands for the cause
+    variant: Sequence[str] = ()  # the macros, beside the file's own, of the build in which it was found
 
     @property
     def rank(self) -> tuple[int, float, Place, str]:
@@ -79,6 +81,7 @@ class FunctionResult(NamedTuple):
     kernel: bool
     row: Json | None  # its part of the report, if one was asked for
     held_back: int = 0  # findings about speed
+    other_rows: Sequence[Json] = ()  # of a kernel, for each further variant in which it differs
 
 
 SiteKind = Literal["kernel", "loop", "pragma"]
@@ -138,6 +141,7 @@ class SummaryKey(NamedTuple):
     # that is, all of them.
     kind: Literal["effects", "accesses", "callers", "closed"]
     function: str
+    variant: tuple[str, ...] = ()  # the flags that the asking file was given beside its own
 
 
 class Outcome(NamedTuple):

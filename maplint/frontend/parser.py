@@ -83,9 +83,9 @@ class Parser:
             if path.endswith(".c"):
                 self._files.forget(path)
 
-    def release(self, path: str) -> None:
-        """Free what `keep` has kept of a file."""
-        for key in [key for key in self._kept if key[0] == os.path.abspath(path)]:
+    def release(self, path: str, flags: tuple[str, ...] | None = None) -> None:
+        """Free what `keep` has kept of a file, with some flags or with any."""
+        for key in [key for key in self._kept if key[0] == os.path.abspath(path) and flags in (None, key[1])]:
             self._release(key)
 
     def _release(self, key: _Key) -> None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from maplint.facts import Skipped
 from maplint.frontend import coverage, syntax
@@ -14,15 +15,21 @@ from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macros import Macros
 from maplint.frontend.lex.pragmas import Pragmas
 from maplint.frontend.libclang import bindings as clang
-from maplint.frontend.libclang.translation_unit import Span, TranslationUnit
+from maplint.frontend.libclang.translation_unit import Position, Span, TranslationUnit
 from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.recovery.skipped_code import SkipExplainer, SkippedFunction
 from maplint.frontend.recovery.taint import Taint
 from maplint.frontend.reuse.fingerprints import Fingerprints
+from maplint.frontend.variants.goals import goals
 from maplint.frontend.vendors import declarations as vendors
+from maplint.project import paths
 from maplint.results import Lookups
 from maplint.source import Place, Source, encode
 from maplint.source.lexer import NAME, TokenStream
+
+if TYPE_CHECKING:
+    from maplint.frontend.variants.plan import Plan
+    from maplint.frontend.variants.reach import Reach
 
 
 class Unit:
@@ -62,6 +69,22 @@ class Unit:
         `read` are the bodies that its analysis asked for.
         """
         raise KeyError(function.name)
+
+    def variant_digest(self, function: syntax.Function) -> bytes:
+        """The same in two variants in which the text of a function, with its callees and its macros, is the same."""
+        raise KeyError(function.name)
+
+    def plan(self, only: str | None) -> "Plan | None":
+        """The further variants that the file needs, if any. `only` is the header to be read through it."""
+        return None
+
+    def has_read(self, places: Sequence[Position]) -> bool:
+        """Whether some places, which may be another unit's, are live, and the last lies in no skipped function."""
+        return False
+
+    def flags_for(self, path: str, line: int, column: int) -> tuple[str, ...] | None:
+        """The flags that would compile a place in a file, by its real path. Empty if it is live, None if none would."""
+        return ()
 
     def definition(self, name: str) -> syntax.Function | None:
         """Any function of the project's files, with loops or not."""
@@ -103,7 +126,7 @@ class ParsedUnit(Unit):
     def __init__(self, graph: IncludeGraph, parse: Parse) -> None:
         texts, command, translation = [parse.main, *parse.included], parse.command, parse.translation
         super().__init__(graph, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
-        self._parse, self.lookups = parse, parse.lookups
+        self._graph, self._parse, self.lookups = graph, parse, parse.lookups
         self._sources: dict[str, Source] = {}
         self._system = [text for text in texts if command.is_system(text.path)]
         project = [text for text in texts if not command.is_system(text.path)]
@@ -137,6 +160,41 @@ class ParsedUnit(Unit):
 
     def digest(self, function: syntax.Function, read: Iterable[str] = ()) -> bytes:
         return self._fingerprints.of(encode(function.name), map(encode, read))
+
+    def variant_digest(self, function: syntax.Function) -> bytes:
+        return self._fingerprints.as_compiled(encode(function.name), self._parse.translation)
+
+    def plan(self, only: str | None) -> "Plan | None":
+        wanted = goals(self._graph, only)
+        if not (missed := [goal for goal in wanted if not all(map(self._is_live, goal.places))]):
+            return None
+        from maplint.frontend.variants.plan import Plan  # most files need none
+
+        self.inputs = list(dict.fromkeys([*self.inputs, *(text.path for text in self._graph.project)]))
+        return Plan(self._reach, wanted, missed) or None
+
+    def has_read(self, places: Sequence[Position]) -> bool:
+        text, offset = places[-1]
+        here, skipped = text.source.place(offset, offset), [each.place for each in self.skipped]
+        names = [*skipped, *(each.place for each in self.functions)]
+        above = max((each for each in names if each.path == here.path and each <= here), default=None)
+        return all(map(self._is_live, places)) and above not in skipped
+
+    def flags_for(self, path: str, line: int, column: int) -> tuple[str, ...] | None:
+        text = next((each for each in self._graph.project if paths.real(each.path) == path), None)
+        if not text or self._is_live(place := Position(text, text.source.offset(line, column))):
+            return ()
+        return self._reach.flags_for(place)
+
+    def _is_live(self, place: Position) -> bool:
+        text = self._texts.get(place.text.path)
+        return text is not None and self._parse.translation.is_live(text, place.offset)
+
+    @cached_property
+    def _reach(self) -> "Reach":
+        from maplint.frontend.variants.reach import Reach
+
+        return Reach(self._graph, self._parse.translation, bool(self._parse.guesses.defines))
 
     def extents(self) -> dict[str, range]:
         main = self._parse.main

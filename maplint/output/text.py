@@ -28,11 +28,12 @@ def _file(file: Json) -> Iterator[list[str]]:
         what = f"{row['kind']} `{row['name']}`" if row["name"] else f"a {row['kind']}"
         yield [f"{path}:{where(row)}: {what} was not read", row["reason"], row["remedy"]]
     for function in file["functions"]:
+        name = function["name"] + f" with {' '.join(function.get('variant', ()))}" * bool(function.get("variant"))
         if function["kernel"]:
-            yield [f"{path}:{where(function)}: kernel {function['name']}", *_kernel(function["work_items"])]
+            yield [f"{path}:{where(function)}: kernel {name}", *_kernel(function["work_items"])]
         for loop in function["loops"]:
             place = where(loop) if "path" in loop else f"{path}:{where(loop)}"
-            yield [f"{place}: loop {loop['site']} in {function['name']}", *_loop(loop)]
+            yield [f"{place}: loop {loop['site']} in {name}", *_loop(loop)]
 
 
 def _loop(loop: Json) -> Iterator[str]:

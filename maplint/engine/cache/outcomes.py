@@ -32,7 +32,7 @@ class OutcomeCache:
         if state != self._state(job, inputs, probes, lookups):
             return None
         found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
-        linked = tuple(map(SummaryKey._make, needs)), tuple((SummaryKey(*key), text) for key, text in answers)
+        linked = tuple(map(_summary_key, needs)), tuple((_summary_key(key), text) for key, text in answers)
         return Outcome(*found, tuple(inputs), tuple(probes), parsed, degraded, (), tuple(notices), lookups, *linked)
 
     def put(self, job: Job, outcome: Outcome) -> None:
@@ -64,6 +64,11 @@ def _file(row: Any) -> FileResult:
 
 def unread_sites(rows: Any) -> tuple[Unread, ...]:
     return tuple(Unread._make([*fields, head and tuple(head)]) for *fields, head in rows)
+
+
+def _summary_key(row: Any) -> SummaryKey:
+    kind, function, variant = row
+    return SummaryKey(kind, function, tuple(variant))
 
 
 def _diagnostic(row: Any) -> Diagnostic:

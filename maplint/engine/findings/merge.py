@@ -28,10 +28,10 @@ def merge_files(outcomes: Iterable[Outcome]) -> list[FileResult]:
     for outcome in outcomes:
         for file in outcome.files:
             (own if file is outcome.files[0] else included)[file.path].append(file)
-    return [_merge_file(own[path], included[path]) for path in sorted({*own, *included})]
+    return [merge_file(own[path], included[path]) for path in sorted({*own, *included})]
 
 
-def _merge_file(own: list[FileResult], included: list[FileResult]) -> FileResult:
+def merge_file(own: list[FileResult], included: list[FileResult]) -> FileResult:
     """A file's own parses go first: they had the flags that were meant for it."""
     views = [*own, *included]
     functions: dict[tuple[int, str], FunctionResult] = {}
@@ -74,6 +74,8 @@ def _merge_function(first: FunctionResult, other: FunctionResult) -> FunctionRes
     first = first._replace(loops=max(first.loops, other.loops), held_back=max(first.held_back, other.held_back))
     if not first.row or not other.row:
         return first
+    if "variant" in other.row:
+        return _with_rows(first, [other.row, *other.other_rows])
     place = itemgetter("line", "column")
     known = set(map(place, first.row["loops"]))
     if not (more := [loop for loop in other.row["loops"] if place(loop) not in known]):
@@ -89,6 +91,15 @@ def _merge_function(first: FunctionResult, other: FunctionResult) -> FunctionRes
         for at, loop in enumerate(sorted([*first.row["loops"], *more], key=place), 1)
     ]
     return first._replace(row=first.row | {"loops": loops})
+
+
+def _with_rows(kernel: FunctionResult, rows: Iterable[Json]) -> FunctionResult:
+    """A kernel keeps a row for each variant in which it differs."""
+    kept = [kernel.row or {}, *kernel.other_rows]
+    for row in rows:
+        if all(row | {"variant": ()} != each | {"variant": ()} for each in kept):
+            kept.append(row)
+    return kernel._replace(other_rows=kept[1:])
 
 
 def cause(diagnostic: Diagnostic) -> Hashable:
@@ -108,7 +119,7 @@ def merge_diagnostics(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 def _merge_group(group: list[Diagnostic]) -> Diagnostic:
-    first = min(group, key=lambda each: (SEVERITIES.index(each.severity), _is_partial(each), each.place, -each.impact))
+    first = min(group, key=_precedence)
     related = {place: message for each in reversed(group) for place, message in each.related if each is not first}
     related |= {each.place: f"also in this use of `{each.macro}`" for each in group if each.macro}
     related |= {each.place: each.message for each in group if _is_partial(each)}
@@ -120,6 +131,10 @@ def _merge_group(group: list[Diagnostic]) -> Diagnostic:
         # The edit changes shared code, so every finding in the group must propose it.
         fix=_common_fix([each.fix for each in (first, *group)]),
     )
+
+
+def _precedence(each: Diagnostic) -> tuple[int, bool, bool, Place, float]:
+    return SEVERITIES.index(each.severity), _is_partial(each), bool(each.variant), each.place, -each.impact
 
 
 def _is_partial(diagnostic: Diagnostic) -> bool:

@@ -25,6 +25,13 @@ class Job(NamedTuple):
     imported: tuple[tuple[SummaryKey, tuple[str, ...]], ...] = ()  # the answers of other files
     kernels: tuple[KernelLaunch, ...] = ()  # what the settings state
     launches: tuple[KernelLaunch, ...] = ()  # what the host's code shows
+    variants: tuple[tuple[str, ...], ...] = ()  # the further flags of each that the settings list
+
+    def in_variant(self, flags: tuple[str, ...]) -> "Job":
+        """With some more flags, and only the questions and the answers of that variant."""
+        asked = (key._replace(variant=()) for key in self.asked if key.variant == flags)
+        imported = ((key._replace(variant=()), texts) for key, texts in self.imported if key.variant == flags)
+        return self._replace(flags=(*self.flags, *flags), asked=tuple(asked), imported=tuple(imported))
 
 
 class Request(NamedTuple):

@@ -3,14 +3,15 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache, partial
 from typing import NamedTuple, overload
 
 from maplint import facts, targets
 from maplint.analysis.summaries.program import Imports
 from maplint.engine import bugs, report_rows, stated_launches
-from maplint.engine.findings import comments
+from maplint.engine.findings import comments, variants
+from maplint.engine.findings.variants import Variant
 from maplint.engine.languages import is_foreign
 from maplint.engine.rules import registry
 from maplint.engine.rules.check import Checker
@@ -25,7 +26,7 @@ from maplint.project import paths
 from maplint.project.errors import UsageError, blame
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome
-from maplint.source import Source
+from maplint.source import Place, Source
 from maplint.targets import Target
 from maplint.views.function import analyse
 
@@ -88,16 +89,51 @@ class Pipeline:
             return Outcome(errors=(bugs.describe(error, paths.relative(job.path)),))
 
     def _read(self, request: Request) -> Outcome:
-        job, parser = request.job, self.parser(request.job.root)
         try:
-            # `keep` forces a parse: a header's includer may have no loop of its own.
-            keep = job.only not in (None, job.path)
-            with parser.open(job.path, job.flags, request.unsaved, keep, always=bool(job.asked)) as unit:
-                if job.asked:
-                    return _summarize(unit, job)
-                return examine(unit, job, request.timeout, Examiner())
+            return self._summarize(request) if request.job.asked else self._examine(request)
         finally:
-            parser.release(job.path)
+            self.parser(request.job.root).release(request.job.path)
+
+    @contextmanager
+    def _open(self, request: Request, job: Job) -> Iterator[tuple[Unit, "Examiner"]]:
+        # `keep` forces a parse: a header's includer may have no loop of its own.
+        keep = job.only not in (None, job.path)
+        with self.parser(job.root).open(job.path, job.flags, request.unsaved, keep, always=bool(job.asked)) as unit:
+            yield unit, Examiner()
+
+    def _summarize(self, request: Request) -> Outcome:
+        """Each question is answered in the variant in which it was asked."""
+        parses = []
+        for flags in dict.fromkeys(key.variant for key in request.job.asked):
+            job = request.job.in_variant(flags)
+            with self._open(request, job) as (unit, _):
+                parses.append((Variant(flags), _summarize(unit, job)))
+        return variants.with_dependencies(parses)
+
+    def _examine(self, request: Request) -> Outcome:
+        """In the variants that the settings list, or else with the file's own flags and in those that it needs."""
+        job, timeout = request.job, request.timeout
+        first, *listed = job.variants or [()]
+        with self._open(request, own := job.in_variant(first)) as (unit, examiner):
+            plan = None if job.variants else unit.plan(job.only)
+            reusing = partial(_Reusing, {}) if plan else lambda examiner: examiner
+            parses = [(Variant(first), examine(unit, own, timeout, reusing(examiner)))]
+            for flags in plan or listed:
+                pool.set_timeout(timeout)
+                with suppress(*[Unreadable] * bool(plan)), self._open(request, own := job.in_variant(flags)) as opened:
+                    parses.append((Variant(flags, bool(plan)), examine(opened[0], own, timeout, reusing(opened[1]))))
+                    if plan:
+                        plan.record(opened[0].has_read)
+            outcome = variants.combine(parses, job.rules, bool(job.flags))
+            return outcome._replace(files=tuple(_with_advice(file, unit, job) for file in outcome.files))
+
+
+def _with_advice(file: FileResult, unit: Unit, job: Job) -> FileResult:
+    """Names the flags that select what no variant has read. A header in C has a job of its own for that."""
+    if not unit.dialect.opencl and file.path != paths.real(job.only or job.path):
+        return file
+    flags = partial(unit.flags_for, file.path)
+    return file._replace(unread=tuple(variants.with_advice(each, flags, bool(job.variants)) for each in file.unread))
 
 
 def _summarize(unit: Unit, job: Job) -> Outcome:
@@ -144,6 +180,22 @@ class Examiner:
 
     def reports(self, skipped: facts.Skipped) -> bool:
         return True
+
+
+class _Reusing(Examiner):
+    """Analyses only the functions that differ from all those of the earlier variants, which are `known`."""
+
+    def __init__(self, known: dict[tuple[Place, bytes], Examined], inner: Examiner) -> None:
+        self._inner, self._known = inner, known
+
+    def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
+        key = function.place, unit.variant_digest(function)
+        if key not in self._known:
+            self._known[key] = self._inner.function(unit, function, examine)
+        return self._known[key]
+
+    def reports(self, skipped: facts.Skipped) -> bool:
+        return self._inner.reports(skipped) and all(place != skipped.place for place, _ in self._known)
 
 
 def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:

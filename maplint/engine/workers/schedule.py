@@ -60,7 +60,7 @@ class Schedule:
             file = FileResult(header, unread=self._compiled_out(header) if is_unread else ())
             outcomes = header_outcomes.get(header, [Outcome(() if kind is _Contents.FOREIGN else (file,))])
             found += ((header, outcome) for outcome in outcomes)
-        return sorted(found, key=lambda pair: pair[0])
+        return sorted([*found, *self._run_header_variants()], key=lambda pair: pair[0])
 
     def includers(self, path: str, near: str | None = None) -> list[str]:
         """The files that may include it, whether the run was given them or not, in its project or that of `near`."""
@@ -117,6 +117,19 @@ class Schedule:
                     continue
                 del tries[header]
         return header_outcomes
+
+    def _run_header_variants(self) -> Iterator[tuple[str, Outcome]]:
+        """The pragmas that a header has under an `#if` are sought through one includer, and not through all."""
+        origins: dict[str, str] = {}
+        for job, outcome in sorted(self._done.items(), key=lambda pair: pair[0].path):
+            for file in outcome.files[1:]:
+                if is_header(file.path) and any(each.kind == "pragma" and not each.skipped for each in file.unread):
+                    origins.setdefault(file.path, job.path)
+        for header, origin in origins.items():
+            for source in [*self._source_includers(header)[:_MAX_INCLUDERS], origin]:
+                if header in _shown(outcomes := self._linker.run(self._jobs(source, only=header)).values()):
+                    yield from ((header if header in self._files else origin, each) for each in outcomes if each.files)
+                    break
 
     def _unseen(self, headers: list[str]) -> list[str]:
         shown = _shown(self._done.values())

@@ -1,14 +1,16 @@
-"""Fingerprints that tell an editor which functions need no new analysis. They are made from the text alone."""
+"""Fingerprints that tell which functions need no new analysis, after an edit or in another variant."""
 
 import re
 from bisect import bisect
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
+from itertools import pairwise
 
 from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macros import Macros
-from maplint.frontend.libclang.translation_unit import Span
+from maplint.frontend.libclang.translation_unit import Span, TranslationUnit
+from maplint.traversal import reachable
 
 _BLANK_LINES = re.compile(rb"\n\s*\n")
 
@@ -34,6 +36,7 @@ class Fingerprints:
             self._spans.setdefault(name, []).append(span)
         self._pasting = macros.pasting(self._spans)
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
+        self._live_texts: dict[Span, bytes] = {}
 
     def of(self, name: bytes, inlined: Iterable[bytes]) -> bytes:
         """Of a function that it calls but does not inline, all that counts is whether it is brief."""
@@ -41,6 +44,28 @@ class Fingerprints:
         own, callees = zip(*map(self._read, read), strict=True)
         brief = sorted(each for each in set().union(*callees) if any(span.brief for span in self._spans[each]))
         return _digest([self._context, name, *own, *brief, *(self._users.get(each, b"") for each in read)])
+
+    def as_compiled(self, name: bytes, translation: TranslationUnit) -> bytes:
+        """Of the live text of a function and its callees, and of the macros in force there. Variants share it."""
+        functions = sorted(reachable([name], lambda each: self._read(each)[1]))
+        spans = (span for each in functions for span in self._spans.get(each, ()))
+        return _digest([name, *(self._live(span, translation) for span in spans)])
+
+    def _live(self, span: Span, translation: TranslationUnit) -> bytes:
+        if span not in self._live_texts:
+            text, start, end = span
+            lines = text.directives_in(start, end)
+            cuts = pairwise([start, *(line.end for line in lines), end])
+            live = [text.statements[first:last] for first, last in cuts if translation.is_live(text, first + 1)]
+            lines = [line for line in lines if translation.is_live(text, line.start)]
+            live += (text.code[line.start : line.end] for line in lines if line.word == b"pragma")
+            if any(line.word == b"include" for line in lines):
+                live += self._setting
+            names = sorted(self._macros.reached(b" ".join(live)))
+            macros = (macro for each in names for macro in self._macros.defines(each))
+            live += (each.name + b" " + each.body for each in macros if translation.is_live(each.text, each.start))
+            self._live_texts[span] = _digest(live)
+        return self._live_texts[span]
 
     @cached_property
     def _users(self) -> dict[bytes, bytes]:

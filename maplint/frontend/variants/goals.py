@@ -1,0 +1,121 @@
+"""The places in a file that deserve a variant of their own if no parse has reached them."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from maplint import library
+from maplint.frontend.includes.include_graph import IncludeGraph
+from maplint.frontend.lex import clauses
+from maplint.frontend.lex.files import Macro, Text
+from maplint.frontend.lex.macros import Macros, mentions
+from maplint.frontend.lex.sites import sites
+from maplint.frontend.libclang.translation_unit import Position
+from maplint.project import paths
+from maplint.source import Place, decode, encode
+from maplint.source.lexer import NAME, Token, tokenize
+
+_OPERATOR = b"_Pragma"
+_CALL = re.compile(rb"\b(\w+)\s*\(")
+_NOWHERE = Place("", 0, 0, 0, 0)
+
+
+class Goal(NamedTuple):
+    places: tuple[Position, ...]  # all must be live, such as a macro and its use; the last lies in a function's body
+    is_required: bool = True  # a kernel or a pragma
+    subject: Hashable = None  # the name of the kernel, or the statement under the pragma; rivals share it
+
+
+def goals(graph: IncludeGraph, only: str | None) -> list[Goal]:
+    """Those of a header in C are left to the job that has it as `only`, since many files may include it."""
+    main, opencl = graph.main, graph.command.opencl
+    macros = Macros([*graph.project, graph.command.definitions()], [])
+    if not any(b"if" in text.data and text.conditionals for text in graph.project):
+        return []
+    if opencl:
+        return [goal for text in graph.project for goal in (*_kernels_and_loops(text, macros, True), *_barriers(text))]
+    own = next(
+        (each for each in graph.project if only not in (None, main.path) and paths.real(each.path) == only), main
+    )
+    found = list(_kernels_and_loops(own, macros, False)) if b"__clang__" in own.data else []
+    for text in (own, *_fragments(own, graph)):
+        found += (*_pragmas(text), *_pragma_macros(text, macros))
+    return found
+
+
+def _fragments(text: Text, graph: IncludeGraph) -> Iterable[Text]:
+    """The files that it includes inside a function, or that are not headers."""
+    inner = (each for each in text.includes if each.name and _is_fragment(text, each.name, each.start))
+    return dict.fromkeys(filter(None, (graph.project_header(each, text) for each in inner)))
+
+
+def _is_fragment(text: Text, name: str, offset: int) -> bool:
+    code = text.statements
+    return not name.endswith(".h") or code.count(b"{", 0, offset) != code.count(b"}", 0, offset)
+
+
+def _kernels_and_loops(text: Text, macros: Macros, opencl: bool) -> Iterator[Goal]:
+    for site in sites(text, macros):
+        place = Position(text, site.start)
+        if site.kind == "kernel":
+            is_named = site.name and not macros.defines(encode(site.name))
+            yield Goal((place, Position(text, site.key)), subject=site.name if is_named else None)
+        elif site.kind == "loop" and (opencl or _depends_on_compiler(place)):
+            yield Goal((place,), is_required=not opencl)
+
+
+def _barriers(text: Text) -> Iterator[Goal]:
+    for call in _CALL.finditer(text.reachable.statements) if text.conditionals else ():
+        if (known := library.lookup(decode(call[1]), opencl=True)) and known.sync == "barrier":
+            yield Goal((Position(text, call.start()),), is_required=False)
+
+
+def _depends_on_compiler(place: Position) -> bool:
+    """Whether an `#if` around it tells clang from gcc."""
+    text, offset = place
+    around = (line for group in text.conditionals if group[0].start < offset < group[-1].start for line in group)
+    return any(b"__clang__" in NAME.findall(text.code, line.rest, line.end) for line in around if line.start < offset)
+
+
+def _pragmas(text: Text) -> Iterator[Goal]:
+    for line in text.reachable.directives if b"pragma" in text.data else ():
+        if line.word == b"pragma" and _governs_code(text.tokenize(line.rest, line.end)):
+            statement = len(text.data) - len(text.statements[line.end :].lstrip())
+            yield Goal((Position(text, line.start),), subject=(text.path, statement))
+
+
+def _pragma_macros(text: Text, macros: Macros) -> Iterator[Goal]:
+    """Each use of `_Pragma` or of a macro that may hold it, and each definition of such a macro."""
+    holding = (each for each in macros.project if _OPERATOR in each.data)
+    holders = macros.with_users(macro.name for each in holding for macro in each.macros if _holds_pragma(macro))
+    if not holders and _OPERATOR not in text.data:
+        return
+    holders.add(_OPERATOR)
+    seen = set[bytes]()
+    for use in NAME.finditer(text.reachable.statements):
+        place = Position(text, use.start())
+        if use[0] not in holders or (use[0] == _OPERATOR and not _may_govern(text, use.start(), use.end() + 200)):
+            continue
+        yield Goal((place,))
+        for name in sorted(macros.reached(use[0]) & holders - seen):
+            seen.add(name)
+            defining = (each for each in macros.defines(name) if each.text.path and mentions(each.body, holders))
+            yield from (Goal((Position(each.text, each.start), place)) for each in defining)
+
+
+def _holds_pragma(macro: Macro) -> bool:
+    uses = re.finditer(_OPERATOR, macro.text.code[macro.start : macro.end])
+    return any(_may_govern(macro.text, macro.start + use.start(), macro.end) for use in uses)
+
+
+def _may_govern(text: Text, start: int, end: int) -> bool:
+    """Whether the `_Pragma` at a place may be about loops or threads."""
+    match [token.text for token in text.tokenize(start, end)[2:4]]:
+        case [literal, ")"] if literal.startswith('"'):
+            return _governs_code(tokenize(literal[1:-1]))
+    return True
+
+
+def _governs_code(tokens: Sequence[Token]) -> bool:
+    directive = clauses.read(tokens, _NOWHERE, True)
+    return not clauses.is_declarative(directive) if directive else [each.text for each in tokens[:1]] == ["acc"]
