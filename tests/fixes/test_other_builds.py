@@ -253,7 +253,7 @@ CASES = {
             last="}\ny[0] = c;",
             pragma="for",
         ),
-        "enclosing construct",
+        NONE,  # with `-DOWN`, a reduction of `c` would not compile
     ),
     "temporary that one build sets": (parallel("#ifndef X\nt = y[i];\n#endif\ny[i] = t * t;"), "`#ifndef X`"),
     "temporary that another build traces": (parallel("t = y[i]; TRACE(t); y[i] = t * t;", TRACE), SAFE),
