@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Set
 
-from maplint.source.lexer import DirectiveLine, TokenStream, blanked
+from maplint.source.lexer import NAME, TokenStream, blanked, closing
 
 # `declarations.toml` gives the words that start with `$` their meaning.
 _Edit = tuple[int, bytes]
@@ -17,53 +17,86 @@ _CHANNEL_NAMES = {
         for vendor in (b"intel", b"altera")
     ),
 }
-_STATIC_PIPE_NAMES = {b"xcl_reqd_pipe_depth", b"read_pipe_block", b"write_pipe_block"}
 _DECLARES = rb"%b(?<![\w.>]%b)(?<!define %b)(?<!struct %b)(?=\s+(?!__attribute__)[A-Za-z_#\\])"
 _CHANNEL, _PIPE = (re.compile(_DECLARES % ((word,) * 4)) for word in (b"channel", b"pipe"))
 _TEMPLATE = re.compile(rb"\bap_u?int\s*(<)(?:[^<>();]|\([^();]*\))+(>)")
 _WIDTH_ATTRIBUTE = re.compile(rb"\bint\b([\w \t]*?)\b__attribute__ *\(\( *__ap_int *(\([^\n;]*\)) *\)\)")
 _UPPER_LANE = re.compile(rb"\.([sS]([g-vG-V]))\b")
+_RECORD = re.compile(rb"\b(?:struct|union)\b(?:\s*__attribute__\s*\(\([^;{]*\)\))?[\w\s]*\{")
+_ASSEMBLY = re.compile(rb"\b(?:asm|__asm|__asm__)\b[\w\s]*\(")
+_STRING = re.compile(rb'(" *")(\s*\()?')
 _LOOP = re.compile(rb"\s*(?:for|while|do)\b")
 
 
 def respelled(text: TokenStream, names: Set[bytes]) -> bytes:
     """`names` are those of the whole unit: a word such as `channel` is a keyword only where they show its dialect."""
-    edits = list(_edits(text, names))
-    data = bytearray(text.data if edits else b"")
+    edits = [edit for signs, rewrite in _REWRITES if not names.isdisjoint(signs) for edit in rewrite(text)]
+    if not edits:
+        return text.data
+    data = bytearray(text.data)
     for offset, new in edits:
         data[offset : offset + len(new)] = new
-    return bytes(data) if edits else text.data
+    return bytes(data)
 
 
-def _edits(text: TokenStream, names: Set[bytes]) -> Iterator[_Edit]:
-    if not names.isdisjoint(_CHANNEL_NAMES):
-        for found in _CHANNEL.finditer(text.code):
-            yield found.start(), blanked(found[0]) if _is_parameter(text, found.start()) else b"$fifo  "
-    if not names.isdisjoint(_STATIC_PIPE_NAMES):
-        yield from (
-            (each.start(), b"$pip") for each in _PIPE.finditer(text.code) if not _is_parameter(text, each.start())
-        )
-    if not names.isdisjoint((b"ap_int", b"ap_uint")):
-        for found in _TEMPLATE.finditer(text.code):
-            yield from ((found.start(1), b"("), (found.start(2), b")"))
-    if b"__ap_int" in names:
-        for found in _WIDTH_ATTRIBUTE.finditer(text.code):
-            yield found.start(), (b"_BitInt" + found[2] + found[1]).ljust(len(found[0]))
-    if b"cl_qcom_extra_vector_types" in names:
-        for found in _UPPER_LANE.finditer(text.code):
-            if not re.search(rb"(?<![\w.])%b\b" % found[1], text.code):  # or else a struct may have such a member
-                yield found.start(), b" $" + found[2].lower()
-    if b"unroll" in names:
-        for line in text.directives:
-            if _is_misplaced_unroll(text, line):
-                yield line.start, blanked(text.data[line.start : line.end])
+def _channels(text: TokenStream) -> Iterator[_Edit]:
+    for found in _CHANNEL.finditer(text.code):
+        yield found.start(), blanked(found[0]) if _is_parameter(text, found.start()) else b"$fifo  "
+
+
+def _static_pipes(text: TokenStream) -> Iterator[_Edit]:
+    return ((each.start(), b"$pip") for each in _PIPE.finditer(text.code) if not _is_parameter(text, each.start()))
 
 
 def _is_parameter(text: TokenStream, offset: int) -> bool:
     return any(text.code.startswith(b"(", opening) for opening in text.open_brackets(offset))
 
 
-def _is_misplaced_unroll(text: TokenStream, line: DirectiveLine) -> bool:
+def _integer_widths(text: TokenStream) -> Iterator[_Edit]:
+    for found in _TEMPLATE.finditer(text.code):
+        yield from ((found.start(1), b"("), (found.start(2), b")"))
+    for found in _WIDTH_ATTRIBUTE.finditer(text.code):
+        yield found.start(), (b"_BitInt" + found[2] + found[1]).ljust(len(found[0]))
+
+
+def _upper_lanes(text: TokenStream) -> Iterator[_Edit]:
+    """`.sg` to `.sv`, unless a struct has such a member."""
+    code = text.code
+    members = {
+        name
+        for each in _RECORD.finditer(code)
+        for name in NAME.findall(code, each.end(), closing(code, each.end() - 1))
+    }
+    return ((each.start(), b" $" + each[2].lower()) for each in _UPPER_LANE.finditer(code) if each[1] not in members)
+
+
+def _assembly_operands(text: TokenStream) -> Iterator[_Edit]:
+    """clang checks constraints and clobbers against its own target, and the analysis reads neither."""
+    code = text.code
+    for statement in _ASSEMBLY.finditer(code):
+        end = closing(code, statement.start())
+        operands = code.find(b":", statement.end(), end)
+        for found in _STRING.finditer(code, operands, end) if operands >= 0 else ():
+            start, length = found.start(), len(found[1])
+            is_output = text.data.startswith((b'"=', b'"+'), start)
+            new = (b'"+r"' if is_output else b'"r"') if found[2] else b'"cc"'
+            if len(new) <= length:
+                yield start, new.ljust(length)
+
+
+def _misplaced_unrolls(text: TokenStream) -> Iterator[_Edit]:
     """clang wants the loop next, and no label. maplint itself reads pragmas from the text."""
-    is_unroll = line.word == b"pragma" and text.code.startswith(b"unroll", text.next_token(line.rest))
-    return is_unroll and not _LOOP.match(text.statements, line.end)
+    for line in text.directives:
+        is_unroll = line.word == b"pragma" and text.code.startswith(b"unroll", text.next_token(line.rest))
+        if is_unroll and not _LOOP.match(text.statements, line.end):
+            yield line.start, blanked(text.data[line.start : line.end])
+
+
+_REWRITES = (
+    (_CHANNEL_NAMES, _channels),
+    ({b"xcl_reqd_pipe_depth", b"read_pipe_block", b"write_pipe_block"}, _static_pipes),
+    ({b"ap_int", b"ap_uint", b"__ap_int"}, _integer_widths),
+    ({b"cl_qcom_extra_vector_types"}, _upper_lanes),
+    ({b"asm", b"__asm", b"__asm__"}, _assembly_operands),
+    ({b"unroll"}, _misplaced_unrolls),
+)

@@ -26,3 +26,11 @@ kernel void parent(global int *out, int n) {
     enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(n), 0, 0, &ran, ^{ out[get_global_id(0)] = me; });
     release_event(ran);
 }
+
+kernel void enqueuing_is_no_barrier(global int *out, local int *tile, queue_t queue) {
+    void (^child)(void) = ^{ out[0] = 0; };
+    int me = get_local_id(0);
+    tile[me] = me;
+    enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), child);
+    out[get_global_id(0)] = tile[me + 1]; // want: error work-item-race
+}
