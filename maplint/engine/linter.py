@@ -15,6 +15,7 @@ from maplint.project import discovery, paths
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
 from maplint.project.workspace import Workspace
 from maplint.results import Coverage, Diagnostic, FileResult, Outcome, SiteKind, Totals
+from maplint.source import encode
 
 _Outcomes = Sequence[tuple[str, Outcome]]
 
@@ -124,7 +125,10 @@ class Linter:
         pairs += ((owner[path], each) for path, file in files.items() for each in unread.findings(file))
         for origin, each in sorted(pairs, key=lambda pair: pair[0] != pair[1].place.path):
             if self._concerns(each.place.path) and each.rule in self._workspace.settings(each.place.path).rules:
-                yield origin, each
+                # Another shard can find the files that share a macro only by its name in their text.
+                macros = _macros_in(each.culprit)
+                is_hidden = macros and not (each.place.path in self._files and self._mentions(each.place.path, macros))
+                yield origin, each._replace(culprit="") if is_hidden else each
 
     def _watched(self, files: list[FileResult]) -> Iterator[str]:
         """The files whose ignore comments can be judged."""
@@ -146,10 +150,16 @@ class Linter:
 
     def _sharing_culprit(self, culprit: str, affected: str) -> list[str]:
         """The files that may skip code for the same cause as one affected file."""
+        if macros := _macros_in(culprit):
+            texts = (path for path in self._files if self._mentions(path, macros))
+            return [other for path in texts for other in (path, *self._schedule.includers(path))]
         if culprit != ANOTHER_PLATFORM:
             return self._schedule.includers(culprit, near=affected)
         named = [path for path in self._files if is_for_another_platform(path, self._workspace.root(path))]
         return [*named, *(other for path in named for other in self._schedule.includers(path))]
+
+    def _mentions(self, path: str, macros: Sequence[bytes]) -> bool:
+        return any(name in self.runner.contents.read(path) for name in macros)
 
     def _outcomes_with(self, others: Iterable[str]) -> _Outcomes:
         return self._schedule.outcomes(sorted({*self._own, *(path for path in others if path in self._files)}))
@@ -161,6 +171,11 @@ class Linter:
     def _is_wanted(self, path: str) -> bool:
         """A header is linted with the files that include it, unless it is excluded."""
         return path in self._files or not (self._workspace.excluded(path) or self._workspace.gitignore.ignores(path))
+
+
+def _macros_in(culprit: str) -> list[bytes]:
+    """The macros of a culprit that is flags, such as `-DA=1 -UB`."""
+    return [encode(flag[2:].partition("=")[0]) for flag in culprit.split() if culprit.startswith(("-D", "-U"))]
 
 
 def _unfiltered(outcomes: _Outcomes) -> Iterator[Diagnostic]:

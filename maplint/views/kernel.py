@@ -125,8 +125,12 @@ class KernelView:
         return self._races.races
 
     @cached_property
+    def _barriers(self) -> divergent_barriers.Result:
+        return divergent_barriers.find(self._model, self._uniformity, self._launches)
+
+    @property
     def divergent_barriers(self) -> list[facts.DivergentBarrier]:
-        return list(divergent_barriers.find(self._model, self._uniformity, self._launches))
+        return self._barriers.barriers
 
     @cached_property
     def _loops(self) -> list[Result]:
@@ -138,7 +142,8 @@ class KernelView:
 
     @property
     def unchecked(self) -> list[facts.Unchecked]:
-        return [*self._races.unchecked, *(each for loop in self._loops for each in loop.unchecked)]
+        in_loops = (each for loop in self._loops for each in loop.unchecked)
+        return [*self._barriers.unchecked, *self._races.unchecked, *in_loops]
 
     def has_divergence(self) -> bool:
         results = (value for value in self._model.function.values if value.type.sort is not Sort.VOID)

@@ -12,9 +12,11 @@ from maplint.frontend.ast.outline import Obstacle
 from maplint.frontend.lex.files import FUNCTION_HEAD, KERNEL, LOOP, Text
 from maplint.frontend.libclang.command_line import BUILTIN_HEADERS
 from maplint.frontend.libclang.diagnostics import (
+    AMBIGUOUS,
     IN_ASM,
     LACKS_TYPE,
     MISSING_HEADER,
+    SYNTAX_ERROR,
     UNDECLARED_CALL,
     UNKNOWN_NAME,
     fatal_missing_header,
@@ -32,13 +34,14 @@ from maplint.source.lexer import NAME
 
 _NEON = "arm_neon.h"
 _NEON_NAME = re.compile(r"v\w+_[sufp]\d+(?:_x\d)?|\w+\dx\d+(?:x\d)?_t")
+_CUDA = {"threadIdx", "blockIdx", "blockDim", "gridDim", "dim3", "__global__", "__device__", "__shared__"}
 _SETTINGS = re.compile(r"conf|version|defs")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 
 
 class SkippedFunction(NamedTuple):
     skipped: Skipped
-    culprit: str = ""  # the header that is missing or at fault, which may affect other files too
+    culprit: str = ""  # the header that is missing or at fault, or the flag that is needed: other files may share it
 
 
 class _Absent(NamedTuple):
@@ -81,36 +84,47 @@ class SkipExplainer:
                     yield self._explained(decode(name[1]), text.source.place(*name.span(1)), error)
 
     def _explained(self, name: str, place: Place, error: Diagnostic) -> SkippedFunction:
-        reason, quoted = reworded(error), quoted_names(error)
+        quoted = quoted_names(error)
         unknown = next(
             (word for word in (*quoted, *undeclared_names.names_beside(error)) if word in self._undeclared), ""
         )
-        if unknown in quoted and unknown in self._guesses.names:  # clang's message is about the stub
-            reason = f"`{unknown}` is not declared"
+        # Next to an undeclared name, clang's message is about the stub or about what it took the name for.
+        reason = f"`{unknown}` is not declared" if unknown else f"it does not compile: {reworded(error)}"
         culprit = error.at.text.path * (error.at.text.path != place.path)
         included = MISSING_HEADER.match(error.message)
         if missing := included[1] if included else self._fatal_header:
-            culprit, advice = missing, _supply(missing)
+            culprit, advice, reason = missing, _supply(missing), _lacking(missing)
         elif _NEON_NAME.fullmatch(unknown) and any(
             each.name == _NEON for text in self._project for each in text.includes
         ):
             culprit, advice = _NEON, f"the `{_NEON}` that comes with maplint lacks `{unknown}`: exclude the file"
         elif error.at.text.path.startswith(BUILTIN_HEADERS) or IN_ASM.search(error.message):
             culprit, advice = error.written.text.path, "it may be for another processor: pass --target, or exclude it"
-        elif (unknown or LACKS_TYPE.search(error.message)) and (
+        elif (unknown or self._may_follow_from_stub(error)) and (
             absent := self._likeliest_header(unknown or " ".join(quoted))
         ):
             culprit, advice = absent
+            reason = reason if unknown in quoted else _lacking(absent.name)
         elif is_error_directive(error):
-            reason, advice = f"an `#error` says {reason}", "define the macro that it asks for with -D"
+            reason, advice = f"an `#error` says {reworded(error)}", "define the macro that it asks for with -D"
+        elif unknown in _CUDA:
+            reason, advice = f"`{unknown}` belongs to CUDA, which maplint does not read", "exclude the file"
         elif unknown in quoted and (meant := host_macros.intended_name(unknown, error)):
             advice = f"write `{meant}` if that is meant, or else define `{unknown}` with -D"
         elif unknown:
             advice = f"define `{unknown}` with -D, or include the header that declares it"
+            culprit = culprit or f"-D{unknown}"
         else:
             advice = "fix the error, or pass the flags that the file is built with"
+            if AMBIGUOUS.search(error.message):
+                advice = "cast the arguments to one type: clang does not choose among the overloads"
             return SkippedFunction(Skipped(name, place, reason, _place(error), advice, is_plain_error=True), culprit)
         return SkippedFunction(Skipped(name, place, reason, _place(error), advice), culprit)
+
+    def _may_follow_from_stub(self, error: Diagnostic) -> bool:
+        """Whether an error is of a kind that the lack of a declaration causes far from the name."""
+        is_about_types = not SYNTAX_ERROR.match(error.message) and not is_error_directive(error)
+        return bool(LACKS_TYPE.search(error.message) or (self._undeclared and is_about_types))
 
     def _likeliest_header(self, name: str) -> _Absent | None:
         """The header likeliest to declare a name. A configuration header is assumed to hold only macros."""
@@ -136,6 +150,10 @@ class SkipExplainer:
         messages = [item.message for item in self._diagnostics]
         found = (UNKNOWN_NAME.match(each) or UNDECLARED_CALL.match(each) for each in messages)
         return self._guesses.names | {name[1] for name in found if name}
+
+
+def _lacking(header: str) -> str:
+    return f"it does not compile, and `{header}` is missing"
 
 
 def _supply(header: str) -> str:

@@ -22,7 +22,7 @@ from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.witness_values import witness_values
-from maplint.facts import Condition, DivergentBarrier
+from maplint.facts import Condition, DivergentBarrier, Unchecked
 from maplint.ir import paths
 from maplint.ir.instructions import GroupCall, ImageRead, MemoryAccess, MemoryOperation
 from maplint.ir.nodes import Loop, Path, Value
@@ -33,6 +33,7 @@ from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Form
 
 _ODD_SIZES = (5, 37)  # for arguments that multiply or divide: no group is a multiple of them
 _MAX_TESTS = 8  # at one join, whose truth table is enumerated
+_UNDECIDED = "the way to it is too complex to decide whether a whole work-group reaches it"
 
 
 class Evidence(NamedTuple):
@@ -41,18 +42,27 @@ class Evidence(NamedTuple):
     conditions: tuple[Condition, ...] = ()
 
 
-def find(model: Model, uniformity: Uniformity, launches: Launches) -> Iterator[DivergentBarrier]:
+class Result(NamedTuple):
+    barriers: list[DivergentBarrier]
+    unchecked: list[Unchecked]
+
+
+def find(model: Model, uniformity: Uniformity, launches: Launches) -> Result:
     check, known = _BarrierCheck(model, uniformity, launches), dict[Path, Evidence | None]()
+    result = Result([], [])
     calls = (each for each in model.effects if isinstance(each, GroupCall) and each.index < model.function.reachable)
     for call in calls:
         if call.callee.whole_group and uniformity.between(call.path, None) & LOCAL_IDS:
             if call.path not in known:
                 known[call.path] = check.evidence(call.path)
+                if not known[call.path] and check.gave_up and not result.unchecked:
+                    result.unchecked.append(Unchecked(f"`{call.callee.name}`", mention(call).place, _UNDECIDED))
             if found := known[call.path]:
                 test, witness, conditions = found
-                yield DivergentBarrier(
-                    mention(call), call.callee.name, mention(test), witness, chain(uniformity, test), conditions
-                )
+                causes = chain(uniformity, test)
+                barrier = DivergentBarrier(mention(call), call.callee.name, mention(test), witness, causes, conditions)
+                result.barriers.append(barrier)
+    return result
 
 
 class _BarrierCheck:
@@ -60,12 +70,17 @@ class _BarrierCheck:
         self._model, self._evolution, self._uniformity, self._launches = model, model.evolution, uniformity, launches
         self._instances = Instances(model.algebra, LOCAL_IDS)
 
+    @property
+    def gave_up(self) -> bool:
+        """Whether the last search for evidence met a limit of the solver, or jumps that have no structure."""
+        return self._instances.gave_up or self._model.function.irregular
+
     @cached_property
     def _inputs(self) -> ProvenDivergence:
         return ProvenDivergence(self._model, self._uniformity, self._launches)
 
     def evidence(self, path: Path) -> Evidence | None:
-        steps = list(paths.steps(path, None))
+        steps, self._instances.gave_up = list(paths.steps(path, None)), False
         if any(not (each.test or each.alternatives or each.enters or each.leaves) for each in steps):
             return None
         tests = list(dict.fromkeys(_in_source(test) for step in steps for test in self._deciding(step)))
