@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from codecs import BOM_UTF8
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -50,11 +51,22 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+class EmbeddedLine(int):
+    """A line of a program that a host holds in a string. In a message it reads as the host's line."""
+
+    in_host = 0
+
+    def __str__(self) -> str:
+        return str(self.in_host)
+
+
 class Source:
     """The bytes of one file, addressed by byte offset as clang does, or by line and character as editors do."""
 
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes, host_line: Callable[[int], int] | None = None) -> None:
+        """If the bytes are those of a string, `host_line` gives the line of the host that holds an offset."""
         self.path = path
+        self._host_line = host_line
         self.data = data
 
     @cached_property
@@ -99,6 +111,9 @@ class Source:
         """The line and column of a byte offset."""
         line = max(1, bisect_right(self._starts, offset))
         start = self._starts[line - 1]
+        if self._host_line:
+            line = EmbeddedLine(line)
+            line.in_host = self._host_line(offset)
         return line, 1 + (offset - start if self._ascii else len(decode(self.data[start:offset])))
 
     def offset(self, line: int, column: int) -> int:

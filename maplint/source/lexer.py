@@ -21,7 +21,9 @@ _COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//(?:[^\\\r\n]++|\\\r?\n?)*+"
 _RAW_STRING = rb'''(?:u8)?R"(?P<delimiter>[^\s()\\]{0,16})\((?P<raw>[\s\S]*?)\)(?P=delimiter)"'''
 _WRAPPED = re.compile(rb"(?:\A\xef\xbb\xbf|[\s,;]++|%b)*+(?:(?P<literal>%b)|\Z)" % (_COMMENT, _RAW_STRING))
 _COMMENT_OR_LITERAL = re.compile(
-    _COMMENT + rb"""|"(?:[^"\\\n]++|\\\r?[\s\S])*+"|'(?<![0-9]')(?:[^'\\\n]++|\\.)*+'|'(?<=u8')[^\n]'"""
+    _COMMENT
+    + rb"""|"(?:(?<=\bR")|(?<=\bu8R"))([^\s()\\]{0,16})\([\s\S]*?\)\1\""""
+    + rb"""|"(?:[^"\\\n]++|\\\r?[\s\S])*+"|'(?<![0-9]')(?:[^'\\\n]++|\\.)*+'|'(?<=u8')[^\n]'"""
 )
 _SPLICE = re.compile(rb"\\[ \t]*\r?\n")
 _TOKEN = re.compile(  # in `code`, where comments and the contents of literals are spaces

@@ -28,13 +28,16 @@ def _take_arguments(rest: list[Token], most: int | None) -> list[list[Token]] | 
     return None
 
 
-def _quoted(tokens: list[Token]) -> str:
-    return '"' + joined(tokens).replace("\\", "\\\\").replace('"', '\\"') + '"'
+def _quoted(tokens: list[Token]) -> Token:
+    return Token('"' + joined(tokens).replace("\\", "\\\\").replace('"', '\\"') + '"')
 
 
 class Expander:
-    def __init__(self, definition: Callable[[str], Macro | None]) -> None:
-        self._definition = definition
+    def __init__(
+        self, definition: Callable[[str], Macro | None], quote: Callable[[list[Token]], Token] = _quoted, most: int = 0
+    ) -> None:
+        """`quote` is the `#` operator. `most` raises the number of tokens at which it gives up."""
+        self._definition, self._quote, self._most = definition, quote, max(most, _MAX_WORK)
         self._work = 0
 
     def expand(self, tokens: list[Token]) -> list[Token]:
@@ -58,7 +61,7 @@ class Expander:
 
     def _spend(self, work: int) -> None:
         self._work += work
-        if self._work > _MAX_WORK:
+        if self._work > self._most:
             raise TooLong
 
     @staticmethod
@@ -84,7 +87,7 @@ class Expander:
             if token.text not in arguments:
                 part = [token]
             elif before == "#":
-                part = [Token(_quoted(arguments[token.text]))]
+                part = [self._quote(arguments[token.text])]
             elif "##" in (before, after):
                 part = list(arguments[token.text])
             else:

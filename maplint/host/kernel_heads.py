@@ -1,0 +1,33 @@
+"""Finds where kernels are defined, in text that may not be OpenCL C at all."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from maplint.source import decode
+from maplint.source.lexer import closing
+
+_SPECIFIERS = (
+    rb"(?:\s*+__attribute__\s*+\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|\s++(?!void\b)\w++(?:\([^()]*\))?){0,4}?"
+)
+_HEAD = re.compile(
+    rb"(?<![\w.>])(?:__)?(?P<word>kernel)%b\s*\bvoid\b%b\s+(?P<name>\w+)\s*\(" % (_SPECIFIERS, _SPECIFIERS)
+)
+_BODY = re.compile(rb"(?:\s*__attribute__\s*\([^{;]*)?\s*\{")
+_METAL = re.compile(rb"\[\[|\b(?:device|threadgroup)\s+\w|::")
+
+
+class Head(NamedTuple):
+    name: str
+    start: int  # of the word `kernel`
+    name_start: int
+    body: int | None  # where its brace is; None if the text breaks off before that
+
+
+def heads(statements: bytes) -> Iterator[Head]:
+    """Prototypes are left out, and so is Metal, which has the same keyword."""
+    for found in _HEAD.finditer(statements):
+        end = closing(statements, found.end() - 1)
+        if not _METAL.search(statements, found.end(), end) and not statements[end : end + 80].lstrip().startswith(b";"):
+            body = _BODY.match(statements, end)
+            yield Head(decode(found["name"]), found.start("word"), found.start("name"), body and body.end() - 1)

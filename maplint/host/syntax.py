@@ -1,0 +1,36 @@
+"""The tree of a host file. It is Python's own, to which C and C++ are translated, with a few more nodes."""
+
+import ast
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from maplint.host.values import Span, String
+
+
+class Literal(ast.expr):
+    """A string of C or C++."""
+
+    def __init__(self, string: String) -> None:
+        self.string = string
+
+
+class Initializer(ast.List):
+    """Braces in C or C++. Strings in them may be the parts of one program."""
+
+
+class Escape(ast.expr):
+    """An expression that may change variables: those whose address it takes, or that it may pass by reference."""
+
+    _fields = ("value",)
+
+    def __init__(self, value: ast.expr, addressed: Sequence[str], passed: Sequence[str] = ()) -> None:
+        self.value, self.addressed, self.passed = value, addressed, passed
+
+
+class Tree(NamedTuple):
+    body: Sequence[ast.stmt]
+    span: Callable[[ast.stmt | ast.expr], Span]
+    # The text of a string constant of Python, with the holes of an f-string as they are written.
+    segments: Callable[[ast.expr], Sequence[tuple[String, bool]]] = lambda node: ()
+    comments: Sequence[Span] = ()
+    inputs: Sequence[str] = ()  # the headers that were read, or looked for
