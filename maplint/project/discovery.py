@@ -3,7 +3,8 @@
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from maplint.project import paths, templates
@@ -14,7 +15,13 @@ from maplint.source import suffixes
 
 SUFFIXES = (*suffixes.SOURCES, *suffixes.HEADERS)
 KINDS = "a C or OpenCL file"
-ANY_KERNEL_FILE = "*.cl"
+# Each stands for the files of a kind near a kernel file: those that a host may put in front of it, and the hosts.
+ANY_KERNEL_FILE, ANY_HOST_FILE = "*.cl", "*.c"
+ENDINGS = {
+    ANY_KERNEL_FILE: (*suffixes.OPENCL, ".h", ".hpp"),
+    ANY_HOST_FILE: (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".py"),
+}
+_MAX_NEAR = 500  # files of a kind
 _INCLUDABLE = (*SUFFIXES, ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
 _NEVER_SOURCE = ("node_modules", "__pycache__")
 
@@ -31,24 +38,45 @@ class FileIndex:
 
     def __init__(self, *roots: str) -> None:
         self._roots = [os.path.abspath(root) for root in roots]
+        self.near = cache(self._near)
 
     def named(self, name: str) -> list[str]:
-        """The files of a name, and the templates for it. `ANY_KERNEL_FILE` gives every OpenCL file."""
+        """The files of a name, and the templates for it."""
         return self.by_name.get(name, [])
 
     @cached_property
     def by_name(self) -> dict[str, list[str]]:
         index: dict[str, set[str]] = {}
+        for folder, names in self._folders.items():
+            for name in names:
+                if name.endswith(_INCLUDABLE):
+                    index.setdefault(templates.product(name), set()).add(os.path.join(folder, name))
+        return {name: sorted(found) for name, found in index.items()}
+
+    def _near(self, kind: str, folder: str) -> list[str]:
+        """The nearest first. A host may lie anywhere; another file lies under the folder's parent, or above that."""
+        parent = os.path.dirname(folder)
+        folders = [
+            each
+            for each in self._folders
+            if kind == ANY_HOST_FILE or paths.within(each, parent) or paths.within(parent, each)
+        ]
+        folders.sort(key=lambda each: (-len(os.path.commonpath([each, folder])), each))
+        names = ((each, name) for each in folders for name in sorted(self._folders[each]))
+        found = (os.path.join(each, name) for each, name in names if name.endswith(ENDINGS[kind]))
+        return list(islice(found, _MAX_NEAR))
+
+    @cached_property
+    def _folders(self) -> dict[str, list[str]]:
+        """With the names of their files. No `#include` can hold a quotation mark."""
+        listed = {}
         for root in self._roots:
             for folder, folders, names in os.walk(root):
                 is_environment = "pyvenv.cfg" in names and folder != root
                 folders[:] = [name for name in folders if not is_environment and not _is_never_source(name)]
-                for name in names:
-                    if name.endswith(_INCLUDABLE) and '"' not in (path := os.path.join(folder, name)):
-                        is_kernel_file = name.endswith(suffixes.OPENCL)
-                        for key in (name, ANY_KERNEL_FILE) if is_kernel_file else (templates.product(name),):
-                            index.setdefault(key, set()).add(path)
-        return {name: sorted(found) for name, found in index.items()}
+                if '"' not in folder:
+                    listed[folder] = [name for name in names if '"' not in name]
+        return listed
 
 
 def is_header(path: str) -> bool:

@@ -21,6 +21,7 @@ from maplint.frontend.unit import Unit
 from maplint.project import paths
 from maplint.project.compilation import database
 from maplint.project.compilation.database import Database
+from maplint.project.discovery import ENDINGS
 from maplint.project.errors import UsageError
 from maplint.project.options import Context
 from maplint.project.settings import Settings, SettingsFile, read_layer
@@ -58,7 +59,8 @@ class Analysis(NamedTuple):
     bugs: tuple[str, ...] = ()
 
     def searched_for(self, path: str) -> bool:
-        return not self.probes.isdisjoint({os.path.basename(path), "*" + os.path.splitext(path)[1]})
+        kinds = (kind for kind, endings in ENDINGS.items() if path.endswith(endings))
+        return not self.probes.isdisjoint({os.path.basename(path), *kinds})
 
     def depends_on(self, path: str) -> bool:
         return path in self.inputs or self.searched_for(path)

@@ -196,7 +196,7 @@ class Types:
         found = self._typedefs.get(declaration.declaration)
         if found:
             return found
-        if self._taint.is_stub(declaration):
+        if self._taint.is_stub(declaration) and clang.canonical_type(type_).kind != clang.EXT_VECTOR:
             is_integer = (name := clang.spelling(declaration)) in self._taint.integer_stubs
             found = Type(Sort.INTEGER if is_integer else Sort.OTHER, name, None, signed=is_integer)
         else:

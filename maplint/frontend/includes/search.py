@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from maplint.frontend.includes import libc
 from maplint.frontend.includes.proximity import nearest_first, shared_depth
-from maplint.frontend.includes.sibling_kernels import Siblings
+from maplint.frontend.includes.sibling_kernels import Neighbours
 from maplint.frontend.lex.files import Files, Include, Text
 from maplint.frontend.recovery.assumptions import STUBS, FoundFile
 from maplint.project.discovery import FileIndex
@@ -34,7 +34,7 @@ class HeaderSearch:
     def __init__(self, roots: Sequence[str], files: Files) -> None:
         self._index = FileIndex(*roots)
         self._files = files
-        self.siblings = Siblings(self._index, files)
+        self.neighbours = Neighbours(self._index, files)
         self._in_project = cache(self._search_project)
         self._in_packages = cache(self._search_packages)
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from functools import cache
+from itertools import takewhile
 
 from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang.bindings import RESOURCES
@@ -12,8 +13,8 @@ from maplint.frontend.libclang.limits import MAX_BRACKETS
 from maplint.frontend.libclang.target_info import CLibrary, machine
 from maplint.frontend.recovery.assumptions import FORWARDS, STUBS, VIRTUAL
 from maplint.frontend.syntax import Dialect
-from maplint.project.compilation.flags import last_value
-from maplint.project.paths import INSTALLED_HEADERS
+from maplint.project.compilation.flags import PRELUDE_FLAG, last_value
+from maplint.project.paths import INSTALLED_HEADERS, real
 from maplint.source import suffixes
 
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
@@ -105,13 +106,17 @@ def _library_folders(library: CLibrary, sysroot: str, triple: str) -> list[str]:
 
 class Command:
     def __init__(self, main: Text, flags: Sequence[str]) -> None:
-        options = _options(flags)
+        stated = [flag.removeprefix(PRELUDE_FLAG) for flag in flags if flag.startswith(PRELUDE_FLAG)]
+        options = _options([flag for flag in flags if not flag.startswith(PRELUDE_FLAG)])
         self.opencl = (
             main.path.endswith(suffixes.OPENCL)
             or any(name.startswith(_VERSION) for name, _ in options)
             or ("-x", "cl") in options
             or (not main.path.endswith(".c") and _is_opencl_header(main))
         )
+        self.states_prelude = bool(stated)
+        prelude = takewhile(lambda path: path != real(main.path), filter(None, stated))  # it may be one of them
+        options += [("-include", path) for path in prelude if self.opencl]
         plain = (name for name, value in options if value is None)
         suited = (
             name for name in plain if not self.opencl or name.startswith(_VERSION) or not name.startswith(_TARGET)

@@ -2,15 +2,17 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from maplint.frontend.recovery import lenient_builtins
 from maplint.source import encode
 
 # These files exist only as buffers.
 VIRTUAL = "/maplint-virtual"
 FORWARDS = VIRTUAL + "/include"
 PRELUDE = VIRTUAL + "/prelude.h"
+_BUILTINS = VIRTUAL + "/lenient-builtins.h"
 STUBS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "includes", "stubs")
 
 _VARIADIC = "#pragma OPENCL EXTENSION __cl_clang_variadic_functions : enable"
@@ -45,10 +47,11 @@ class Guesses(NamedTuple):
     siblings: tuple[FoundFile, ...] = ()
     standard_headers: tuple[str, ...] = ()
     symbols: tuple[str, ...] = ()
-    types: tuple[str, ...] = ()
-    stub_type: str = "int"  # what those types are declared as
+    arrays: tuple[str, ...] = ()  # tables of constants
+    types: Mapping[str, str] = {}  # each with what it is declared as
     macros: tuple[str, ...] = ()  # as they follow `#define`: `EXPORT`, `ALIGNED(...)`, `MANGLED(name, ...) name`
     functions: Mapping[str, str] = {}  # each with the type of its result
+    builtins: tuple[str, ...] = ()  # those that have to accept the stubs as arguments
     version: str | None = None  # of OpenCL C
 
     @property
@@ -58,7 +61,7 @@ class Guesses(NamedTuple):
     @property
     def names(self) -> set[str]:
         """The names that have stubs."""
-        return {*self.symbols, *self.types, *self.macro_names, *self.functions}
+        return {*self.symbols, *self.arrays, *self.types, *self.macro_names, *self.functions}
 
     @property
     def all_headers(self) -> dict[str, FoundFile]:
@@ -67,6 +70,16 @@ class Guesses(NamedTuple):
     @property
     def files(self) -> list[FoundFile]:
         return [*self.all_headers.values(), *self.siblings]
+
+    def without(self, names: Collection[str]) -> "Guesses":
+        """With no stubs for some names."""
+        return self._replace(
+            symbols=tuple(name for name in self.symbols if name not in names),
+            arrays=tuple(name for name in self.arrays if name not in names),
+            types={name: spelled for name, spelled in self.types.items() if name not in names},
+            macros=tuple(each for each, name in zip(self.macros, self.macro_names, strict=True) if name not in names),
+            functions={name: result for name, result in self.functions.items() if name not in names},
+        )
 
     def prelude(self) -> bytes:
         """Unlike `-D`, an enumerator leaves its name in the tree, and unlike a variable it can size an array.
@@ -77,9 +90,11 @@ class Guesses(NamedTuple):
             *(f"#define {name} {value}" for name, value in self.defines.items()),
             *(f"#include <{name}>" for name in self.standard_headers),
             *(f"enum {{ {name} = {64 + 8 * number} }};" for number, name in enumerate(self.symbols)),
-            *(f"typedef {self.stub_type} {name};" for name in self.types),
+            *(f"extern __constant int {name}[];" for name in self.arrays),
+            *(f"typedef {spelled} {name};" for name, spelled in self.types.items()),
             *(f"#define {definition}" for definition in self.macros),
-            *[_VARIADIC] * bool(self.functions),
+            *[_VARIADIC] * bool(self.functions or self.builtins),
+            *[f'#include "{_BUILTINS}"'] * bool(self.builtins),
             *(f"{result} __attribute__((overloadable)) {name}(...);" for name, result in self.functions.items()),
             *(f'#include "{sibling.path}"' for sibling in self.siblings),
         ]
@@ -88,6 +103,9 @@ class Guesses(NamedTuple):
     def overlay(self) -> dict[str, bytes]:
         files = dict(forwarder(name, header, needed=False) for name, header in self.predicted.items())
         files.update(forwarder(name, header, needed=True) for name, header in self.headers.items())
+        if self.builtins:
+            lines = (line for name in self.builtins for line in lenient_builtins.declarations(name))
+            files[_BUILTINS] = encode("\n".join(("#pragma clang system_header", *lines)))
         if prelude := self.prelude():
             files[PRELUDE] = prelude
         return files

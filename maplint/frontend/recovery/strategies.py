@@ -16,10 +16,11 @@ from collections.abc import Iterator, Sequence
 
 from maplint.frontend.includes import libc
 from maplint.frontend.includes.search import HeaderSearch
+from maplint.frontend.includes.sibling_kernels import Siblings
 from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang.command_line import Command
 from maplint.frontend.libclang.diagnostics import (
-    AMBIGUOUS,
+    ARGUMENT_COUNT,
     CLASH,
     MISSING_HEADER,
     NEEDS_VERSION_2,
@@ -33,13 +34,11 @@ from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.assumptions import FORWARDS, FoundFile, Guesses
 from maplint.frontend.recovery.feature_macros import FeatureMacros, Setting
 from maplint.frontend.recovery.steps import Attempt, Step
-from maplint.project.discovery import ANY_KERNEL_FILE
+from maplint.frontend.recovery.stub_types import StubTypes
+from maplint.source import encode
 
 _MAX_FAILED_DEFINES = 3
 _MAX_NAMES_SOUGHT = 12  # in dead branches
-
-_WIDER = {"float": "float2", "float2": "float4", "float4": "float8", "float8": "float16"}
-
 
 _Candidate = tuple[Setting, Diagnostic | None]  # with the `#error` that it is meant for
 
@@ -53,13 +52,17 @@ class Recovery:
         self._headers = headers
         self.searched: set[str] = set()
         self.read: set[Text] = set()
+        self._siblings = Siblings(main, headers.neighbours, self.searched, self.read)
         self._tried: list[object] = []  # no step is offered twice
+        self._shapes: set[tuple[str, str]] = set()  # the types that each stub has had
         self._defined: list[Setting] = []  # each with the definitions made before it
 
     def next_step(self, attempt: Attempt) -> Step | None:
         guesses, errors, headers = attempt.guesses, attempt.errors, self._headers
         unknown = {
-            name: found for name, found in undeclared_names.unknown_names(errors).items() if name not in self._tried
+            name: found
+            for name, found in undeclared_names.unknown_names(errors).items()
+            if name not in self._tried or (name in guesses.symbols and self._command.opencl)  # it may be a type
         }
         step = self._find_headers(guesses, errors, headers)
         if step or fatal_missing_header(errors, self._main):
@@ -68,13 +71,12 @@ class Recovery:
             self._choose_version(guesses, errors)
             or self._retract(guesses, errors)
             or self._try_alternative_header(guesses, errors)
+            or self._retract_sibling(guesses, errors)
+            or self._find_siblings(attempt, unknown)
             or self._define_feature(attempt, unknown)
-            or self._find_siblings(guesses, unknown, headers)
             or self._add_standard(guesses, unknown)
             or self._define_macros(guesses, errors)
             or self._declare(attempt, unknown)
-            or self._widen_results(guesses, errors)
-            or self._make_types_real(guesses, errors)
         )
 
     def _is_new(self, idea: object) -> bool:
@@ -103,8 +105,7 @@ class Recovery:
     def _retract(guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
         """A name can seem unknown only because an earlier error broke its declaration."""
         clashing = {undeclared_names.name_at(error) for error in errors if CLASH.match(error.message)}
-        symbols, types = (tuple(n for n in names if n not in clashing) for names in (guesses.symbols, guesses.types))
-        fewer = guesses._replace(symbols=symbols, types=types)
+        fewer = guesses.without(clashing - {*guesses.macro_names})
         return Step(fewer) if fewer != guesses else None
 
     def _try_alternative_header(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
@@ -135,7 +136,7 @@ class Recovery:
             for name, found in unknown.items()
             if not self._command.opencl
             or undeclared_names.names_type(found[0])
-            or self._is_declared_only_in_dead_code(name, attempt)
+            or host_macros.declarations(name, attempt) == {False}
         ]
         names = [name for name in names if not undeclared_names.is_specifier_macro(unknown[name])]
         names += [member[1] for error in errors if (member := NO_MEMBER.match(error.message))]
@@ -153,24 +154,33 @@ class Recovery:
             for name in list(dict.fromkeys(names))[:_MAX_NAMES_SOUGHT]:
                 yield from ((setting, None) for setting in defines.declaring(name))
 
-    @staticmethod
-    def _is_declared_only_in_dead_code(name: str, attempt: Attempt) -> bool:
-        uses = host_macros.occurrences(name, attempt.project)
-        return {attempt.translation.is_live(*at) for at in uses if host_macros.declares_variable(name, at)} == {False}
+    def _find_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
+        if not self._command.opencl or self._command.states_prelude:
+            return None
+        guesses = attempt.guesses
+        wanted = {
+            name: any(undeclared_names.is_called(error) or undeclared_names.names_type(error) for error in errors)
+            for name, errors in unknown.items()
+            if not libc.DECLARES["stdint.h"].fullmatch(name) and not host_macros.declarations(name, attempt)
+        }
+        siblings = self._siblings.extended(guesses.siblings, wanted, attempt.project)
+        if len(siblings) == len(guesses.siblings):
+            return None
+        defined = {name for each in siblings for name in self._siblings.definitions(each).names}
+        real = {name for name in guesses.names if encode(name) in defined}
+        self._tried = [each for each in self._tried if not isinstance(each, str) or each not in real]
+        return Step(guesses.without(real)._replace(siblings=siblings))
 
-    def _find_siblings(
-        self, guesses: Guesses, unknown: dict[str, list[Diagnostic]], headers: HeaderSearch
-    ) -> Step | None:
-        siblings = list(guesses.siblings)
-        for name, (error, *_) in unknown.items() if self._command.opencl else ():
-            if undeclared_names.is_called(error) or undeclared_names.names_type(error):
-                self.searched.add(ANY_KERNEL_FILE)
-                found = headers.siblings.defining(name, self._main, self.read)
-                if found and self._is_new(found.path):
-                    # What a sibling needs goes before it.
-                    paths, user = [sibling.path for sibling in siblings], error.at.text.path
-                    siblings.insert(paths.index(user) if user in paths else len(paths), found)
-        return Step(guesses._replace(siblings=tuple(siblings))) if len(siblings) > len(guesses.siblings) else None
+    def _retract_sibling(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
+        """One is the wrong file if what it defines is defined again, or is called with other arguments."""
+        clashing = {encode(undeclared_names.name_at(error)) for error in errors if CLASH.match(error.message)}
+        miscalled = (error for error in errors if ARGUMENT_COUNT.match(error.message))
+        clashing.update(encode(undeclared_names.callee_around(error)) for error in miscalled)
+        wrong = [each for each in guesses.siblings if clashing & self._siblings.definitions(each).declared]
+        if not wrong:
+            return None
+        worst = max(reversed(wrong), key=lambda each: bool(each.guess))
+        return Step(guesses._replace(siblings=tuple(each for each in guesses.siblings if each != worst)))
 
     def _add_standard(self, guesses: Guesses, unknown: dict[str, list[Diagnostic]]) -> Step | None:
         offered = ["stdint.h"] if self._command.opencl else libc.DECLARES
@@ -184,42 +194,18 @@ class Recovery:
         return None
 
     def _declare(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
-        more = guesses = attempt.guesses
+        """All names of a parse at once, since parses are the cost."""
+        more = StubTypes(attempt, self._shapes).fitted() if self._command.opencl else attempt.guesses
         for name, errors in unknown.items():
             if self._command.opencl:
-                uses = [at for at in host_macros.occurrences(name, attempt.project) if attempt.translation.is_live(*at)]
-                if any(host_macros.declares_variable(name, at) for at in uses):
-                    continue  # an error broke its declaration, or it is out of scope
-                if host_macros.intended_name(name, errors[0]):
-                    continue
-                # One error hides the rest of its statement, so the other uses count too.
-                errors = [*errors, *(Diagnostic("", True, at, at) for at in uses)]
-            if any(map(undeclared_names.names_type, errors)):
-                if undeclared_names.is_specifier_macro(unknown[name]):
+                more = host_macros.with_stub(more, name, errors, attempt)
+            elif any(map(undeclared_names.names_type, errors)):
+                if undeclared_names.is_specifier_macro(errors):
                     more = more._replace(macros=(*more.macros, name))
                 else:
-                    more = more._replace(types=(*more.types, name))
-            elif undeclared_names.is_called(errors[0]):
-                if self._command.opencl:
-                    more = more._replace(functions={**more.functions, name: "float"})
-            elif self._command.opencl or undeclared_names.CONSTANT.fullmatch(name):
+                    more = more._replace(types={**more.types, name: "int"})
+            elif not undeclared_names.is_called(errors[0]) and undeclared_names.CONSTANT.fullmatch(name):
                 more = more._replace(symbols=(*more.symbols, name))
-        self._tried += more.names - guesses.names
-        return Step(more) if more != guesses else None
-
-    @staticmethod
-    def _widen_results(guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
-        functions = guesses.functions
-        wider = {
-            name: _WIDER[functions[name]]
-            for name in undeclared_names.too_narrow(errors)
-            if functions.get(name) in _WIDER
-        }
-        return Step(guesses._replace(functions={**functions, **wider})) if wider else None
-
-    def _make_types_real(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
-        """`mad` and `sin` have no overload for an integer, and several that one converts to."""
-        is_ambiguous = any(AMBIGUOUS.search(error.message) for error in errors)
-        if is_ambiguous and guesses.types and self._is_new("float"):
-            return Step(guesses._replace(stub_type="float"), is_speculative=True)
-        return None
+        more = more.without(more.defines.keys() - attempt.guesses.defines.keys())
+        self._tried += more.names - attempt.guesses.names
+        return Step(more) if more != attempt.guesses else None

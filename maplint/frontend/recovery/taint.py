@@ -85,7 +85,7 @@ class Taint:
         self._places = places
         self.functions: Callable[[], Iterable[Outline]] = tuple  # those to be analysed, which the unit knows
         self.has_symbols = bool(guesses.symbols)
-        self.has_stubs = bool(guesses.symbols or guesses.types)
+        self.has_stubs = bool(guesses.symbols or guesses.types or guesses.arrays)
         self._errors: dict[Text, list[Diagnostic]] = {}
         for item in sorted(diagnostics, key=lambda item: item.at.offset):
             if item.error and item.at.text.path:
@@ -170,7 +170,7 @@ class Taint:
 
     def guesses(self, function: Outline, span: Span) -> Iterator[Guess]:
         """Each guess that a function's text depends on, at each place where it does."""
-        if not (self._tainted.ranges or self._tainted.names or self._guesses.types):
+        if not (self._tainted.ranges or self._tainted.names or self._guesses.types or self._guesses.arrays):
             return
         yield from self._guesses_in(span)
         outside = {each.declaration for each in outside_references(function)}
@@ -191,7 +191,7 @@ class Taint:
                 elif not self.is_stub(each):
                     inside = self._guesses_in(span if is_function else with_prefix(span))
                     found += (Guess(span, guess.description) for guess in inside)
-                elif each.kind == clang.TYPEDEF_DECL:  # a symbol is exact
+                elif each.kind in (clang.TYPEDEF_DECL, clang.VAR_DECL):  # a symbol is exact
                     found.append(Guess(span, f"`{clang.spelling(each)}` is not declared", Reach.ADDRESS))
             self._guessed[declaration.declaration] = list({each[1:]: each for each in found}.values())
         return self._guessed[declaration.declaration]

@@ -13,7 +13,8 @@ CONSTANT = re.compile(r"[A-Z_][A-Z0-9_]*")
 _CALLED = re.compile(rb"\w+\s*\(")
 _DECLARES = re.compile(rb"\w+(?:\s+[A-Za-z_]|[\s*]+\)|\s*\*[\s*]*(?:(?:const|restrict)\b|\w+\s*[=;,\[]))")
 _STARTS_STATEMENT = re.compile(rb"(?:[;{}]|\bfor\s*\()\s*\Z")
-_CAST = re.compile(rb"\w+(?:\s*\*[\s*]*\)|\s*\)\s*[\w(])")
+_POINTER_CAST = re.compile(rb"\w+\s*\*[\s*]*\)")
+_CAST = re.compile(rb"\w+\s*\)\s*[\w(]")
 _NOT_BEFORE_CAST = re.compile(rb"(?:(?<!return)(?<=[\w\])])\s*\(|[^(\s])\s*\Z")
 _BEFORE_KEYWORD = re.compile(
     rb"\w+\s+(?:(?:const|static|inline|extern)\s+)*+"
@@ -23,15 +24,19 @@ _BEFORE_TWO_NAMES = re.compile(rb"\w+\s+(?:(?:const|static|inline|extern)\s+)*+\
 _MACRO_NAME = r"(?:_*[A-Z][A-Z0-9_]{2,})\b"
 
 
-def _around(error: Diagnostic) -> tuple[bytes, bytes]:
+def around(error: Diagnostic) -> tuple[bytes, bytes]:
     """The code just before the token that an error points at, and that from there on."""
     text, offset = error.written
-    code = text.code if text.statements[offset : offset + 1].isspace() else text.statements
-    return code[max(offset - 200, 0) : offset], code[offset : offset + 200]
+    start, end = max(offset - 200, 0), offset + 200
+    if text.statements[offset : offset + 1].isspace():
+        for line in text.directives_in(0, offset + 1)[-1:]:
+            end = min(end, line.end + 1) if offset < line.end else end
+        return text.code[start:offset], text.code[offset:end]
+    return text.statements[start:offset], text.statements[offset:end]
 
 
 def name_at(error: Diagnostic) -> str:
-    name = NAME.match(_around(error)[1])
+    name = NAME.match(around(error)[1])
     return decode(name[0]) if name else ""
 
 
@@ -51,12 +56,12 @@ def unknown_names(errors: Iterable[Diagnostic]) -> dict[str, list[Diagnostic]]:
 
 
 def is_called(error: Diagnostic) -> bool:
-    return bool(_CALLED.match(_around(error)[1]))
+    return bool(_CALLED.match(around(error)[1]))
 
 
 def names_type(error: Diagnostic) -> bool:
-    before, after = _around(error)
-    if diagnostics.UNKNOWN_TYPE.match(error.message):
+    before, after = around(error)
+    if diagnostics.UNKNOWN_TYPE.match(error.message) or _POINTER_CAST.match(after):
         return True
     if _CAST.match(after) and not _NOT_BEFORE_CAST.search(before):
         return True
@@ -66,14 +71,14 @@ def names_type(error: Diagnostic) -> bool:
 def is_specifier_macro(errors: Sequence[Diagnostic]) -> bool:
     """Whether what clang took for a type stands before the real one, as `EXPORT` does."""
     # A macro may stand for the name alone, and then its use shows what follows.
-    uses = [_around(error._replace(written=error.at) if _fills_macro(error) else error)[1] for error in errors]
+    uses = [around(error._replace(written=error.at) if _fills_macro(error) else error)[1] for error in errors]
     return any(map(_BEFORE_KEYWORD.match, uses)) or 2 * sum(bool(_BEFORE_TWO_NAMES.match(use)) for use in uses) > len(
         uses
     )
 
 
 def _fills_macro(error: Diagnostic) -> bool:
-    return error.written != error.at and bool(re.match(rb"\w+[ \t\r]*\n", _around(error)[1]))
+    return error.written != error.at and bool(re.match(rb"\w+[ \t\r]*\n", around(error)[1]))
 
 
 def undefined_macros(errors: Iterable[Diagnostic]) -> list[str]:
@@ -82,7 +87,7 @@ def undefined_macros(errors: Iterable[Diagnostic]) -> list[str]:
 
 
 def _undefined_macro(error: Diagnostic) -> str | None:
-    before, after = map(decode, _around(error))
+    before, after = map(decode, around(error))
     last = re.search(rf"\b({_MACRO_NAME})\s*\Z", before)
     if diagnostics.RETURNS_FUNCTION.match(error.message):  # int FORTRAN(f, F)(void)
         return last and f"{last[1]}(name, ...) name"
@@ -98,18 +103,12 @@ def _undefined_macro(error: Diagnostic) -> str | None:
     return last[1] if last and re.match(r"[\s*]*\w+\s*\(", after) else None  # int API f(void);
 
 
-def too_narrow(errors: Iterable[Diagnostic]) -> set[str]:
-    """The functions whose results are swizzled, or fill several lanes, and are too short for that."""
-    names = set()
-    for error in errors:
-        if diagnostics.MISSING_LANE.match(error.message):
-            names.add(_callee_before(_around(error)[0].rstrip(b". \t\r\n")))
-        elif diagnostics.SHORT_VECTOR_LITERAL.match(error.message):
-            names.update(map(decode, NAME.findall(_around(error)[1].partition(b";")[0])))
-    return names
+def callee_around(error: Diagnostic) -> str:
+    """The function among whose arguments, or at whose closing parenthesis, an error lies."""
+    return callee_before(around(error)[0] + b")")
 
 
-def _callee_before(code: bytes) -> str:
+def callee_before(code: bytes) -> str:
     """The name in the `name(...)` at the end of some code."""
     opening = next(TokenStream(code).open_brackets(code.rfind(b")")), 0)
     name = re.search(rb"(\w+)\s*\Z", code[:opening])

@@ -65,6 +65,7 @@ _FOR_C = (
     r"-std=(?!CL|cl)[\w:]+|-ansi|-pthread|--target=[\w.-]+"
     r"|-m(?!llvm|mlir|odule|ain-|igrate|t-|thread-model|eabi|ulti)[\w.+=-]+"  # some -m flags are not for the target
 )
+PRELUDE_FLAG = "--prelude="  # maplint's own: one for each file of the setting, after an empty one
 _FOR_OPENCL = r"-cl-[\w.+=,-]+|-std=(CL|cl)[\d.]*"
 _FOR_BOTH = (
     r"-nostdinc|-Ofast|-ffp-model=\w+|-f(no-)?(strict-aliasing|wrapv|strict-overflow|(un)?signed-char|fast-math"
