@@ -32,7 +32,7 @@ class Invocation:
 
     def overlay(self, path: str, data: bytes, guesses: Guesses) -> dict[str, bytes]:
         """What clang is to read in place of the disk. `data` stands for the main file."""
-        found = (each.path for each in guesses.files)
+        found = (*self._command.forced, *(each.path for each in guesses.files))
         rewritten = (self._files.get(path) for path in found if is_template(path) or path.endswith(suffixes.OPENCL))
         overlay = {
             **self._files.unsaved,
@@ -91,8 +91,11 @@ class Invocation:
         found = self._store.find(self._graph, arguments, overlay) if self._store else None
         header, covered = found or (None, 0)
         overlay[main.path] = blanked(overlay[main.path][:covered]) + overlay[main.path][covered:]
-        given = [*arguments, *(header.arguments if header else ()), *vendors.ARGUMENTS * self._command.opencl]
-        given += (word for first in (vendors.HEADER, PRELUDE) if first in overlay for word in ("-include", first))
+        firsts = [word for first in (vendors.HEADER, PRELUDE) if first in overlay for word in ("-include", first)]
+        if self._command.opencl:  # a file that the flags put in front needs them too
+            given = [*firsts, *arguments, *vendors.ARGUMENTS]
+        else:
+            given = [*arguments, *(header.arguments if header else ()), *firsts]
         translation = TranslationUnit(main, given, overlay, self._files, options)
         if header:
             header.attach_to(translation)

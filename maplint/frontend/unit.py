@@ -23,6 +23,7 @@ from maplint.frontend.reuse.fingerprints import Fingerprints
 from maplint.frontend.variants.goals import goals
 from maplint.frontend.vendors import declarations as vendors
 from maplint.project import paths
+from maplint.project.discovery import is_header
 from maplint.results import Lookups
 from maplint.source import Place, Source, encode
 from maplint.source.lexer import NAME, TokenStream
@@ -43,7 +44,7 @@ class Unit:
     """
 
     parsed = False
-    degraded = False  # some of its own code was skipped, or names had to be stubbed
+    degraded = False  # some of its own code was skipped, or names had to be stubbed or sought
     lookups = Lookups()
 
     def __init__(self, graph: IncludeGraph, texts: Sequence[Text], searched: set[str]) -> None:
@@ -151,7 +152,8 @@ class ParsedUnit(Unit):
         )
         self.skipped = [each.skipped for each in skipped_functions]
         self.culprits = {each.skipped.place: each.culprit for each in reversed(skipped_functions)}
-        self.degraded = bool(parse.guesses.names) or any(each.place.path == parse.main.path for each in self.skipped)
+        is_guessed = bool(parse.guesses.names or parse.guesses.siblings)
+        self.degraded = is_guessed or any(each.place.path == parse.main.path for each in self.skipped)
 
     def bodies_read(self) -> frozenset[str]:
         names = frozenset(self._declarations.bodies_read)
@@ -287,7 +289,8 @@ class ParsedUnit(Unit):
         self, taint: Taint, explainer: SkipExplainer
     ) -> tuple[list[syntax.Function], list[SkippedFunction]]:
         parse = self._parse
-        siblings = {sibling.path for sibling in parse.guesses.siblings}
+        # A source that was put in front is linted by itself; a header is not.
+        siblings = {sibling.path for sibling in parse.guesses.siblings if not is_header(sibling.path)}
         functions: list[syntax.Function] = []
         skipped = []
         has_errors = bool(parse.errors)

@@ -99,6 +99,14 @@ def _path(value: Any, context: Context) -> str:
     return os.path.normpath(os.path.join(context.folder, _text(value)))
 
 
+def _prelude(value: object, context: Context) -> tuple[str, ...]:
+    files = {text: _path(text, context) for text in texts(value)}
+    for text, path in files.items():
+        if not os.path.isfile(path):
+            raise UsageError(f"there is no file `{text}` in {context.folder}")
+    return tuple(flags.PRELUDE_FLAG + path for path in ("", *map(os.path.realpath, files.values())))
+
+
 def read_patterns(value: Any, context: Context) -> tuple[patterns.Pattern, ...]:
     def anchored(line: str) -> str:
         """A shell completes a name as `./src` or in full; a .gitignore file would say `/src`."""
@@ -161,6 +169,7 @@ _TABLE = (
     _compile("include-dir", "DIR", "-I", "look for headers here"),
     _compile("define", "NAME[=VALUE]", "-D", "define a macro"),
     _compile("extra-arg", "FLAG", "", "another compile flag; write --extra-arg=-FLAG"),
+    Option("prelude", "FILE", _prelude, "a file that the host puts in front of kernels", repeats=True, per_path=True),
     Option("build-dir", "DIR", _path, "where compile_commands.json is", "-p", per_path=True),
     Option("cpu", "CPU", _cpu, "x86-64-v2, x86-64-v3, x86-64-v4 or neon (default: by the flags, or v3)", per_path=True),
     Option(

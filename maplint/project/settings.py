@@ -19,6 +19,7 @@ class Settings(NamedTuple):
     rules: frozenset[str]
     severity: Mapping[str, str] = {}
     flags: tuple[str, ...] = ()
+    prelude: tuple[str, ...] = ()  # as flags
     build_dir: str | None = None
     cpu: str | None = None
     device: str | None = None

@@ -57,7 +57,7 @@ class Workspace:
         """Each distinct way in which a file is compiled. There is at least one."""
         own, found = self.settings(path), self._database_of(path)
         recorded = (found and found.configurations(path, self.root(path))) or [Configuration()]
-        merged = ((flags.for_language(each.flags + own.flags, path), each.complete) for each in recorded)
+        merged = ((flags.for_language(each.flags + own.flags, path) + own.prelude, each.complete) for each in recorded)
         return list(dict.fromkeys(Configuration(self._settled(each, own.cpu), complete) for each, complete in merged))
 
     def has_entry(self, path: str) -> bool:

@@ -36,3 +36,29 @@ def test_an_undeclared_name_is_a_macro_of_the_host(project, body, guesses):
 def test_a_mistake_is_not_taken_for_a_macro(project, body, help_):
     (skipped,) = project.open(f"{HEAD} {{ {body} }}", "main.cl").skipped
     assert skipped.help.startswith(help_)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "kernel void k(global T *a) { T4 v = vload4(0, a); v.w = mad(v.x, v.y, 0.5f); vstore4(v * 0.5f, 0, a); }",
+        "kernel void k(global float4 *a, global T *b) { *a = convert_float4(*b) + as_float4(LOAD(b)) + exp(*b); }",
+        "kernel void k(global float *a) { V v = (V)(0); *a = v.s7 + v[1] + pixel(a).z + weights[1]; }",
+        "kernel void k(global float *a) { a[offset(1, 2)] = sqrt(count); a[hash(0) % 4] = 0; }",
+        "kernel void k(global float *a, global int *n) { V v = 0; v.x = *n; int4 w = vload4(0, n); I i = w; }",
+        "typedef T cell;\nkernel void k(global cell *a) { (*a).y = 0; }",
+        "#define CELL T\nkernel void k(global float *a) { CELL x = *a; *a = x; }",
+        "#define J(a, b) a##b\n#define CAT(a, b) J(a, b)\nkernel void k(global float *a) { CAT(vload, N)(0, a); }",
+        "#define WIDE(t) t##4\nkernel void k(global float *a) { WIDE(real) x = *a; *a = x.z; }",
+        "inline_ float f(void) { return 1; }\nkernel void k(in_memory float *a) { unrolled for (;;) *a = f(); }",
+        "kernel void k(global float *RESTRICT a, global float *no_alias b) { *a = *b; }",
+        "kernel void Named(sum, Dtype)(global Dtype *a) { *a = 0; }",
+        "kernel group_size(64, 1, 1) void k(global float *a) { *a = 0; }",
+        "group_size(64) kernel void k(global float *a) { *a = 0; }",
+        "kernel void k(global float *a) { check_bounds(a) a[0] = 0; preamble(a) int i = 0; }",
+        "kernel void k(SIZES read_only image2d_t image, global float *a) { *a = size_x; }",
+        "kernel void k(global float *a, Layout of) { a[of.offset + of.strides[1]] = 0; }",
+    ],
+)
+def test_a_stub_fits_its_uses(project, source):
+    assert project.function(source, "main.cl").guesses

@@ -18,7 +18,7 @@ from maplint.results import (
     Seen,
     Unread,
 )
-from maplint.source import Place, encode
+from maplint.source import Place, encode, suffixes
 
 
 def merge_files(outcomes: Iterable[Outcome]) -> list[FileResult]:
@@ -42,7 +42,9 @@ def merge_file(own: list[FileResult], included: list[FileResult]) -> FileResult:
             functions[key] = _merge_function(functions[key], function) if key in functions else function
         skipped = {_key(row): row for row in view.skipped} | skipped
     # Where one of a source's builds cannot be read, another that can does not make up for it.
-    lost = set() if is_header(views[0].path) else {_key(row) for view in own for row in view.skipped}
+    # A file of OpenCL that is put in front of others is like a header, and has no build of its own.
+    is_part = is_header(views[0].path) or (included and views[0].path.endswith(suffixes.OPENCL))
+    lost = set() if is_part else {_key(row) for view in own for row in view.skipped}
     return FileResult(
         views[0].path,
         tuple(functions[key] for key in sorted(functions)),

@@ -14,6 +14,7 @@ _SPACES = {1: Space.GLOBAL, 2: Space.LOCAL, 3: Space.CONSTANT, 4: Space.PRIVATE}
 _OPENCL_NAMES = {"unsigned char": "uchar", "unsigned short": "ushort", "unsigned int": "uint", "unsigned long": "ulong"}
 _UNNAMED = re.compile(r"\((?:unnamed|anonymous)[^)]* at .*\)")
 _BIT_INT = re.compile(r"(unsigned )?_BitInt\((\d+)\)")
+_COMPOUND = (clang.EXT_VECTOR, clang.RECORD)  # a stub of these kinds keeps its parts
 _VECTOR_BYTES = 16
 
 Bounds = list[tuple[Extent, Cursor | None]]  # each with its length, where that is written
@@ -196,7 +197,7 @@ class Types:
         found = self._typedefs.get(declaration.declaration)
         if found:
             return found
-        if self._taint.is_stub(declaration) and clang.canonical_type(type_).kind != clang.EXT_VECTOR:
+        if self._taint.is_stub(declaration) and clang.canonical_type(type_).kind not in _COMPOUND:
             is_integer = (name := clang.spelling(declaration)) in self._taint.integer_stubs
             found = Type(Sort.INTEGER if is_integer else Sort.OTHER, name, None, signed=is_integer)
         else:

@@ -49,6 +49,7 @@ class Guesses(NamedTuple):
     symbols: tuple[str, ...] = ()
     arrays: tuple[str, ...] = ()  # tables of constants
     types: Mapping[str, str] = {}  # each with what it is declared as
+    members: Mapping[str, Mapping[str, bool]] = {}  # of those that are structs, and whether each is an array
     macros: tuple[str, ...] = ()  # as they follow `#define`: `EXPORT`, `ALIGNED(...)`, `MANGLED(name, ...) name`
     functions: Mapping[str, str] = {}  # each with the type of its result
     builtins: tuple[str, ...] = ()  # those that have to accept the stubs as arguments
@@ -91,7 +92,7 @@ class Guesses(NamedTuple):
             *(f"#include <{name}>" for name in self.standard_headers),
             *(f"enum {{ {name} = {64 + 8 * number} }};" for number, name in enumerate(self.symbols)),
             *(f"extern __constant int {name}[];" for name in self.arrays),
-            *(f"typedef {spelled} {name};" for name, spelled in self.types.items()),
+            *map(self._typedef, self.types),
             *(f"#define {definition}" for definition in self.macros),
             *[_VARIADIC] * bool(self.functions or self.builtins),
             *[f'#include "{_BUILTINS}"'] * bool(self.builtins),
@@ -99,6 +100,13 @@ class Guesses(NamedTuple):
             *(f'#include "{sibling.path}"' for sibling in self.siblings),
         ]
         return encode("".join(line + "\n" for line in lines))
+
+    def _typedef(self, name: str) -> str:
+        if name not in self.members:
+            return f"typedef {self.types[name]} {name};"
+        length = f"{name}_length"
+        members = (f"int {member}{f'[{length}]' * is_array};" for member, is_array in self.members[name].items())
+        return f"enum {{ {length} = 64 }}; typedef struct {{ {' '.join(members)} }} {name};"
 
     def overlay(self) -> dict[str, bytes]:
         files = dict(forwarder(name, header, needed=False) for name, header in self.predicted.items())

@@ -8,6 +8,7 @@ from maplint import library
 from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macro_expansion import Expander, TooLong
 from maplint.frontend.lex.macros import Macros
+from maplint.frontend.libclang import diagnostics
 from maplint.frontend.libclang.translation_unit import Diagnostic, Position
 from maplint.frontend.recovery import undeclared_names
 from maplint.frontend.recovery.assumptions import Guesses
@@ -26,6 +27,10 @@ _BEFORE_KEYWORD = re.compile(
     rb"(?:%b\d*|void|bool|size_t|image\dd_\w+|(?:__)?(?:kernel|(?:read|write)_only)|for|while|if|return)\b"
     % (_SPACE.pattern, _LANE.encode())
 )
+_POINTER_QUALIFIER = re.compile(
+    rb"\w\s*\*\s*(?!(?:__)?(?:const|restrict|volatile|private)\b)([A-Za-z_]\w*+)\s+(?!__attribute)[A-Za-z_]\w*"
+)
+_MACRO_IN_HEAD = re.compile(rb"\b(?!__|_Pragma|typeof|kernel_exec)([A-Za-z_]\w*)\s*\(\s*\)\s*(?=(\(|\w+[\s*]+\w))")
 _STATEMENT = re.compile(rb"\s*[A-Za-z_}]")
 _TAKES_WIDTH = re.compile(rf"(?:(?:convert_|as_)?{_LANE}|vload|vstore)")
 _USUAL_NUMBERS = ("4", "2", "1")
@@ -58,6 +63,26 @@ def with_stub(guesses: Guesses, name: str, errors: Sequence[Diagnostic], attempt
             return guesses._replace(macros=(*guesses.macros, f"{name}(...)"))
         return guesses._replace(functions={**guesses.functions, name: "float"})
     return guesses._replace(symbols=(*guesses.symbols, name))
+
+
+def in_declarations(attempt: Attempt) -> list[str]:
+    """The macros that break a declaration and that clang does not name, each as it would be defined."""
+    found: dict[bytes, bytes] = {}
+    for error in attempt.errors:
+        text, offset = error.at
+        code, brackets = text.statements, list(text.open_brackets(offset))
+        if diagnostics.SYNTAX_ERROR.match(error.message):
+            start = max(statement_start(code, offset), *(at + 1 for at in brackets[:1]), 0)
+            rest = code[start : offset + 200].replace(b",", b";")
+            found |= dict.fromkeys(_POINTER_QUALIFIER.findall(rest, 0, rest.find(b";", offset - start)), b"")
+        if all(code[at] == ord("(") for at in brackets):  # in the head of a function
+            start = statement_start(code, min(brackets, default=offset))
+            for name, after in _MACRO_IN_HEAD.findall(top_level(code[start : code.find(b"{", start)]).split(b";")[0]):
+                found[name] = b"(name, ...) name" if after == b"(" else b"(...)"
+    macros = (macro for text in attempt.project for macro in text.macros if macro.name in found)
+    known = {macro.name for macro in macros if attempt.translation.is_live(macro.text, macro.start)}
+    known.update(map(encode, attempt.guesses.macro_names))
+    return [decode(name + rest) for name, rest in found.items() if name not in known]
 
 
 def _as_qualifier(name: str, uses: Sequence[Diagnostic]) -> str | None:

@@ -75,7 +75,7 @@ class Recovery:
             or self._find_siblings(attempt, unknown)
             or self._define_feature(attempt, unknown)
             or self._add_standard(guesses, unknown)
-            or self._define_macros(guesses, errors)
+            or self._define_macros(attempt)
             or self._declare(attempt, unknown)
         )
 
@@ -187,8 +187,11 @@ class Recovery:
         needed = [name for name in offered if any(map(libc.DECLARES[name].fullmatch, unknown)) and self._is_new(name)]
         return Step(guesses._replace(standard_headers=(*guesses.standard_headers, *needed))) if needed else None
 
-    def _define_macros(self, guesses: Guesses, errors: Sequence[Diagnostic]) -> Step | None:
-        macros = undeclared_names.undefined_macros(errors)
+    def _define_macros(self, attempt: Attempt) -> Step | None:
+        guesses = attempt.guesses
+        if self._command.opencl and (macros := host_macros.in_declarations(attempt)) and self._is_new(macros):
+            return Step(guesses._replace(macros=(*guesses.macros, *macros)))
+        macros = undeclared_names.undefined_macros(attempt.errors)
         if macros and self._is_new(macros):
             return Step(guesses._replace(macros=(*guesses.macros, *macros)), is_speculative=True)
         return None

@@ -21,6 +21,7 @@ from maplint.source.lexer import NAME, closing, statement_start
 
 _WIDTHS = (2, 4, 8, 16)
 _ARITHMETIC = re.compile(r"(u?(?:char|short|int|long)|float|double|half)(\d*)")
+_MEMBER = re.compile(rb"([A-Za-z_]\w*)\s*(\[)?")
 _POINTEE = re.compile(rb"\w+(?:\s+const)?\s*\*")
 
 
@@ -59,7 +60,9 @@ class StubTypes:
     def __init__(self, attempt: Attempt, tried: set[tuple[str, str]]) -> None:
         self._attempt, self._guesses, self._tried = attempt, attempt.guesses, tried
         stubs = {**attempt.guesses.types, **attempt.guesses.functions}
-        self._shapes = {name: shape for name, spelled in stubs.items() if (shape := _shape(spelled))}
+        self._members = {name: dict(members) for name, members in attempt.guesses.members.items()}
+        shapes = ((name, _shape(spelled)) for name, spelled in stubs.items() if name not in self._members)
+        self._shapes = {name: shape for name, shape in shapes if shape}
         self._arrays: list[str] = []
         self._builtins: list[str] = []
         self._has_vectors = False
@@ -80,6 +83,7 @@ class StubTypes:
             types={name: spelled.get(name, old) for name, old in guesses.types.items()},
             functions={name: spelled.get(name, old) for name, old in guesses.functions.items()},
             symbols=tuple(name for name in guesses.symbols if name not in self._arrays),
+            members=self._members,
             arrays=tuple(dict.fromkeys((*guesses.arrays, *self._arrays))),
             builtins=tuple(dict.fromkeys((*guesses.builtins, *self._builtins))),
         )
@@ -103,10 +107,12 @@ class StubTypes:
         quoted = list(self._quoted(message))
         stubs = [name for name, _ in quoted if name]
         before, after = undeclared_names.around(error)
-        if diagnostics.MISSING_LANE.match(message):
-            member = NAME.search(after)
+        member = _MEMBER.search(after)
+        if member and (record := self._record(message, decode(member[1]))):
+            self._members.setdefault(record, {})[decode(member[1])] = bool(member[2])
+        elif member and diagnostics.MISSING_LANE.match(message):
             for name in stubs or self._reached(undeclared_names.callee_before(before.rstrip(b". \t\r\n")).encode()):
-                if member and (width := _lanes_needed(decode(member[0]), self._shapes[name].width)):
+                if width := _lanes_needed(decode(member[1]), self._shapes[name].width):
                     yield name, self._vector(name, width)
         elif diagnostics.NOT_SUBSCRIPTABLE.match(message):
             base = b"".join(NAME.findall(before)[-1:])
@@ -129,6 +135,14 @@ class StubTypes:
             operand = after[: closing(after, 0)] if after.startswith(b"[") else self._statement(error)
             for name in stubs or self._involved(operand, error):
                 yield name, self._shapes[name]._replace(lane="int")
+
+    def _record(self, message: str, member: str) -> str | None:
+        """The stub that lacks a member which no vector has."""
+        if diagnostics.LACKS_MEMBER.match(message):
+            for name, *_ in diagnostics.quoted_types(message):
+                if name in self._members or (name in self._guesses.types and not _lanes_needed(member, 1)):
+                    return name
+        return None
 
     def _vector(self, name: str, width: int) -> _Shape:
         shape = self._shapes[name]

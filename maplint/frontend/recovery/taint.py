@@ -84,7 +84,7 @@ class Taint:
         self._macros = macros
         self._places = places
         self.functions: Callable[[], Iterable[Outline]] = tuple  # those to be analysed, which the unit knows
-        self.has_symbols = bool(guesses.symbols)
+        self.has_symbols = bool(guesses.symbols or guesses.members)
         self.has_stubs = bool(guesses.symbols or guesses.types or guesses.arrays)
         self._errors: dict[Text, list[Diagnostic]] = {}
         for item in sorted(diagnostics, key=lambda item: item.at.offset):
