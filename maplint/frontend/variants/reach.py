@@ -24,8 +24,12 @@ class Reach:
 
     def solve(self, requirements: Sequence[Requirement], overrules: bool = False) -> Flags | None:
         """Flags that also reach no `#error`. With `overrules`, they may undo the user's own."""
-        solver = self._solver(overrules)
-        return None if solver.solve(requirements) is None else solver.solve([*requirements, *self._errors])
+        solver, (others, recovered) = self._solver(overrules), self._errors
+        if solver.solve(requirements) is None or (flags := solver.solve([*requirements, *others, *recovered])) is None:
+            return None
+        # Error recovery will get past the same errors in the same way, so that fewer functions differ.
+        fewer = solver.solve([*requirements, *others]) if recovered else None
+        return fewer if fewer is not None and set(fewer) <= set(flags) else flags
 
     def flags_for(self, place: Position) -> Flags | None:
         """None if no flags are known that make a dead place live."""
@@ -37,15 +41,19 @@ class Reach:
         return Presence(self._graph.roots, self._graph.project_header)
 
     @cached_property
-    def _errors(self) -> list[Requirement]:
-        """Without those that no flag avoids, and those that seem reached only since the system's macros are unknown."""
-        solver, found = self._solver(False), []
+    def _errors(self) -> tuple[list[Requirement], list[Requirement]]:
+        """To avoid each `#error`. The second list has those that error recovery has got past.
+
+        Left out are those that no flag avoids, and those that only seem reached since the system's macros are unknown.
+        """
+        solver, others, recovered = self._solver(False), [], []
         for branch, text, offset in self._presence.errors:
-            avoided = Requirement((branch,), taken=False)
-            flags = solver.solve([avoided])
-            if flags == () or (flags and (self._is_guessed or self._translation.is_live(text, offset))):
-                found.append(avoided)
-        return found
+            flags = solver.solve([avoided := Requirement((branch,), taken=False)])
+            if flags == () or (flags and text in self._translation.texts and self._translation.is_live(text, offset)):
+                others.append(avoided)
+            elif flags and self._is_guessed:
+                recovered.append(avoided)
+        return others, recovered
 
     def _make_solver(self, overrules: bool) -> Solver:
         switches = FileSwitches(self._graph.main, self._graph.command, self.macros, self._presence, overrules)
