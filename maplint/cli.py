@@ -30,7 +30,7 @@ from maplint.project.permissions import Permissions
 from maplint.project.settings import read_layer
 from maplint.project.workspace import Workspace
 from maplint.results import SEVERITIES, Totals
-from maplint.source import Source, encode
+from maplint.source import Source, encode, suffixes
 
 CLEAN, FINDINGS, TROUBLE = 0, 1, 2
 _FOR_PEOPLE = ("full", "concise", "github", "text")
@@ -133,15 +133,19 @@ class _Command:
         problems.errors.update(answer.errors)
         problems.notices.update(answer.notices)
         for path in set(answer.foreign).intersection(self._targets):
-            language = {".cl": "Lisp", ".ocl": "UML's OCL"}.get(os.path.splitext(path)[1], "C++")
+            language = {".cl": "Lisp", ".ocl": "UML's OCL", ".py": "Python"}.get(os.path.splitext(path)[1], "C++")
+            why = language + " with no kernel in a string" * path.endswith(suffixes.HOSTS)
+            line = f"{paths.relative(self._names[path])}: not linted, since it is {why}"
             # A hook names each changed file by its ending, and says so with --force-exclude.
-            lines = problems.notices if self._workspace.settings(path).force_exclude else problems.errors
-            lines.add(f"{paths.relative(self._names[path])}: not linted, since it is {language}")
+            if not self._workspace.settings(path).force_exclude:
+                problems.errors.add(line)
+            elif not path.endswith(suffixes.HOSTS_ONLY):
+                problems.notices.add(line)
         # "No findings" would be untrue of a run that could read nothing.
         return bool(answer.files or not problems.errors or self._format not in _FOR_PEOPLE)
 
     def _read_stdin(self, path: str) -> Sources:
-        if not path.endswith(discovery.SUFFIXES):
+        if not path.endswith(discovery.LINTED):
             raise UsageError(f"--stdin-filename: {self._given.targets[0]} is not {discovery.KINDS}")
         with blame("standard input"), open(0, "rb", closefd=False) as stream:
             self._runner.edit(path, stream.read())

@@ -34,6 +34,7 @@ class Patch(NamedTuple):
     assumes: tuple[str, ...]  # it is safe if there are none
     base: str = ""  # a digest of the bytes that it was made for
     flag: str = ""  # the compiler flag without which it has no effect
+    in_string: bool = False  # it edits a kernel in a string of the file
 
 
 class Diagnostic(NamedTuple):
@@ -158,6 +159,7 @@ class Outcome(NamedTuple):
     lookups: Lookups = Lookups()
     needs: tuple[SummaryKey, ...] = ()  # the summaries from other files that could change it
     answers: tuple[tuple[SummaryKey, str], ...] = ()  # to the questions of its job, as JSON
+    in_strings: bool = False  # it is about the kernels in the file's strings, and not its own code
 
 
 class Totals(NamedTuple):

@@ -69,7 +69,8 @@ class Linter:
         outcomes = self._schedule.outcomes(self._own)
         files = [file for file in merge.merge_files(each for _, each in outcomes) if self._concerns(file.path)]
         errors = sorted({error for _, outcome in outcomes for error in outcome.errors})
-        foreign = [path for path, outcome in outcomes if not outcome.files and not outcome.errors]
+        known = {path for path, outcome in outcomes if outcome.files or outcome.errors}
+        foreign = [path for path, _ in outcomes if path not in known]
         notices = sorted({notice for _, outcome in outcomes for notice in outcome.notices})
         diagnostics = self._diagnostics(outcomes, files) if self._check and files else []
         return LintResult(files, diagnostics, errors, notices, foreign, self._counted(outcomes, files))
@@ -99,7 +100,9 @@ class Linter:
             if not discovery.is_header(path) or all(each in self._files for each in self._schedule.includers(path)):
                 unused = list(ignores.unused(path, self._workspace.settings(path).rules, self._workspace.rules))
                 found += [(path, each) for each in unused if not ignores.silence(each)]
-        consensus = self._consensus(outcomes, {each.fix.edits[0][0].path for _, each in found if each.fix})
+        consensus = self._consensus(
+            outcomes, {each.fix.edits[0][0].path for _, each in found if each.fix and not each.fix.in_string}
+        )
         merged = merge.merge_diagnostics(consensus.applied_to(each) for _, each in found)
         merged = merge.with_fingerprints(merged, lambda path: paths.relative(path, self._workspace.root(path)))
         # A finding that several files lead to belongs to the shard of the first.

@@ -15,6 +15,7 @@ from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache
 from maplint.frontend.unit import ParsedUnit, Unit
+from maplint.source import Source
 
 _Key = tuple[str, tuple[str, ...]]  # a file, and the flags of one of its builds
 _NOTHING: Mapping[str, bytes] = MappingProxyType({})
@@ -82,6 +83,15 @@ class Parser:
         finally:
             if path.endswith(".c"):
                 self._files.forget(path)
+
+    @contextmanager
+    def holding(self, source: Source) -> Iterator[None]:
+        """Meanwhile an unsaved file with its path and bytes takes its places from this source."""
+        self._files.put(source)
+        try:
+            yield
+        finally:
+            self._files.forget(source.path)
 
     def release(self, path: str, flags: tuple[str, ...] | None = None) -> None:
         """Free what `keep` has kept of a file, with some flags or with any."""

@@ -17,7 +17,8 @@ from maplint.host.source_map import Program
 from maplint.host.syntax import Tree
 from maplint.host.values import Call, Items, Span, String, Value
 from maplint.source import Place, Source, suffixes
-from maplint.source.lexer import statement_start, top_level
+from maplint.source.hosts import possible_heads
+from maplint.source.lexer import TokenStream, statement_start, top_level
 
 MAX_BUILDS = 4  # of one kernel, with different values in its holes
 _MAX_TRIES = 4  # of the strings that one kernel ends up in
@@ -46,9 +47,23 @@ def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -
         tree = python.parse(host) if host.path.endswith(suffixes.PYTHON) else statements.parse(host, read_header)
         evaluation = Evaluation(tree)
     except (TooComplex, TooLong, RecursionError):
-        return Reading(fragments=[_fragment(host, head, head.name_start) for head in heads(host.data)])
+        return Reading(fragments=written_kernels(host))
     programs, fragments = _choose(host, evaluation)
     return Reading(programs, fragments, evaluation.calls, evaluation.statements, tree)
+
+
+def shows_kernel(host: Source) -> bool:
+    """Whether anything but a comment looks like the head of a kernel. This is much cheaper than `read`."""
+    starts = list(possible_heads(host.data))
+    if not starts or host.path.endswith(suffixes.PYTHON):
+        return bool(starts)
+    comments = TokenStream(host.data).comments
+    return not all(any(start <= at < end for start, end in comments) for at in starts)
+
+
+def written_kernels(host: Source) -> list[Fragment]:
+    """Going by the text alone."""
+    return [_fragment(host, head, head.name_start) for head in heads(host.data)]
 
 
 def built_source(call: Call) -> String | None:

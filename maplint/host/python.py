@@ -42,6 +42,10 @@ def parse(source: Source) -> Tree:
     return Tree(body, span, segments, comments)
 
 
+def is_in_literal(data: bytes, offset: int) -> bool:
+    return any(each["quote"] and each.start() < offset < each.end() for each in _LEXEME.finditer(data))
+
+
 def _contents(literal: re.Match[bytes]) -> String:
     is_raw = b"r" in (literal["prefix"] or b"").lower()
     return escapes.contents(literal.string, literal.span("text"), None if is_raw else escapes.PYTHON)

@@ -34,10 +34,6 @@ class Program:
     def _pieces(self) -> list[Piece]:
         return _placed(self.text.pieces)
 
-    @property
-    def holes(self) -> set[bytes]:
-        return {piece.data for piece in self.text.pieces if piece.hole}
-
     def source(self, number: int) -> Source:
         """As a file beside the host, so that its includes are found."""
         return Source(f"{self.host.path}.{number}.cl", self.text.data, lambda at: self.host.position(self.start(at))[0])
@@ -58,11 +54,16 @@ class Program:
         start = self.start(span[0])
         return self.host.place(start, max(start, self.end(span[1])) if span[1] > span[0] else start)
 
-    def is_written_out(self, span: Span) -> bool:
-        """Whether a range and the bytes beside it are in the host as they are in the program, but for escapes."""
-        first, last = self.text.index(max(0, span[0] - 1)), self.text.index(span[1])
-        pieces = self._pieces[first : last + 1]
-        return pieces == list(self.text.pieces[first : last + 1]) and all(each.start >= 0 for each in pieces)
+    def verbatim(self, span: Span) -> Span | None:
+        """The range of the host that has the same bytes, if to change them changes this range and no other."""
+        index = self.text.index(span[0])
+        piece, start = self._pieces[index], self.start(span[0])
+        is_whole = piece.verbatim and span[1] <= self.text.offsets[index + 1]
+        return (start, start + span[1] - span[0]) if is_whole and self.copies(start) == 1 else None
+
+    def copies(self, offset: int) -> int:
+        """How often the program has the byte at an offset of the host."""
+        return sum(piece.start <= offset < piece.end for piece in self.text.pieces)
 
     def is_chosen(self, offset: int) -> bool:
         """Whether branches or loops of the host put together the function at an offset, or one that it may call."""

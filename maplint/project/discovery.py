@@ -12,9 +12,11 @@ from maplint.project.errors import blame
 from maplint.project.patterns import Pattern
 from maplint.project.workspace import Workspace
 from maplint.source import suffixes
+from maplint.source.hosts import may_hold_kernel
 
 SUFFIXES = (*suffixes.SOURCES, *suffixes.HEADERS)
-KINDS = "a C or OpenCL file"
+LINTED = (*SUFFIXES, *suffixes.HOSTS_ONLY)
+KINDS = "a C, OpenCL, C++ or Python file"
 # Each stands for the files of a kind near a kernel file: those that a host may put in front of it, and the hosts.
 ANY_KERNEL_FILE, ANY_HOST_FILE = "*.cl", "*.c"
 ENDINGS = {
@@ -106,16 +108,23 @@ def discover(targets: Iterable[str], workspace: Workspace) -> Sources:
                 continue
         if is_forced_out(real, workspace):
             continue
-        if not is_folder and not real.endswith(SUFFIXES):
+        if not is_folder and not real.endswith(LINTED):
             errors.add(f"{target}: not linted, since it is not {KINDS}")
             continue
-        for path in walk(real, workspace, unreadable) if is_folder else [real]:
+        for path in filter(_may_matter, walk(real, workspace, unreadable, LINTED)) if is_folder else [real]:
             name = os.path.normpath(f"{known}/{path[len(real) :]}")
             if os.path.islink(path):
                 linked.setdefault(os.path.realpath(path), name)
             elif name == path or path not in direct:
                 direct[path] = name
     return Sources(dict(sorted((linked | direct).items())), frozenset(linked.keys() - direct.keys()))
+
+
+def _may_matter(path: str) -> bool:
+    try:
+        return not path.endswith(suffixes.HOSTS_ONLY) or may_hold_kernel(path, paths.read(path))
+    except OSError:
+        return True  # so that a job reports it
 
 
 def is_forced_out(path: str, workspace: Workspace) -> bool:

@@ -12,6 +12,7 @@ from maplint.project.gitignore import GitIgnore
 from maplint.project.patterns import Matcher, Store
 from maplint.project.settings import Layer, Settings, SettingsFile
 from maplint.results import RuleInfo
+from maplint.source import suffixes
 
 
 class Workspace:
@@ -59,6 +60,11 @@ class Workspace:
         recorded = (found and found.configurations(path, self.root(path))) or [Configuration()]
         merged = ((flags.for_language(each.flags + own.flags, path) + own.prelude, each.complete) for each in recorded)
         return list(dict.fromkeys(Configuration(self._settled(each, own.cpu), complete) for each, complete in merged))
+
+    def embedded_configuration(self, path: str) -> Configuration:
+        """How the kernels in a host's strings are compiled. The flags of the host's own build do not reach them."""
+        own = self.settings(path)
+        return Configuration(flags.for_language(own.flags, path + suffixes.OPENCL[0]) + own.prelude)
 
     def has_entry(self, path: str) -> bool:
         """Whether the build compiles the file by itself."""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from maplint.engine import bugs
-from maplint.engine.cache.store import Cache
+from maplint.engine.cache.store import Cache, digest
 from maplint.engine.findings import comments
 from maplint.engine.findings.baseline import Baseline
 from maplint.engine.linter import Linter
@@ -97,14 +97,14 @@ class FileAnalyzer:
         caches = [
             (job.path, examiners[job.path, job.flags].cache)
             for job, each in self._runner.outcomes.items()
-            if each.inputs
+            if each.inputs and not job.strings
         ]
         probes = frozenset(name for outcome in outcomes for name in outcome.probes)
         nearby = (os.path.join(os.path.dirname(self._path), name) for name in probes)
         read = (paths.real(path) for each in outcomes for path in (*each.inputs, *each.lookups.paths))
         return Analysis(
             diagnostics=[] if self._workspace.excluded(self._path) else diagnostics,
-            functions=_each_once(cache for _, cache in caches),
+            functions=_each_once(cache for _, cache in caches) | _in_strings(outcomes, question.buffers),
             extents=dict(ChainMap(*({**cache.extents} for path, cache in caches if path == self._path))),
             inputs=frozenset(self._configuration).union(nearby, read, self._workspace.build_inputs()),
             probes=probes,
@@ -122,6 +122,17 @@ def _each_once(caches: Iterable[FunctionCache]) -> dict[bytes, CachedFunction]:
         places = {digest: (name, cache.extents.get(name or "")) for digest, name in names.items()}
         functions |= {digest: cache.found[digest] for digest, place in places.items() if place not in seen}
         seen.update(places.values())
+    return functions
+
+
+def _in_strings(outcomes: Iterable[Outcome], buffers: Mapping[str, bytes]) -> dict[bytes, CachedFunction]:
+    """The kernels in a host's strings. Their keys hold for one version of the host, so none is reused."""
+    functions = {}
+    for file in (file for outcome in outcomes if outcome.in_strings for file in outcome.files[:1]):
+        version = digest(buffers.get(file.path, b""))
+        for each in file.functions:
+            key = ascii((version, each.name, each.line)).encode()
+            functions[key] = CachedFunction.of(Examined(each, (), ()), file.path, own=True)
     return functions
 
 

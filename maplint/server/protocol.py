@@ -28,7 +28,7 @@ from maplint.server.text import to_bytes
 
 _POLL_INTERVAL = 1.0  # seconds
 _HOVER_WAIT = 1.0
-_WATCHED = [*(f"*{suffix}" for suffix in discovery.SUFFIXES), *settings.FILE_NAMES, *database.FILE_NAMES]
+_WATCHED = [*(f"*{suffix}" for suffix in discovery.LINTED), *settings.FILE_NAMES, *database.FILE_NAMES]
 _UNTITLED = {"c": ".c", "opencl": ".cl"}  # the ending that a buffer with no file gets
 
 
@@ -137,7 +137,7 @@ class Server:
             name = os.path.basename(item.uri.removeprefix("untitled:")) + _UNTITLED[item.language_id]
             return os.path.join((*self._documents.setup.folders, os.getcwd())[0], name)
         path = uris.to_fs_path(item.uri)
-        return real if path and (real := os.path.realpath(path)).endswith(discovery.SUFFIXES) else None
+        return real if path and (real := os.path.realpath(path)).endswith(discovery.LINTED) else None
 
     def _did_change(self, params: types.DidChangeTextDocumentParams) -> None:
         if document := self._documents.get(params.text_document.uri):

@@ -118,6 +118,6 @@ def _advice(races: list[Race]) -> str:
         case Hazard.NEXT_ITERATION if race.loop:
             where = f"at the end of the loop that starts on line {race.loop.line}"
         case _:
-            lines = (each.earlier.place.line for each in races if each.later.place[:2] == race.later.place[:2])
-            where = f"after line {max(lines)}"
+            earlier = (each.earlier.place for each in races if each.later.place[:2] == race.later.place[:2])
+            where = f"after line {max(each.start for each in earlier)[0]}"
     return f"put `barrier({flag})` {where}, where all the work-items reach it"

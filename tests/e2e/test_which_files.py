@@ -28,7 +28,9 @@ def test_the_hook_passes_what_its_pattern_lets_through_and_what_is_excluded(proj
         project.write(name, text)
     done = project.run("check", "--force-exclude", "--exclude=*.f90", "lisp.cl", "vector.h", "solver.f90")
     assert (done.returncode, done.stderr.count("not linted")) == (0, 2)
-    assert project.run("--force-exclude", "main.cpp").returncode == 2
+    done = project.run("--force-exclude", "main.cpp")  # the hook passes every host, and most have no kernel
+    assert (done.returncode, done.stderr) == (0, "")
+    assert project.run("--force-exclude", "solver.f90").returncode == 2
 
 
 @pytest.mark.parametrize(("mode", "named"), [(0, "locked"), (0o444, "locked/b.c"), (0o111, "locked")])

@@ -27,13 +27,14 @@ class OutcomeCache:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
         state, (files, diagnostics, inputs, probes, parsed, degraded, _, notices, *rest) = entry
-        (names, folders, computed), needs, answers = rest
+        (names, folders, computed), needs, answers, in_strings = rest
         lookups = Lookups(tuple(names), tuple(folders), computed)
         if state != self._state(job, inputs, probes, lookups):
             return None
         found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
         linked = tuple(map(_summary_key, needs)), tuple((_summary_key(key), text) for key, text in answers)
-        return Outcome(*found, tuple(inputs), tuple(probes), parsed, degraded, (), tuple(notices), lookups, *linked)
+        read = tuple(inputs), tuple(probes)
+        return Outcome(*found, *read, parsed, degraded, (), tuple(notices), lookups, *linked, in_strings)
 
     def put(self, job: Job, outcome: Outcome) -> None:
         failed = outcome.errors or not outcome.inputs  # a crash or a hang lists no inputs

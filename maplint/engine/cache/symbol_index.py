@@ -54,7 +54,7 @@ class SymbolIndex:
         return self._search(sorted(set(self._project()).difference(self._files)))
 
     def _search(self, files: Sequence[str]) -> dict[str, _Uses]:
-        files = [path for path in files if not path.endswith(suffixes.OPENCL)]
+        files = [path for path in files if not path.endswith((*suffixes.OPENCL, *suffixes.HOSTS_ONLY))]
         key = "symbols", self._names, digest(ascii([(path, self._contents.digest(path)) for path in files]).encode())
         if (rows := self._cache.get(key)) is None:
             rows = self._scan(files)

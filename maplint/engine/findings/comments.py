@@ -1,6 +1,7 @@
 """The `maplint:` comments of a source: `ignore[RULE]`, `ignore-file[RULE]`, `site NAME` and `launch KEY=VALUE`."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from maplint.source import Place, Source, decode
@@ -28,16 +29,19 @@ class Comment(NamedTuple):
 def read(source: Source) -> list[Comment]:
     if b"maplint" not in source.data:
         return []
-    comments = []
+    comments: list[Comment] = []
     for start, end in source.tokens.comments:
         if "maplint" in (text := decode(source.data[start:end])):
             place = source.place(start, end)
-            lines = _lines(place, source)
-            for mark in (_IN_LINE_COMMENT if text.startswith("//") else _IN_BLOCK_COMMENT).finditer(text):
-                verb, names = _command(text, mark.end())
-                whole_file = range(1, source.line_count + 1)
-                comments.append(Comment(verb, names, place, whole_file if verb == "ignore-file" else lines))
+            comments += parse(text, place, _lines(place, source), source)
     return comments
+
+
+def parse(text: str, place: Place, lines: range, source: Source) -> Iterator[Comment]:
+    """The commands in the text of one comment, which stands beside `lines`."""
+    for mark in (_IN_LINE_COMMENT if text.startswith("//") else _IN_BLOCK_COMMENT).finditer(text):
+        verb, names = _command(text, mark.end())
+        yield Comment(verb, names, place, range(1, source.line_count + 1) if verb == "ignore-file" else lines)
 
 
 def _command(text: str, start: int) -> tuple[str, tuple[str, ...]]:

@@ -159,11 +159,11 @@ class FixConsensus:
         self._views: dict[str, list[tuple[FileResult, Collection[str], dict[Hashable, Patch]]]] = defaultdict(list)
         for outcome, rules in outcomes:
             asked: dict[Hashable, Patch] = {each.fix.edits: each.fix for each in outcome.diagnostics if each.fix}
-            for file in outcome.files if outcome.parsed or outcome.inputs else ():
+            for file in outcome.files[outcome.in_strings :] if outcome.parsed or outcome.inputs else ():
                 self._views[file.path].append((file, rules, asked))
 
     def applied_to(self, diagnostic: Diagnostic) -> Diagnostic:
-        if not diagnostic.fix:
+        if not diagnostic.fix or diagnostic.fix.in_string:  # the programs of the host have agreed already
             return diagnostic
         edits = diagnostic.fix.edits
         others = [

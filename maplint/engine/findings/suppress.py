@@ -10,12 +10,22 @@ from maplint.engine.rules.catalog import UNUSED_IGNORE
 from maplint.project.errors import unknown
 from maplint.results import Diagnostic
 from maplint.source import Source, encode
+from maplint.source.hosts import may_hold_kernel
 
 
 class Ignores:
     def __init__(self, read: Callable[[str], bytes]) -> None:
-        self.comments = cache(lambda path: comments.read(Source(path, read(path))))
+        self._read = read
+        self.comments = cache(self._comments)
         self._used: set[tuple[Comment, str]] = set()
+
+    def _comments(self, path: str) -> list[Comment]:
+        source = Source(path, self._read(path))
+        if b"maplint" not in source.data or not may_hold_kernel(path, source.data):
+            return comments.read(source)
+        from maplint.engine.findings import host_comments  # it loads the front end
+
+        return host_comments.read(source, self._read)
 
     def silence(self, diagnostic: Diagnostic) -> bool:
         uses = {

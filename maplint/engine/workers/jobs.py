@@ -26,6 +26,7 @@ class Job(NamedTuple):
     kernels: tuple[KernelLaunch, ...] = ()  # what the settings state
     launches: tuple[KernelLaunch, ...] = ()  # what the host's code shows
     variants: tuple[tuple[str, ...], ...] = ()  # the further flags of each that the settings list
+    strings: bool = False  # it analyses the kernels in the file's strings
 
     def in_variant(self, flags: tuple[str, ...]) -> "Job":
         """With some more flags, and only the questions and the answers of that variant."""
@@ -42,13 +43,32 @@ class Request(NamedTuple):
 
 
 def jobs_for(
-    path: str, workspace: Workspace, *, check: bool, report: bool, only: str | None = None, like: str | None = None
+    path: str,
+    workspace: Workspace,
+    *,
+    check: bool,
+    report: bool,
+    only: str | None = None,
+    like: str | None = None,
+    strings: bool = False,
 ) -> list[Job]:
     """One for each way in which the file is compiled, or in which `like` is."""
     settings = workspace.settings(only or path)
     rules = tuple(sorted(settings.rules)) if check else ()
     target = settings.cpu, settings.device, settings.local_size
+    configurations = [workspace.embedded_configuration(path)] if strings else workspace.configurations(like or path)
     return [
-        Job(path, workspace.root(path), flags, rules, report, *target, only, complete, kernels=settings.kernels)
-        for flags, complete in workspace.configurations(like or path)
+        Job(
+            path,
+            workspace.root(path),
+            flags,
+            rules,
+            report,
+            *target,
+            only,
+            complete,
+            kernels=settings.kernels,
+            strings=strings,
+        )
+        for flags, complete in configurations
     ]

@@ -76,6 +76,10 @@ class Pipeline:
             return Outcome(errors=(f"{paths.relative(job.path)}: {error.strerror}",))
         source = Source(job.path, data)
         try:
+            if job.strings:
+                from maplint.engine.workers import embedded  # most runs have no kernel in a string
+
+                return embedded.examine(request, source, self._examine_program)
             if request.failure:
                 return _failed(job, source, facts.Failure(*request.failure))
             if is_foreign(job.path, data):
@@ -87,6 +91,14 @@ class Pipeline:
             os._exit(1)  # the process is no longer reliable; the parent reports it
         except Exception as error:
             return Outcome(errors=(bugs.describe(error, paths.relative(job.path)),))
+
+    def _examine_program(self, request: Request, source: Source) -> Outcome:
+        pool.set_timeout(request.timeout)
+        try:
+            with self.parser(request.job.root).holding(source):
+                return self._examine(request)
+        except Unreadable as error:
+            return _failed(request.job, source, error.failure)
 
     def _read(self, request: Request) -> Outcome:
         try:

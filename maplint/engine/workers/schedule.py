@@ -2,7 +2,8 @@
 
 A source gives one job for each set of flags, and that job also analyses the project's headers that it includes. A
 header whose loops no such job analysed is read through a file that includes it, or alone if there is none. So is a
-fragment: a source that does not compile alone, and that another file includes.
+fragment: a source that does not compile alone, and that another file includes. The kernels in a file's strings have a
+job of their own.
 """
 
 from collections import defaultdict
@@ -20,6 +21,8 @@ from maplint.project.discovery import is_header
 from maplint.project.includers import Includers
 from maplint.project.workspace import Workspace
 from maplint.results import INCOMPLETE, FileResult, Outcome, Unread
+from maplint.source import suffixes
+from maplint.source.hosts import may_hold_kernel
 
 _MAX_INCLUDERS = 10  # a header's loops may be compiled nowhere, and hundreds of files may include it
 _MAX_BUILDS = 64  # that a fix in a header is checked against
@@ -49,6 +52,8 @@ class Schedule:
     def outcomes(self, chosen: Sequence[str]) -> list[tuple[str, Outcome]]:
         """The outcomes for some of the files, each with the file that it was scheduled for, sorted."""
         self._done, self._fragments = {}, set()
+        embedded = list(self._run_strings(chosen))
+        chosen = [path for path in chosen if not path.endswith(suffixes.HOSTS_ONLY)]
         self._run_sources(chosen)
         found = [(job.path, outcome) for job, outcome in self._done.items()]
         kinds = {header: self._classify(header) for header in chosen if is_header(header)}
@@ -60,7 +65,7 @@ class Schedule:
             file = FileResult(header, unread=self._compiled_out(header) if is_unread else ())
             outcomes = header_outcomes.get(header, [Outcome(() if kind is _Contents.FOREIGN else (file,))])
             found += ((header, outcome) for outcome in outcomes)
-        return sorted([*found, *self._run_header_variants()], key=lambda pair: pair[0])
+        return sorted([*found, *self._run_header_variants(), *embedded], key=lambda pair: pair[0])
 
     def includers(self, path: str, near: str | None = None) -> list[str]:
         """The files that may include it, whether the run was given them or not, in its project or that of `near`."""
@@ -78,6 +83,16 @@ class Schedule:
             outcomes = (self._linker.run([job])[job] for job in jobs[:_MAX_INCLUDERS])
             found += islice((each for each in outcomes if header in map(paths.real, each.inputs)), 1)
         return found
+
+    def _run_strings(self, files: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
+        jobs = []
+        for path in (each for each in files if each.endswith(suffixes.HOSTS)):
+            data, is_host_only = self._runner.contents.read(path), path.endswith(suffixes.HOSTS_ONLY)
+            if may_hold_kernel(path, data) or (is_host_only and not data):  # the job reports an unreadable one
+                jobs += self._jobs(path, strings=True)
+            elif is_host_only:
+                yield path, Outcome()
+        yield from ((job.path, outcome) for job, outcome in self._runner.run(jobs).items())
 
     def _run_sources(self, files: Iterable[str]) -> None:
         done = self._linker.run([job for path in files if not is_header(path) for job in self._jobs(path)])
@@ -151,8 +166,8 @@ class Schedule:
         if not any(header in outcome.inputs for outcome in [*parsed.values(), *tried.values()]):
             yield self._jobs(header, only=header if is_header(header) else None, like=sources[0] if sources else None)
 
-    def _jobs(self, path: str, only: str | None = None, like: str | None = None) -> list[Job]:
-        return jobs_for(path, self._workspace, only=only, like=like, **self._wanted)
+    def _jobs(self, path: str, only: str | None = None, like: str | None = None, strings: bool = False) -> list[Job]:
+        return jobs_for(path, self._workspace, only=only, like=like, strings=strings, **self._wanted)
 
     def _classify(self, header: str) -> _Contents:
         contents, stored = self._runner.contents, self._runner.cache
@@ -180,8 +195,9 @@ class Schedule:
         return unread_sites(rows)
 
     def _scan(self, root: str) -> Includers:
-        suffixes = (*discovery.SUFFIXES, *templates.ENDINGS)
-        files = {*discovery.walk(root, self._workspace, endings=suffixes), *self._files}
+        endings = (*discovery.SUFFIXES, *templates.ENDINGS)
+        given = (path for path in self._files if not path.endswith(suffixes.HOSTS_ONLY))
+        files = {*discovery.walk(root, self._workspace, endings=endings), *given}
         return Includers(files, self._runner.contents.read)
 
 

@@ -174,6 +174,11 @@ class Files:
         self.unsaved = unsaved
         self._checked = {}
 
+    def put(self, source: Source) -> None:
+        text = Text(source.path, source.data)
+        text.source = source
+        self._known[source.path] = source.data, text
+
     def forget(self, path: str) -> None:
         self._known.pop(path, None)
 
