@@ -316,6 +316,8 @@ class Evaluation:
         name = callee.name if type(callee) is Unknown and isinstance(node.func, ast.Name) else _name(node.func)
         call = Call(name, callee, arguments, keywords, self._tree.span(node), self._within)
         self.calls += [call] * (not self._trials)
+        for argument in arguments if name in library.WRITERS else ():
+            self._store(argument)
         if isinstance(callee, _Function):
             return self._inlined(callee, call)
         if (result := library.result(call)) is not None:

@@ -13,6 +13,8 @@ _SPECIFIERS = (
 _HEAD = re.compile(
     rb"(?<![\w.>])(?:__)?(?P<word>kernel)%b\s*\bvoid\b%b\s+(?P<name>\w+)\s*\(" % (_SPECIFIERS, _SPECIFIERS)
 )
+_OPENING = re.compile(rb"__(?P<word>kernel)%b\s*\bvoid\b\s*\w*\s*(?:\Z|\((?![^{]*;))" % _SPECIFIERS)
+_SPLICE = re.compile(rb"\\\r?\n")
 _BODY = re.compile(rb"(?:\s*__attribute__\s*\([^{;]*)?\s*\{")
 _METAL = re.compile(rb"\[\[|\b(?:device|threadgroup)\s+\w|::")
 
@@ -26,8 +28,14 @@ class Head(NamedTuple):
 
 def heads(statements: bytes) -> Iterator[Head]:
     """Prototypes are left out, and so is Metal, which has the same keyword."""
+    statements = _SPLICE.sub(lambda found: b" " * len(found[0]), statements)
     for found in _HEAD.finditer(statements):
         end = closing(statements, found.end() - 1)
         if not _METAL.search(statements, found.end(), end) and not statements[end : end + 80].lstrip().startswith(b";"):
             body = _BODY.match(statements, end)
             yield Head(decode(found["name"]), found.start("word"), found.start("name"), body and body.end() - 1)
+
+
+def openings(statements: bytes) -> Iterator[Head]:
+    """The heads that break off before their names or their parameters, as those of a generator do."""
+    return (Head("", each.start("word"), each.start(), None) for each in _OPENING.finditer(statements))

@@ -30,6 +30,7 @@ _TO_TEXT = ("str", "string", "to_string")
 _SAME_TEXT = ("c_str", "str", "data", "encode", "decode", "strip", "lstrip", "rstrip", "expandtabs")
 _RENDER = ("render", "render_unicode", "substitute", "safe_substitute")
 APPEND = ("append", "push_back", "emplace_back", "write")
+WRITERS = (*APPEND, "sprintf", "sprintf_s", "snprintf", "strcat", "strncat")  # they add their arguments to some text
 # The methods that leave a string, a list or a dictionary as it is.
 READ_ONLY = frozenset(
     (*_SAME_TEXT, *"format replace join get items keys values copy size length empty find count index split".split())

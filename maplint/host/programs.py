@@ -5,6 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from maplint.frontend.lex.macro_expansion import TooLong
@@ -12,7 +13,7 @@ from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import holes, python, templates
 from maplint.host.cpp import statements
 from maplint.host.evaluation import Evaluation, TooComplex
-from maplint.host.kernel_heads import Head, heads
+from maplint.host.kernel_heads import Head, heads, openings
 from maplint.host.source_map import Program
 from maplint.host.syntax import Tree
 from maplint.host.values import Call, Items, Span, String, Value
@@ -23,7 +24,7 @@ from maplint.source.lexer import TokenStream, statement_start, top_level
 MAX_BUILDS = 4  # of one kernel, with different values in its holes
 _MAX_TRIES = 4  # of the strings that one kernel ends up in
 _SOURCE_ARGUMENT = {"clCreateProgramWithSource": 2, "Program": 1}
-_SPECIFIERS = re.compile(rb"[\w\s()]*")
+_SPECIFIERS = re.compile(rb"[\w\s()\\]*|\s*template\b.*", re.DOTALL)
 
 
 class Fragment(NamedTuple):
@@ -97,9 +98,7 @@ def _choose(host: Source, evaluation: Evaluation) -> tuple[list[Program], list[F
         for each in found:
             chosen.setdefault((each.text.data, tuple(sorted(each.string.marks))), each)
         if not found and (built[mark] or not evaluation.stored.isdisjoint(strings)):
-            broken = ((each, head) for each in map(program, latest) for head in _heads_at(each, mark))
-            for each, head in list(broken)[:1]:
-                fragments += [_fragment(host, head, each.start(head.name_start))] * _follows_code(each, head)
+            fragments += islice((found for each in map(program, latest) for found in _fragments_at(each, mark)), 1)
     return list(chosen.values()), fragments
 
 
@@ -113,6 +112,12 @@ def _by_mark(strings: Iterable[String]) -> dict[int, list[String]]:
 
 def _fragment(host: Source, head: Head, offset: int) -> Fragment:
     return Fragment(head.name, host.place(offset, offset))
+
+
+def _fragments_at(program: Program, mark: int) -> Iterator[Fragment]:
+    for head in (*program.heads, *openings(program.tokens.reachable.statements)):
+        if program.start(head.start) == mark and _follows_code(program, head):
+            yield _fragment(program.host, head, program.start(head.name_start))
 
 
 def _heads_at(program: Program, mark: int) -> Iterator[Head]:

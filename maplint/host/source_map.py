@@ -21,18 +21,26 @@ class Program:
 
     @cached_property
     def heads(self) -> list[Head]:
-        return list(heads(self.tokens.reachable.statements))
+        streams = self.tokens.reachable, self._first_branches
+        return list({head.start: head for each in streams for head in heads(each.statements)}.values())
+
+    @cached_property
+    def _first_branches(self) -> TokenStream:
+        """The branches of an `#if` may each open a bracket, or close one."""
+        live = self.tokens.reachable
+        return live.without([(group[1].start, group[-1].start) for group in live.conditionals])
 
     @cached_property
     def is_balanced(self) -> bool:
-        """The branches of an `#if` may each open a bracket, so only the first is counted."""
-        live = self.tokens.reachable
-        first = live.without([(group[1].start, group[-1].start) for group in live.conditionals])
-        return is_one_argument(first.statements.replace(b",", b" "))
+        return is_one_argument(self._first_branches.statements.replace(b",", b" "))
 
     @cached_property
     def _pieces(self) -> list[Piece]:
         return _placed(self.text.pieces)
+
+    @property
+    def has_unknowns(self) -> bool:
+        return any(piece.hole or piece.choice for piece in self.text.pieces)
 
     def source(self, number: int) -> Source:
         """As a file beside the host, so that its includes are found."""

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 
 from maplint.source import suffixes
 
-# Between the two words stand specifiers, holes, and whatever ends one literal and opens the next.
-_HEAD = re.compile(rb"""kernel(?=[\s\\"'])(?:[^;*/]|\*(?!/)){0,400}?void(?:\b|(?=\\))""")
+_GAP = rb"""(?:[\s"'+<,]|\\[nrt]?)"""  # white space, or the end of one literal and the start of the next
+_SPECIFIER = rb"""__attribute__[^;]{0,300}?\)|[\w$%{}.:\[\]]++(?:\([^;()]{0,80}\)\w?)?"""  # or a hole for one
+# It opens with the letters, and not with `\b`, which lets `re` skip ahead.
+_HEAD = re.compile(
+    rb"kernel(?:(?<!\wkernel)|(?<=__kernel)|(?<=\\[nt]kernel))(?!,)%b++(?:(?:%b)%b*+){0,4}?void\b"
+    % (_GAP, _SPECIFIER, _GAP)
+)
 
 
 def possible_heads(data: bytes) -> Iterator[int]:

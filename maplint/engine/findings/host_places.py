@@ -13,6 +13,9 @@ from maplint.source import Place, Source
 _PLAIN = re.compile(r"[\w +\-*\[\]()]*", re.ASCII)
 _CHOSEN = "this is in one of the ways in which the host may put the kernel together"
 
+_UNKNOWN = "parts of the string are not in view, which may be the cause"
+_WRITE_OUT = "or write out in the string the code that the host fills in"
+
 
 class InHost:
     """`source` is the file that was analysed in the program's stead."""
@@ -42,6 +45,8 @@ class InHost:
         if is_own and found.rule != INCOMPLETE and self._program.is_chosen(self._source.span(found.place)[0]):
             severity = "warning" if found.severity == "error" else found.severity
             found = found._replace(severity=severity, message=f"{found.message}; {_CHOSEN}", fix=None)
+        if is_own and found.rule == INCOMPLETE and not found.function and self._program.has_unknowns:
+            found = found._replace(message=f"{found.message}; {_UNKNOWN}", help=f"{found.help}; {_WRITE_OUT}")
         return found._replace(
             place=self._place(found.place),
             message=self._text(found.message),

@@ -11,6 +11,7 @@ from maplint.host import escapes
 from maplint.host.kernel_heads import heads
 from maplint.host.values import Piece, String
 from maplint.source import Source, decode, encode
+from maplint.source.hosts import possible_heads
 from maplint.source.lexer import DirectiveLine, Token, is_one_argument
 
 MAX_HEADERS = 16  # that are read for their macros
@@ -29,7 +30,9 @@ class Preprocessor:
         self._macros = _unambiguous([*self._headers(read), self.text])
         for name in self._undefined_quoting_macros():
             self._macros[name] = Text("", encode(f"#define {name}(...) #__VA_ARGS__")).macros[0]
-        self.tokens = Expander(self._macros.get, self._quote, most=20 * len(source.data)).expand(list(self._written()))
+        self.tokens = Expander(self._macros.get, self._quote, most=20 * len(source.data)).expand(
+            [*self._kernel_macros(), *self._written()]
+        )
 
     def string(self, token: Token) -> String | None:
         """What a token stands for, if it is a string literal."""
@@ -67,9 +70,22 @@ class Preprocessor:
         """A kernel in the parentheses after a name can only be there to be quoted."""
         for head in heads(self._live.statements):
             brackets = [at for at in self._live.open_brackets(head.start) if self._live.data.startswith(b"(", at)]
-            before = self._live.statements[max(0, brackets[-1] - 100) : brackets[-1]] if brackets else b""
+            before = self._live.statements[max(0, brackets[0] - 100) : brackets[0]] if brackets else b""
             if (name := re.search(rb"(\w+)\s*\Z", before)) and decode(name[1]) not in self._macros:
                 yield decode(name[1])
+
+    def _kernel_macros(self) -> Iterator[Token]:
+        """A macro that is the text of a kernel may be used only in other files, so each counts as a statement."""
+        for macro in self.text.macros:
+            if (
+                macro.parameters is None
+                and self._is_live(macro)
+                and any(possible_heads(self._data[macro.start : macro.end]))
+            ):
+                yield from (*_without_prefixes(self.text.tokenize(macro.start, macro.end)), Token(";"))
+
+    def _is_live(self, macro: Macro) -> bool:
+        return bool(self._live.code[macro.start : macro.end].strip())
 
     def _written(self) -> Iterator[Token]:
         """Of a conditional that cuts through a statement, only the first branch is read."""

@@ -187,7 +187,8 @@ class _Statements(Expressions):
         at = name + 1
         while self.texts[at] == "[":
             at = self.after(at)
-        if self.texts[at] == "(" and not self._in_function and _TEXT_TYPES.isdisjoint(specifiers):
+        has_text = not _TEXT_TYPES.isdisjoint(specifiers) or any(each[:1] == '"' for each in self.texts[at:end])
+        if self.texts[at] == "(" and not self._in_function and not has_text:
             return ast.Pass()  # a prototype
         value = self._initial_value(name, at, end, specifiers)
         variable = self._declare(name, specifiers)
