@@ -7,7 +7,8 @@ const { locate } = require("./locate");
 
 const documentSelector = [
   ...["file", "untitled"].flatMap((scheme) => ["c", "opencl"].map((language) => ({ scheme, language }))),
-  { scheme: "file", pattern: "**/*.{h,cl}" }, // a header is C++ to VS Code, and another extension may claim .cl
+  ...["cpp", "python"].map((language) => ({ scheme: "file", language })), // for headers, and kernels in strings
+  { scheme: "file", pattern: "**/*.{h,cl,clh,ocl,opencl}" }, // another extension may claim these
 ];
 
 let client;

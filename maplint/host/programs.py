@@ -13,7 +13,7 @@ from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import holes, python, templates
 from maplint.host.cpp import statements
 from maplint.host.evaluation import Evaluation, TooComplex
-from maplint.host.kernel_heads import Head, heads, openings
+from maplint.host.kernel_heads import Head, openings
 from maplint.host.source_map import Program
 from maplint.host.syntax import Tree
 from maplint.host.values import Call, Items, Span, String, Value
@@ -53,18 +53,11 @@ def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -
     return Reading(programs, fragments, evaluation.calls, evaluation.statements, tree)
 
 
-def shows_kernel(host: Source) -> bool:
-    """Whether anything but a comment looks like the head of a kernel. This is much cheaper than `read`."""
-    starts = list(possible_heads(host.data))
-    if not starts or host.path.endswith(suffixes.PYTHON):
-        return bool(starts)
-    comments = TokenStream(host.data).comments
-    return not all(any(start <= at < end for start, end in comments) for at in starts)
-
-
 def written_kernels(host: Source) -> list[Fragment]:
-    """Going by the text alone."""
-    return [_fragment(host, head, head.name_start) for head in heads(host.data)]
+    """What looks like the head of a kernel, outside the comments of C and C++. This is much cheaper than `read`."""
+    starts = list(possible_heads(host.data))
+    comments = TokenStream(host.data).comments if starts and not host.path.endswith(suffixes.PYTHON) else ()
+    return [Fragment("", host.place(at, at)) for at in starts if not any(start <= at < end for start, end in comments)]
 
 
 def built_source(call: Call) -> String | None:

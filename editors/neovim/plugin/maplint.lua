@@ -1,5 +1,5 @@
 -- Neovim takes .cl for Lisp.
-vim.filetype.add({ extension = { cl = "opencl" } })
+vim.filetype.add({ extension = { cl = "opencl", clh = "opencl", ocl = "opencl", opencl = "opencl" } })
 
 vim.api.nvim_create_autocmd("LspAttach", {
   group = vim.api.nvim_create_augroup("maplint", {}),

@@ -33,7 +33,7 @@ def examine(request: Request, host: Source, analyse: Callable[[Request, Source],
         headers.append(path)
         return data
 
-    reading = programs.read(host, read) if programs.shows_kernel(host) else programs.Reading()
+    reading = programs.read(host, read) if programs.written_kernels(host) else programs.Reading()
     outcomes = []
     for number, program in enumerate(reading.programs, 1):
         source = program.source(number)
