@@ -4,12 +4,14 @@ from functools import cache
 
 from maplint.engine.cache.store import digest
 from maplint.project import paths
+from maplint.source.hosts import may_hold_kernel
 
 
 class Contents:
     def __init__(self) -> None:
         self.unsaved: dict[str, bytes] = {}
         self.digest = cache(self._digest)
+        self._holds_kernel: dict[str, bool] = {}
 
     def put(self, path: str, data: bytes) -> None:
         self.unsaved[path] = data
@@ -19,9 +21,15 @@ class Contents:
         """A file that cannot be read counts as empty here. The worker that is sent to it reports that."""
         return self._read(path) or b""
 
+    def may_hold_kernel(self, path: str) -> bool:
+        """In a string. It is noted with the digest, so that a run from the cache reads each file once."""
+        self.digest(path)
+        return self._holds_kernel[path]
+
     def _digest(self, path: str) -> str:
         """It is empty if there is no such file."""
         data = self._read(path)
+        self._holds_kernel[path] = may_hold_kernel(path, data or b"")
         return "" if data is None else digest(data)
 
     def _read(self, path: str) -> bytes | None:

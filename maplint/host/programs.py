@@ -83,7 +83,7 @@ def _choose(host: Source, evaluation: Evaluation) -> tuple[list[Program], list[F
 
     built, holders = _by_mark(filter(None, map(built_source, evaluation.calls))), _by_mark(evaluation.strings)
     chosen: dict[tuple[bytes, tuple[int, ...]], Program] = {}
-    fragments = []
+    fragments: list[Fragment] = []
     for mark, strings in sorted(holders.items()):
         latest = [*strings[: -_MAX_TRIES - 1 : -1], strings[0]]
         found = [each for each in map(program, built[mark][:MAX_BUILDS]) if _is_whole(each, mark)]

@@ -7,16 +7,16 @@ from maplint.source import suffixes
 
 _GAP = rb"""(?:[\s"'+<,]|\\[nrt]?)"""  # white space, or the end of one literal and the start of the next
 _SPECIFIER = rb"""__attribute__[^;]{0,300}?\)|[\w$%{}.:\[\]]++(?:\([^;()]{0,80}\)\w?)?"""  # or a hole for one
-# It opens with the letters, and not with `\b`, which lets `re` skip ahead.
-_HEAD = re.compile(
+# It opens with the letters, and not with `\b`, which lets `re` skip ahead. Most runs never compile it.
+_HEAD = (
     rb"kernel(?:(?<!\wkernel)|(?<=__kernel)|(?<=\\[nt]kernel))(?!,)%b++(?:(?:%b)%b*+){0,4}?void\b"
     % (_GAP, _SPECIFIER, _GAP)
 )
 
 
 def possible_heads(data: bytes) -> Iterator[int]:
-    return (found.start() for found in _HEAD.finditer(data))
+    return (found.start() for found in re.finditer(_HEAD, data)) if b"kernel" in data else iter(())
 
 
 def may_hold_kernel(path: str, data: bytes) -> bool:
-    return path.endswith(suffixes.HOSTS) and bool(_HEAD.search(data))
+    return path.endswith(suffixes.HOSTS) and next(possible_heads(data), None) is not None

@@ -22,7 +22,6 @@ from maplint.project.includers import Includers
 from maplint.project.workspace import Workspace
 from maplint.results import INCOMPLETE, FileResult, Outcome, Unread
 from maplint.source import suffixes
-from maplint.source.hosts import may_hold_kernel
 
 _MAX_INCLUDERS = 10  # a header's loops may be compiled nowhere, and hundreds of files may include it
 _MAX_BUILDS = 64  # that a fix in a header is checked against
@@ -85,10 +84,11 @@ class Schedule:
         return found
 
     def _run_strings(self, files: Sequence[str]) -> Iterator[tuple[str, Outcome]]:
-        jobs = []
+        jobs, contents = [], self._runner.contents
         for path in (each for each in files if each.endswith(suffixes.HOSTS)):
-            data, is_host_only = self._runner.contents.read(path), path.endswith(suffixes.HOSTS_ONLY)
-            if may_hold_kernel(path, data) or (is_host_only and not data):  # the job reports an unreadable one
+            is_host_only = path.endswith(suffixes.HOSTS_ONLY)
+            # The job reports a file that cannot be read.
+            if contents.may_hold_kernel(path) or (is_host_only and not contents.digest(path)):
                 jobs += self._jobs(path, strings=True)
             elif is_host_only:
                 yield path, Outcome()
