@@ -11,7 +11,8 @@ _SPECIFIERS = (
     rb"(?:\s*+__attribute__\s*+\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\)|\s++(?!void\b)\w++(?:\([^()]*\))?){0,4}?"
 )
 _HEAD = re.compile(
-    rb"(?<![\w.>])(?:__)?(?P<word>kernel)%b\s*\bvoid\b%b\s+(?P<name>\w+)\s*\(" % (_SPECIFIERS, _SPECIFIERS)
+    rb"(?<![\w.>])(?P<void>void\s+)?(?:__)?(?P<word>kernel)(?(void)|%b\s*\bvoid\b)%b\s+(?P<name>\w+)\s*\("
+    % (_SPECIFIERS, _SPECIFIERS)
 )
 _OPENING = re.compile(rb"__(?P<word>kernel)%b\s*\bvoid\b\s*\w*\s*(?:\Z|\((?![^{]*;))" % _SPECIFIERS)
 _SPLICE = re.compile(rb"\\\r?\n")

@@ -39,6 +39,7 @@ HOSTS = {
     "cplusplus.h": f'#include <string>\nconst std::string source = R"(\n{KERNEL})";\n',
     "constructed.cc": "cl::Source source(\n" + each_line('  "%s"\n') + ");\n",
     "stream.cpp": "void f() {\n  std::stringstream s;\n" + each_line('  s << "%s" << std::endl;\n') + "}\n",
+    "void_first.cpp": f'auto source = R"({KERNEL.replace("kernel void", "void kernel")})";\n',
     "plain.py": f'# é\nSOURCE = """\n{KERNEL}\n"""\n',
     "percent.py": f'SOURCE = """\n{KERNEL.replace("64", "%(n)d")}\n""" % dict(n=8 * 8)\n',
     "format.py": f'SOURCE = """\n{KERNEL.replace("{", "{{").replace("}", "}}").replace("64", "{}")}""".format(64)\n',
