@@ -7,7 +7,7 @@ from maplint.datatypes import Sort
 from maplint.engine.findings import comments
 from maplint.engine.workers.jobs import Job
 from maplint.frontend import syntax
-from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch
+from maplint.kernel_launch import KernelLaunch
 from maplint.project import launches, paths
 from maplint.project.errors import UsageError, blame, unknown
 from maplint.source import Source
@@ -42,7 +42,7 @@ def alternatives(kernel: syntax.Function, source: Source, job: Job) -> list[Kern
 
 def _overruled(launch: KernelLaunch, stated: KernelLaunch) -> KernelLaunch:
     if launch.place and any(stated.local_size) and stated.local_size != launch.local_size:
-        launch = launch._replace(groups=UNKNOWN_SIZES, buffers=(), place=None)  # it is not the host's launch
+        launch = KernelLaunch(launch.kernel, arguments=launch.arguments)  # it is not the host's launch
     return launch.under(stated)
 
 

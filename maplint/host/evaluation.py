@@ -27,7 +27,7 @@ class TooComplex(Exception):
 
 
 @dataclass(eq=False)
-class _Function(Unknown):
+class Function(Unknown):
     definition: _Definition
     scope: Scope
 
@@ -49,7 +49,7 @@ class Evaluation:
         self._numbers = count(1)
         self._within: tuple[int, ...] = (0,)
         self._trials = self._depth = self._steps = 0
-        self._pending: list[_Function] = []
+        self._pending: list[Function] = []
         self._makes_text: dict[_Definition, bool] = {}
         shared = (each for top in tree.body for each in ast.walk(top) if isinstance(each, ast.Global | ast.Nonlocal))
         self._shared = {name for each in shared for name in each.names}  # any call may change these
@@ -69,7 +69,7 @@ class Evaluation:
     def _statement(self, node: ast.stmt) -> bool:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                function = _Function(node.name, node, self._scope)
+                function = Function(node.name, node, self._scope)
                 self._bind(node.name, function)
                 self._pending += [function] * (not self._trials)
             case ast.ClassDef():
@@ -174,7 +174,7 @@ class Evaluation:
         yield scope
         self._scope = outer
 
-    def _run(self, function: _Function, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> list[Value]:
+    def _run(self, function: Function, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> list[Value]:
         signature = function.definition.args
         names = [each.arg for each in ast.walk(signature) if isinstance(each, ast.arg)]
         variables: Variables = {name: keywords.get(name, Unknown(name)) for name in names}
@@ -318,7 +318,10 @@ class Evaluation:
         self.calls += [call] * (not self._trials)
         for argument in arguments if name in library.WRITERS else ():
             self._store(argument)
-        if isinstance(callee, _Function):
+        return self._result(node, call)
+
+    def _result(self, node: ast.Call, call: Call) -> Value:
+        if isinstance(callee := call.callee, Function):
             return self._inlined(callee, call)
         if (result := library.result(call)) is not None:
             return result
@@ -337,7 +340,7 @@ class Evaluation:
             self._assign(written, Unknown(_name(written)))
         return call
 
-    def _inlined(self, function: _Function, call: Call) -> Value:
+    def _inlined(self, function: Function, call: Call) -> Value:
         """The text that a function of the file returns for these arguments."""
         definition = function.definition
         if definition not in self._makes_text:

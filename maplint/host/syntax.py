@@ -27,6 +27,31 @@ class Escape(ast.expr):
         self.value, self.addressed, self.passed = value, addressed, passed
 
 
+class Unread(Escape):
+    """An expression that was not understood, such as a lambda. Its parts may run at any time, or never."""
+
+
+class Comma(ast.Set):
+    """The comma operator."""
+
+
+class Definition(ast.FunctionDef):
+    """A function of C or C++."""
+
+    private: frozenset[str] = frozenset()  # its variables that nothing else can reach
+    by_value: Sequence[bool] = ()  # for each parameter
+
+
+class Switch(ast.If):
+    """Its body is entered at a `Label`."""
+
+
+class Label(ast.Expr):
+    """Control may come here from elsewhere."""
+
+    is_case = False
+
+
 class Tree(NamedTuple):
     body: Sequence[ast.stmt]
     span: Callable[[ast.stmt | ast.expr], Span]
@@ -34,3 +59,4 @@ class Tree(NamedTuple):
     segments: Callable[[ast.expr], Sequence[tuple[String, bool]]] = lambda node: ()
     comments: Sequence[Span] = ()
     inputs: Sequence[str] = ()  # the headers that were read, or looked for
+    cut: Sequence[Span] = ()  # the `#if` groups that cut through a statement; only their first branches were read

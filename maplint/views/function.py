@@ -140,6 +140,7 @@ class _FunctionView:
         found = list(on_sizes(model.algebra, "local_size", "==", self._target.local_size or (), Source.SETTING))
         found += on_sizes(model.algebra, "local_size", "==", self._launch.local_size, Source.LAUNCH)
         found += on_sizes(model.algebra, "num_groups", "==", self._launch.groups, Source.LAUNCH)
+        found += on_sizes(model.algebra, "local_size", "<=", self._launch.global_size, Source.LAUNCH)
         for name, operator in (("reqd_work_group_size", "=="), ("max_work_group_size", "<=")):
             if stated := self._attributes.get(name):
                 found += on_sizes(model.algebra, "local_size", operator, stated.numbers[:3], Source.ATTRIBUTE)

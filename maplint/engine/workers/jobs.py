@@ -1,9 +1,10 @@
 """What a worker is asked to do with one file."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import NamedTuple
 
-from maplint.kernel_launch import KernelLaunch
+from maplint.kernel_launch import HostFacts, KernelLaunch
 from maplint.project.workspace import Workspace
 from maplint.results import SummaryKey
 
@@ -27,6 +28,13 @@ class Job(NamedTuple):
     launches: tuple[KernelLaunch, ...] = ()  # what the host's code shows
     variants: tuple[tuple[str, ...], ...] = ()  # the further flags of each that the settings list
     strings: bool = False  # it analyses the kernels in the file's strings
+
+    def with_host(self, facts: HostFacts) -> "Job":
+        """A macro that the user's flags or variants name is left to them."""
+        flags = chain(self.flags, *self.variants) if facts.defines else ()
+        taken = {flag.removeprefix("-D").removeprefix("-U").partition("=")[0] for flag in flags}
+        defines = (f"-D{each}" for each in facts.defines if each.partition("=")[0] not in taken)
+        return self._replace(flags=(*self.flags, *defines), launches=facts.launches)
 
     def in_variant(self, flags: tuple[str, ...]) -> "Job":
         """With some more flags, and only the questions and the answers of that variant."""

@@ -26,6 +26,7 @@ class Runner:
     ) -> None:
         self.cache = cache
         self.contents = Contents()
+        self.host_memory: dict[str, str] = {}
         self._settings = settings
         self._progress = progress
         self._stored = OutcomeCache(cache, self.contents)

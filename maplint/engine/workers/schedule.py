@@ -12,6 +12,7 @@ from enum import IntEnum, auto
 from functools import cache
 from itertools import islice
 
+from maplint.engine.cache.host_index import HostIndex
 from maplint.engine.cache.outcomes import unread_sites
 from maplint.engine.workers.jobs import Job, jobs_for
 from maplint.engine.workers.linker import Linker
@@ -44,13 +45,14 @@ class Schedule:
         self._runner = runner
         self._linker = Linker(files, workspace, runner)
         self._wanted = {"check": check, "report": report}
-        self._includers = cache(self._scan)
+        self._includers, self._hosts = cache(self._scan), cache(self._index_hosts)
         self._done: dict[Job, Outcome] = {}
         self._fragments: set[str] = set()
 
     def outcomes(self, chosen: Sequence[str]) -> list[tuple[str, Outcome]]:
         """The outcomes for some of the files, each with the file that it was scheduled for, sorted."""
         self._done, self._fragments = {}, set()
+        self._hosts.cache_clear()
         embedded = list(self._run_strings(chosen))
         chosen = [path for path in chosen if not path.endswith(suffixes.HOSTS_ONLY)]
         self._run_sources(chosen)
@@ -167,7 +169,17 @@ class Schedule:
             yield self._jobs(header, only=header if is_header(header) else None, like=sources[0] if sources else None)
 
     def _jobs(self, path: str, only: str | None = None, like: str | None = None, strings: bool = False) -> list[Job]:
-        return jobs_for(path, self._workspace, only=only, like=like, strings=strings, **self._wanted)
+        jobs = jobs_for(path, self._workspace, only=only, like=like, strings=strings, **self._wanted)
+        if not strings and not path.endswith(suffixes.OPENCL):
+            return jobs
+        facts = self._hosts(self._workspace.root(path)).facts(path)
+        return [job.with_host(facts) for job in jobs]
+
+    def _index_hosts(self, root: str) -> HostIndex:
+        """Over the whole project, so that a kernel's findings do not depend on which files the run was given."""
+        files = discovery.walk(root, self._workspace, endings=(*suffixes.OPENCL, *suffixes.HOSTS))
+        given = (each for each in self._files if paths.within(each, root))
+        return HostIndex({*files, *given}, self._runner.contents, self._runner.cache, self._runner.host_memory)
 
     def _classify(self, header: str) -> _Contents:
         contents, stored = self._runner.contents, self._runner.cache

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from maplint.frontend.lex.constants import PRECEDENCE, number
 from maplint.host.cpp.preprocessor import Preprocessor
-from maplint.host.syntax import Escape, Initializer, Literal
+from maplint.host.syntax import Comma, Escape, Initializer, Literal, Unread
 from maplint.host.values import Piece, Span, String, Unknown
 from maplint.source.lexer import match_brackets
 
@@ -24,6 +24,7 @@ OPERATORS: dict[str, type[ast.operator]] = {
     "^": ast.BitXor,
 }
 ASSIGNMENTS = ("=", *(name + "=" for name in OPERATORS))
+_COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
 _SCALARS = {"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8, "half": 2}
 _SIZES = {name: size for name, size in _SCALARS.items() if name != "long"} | {"unsigned": 4}
 _SIZES |= {f"{sign}int{8 * size}_t": size for sign in ("", "u") for size in (1, 2, 4, 8)}
@@ -40,8 +41,10 @@ _READERS = frozenset(
     """printf fprintf puts strlen malloc calloc min max string to_string format append push_back emplace_back make_pair
     clCreateProgramWithSource clBuildProgram clCreateKernel clCreateBuffer clSetKernelArg clEnqueueNDRangeKernel
     clEnqueueWriteBuffer Program Sources Kernel Buffer NDRange EnqueueArgs Local build setArg enqueueNDRangeKernel
+    clEnqueueReadBuffer clEnqueueMapBuffer enqueueReadBuffer enqueueWriteBuffer enqueueMapBuffer
     """.split()
 )
+_SETTERS = ("clSetKernelArg", "setArg")  # the readers whose last argument is no result
 _REAL = re.compile(r"(\d*\.\d*(?:[eE][+-]?\d+)?)[fF]?")
 
 
@@ -121,6 +124,10 @@ class Expressions:
         if assignment := next((at for at in self.outside(start, end) if self.texts[at] in ASSIGNMENTS), None):
             value = self.expression(assignment + 1, end)
             changed = self._changed(start, assignment)
+            if self.texts[assignment] == "=" and isinstance(
+                target := self.expression(start, assignment), ast.Attribute
+            ):
+                return ast.NamedExpr(target, value)  # type: ignore[arg-type]
             return Escape(value if self.texts[assignment] == "=" else _opaque(value), changed)
         try:
             node, at = self._conditional(start, end)
@@ -142,7 +149,8 @@ class Expressions:
             is_address = self.texts[first] == "&"
             arguments.append(self.expression(first + is_address, last))
             variable = self.variable(self.texts[first + is_address])
-            if not variable.is_constant and name not in _READERS:
+            is_result = is_address and last == parts[-1][1] and name not in _SETTERS
+            if not variable.is_constant and (name not in _READERS or is_result):
                 if is_address:
                     addressed += self._changed(first + 1, last)
                 elif last == first + 1 and (variable.is_array or self._has_references):
@@ -168,9 +176,11 @@ class Expressions:
             if self.after(at) > at + 1:
                 inner = (self.split(*part, ",") for part in self.split(at + 1, self.after(at) - 1, ";"))
                 parts += (self.expression(*part) for each in inner for part in each)
+            elif self.texts[at].isidentifier():
+                parts.append(ast.Name(self.variable(self.texts[at]).name))
             at = self.after(at)
         names = (self.variable(text) for text in self.texts[start:end] if text.isidentifier())
-        return Escape(_opaque(*parts), (), [each.name for each in names if each.is_local and not each.is_constant])
+        return Unread(_opaque(*parts), (), [each.name for each in names if each.is_local and not each.is_constant])
 
     def _conditional(self, start: int, end: int) -> tuple[ast.expr, int]:
         test, at = self._binary(start, end, 0)
@@ -186,7 +196,7 @@ class Expressions:
         left, at = self._unary(start, end)
         while at < end and PRECEDENCE.get(name := self.texts[at], -1) >= loosest:
             right, following = self._binary(at + 1, end, PRECEDENCE[name] + 1)
-            left = ast.BinOp(left, OPERATORS[name](), right) if name in OPERATORS else _opaque(left, right)
+            left = _operation(name, left, right)
             at = following
         return left, at
 
@@ -204,7 +214,9 @@ class Expressions:
             self.shared.update(self._changed(at + 1, following))
         if text in ("&", "++", "--"):
             return Escape(_opaque(operand), self._changed(at + 1, following)), following
-        return ast.UnaryOp(ast.USub(), operand) if text == "-" else _opaque(operand), following
+        if text in ("-", "!"):
+            return ast.UnaryOp(ast.USub() if text == "-" else ast.Not(), operand), following
+        return _opaque(operand), following
 
     def _is_cast(self, opening: int) -> bool:
         inside, following = self.texts[opening + 1 : self.after(opening) - 1], self.texts[self.after(opening)]
@@ -241,6 +253,8 @@ class Expressions:
         text, following = self.texts[at], self.after(at)
         if self._is_string(at):
             return self._string(at, end)
+        if text == "(" and "<" not in self.texts[at:following] and len(self.split(at + 1, following - 1, ",")) > 1:
+            return Comma(self.arguments(at)), following
         if text == "(":
             return self.expression(at + 1, following - 1), following
         if text == "{":
@@ -253,6 +267,8 @@ class Expressions:
             words = self.texts[following + 1 : self.after(following) - 1]
             size = _SIZES.get(words[-1]) if words and words[:-1] in ([], ["unsigned"]) else None
             return ast.Constant(size) if size else _opaque(), self.after(following)
+        if text == "sizeof" and self.texts[following].isidentifier():
+            return _opaque(), following + 1
         if text in _CASTS and self.texts[opening := self.after_template(following, end)] == "(":
             return self._cast(self.expression(opening, self.after(opening)), at, opening), self.after(opening)
         if text.isidentifier():
@@ -285,6 +301,14 @@ class Expressions:
             parts.append(text)
             at += 1
         return Literal(String.joined(parts)), at
+
+
+def _operation(name: str, left: ast.expr, right: ast.expr) -> ast.expr:
+    if name in OPERATORS:
+        return ast.BinOp(left, OPERATORS[name](), right)
+    if name in _COMPARISONS:
+        return ast.Compare(left, [_COMPARISONS[name]()], [right])
+    return ast.BoolOp(ast.And() if name == "&&" else ast.Or(), [left, right])
 
 
 def _opaque(*parts: ast.expr) -> ast.expr:

@@ -9,7 +9,7 @@ from maplint.frontend.lex.files import Macro, Text
 from maplint.frontend.lex.macro_expansion import Expander
 from maplint.host import escapes
 from maplint.host.kernel_heads import heads
-from maplint.host.values import Piece, String
+from maplint.host.values import Piece, Span, String
 from maplint.source import Source, decode, encode
 from maplint.source.hosts import possible_heads
 from maplint.source.lexer import DirectiveLine, Token, is_one_argument
@@ -26,6 +26,7 @@ class Preprocessor:
         self.text = Text(source.path, source.data)
         self._data, self._live = source.data, self.text.reachable
         self.inputs: list[str] = []
+        self.cut: list[Span] = []
         self._quoted: list[String] = []
         self._macros = _unambiguous([*self._headers(read), self.text])
         for name in self._undefined_quoting_macros():
@@ -96,6 +97,7 @@ class Preprocessor:
                 marks |= {line.start: ELSE for line in group} | {group[0].start: IF, group[-1].start: END}
             else:
                 dropped.append((group[1].start, group[-1].start))
+                self.cut.append((group[0].start, group[-1].end))
         done = 0
         for line in [*live.directives, DirectiveLine(len(live.data), len(live.data), b"", 0)]:
             if not any(start < line.start <= end for start, end in dropped):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from maplint.host.cpp.expressions import ASSIGNMENTS, OPERATORS, REAL_TYPES, Expressions, Variable
 from maplint.host.cpp.preprocessor import ELSE, END, IF, Preprocessor
-from maplint.host.syntax import Escape, Initializer, Literal, Tree
+from maplint.host.syntax import Definition, Escape, Initializer, Label, Literal, Switch, Tree
 from maplint.host.values import String
 from maplint.source import Source
 
@@ -28,11 +28,13 @@ def parse(source: Source, read: Callable[[str], bytes]) -> Tree:
         [ast.Global(sorted(parser.shared)), *body],
         lambda node: parser.spans.get(node, (0, 0)),
         inputs=preprocessor.inputs,
+        cut=preprocessor.cut,
     )
 
 
 class _Statements(Expressions):
     _in_function = False
+    _locals: frozenset[str] = frozenset()  # of the function that is being read
 
     @contextmanager
     def _scope(self) -> Iterator[None]:
@@ -59,6 +61,9 @@ class _Statements(Expressions):
                 return self._controlled(text, head, end)
         if text == "do":
             body, following = self._statement(at + 1, end)
+            is_once = self.texts[following + 2 : following + 4] in (["0", ")"], ["false", ")"])
+            if is_once and {"break", "continue"}.isdisjoint(self.texts[at:following]):  # the block of a macro
+                return body, following + 4
             return [ast.While(ast.Constant(1), body, [])], following  # its test follows as a loop with no body
         if text in ("try", "else", ";", "}", ELSE, END):
             return [], at + 1
@@ -71,7 +76,9 @@ class _Statements(Expressions):
         colons = (each for each in self.outside(at, end) if self.texts[each] == ":")
         colon = next((each for each in colons if ":" not in (self.texts[each - 1], self.texts[each + 1])), at)
         known = (each for scope in self.scopes for each in scope.values() if each.is_local and not each.is_constant)
-        return [ast.Expr(Escape(ast.Constant(0), (), [each.name for each in known]))], colon + 1
+        label = Label(Escape(ast.Constant(0), (), [each.name for each in known]))
+        label.is_case = self.texts[at] in ("case", "default")
+        return [label], colon + 1
 
     def _conditional_group(self, at: int, end: int) -> _Parsed:
         branches: list[list[ast.stmt]] = [[]]
@@ -83,7 +90,7 @@ class _Statements(Expressions):
             branches[-1] += statements
         rest = branches.pop() if len(branches) > 1 else []
         for branch in reversed(branches):
-            rest = [ast.If(ast.Constant(0), branch, rest)]
+            rest = [ast.If(ast.Set([]), branch, rest)]
         return rest, at + 1
 
     def _controlled(self, keyword: str, opening: int, end: int) -> _Parsed:
@@ -95,7 +102,10 @@ class _Statements(Expressions):
         if keyword in ("for", "while"):
             return [*before, ast.While(ast.Constant(1), [*rest, *body], [])], at
         other, at = self._statement(at + 1, end) if keyword == "if" and self.texts[at] == "else" else ([], at)
-        return [*before, *rest, ast.If(ast.Constant(0), body, other)], at
+        head, test = [*before, *rest], ast.expr()
+        if keyword == "if" and head and isinstance(last := head[-1], ast.Expr):
+            head, test = head[:-1], last.value
+        return [*head, (Switch if keyword == "switch" else ast.If)(test, body, other)], at
 
     def _definition_or_simple(self, start: int, end: int) -> _Parsed:
         words: list[str] = []
@@ -122,7 +132,8 @@ class _Statements(Expressions):
             return [ast.While(self.expression(start, brace), self._statement(brace, self.after(brace))[0], [])]
         opening = next(at for at in self.outside(start, brace) if self.texts[at] == "(")
         with self._scope():
-            self._in_function = True
+            self._in_function, self._locals = True, frozenset()
+            outer, self.shared = self.shared, set()
             parts = self.split(opening + 1, self.after(opening) - 1, ",")
             names = [ast.arg(self._parameter(*part)) for part in parts]
             body = [
@@ -131,7 +142,13 @@ class _Statements(Expressions):
             ]
             self._in_function = False
         signature = ast.arguments([], names, None, [], [], None, [])
-        return [ast.FunctionDef(name=self.texts[opening - 1], args=signature, body=body, decorator_list=[])]
+        definition = Definition(name=self.texts[opening - 1], args=signature, body=body, decorator_list=[])
+        definition.by_value = [{"&", "&&"}.isdisjoint(self.texts[slice(*part)]) for part in parts]
+        definition.private = self._locals - self.shared
+        outer |= self.shared
+        self.shared = outer
+        self.locate(definition, start, self.after(brace))
+        return [definition]
 
     def _parameter(self, start: int, end: int) -> str:
         at = self._declared_name(start, end)
@@ -161,6 +178,7 @@ class _Statements(Expressions):
         unique = name + "'" * sum(name in scope for scope in self.scopes[:-1])
         is_local = self._in_function and ("static" not in specifiers or is_constant)
         variable = self.scopes[-1][name] = Variable(unique, is_constant, self.texts[at + 1] == "[", is_local)
+        self._locals |= {unique} if is_local else set()
         if not is_local and not is_constant and ("static" not in specifiers or self._in_function):
             self.shared.add(unique)  # another file, or an earlier call, may have changed it
         return variable

@@ -1,0 +1,57 @@
+"""What the hosts of a project show of the kernels in some files. They are read only on a miss of the cache."""
+
+import json
+import os
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from maplint.engine.cache.store import Cache, digest
+from maplint.engine.contents import Contents
+from maplint.kernel_launch import HostFacts, KernelLaunch
+
+if TYPE_CHECKING:
+    from maplint.host.launches.project import Hosts
+
+_MAX_REMEMBERED = 2000  # each edit in an editor adds some
+
+
+class HostIndex:
+    """`files` are all those of one project that may hold a kernel or a host. An editor has only `memory`."""
+
+    def __init__(self, files: Iterable[str], contents: Contents, stored: Cache, memory: dict[str, str]) -> None:
+        self._contents, self._stored, self._memory = contents, stored, memory
+        self._versions = {path: self._version(path) for path in sorted(files)}
+        self._state = digest(ascii(self._versions).encode())
+
+    def facts(self, path: str) -> HostFacts:
+        key = "facts", path, self._version(path), self._state
+        launches, defines = json.loads(self._remembered(key, lambda: self._hosts.facts(path)))
+        return HostFacts(tuple(map(KernelLaunch.from_row, launches)), tuple(defines))
+
+    @cached_property
+    def _hosts(self) -> "Hosts":
+        from maplint.host.launches.project import Hosts
+
+        return Hosts(self._versions, self._contents.read, self._remembered)
+
+    def _version(self, path: str) -> str:
+        """Changes with the content. Reading every file of a project would cost more than the rest of a warm run."""
+        if path in self._contents.unsaved:
+            return self._contents.digest(path)
+        try:
+            status = os.stat(path)
+        except OSError:
+            return ""
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+    def _remembered(self, key: object, compute: Callable[[], object]) -> str:
+        """The result as JSON."""
+        name = "host " + digest(ascii(key).encode())
+        if name not in self._memory:
+            if (text := self._stored.get(name)) is None:
+                self._stored.put(name, text := json.dumps(compute()))
+            if len(self._memory) >= _MAX_REMEMBERED:
+                self._memory.clear()
+            self._memory[name] = text
+        return self._memory[name]
