@@ -167,7 +167,7 @@ class ParsedUnit(Unit):
         return self._fingerprints.as_compiled(encode(function.name), self._parse.translation)
 
     def plan(self, only: str | None) -> "Plan | None":
-        wanted = goals(self._graph, only)
+        wanted = [each for each in goals(self._graph, only) if not each.given or any(map(self._is_live, each.given))]
         if not (missed := [goal for goal in wanted if not all(map(self._is_live, goal.places))]):
             return None
         from maplint.frontend.variants.plan import Plan  # most files need none

@@ -24,7 +24,7 @@ ENDINGS = {
     ANY_HOST_FILE: (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".py"),
 }
 _MAX_NEAR = 500  # files of a kind
-_INCLUDABLE = (*SUFFIXES, ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
+_INCLUDABLE = (*SUFFIXES, ".hpp", ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
 _NEVER_SOURCE = ("node_modules", "__pycache__")
 
 OnError = Callable[[str, OSError], None]

@@ -107,6 +107,17 @@ def _prelude(value: object, context: Context) -> tuple[str, ...]:
     return tuple(flags.PRELUDE_FLAG + path for path in ("", *map(os.path.realpath, files.values())))
 
 
+def _variants(value: object, _: Context) -> tuple[tuple[str, ...], ...]:
+    """The flags of each. The command line gives them as `A=1 B; A=2`."""
+    listed = [each.split() for each in value.split(";")] if isinstance(value, str) else value
+    if not isinstance(listed, list) or not all(isinstance(each, list) for each in listed):
+        raise UsageError('expected a list of lists, such as [["KERNEL=1"], ["KERNEL=2", "WIDTH=4"]]')
+    for macro in (macro for each in listed for macro in texts(each)):
+        if not re.fullmatch(r"[A-Za-z_]\w*(?:\([\w, .]*\))?(?:=.*)?", macro):
+            raise UsageError(f"expected NAME or NAME=VALUE, not `{macro}`")
+    return tuple(dict.fromkeys(tuple(f"-D{macro}" for macro in each) for each in listed)) or ((),)
+
+
 def read_patterns(value: Any, context: Context) -> tuple[patterns.Pattern, ...]:
     def anchored(line: str) -> str:
         """A shell completes a name as `./src` or in full; a .gitignore file would say `/src`."""
@@ -170,6 +181,7 @@ _TABLE = (
     _compile("define", "NAME[=VALUE]", "-D", "define a macro"),
     _compile("extra-arg", "FLAG", "", "another compile flag; write --extra-arg=-FLAG"),
     Option("prelude", "FILE", _prelude, "a file that the host puts in front of kernels", repeats=True, per_path=True),
+    Option("variants", "SETS", _variants, "analyse each of these sets of macros: `A=1 B; A=2`", per_path=True),
     Option("build-dir", "DIR", _path, "where compile_commands.json is", "-p", per_path=True),
     Option("cpu", "CPU", _cpu, "x86-64-v2, x86-64-v3, x86-64-v4 or neon (default: by the flags, or v3)", per_path=True),
     Option(

@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     severity: Mapping[str, str] = {}
     flags: tuple[str, ...] = ()
     prelude: tuple[str, ...] = ()  # as flags
+    variants: tuple[tuple[str, ...], ...] = ()  # the flags of each; with none, maplint chooses them
     build_dir: str | None = None
     cpu: str | None = None
     device: str | None = None

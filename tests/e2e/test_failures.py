@@ -100,7 +100,10 @@ def test_a_file_that_cannot_be_opened(project):
 def test_an_interrupt_is_quiet_and_leaves_nothing_behind(project, number):
     project.write("a.c", loop("first") + "\n" * 99)  # the bigger file is read first
     project.write("b.c", loop("hangs"))
-    with project.start("--select=probe-accident,probe-run", "--jobs=1") as process:
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it as ignored
+    started = project.start("--select=probe-accident,probe-run", "--jobs=1")
+    signal.signal(signal.SIGINT, before)
+    with started as process:
         while not (project.log.exists() and project.log.read_text()):
             assert process.poll() is None
             time.sleep(0.01)

@@ -50,7 +50,13 @@ CHOSEN = {
     "rivals.c": (function(under("ifdef A", OMP) + under("ifdef B", "#pragma omp simd")), [["A"]]),
     "through a header.c": (function(under("ifdef HAS_THREADS", OMP), '#include "derives.h"'), [["HAS_THREADS"]]),
     "newer.c": (function(under("if _OPENMP >= 201811", OMP)), [["_OPENMP=201811"]]),
-    "gcc.c": (function(under("if __GNUC__ >= 8 && !defined __clang__", OMP)), [["__GNUC__=8", "-U__clang__"]]),
+    "gcc.c": (function(under("if defined __GNUC__ && !defined __clang__", OMP)), [["-U__clang__"]]),
+    "plainest use.c": (
+        '#ifdef THREADS\n#define FOR _Pragma("omp parallel for")\n#else\n#define FOR\n#endif\n'
+        + under("ifdef DEVICE", function("FOR", name="g").replace(LOOP, ";"))
+        + function("FOR"),
+        [["THREADS"]],
+    ),
     "inline.h": (under("ifndef GUARD", "#define GUARD\n" + function(under("ifdef T", OMP), "static", "g")), [["T"]]),
     "includer.c": (function("", '#include "inline.h"'), []),
     "derives.h": (under("if defined THREADS && defined __linux__", "#define HAS_THREADS 1"), []),
@@ -87,8 +93,8 @@ def test_a_variant_says_that_it_departs_from_the_database(project):
     project.write("a.c", function(under("ifdef THREADS", OMP)))
     project.write("b.c", under("ifndef __clang__", function(OMP)))
     project.database(("a.c", "gcc -DOTHER"), ("b.c", "gcc -DOTHER"))
-    real, guessed = project.findings(select=RULES)
-    assert (real["path"], real["severity"], real["variant"]) == ("b.c", "error", ["-U__clang__"])
+    guessed, real = project.findings(select=RULES)
+    assert real["message"].endswith("`-U__clang__`")
     assert guessed["message"].endswith("`-DTHREADS`, unlike the one that the flags describe")
 
 

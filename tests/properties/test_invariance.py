@@ -41,6 +41,7 @@ def declarations(path):
     fixed = {name for name in names if not re.fullmatch(r"[a-zA-Z]\w*", name) or name == "main" or is_library(name)}
     functions = (each for each in own if each.kind == CursorKind.FUNCTION_DECL and each.is_definition())
     bodies = [part for each in functions for part in each.get_children() if part.kind == CursorKind.COMPOUND_STMT]
+    fixed |= set(re.findall(r"arguments\W+(\w+)", path.read_text("utf-8")))  # which a `launch` comment names
     ambiguous = {name for name in members if SWIZZLE.fullmatch(name) and path.suffix == ".cl"}
     return sorted(names - fixed - ambiguous), members, {each.extent.start.offset for each in bodies}
 

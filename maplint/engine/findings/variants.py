@@ -70,7 +70,7 @@ def with_advice(site: Unread, flags_for: Callable[[int, int], tuple[str, ...] | 
         return site
     if flags is None:
         cause = "it is for another platform or compiler, or a `#define` or an `#error` rules it out"
-        return site._replace(help=f"no -D selects it, since {cause}: pass that build's flags, or ignore this finding")
+        return site._replace(help=f"no -D selects it, since {cause}: pass that build's flags", is_ruled_out=True)
     if is_listed:
         return site._replace(help=f"add a variant with {Variant(flags).title} to the setting `variants`")
     return site._replace(help=f"pass {Variant(flags).title}, or list that variant in the setting `variants`")
@@ -105,7 +105,8 @@ def _common_lines(first: _Lines, second: _Lines) -> _Lines:
 def _labelled(diagnostic: Diagnostic, variant: Variant, has_flags: bool) -> Diagnostic:
     if not variant.flags:
         return diagnostic
-    departs = ", unlike the one that the flags describe" * (variant.is_guessed and has_flags)
+    is_gcc = variant.flags == ("-U__clang__",)  # which the flags may well describe
+    departs = ", unlike the one that the flags describe" * (variant.is_guessed and has_flags and not is_gcc)
     return diagnostic._replace(
         message=f"{diagnostic.message}; this is in a build with {variant.title}{departs}",
         severity="warning" if variant.is_guessed and diagnostic.severity == "error" else diagnostic.severity,

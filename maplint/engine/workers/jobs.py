@@ -76,6 +76,7 @@ def jobs_for(
             only,
             complete,
             kernels=settings.kernels,
+            variants=settings.variants,
             strings=strings,
         )
         for flags, complete in configurations

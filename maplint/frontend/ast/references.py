@@ -4,7 +4,6 @@ import re
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import product
 
 from maplint.frontend import syntax
 from maplint.frontend.lex.files import Text
@@ -42,8 +41,8 @@ class References:
 
     def _occurrences(self, names: frozenset[bytes]) -> Iterator[Span]:
         """Those outside directives."""
-        for text, name in product(self._macros.project, sorted(names)):
-            start = -1 if name not in text.data else text.statements.find(name)
+        for text, name in ((each, name) for each in self._macros.project for name in each.among(names)):
+            start = text.statements.find(name)
             while start >= 0:
                 code, end = text.statements, start + len(name)
                 is_whole = not _IN_NAME.match(code, end) and not (start and _IN_NAME.match(code, start - 1))

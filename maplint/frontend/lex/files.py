@@ -88,6 +88,10 @@ class Text(TokenStream):
     def mentions(self, names: set[bytes]) -> bool:
         return any(name in self.data for name in names) and not names.isdisjoint(self.names)
 
+    def among(self, names: frozenset[bytes]) -> list[bytes]:
+        """Those of some names that it may hold. A search is faster than lexing, but only for a few."""
+        return sorted(names & self.names if len(names) > 3 else (name for name in names if name in self.data))
+
     @cached_property
     def undefined(self) -> dict[bytes, list[int]]:
         """Where each name has an `#undef`."""

@@ -1,11 +1,12 @@
 """The macros of a set of files, read from their text: what each may expand to, and which definition applies."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from maplint.frontend.lex.files import Macro, Text, holds_loop
 from maplint.frontend.libclang.translation_unit import Position
 from maplint.source.lexer import NAME
+from maplint.traversal import reachable
 
 
 def _with_users(names: Iterable[bytes], texts: Sequence[Text]) -> set[bytes]:
@@ -30,6 +31,7 @@ class Macros:
     def __init__(self, project: Sequence[Text], system: Sequence[Text]) -> None:
         self.project = project
         self._system = system
+        self._expanded = cache(self._names_behind)
 
     def with_users(self, names: Iterable[bytes]) -> set[bytes]:
         """Some names, and the macros that may expand to one of them."""
@@ -38,13 +40,10 @@ class Macros:
     def reached(self, code: bytes) -> set[bytes]:
         """The names in some code, and in the macros that it may expand."""
         found = set(NAME.findall(code))
-        rest = list(found & self._definitions.keys())
-        while rest:
-            for macro in self._definitions.get(rest.pop(), ()):
-                fresh = set(NAME.findall(macro.body)) - found
-                found |= fresh
-                rest += fresh
-        return found
+        return found.union(*map(self._expanded, found & self._definitions.keys()))
+
+    def _names_behind(self, macro: bytes) -> set[bytes]:
+        return set(reachable([macro], lambda name: NAME.findall(b" ".join(each.body for each in self.defines(name)))))
 
     def defines(self, name: bytes) -> Sequence[Macro]:
         return self._definitions.get(name, ())

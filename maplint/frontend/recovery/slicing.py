@@ -5,7 +5,7 @@ The slice is taken over the text of the statements, since the IR has folded away
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from maplint import library
@@ -57,6 +57,7 @@ class Slicer:
         self._span = text, start, end = with_prefix(function.span) if function.kernel else function.span
         self._reached = declarations.pragmas.macros.reached
         self._statements: list[_Statement] = []
+        self._reaching = cache(lambda name, use: list(self._find_reaching(name, use)))
         self._has_labels = any(each.kind is Kind.LABEL for each in _walk([block]))
         for cursor in function.outline.function.children:
             if cursor.kind == clang.PARM_DECL:
@@ -120,11 +121,12 @@ class Slicer:
             # A pragma reads the variables in its expressions, and not those that it lists.
             names = _variables(statement.nodes) if statement.directive else self._names(parts(statement))
             yield from (*statement.controls, *statement.jumps)
-            yield from (each for name in (*names, _EXIT) for each in self._reaching(name, statement))
+            for name in sorted({*names, _EXIT} & self._writers.keys()):
+                yield from self._reaching(name, statement)
 
         return [span for each in reachable(seeds, dependences) for span in parts(each)]
 
-    def _reaching(self, name: bytes, use: _Statement) -> Iterator[_Statement]:
+    def _find_reaching(self, name: bytes, use: _Statement) -> Iterator[_Statement]:
         """The declarations of a variable, and the definitions that may reach a statement."""
         at, writers = use.span.start, self._writers.get(name, ())
         kills = (each.span.start for each in writers if name in each.kills and each.span.start <= at < each.scope_end)

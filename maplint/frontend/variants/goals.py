@@ -13,7 +13,7 @@ from maplint.frontend.lex.sites import sites
 from maplint.frontend.libclang.translation_unit import Position
 from maplint.project import paths
 from maplint.source import Place, decode, encode
-from maplint.source.lexer import NAME, Token, tokenize
+from maplint.source.lexer import NAME, DirectiveLine, Token, tokenize
 
 _OPERATOR = b"_Pragma"
 _CALL = re.compile(rb"\b(\w+)\s*\(")
@@ -24,6 +24,7 @@ class Goal(NamedTuple):
     places: tuple[Position, ...]  # all must be live, such as a macro and its use; the last lies in a function's body
     is_required: bool = True  # a kernel or a pragma
     subject: Hashable = None  # the name of the kernel, or the statement under the pragma; rivals share it
+    given: tuple[Position, ...] = ()  # if there are any, it matters only while one of them is live
 
 
 def goals(graph: IncludeGraph, only: str | None) -> list[Goal]:
@@ -70,10 +71,14 @@ def _barriers(text: Text) -> Iterator[Goal]:
             yield Goal((Position(text, call.start()),), is_required=False)
 
 
+def _conditionals_around(place: Position) -> list[Sequence[DirectiveLine]]:
+    return [group for group in place.text.conditionals if group[0].start < place.offset < group[-1].start]
+
+
 def _depends_on_compiler(place: Position) -> bool:
     """Whether an `#if` around it tells clang from gcc."""
     text, offset = place
-    around = (line for group in text.conditionals if group[0].start < offset < group[-1].start for line in group)
+    around = (line for group in _conditionals_around(place) for line in group)
     return any(b"__clang__" in NAME.findall(text.code, line.rest, line.end) for line in around if line.start < offset)
 
 
@@ -85,19 +90,24 @@ def _pragmas(text: Text) -> Iterator[Goal]:
 
 
 def _pragma_macros(text: Text, macros: Macros) -> Iterator[Goal]:
-    """Each use of `_Pragma` or of a macro that may hold it, and each definition of such a macro."""
+    """Each use of `_Pragma` or of a macro that holds it, and each definition of a macro that may.
+
+    A definition is sought with its plainest use, since another may belong to a build that has its own.
+    """
     holding = (each for each in macros.project if _OPERATOR in each.data)
     holders = macros.with_users(macro.name for each in holding for macro in each.macros if _holds_pragma(macro))
     if not holders and _OPERATOR not in text.data:
         return
     holders.add(_OPERATOR)
     seen = set[bytes]()
-    for use in NAME.finditer(text.reachable.statements):
-        place = Position(text, use.start())
-        if use[0] not in holders or (use[0] == _OPERATOR and not _may_govern(text, use.start(), use.end() + 200)):
+    uses = (use for use in NAME.finditer(text.reachable.statements) if use[0] in holders)
+    for use in sorted(uses, key=lambda use: len(_conditionals_around(Position(text, use.start())))):
+        place, reached = Position(text, use.start()), macros.reached(use[0]) & holders
+        if use[0] == _OPERATOR and not _may_govern(text, use.start(), use.end() + 200):
             continue
-        yield Goal((place,))
-        for name in sorted(macros.reached(use[0]) & holders - seen):
+        sources = (each for name in sorted(reached) for each in macros.defines(name) if _OPERATOR in each.body)
+        yield Goal((place,), given=tuple(Position(each.text, each.start) for each in sources if each.text.path))
+        for name in sorted(reached - seen):
             seen.add(name)
             defining = (each for each in macros.defines(name) if each.text.path and mentions(each.body, holders))
             yield from (Goal((Position(each.text, each.start), place)) for each in defining)

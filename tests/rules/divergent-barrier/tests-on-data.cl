@@ -136,3 +136,18 @@ __kernel void own_input_only_when_alone(__global const int *in, __global int *ou
     if (go) barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = go;
 }
+
+// Each work-item takes its own copy of one offset, so all test the same element.
+__kernel void copied_offset(__global const int *in, __global int *out) {
+    // launch: none
+    __local int offsets[64], keys[256];
+    int me = get_local_id(0);
+    offsets[me] = in[0] & 127;
+    for (int j = me; j < 256; j += 64)
+        keys[j] = in[j];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (keys[offsets[me % 32]] < 0)
+        return;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = keys[me];
+}

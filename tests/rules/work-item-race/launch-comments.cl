@@ -1,5 +1,5 @@
 // maplint: launch groups=1
-__kernel void one_group(__global int *total, __global const int *in) {
+__kernel void one_group(__global int *total, __global const int *in) { // launch: groups=1
     if (get_local_id(0) == 0)
         total[0] += in[get_global_id(0)];
 }
@@ -23,7 +23,7 @@ __kernel void short_step(__global int *v, int step) {
 }
 
 // maplint: launch local-size=64 groups=1 arguments.step=64
-__kernel void long_step(__global int *v, int step) {
+__kernel void long_step(__global int *v, int step) { // launch: groups=1
     v[get_global_id(0)] += v[get_global_id(0) + step];
 }
 
@@ -43,7 +43,7 @@ __kernel void all_reach_the_barrier(__global int *v, __local int *t, int n) {
 }
 
 // maplint: launch local-size=64 groups=4 arguments={n=250}
-__kernel void some_reach_the_barrier(__global int *v, __local int *t, int n) {
+__kernel void some_reach_the_barrier(__global int *v, __local int *t, int n) { // launch: n=250
     if (get_global_id(0) >= n)
         return;
     t[get_local_id(0)] = v[get_global_id(0)];

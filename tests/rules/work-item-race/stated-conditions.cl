@@ -1,6 +1,6 @@
 // A warning states all that its witness needs.
 
-__kernel void under_a_mode(__global int *total, __global const int *in, int mode) {
+__kernel void under_a_mode(__global int *total, __global const int *in, int mode) { // launch: mode=3
     if (mode == 3 && get_local_id(0) == 0)
         total[0] += in[get_global_id(0)]; // want: warning work-item-race "more than one work-group, for arguments such as `mode = 3`"
 }

@@ -39,6 +39,8 @@ def _surely_differs(poly: Poly, ids: int) -> bool:
 
 def _deciding(atom: Atom) -> tuple[Poly, ...]:
     """The arguments such that the atom differs if one of them does."""
+    if atom.form is Form.LOAD and atom.value and atom.value.type.space is Space.LOCAL:
+        return ()  # unlike the input, local memory often holds copies of one value
     if atom.form in (Form.FLOOR, Form.DIVIDE):
         return atom.args[:1] if 0 < (atom.args[1].number or 0) <= _SMALL_DIVISOR else ()
     return () if atom.form is Form.APPLY and atom.data != "^" else atom.args
