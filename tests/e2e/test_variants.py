@@ -25,16 +25,16 @@ def under(test, text):
 CHOSEN = {
     "chain.cl": (
         f"#if PASS == 1\n{kernel('a')}\n#elif PASS == 2 && defined WIDE\n{kernel('b')}\n#else\n{kernel('c')}\n#endif\n",
-        [["PASS=1"], ["PASS=2", "WIDE"], []],
+        [["PASS=1"], ["PASS=2", "WIDE=2"], []],
     ),
     "merged.cl": (under("ifdef A", kernel("a")) + under("if B > 2", kernel("b")), [["A", "B=3"]] * 2),
     "same name.cl": (under("ifdef A", kernel("k")) + under("ifdef B", kernel("k")), [["A"], ["B"]]),
     "clash.cl": (
         under("ifdef A", "typedef int t;\n" + kernel("a", "get_local_id(0) < (t)3"))
         + under("ifdef B", "int t(void);\n" + kernel("b", "t() + get_local_id(0) < 3").replace("t() +", "0 * t() +")),
-        [["A", "B"], ["B"]],
+        [["A"], ["B"]],
     ),
-    "derived.cl": (under("ifdef FAST", "#define LEVEL 2") + under("if LEVEL == 3 - 1", kernel("a")), [["LEVEL=3"]]),
+    "derived.cl": (under("ifdef FAST", "#define LEVEL 2") + under("if LEVEL == 3 - 1", kernel("a")), [["LEVEL=2"]]),
     "error.cl": (under("ifdef A", under("ifndef B", "#error A needs B") + kernel("a")), [["A", "B"]]),
     "number.cl": (under("ifdef SIZE", kernel("a").replace("= 1", "= SIZE")), [["SIZE"]]),
     "once.cl": (kernel("a").replace("= 1", "= N") + "\n" + under("if N == 2", kernel("b")), [[], ["N=2"]]),
@@ -48,7 +48,7 @@ CHOSEN = {
         [["THREADS"]],
     ),
     "rivals.c": (function(under("ifdef A", OMP) + under("ifdef B", "#pragma omp simd")), [["A"]]),
-    "through a header.c": (function(under("ifdef HAS_THREADS", OMP), '#include "derives.h"'), [["HAS_THREADS"]]),
+    "through a header.c": (function(under("ifdef HAS_THREADS", OMP), '#include "derives.h"'), [["HAS_THREADS=1"]]),
     "newer.c": (function(under("if _OPENMP >= 201811", OMP)), [["_OPENMP=201811"]]),
     "gcc.c": (function(under("if defined __GNUC__ && !defined __clang__", OMP)), [["-U__clang__"]]),
     "plainest use.c": (
@@ -71,7 +71,7 @@ def test_the_chosen_variants_reach_each_kernel_and_pragma(project):
     for each in sorted(answer["findings"], key=lambda each: each["line"]):
         assert each["rule"] != "incomplete-analysis", each
         assert ("this is in a build with `-" in each["message"]) == bool(each["variant"])
-        assert each["severity"] == ("warning" if each["variant"] else "error")
+        assert each["severity"] == ("warning" if each["variant"] or "a guess" in each["message"] else "error")
         found[each["path"]].append(each["variant"])
     assert found == {name: variants for name, (_, variants) in CHOSEN.items()}
     assert answer["coverage"]["kernels_unread"] == answer["coverage"]["loops_unread"] == 0

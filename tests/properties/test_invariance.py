@@ -53,7 +53,8 @@ def is_library(name):
 def disguised(path, chance):
     """The source with other names and more code, on the same lines."""
     names, members, bodies = declarations(path)
-    new = {name: f"{chance.choice(BAIT)}_{chance.choice(BAIT)}{number}" for number, name in enumerate(names)}
+    first = chance.randrange(10**6)  # two files that got the same name would be linked
+    new = {name: f"{chance.choice(BAIT)}_{chance.choice(BAIT)}{number}" for number, name in enumerate(names, first)}
     stream = TokenStream(path.read_bytes())
     tokens, pieces, position = stream.tokenize(), [], 0
     fixed = {token.start for line in stream.directives for token in directive_words(stream, line)}
