@@ -16,18 +16,21 @@ class KernelLaunch(NamedTuple):
     buffers: tuple[tuple[int, int], ...] = ()  # the bytes behind pointer arguments, `__local` ones too, by position
     place: Place | None = None  # of the comment, or of the host's call
     global_size: Sizes = UNKNOWN_SIZES  # of a host's launch with no offset, where the local size may be open
+    is_fitted: bool = False  # the host's global size is an argument, or a product with one, and is not rounded up
 
     @classmethod
     def from_row(cls, row: Any) -> "KernelLaunch":
         """As JSON gives it back."""
-        kernel, local_size, groups, arguments, buffers, place, global_size = row
+        kernel, local_size, groups, arguments, buffers, place, global_size, is_fitted = row
         pairs = (tuple((key, value) for key, value in each) for each in (arguments, buffers))
         sizes = tuple(local_size), tuple(groups)
-        return cls(kernel, *sizes, next(pairs), next(pairs), place and Place(*place), tuple(global_size))
+        return cls(kernel, *sizes, next(pairs), next(pairs), place and Place(*place), tuple(global_size), is_fitted)
 
     @property
     def is_empty(self) -> bool:
-        return not any((*self.local_size, *self.groups, *self.global_size, self.arguments, self.buffers))
+        return not any(
+            (*self.local_size, *self.groups, *self.global_size, self.arguments, self.buffers, self.is_fitted)
+        )
 
     def under(self, other: "KernelLaunch") -> "KernelLaunch":
         """This launch with what a more trusted source states on top."""
@@ -37,6 +40,7 @@ class KernelLaunch(NamedTuple):
             arguments=tuple(dict((*self.arguments, *other.arguments)).items()),
             place=other.place or self.place,
             global_size=UNKNOWN_SIZES if any(other.groups) else self.global_size,
+            is_fitted=self.is_fitted and not any(other.groups),
         )
 
 

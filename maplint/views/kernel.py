@@ -61,7 +61,7 @@ class KernelView:
 
     @cached_property
     def _launches(self) -> Launches:
-        return Launches(self._model, self._stated, runs_tasks=not self.device.lanes)
+        return Launches(self._model, self._stated, not self.device.lanes, self.launch.is_fitted)
 
     @cached_property
     def accesses(self) -> list[KernelAccessView]:

@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
     cl_program p = clCreateProgramWithSource(ctx, 1, &text, NULL, &err);
     clBuildProgram(p, 0, NULL, "-DWIDTH=4 -D FAST -cl-mad-enable", NULL, NULL);
     cl_kernel k = clCreateKernel(p, "total", &err);
-    size_t global[] = {N}, local[] = {64};
+    size_t global[] = {N}, local[] = {64, 1};
     int n = 7;
     %s;
     clEnqueueNDRangeKernel(q, k, 1, NULL, global, local, 0, NULL, NULL);
@@ -108,6 +108,7 @@ def test_a_launch_out_of_view_in_python(statement):
     [
         "if (argc > 1) local[0] = 32",
         "local[argc] = 32",
+        "for (int i = 1; i >= 0; i--) local[i] = 1",
         "tune(local)",
         "size_t *alias = local; alias[0] = 32",
         "size_t *alias = local; *alias = 32",
@@ -134,6 +135,7 @@ def test_an_uncertain_size_is_not_used(statements, name):
     ("statements", "sizes"),
     [
         ("if (N > 128) local[0] = 128", {128}),
+        ("while (more()) local[1] = 2", {64}),
         ("if (n == 0) " + LAUNCH % "NULL", {64}),
         ("if (!k) return 1; clReleaseKernel(k)", {64}),
         ("size_t small = 16;" + LAUNCH % "&small", {16, 64}),
@@ -229,6 +231,23 @@ def test_a_kernel_in_a_string_cites_its_launch(project):
     project.write("main.py", host)
     (race,) = races(project)
     assert (race["severity"], race["related"][-1]["path"], race["related"][-1]["line"]) == ("error", "main.py", 8)
+
+
+@pytest.mark.parametrize(
+    ("statements", "severity"),
+    [
+        ("n = atoi(argv[1]); global[0] = n * 2", "warning"),
+        ("n = 1000; global[0] = n; local[0] = argc", "warning"),
+        ("n = atoi(argv[1]); global[0] = (n + 63) / 64 * 64", "error"),
+        ("n = atoi(argv[1]); size_t all = n; if (n % 64) all += 64 - n % 64; global[0] = all", "error"),
+        ("n = 250", "error"),
+    ],
+)
+def test_a_guard_divides_a_group_only_in_a_rounded_launch(project, statements, severity):
+    body = "if (get_global_id(0) >= n) return; barrier(CLK_GLOBAL_MEM_FENCE); v[get_global_id(0)] = 1;"
+    project.write("sums.cl", f"__kernel void total(__global int *v, int n) {{ {body} }}\n")
+    project.write("main.cpp", C_HOST % ("", f"{statements}; {SET_N}"))
+    assert [each["severity"] for each in project.findings(select="divergent-barrier")] == [severity]
 
 
 def test_the_users_macros_overrule_the_hosts(project):

@@ -48,7 +48,7 @@ class Enqueue(NamedTuple):
 
 
 class Api(Flow):
-    """set_through: the values through which arguments were set.
+    """settings: each argument that was set, with its kernel.
     named: the words that were passed in calls which may create a kernel of that name.
     """
 
@@ -56,7 +56,7 @@ class Api(Flow):
         self.kernels: list[Kernel] = []
         self.builds: list[tuple[Value, Value]] = []  # a program, and its options
         self.enqueues: list[Enqueue] = []
-        self.set_through: list[Value] = []
+        self.settings: list[tuple[Value, Value]] = []
         self.named: list[tuple[str, Call]] = []
         self._handles: set[object] = set()  # the identities of what was launched
         self._source = Source("", b"")
@@ -153,7 +153,7 @@ class Api(Flow):
 
     def _set(self, kernel: Value, index: int | None, value: Value) -> None:
         """With no index, any argument may be meant."""
-        self.set_through += [kernel] * (not self._trials)
+        self.settings += [(kernel, value)] * (not self._trials)
         own = set(map(identity, options(kernel)))
         kept = {
             (key, at): each
@@ -234,7 +234,7 @@ def _key(kernel: Value) -> frozenset[object]:
 
 def _range(sizes: Value, rank: Value | None = None) -> Value:
     """A number stands for a pointer to it, or for a range of one dimension."""
-    values = sizes.values if isinstance(sizes, Items) else (sizes,) if isinstance(sizes, int) else ()
+    values = sizes.values if isinstance(sizes, Items) else (sizes,) if isinstance(sizes, int) or rank == 1 else ()
     if isinstance(rank, int) and 0 < rank <= 3:
         return Items((*values, *[Unknown("size")] * rank)[:rank])
     return Items(values) if rank is None and values else ANYTHING

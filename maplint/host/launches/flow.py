@@ -9,10 +9,12 @@ import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import reduce
 
+from maplint.host import library
 from maplint.host.evaluation import Evaluation
-from maplint.host.launches.objects import Arguments, Global, joined, one_of
+from maplint.host.launches.objects import Arguments, Global, Product, factors, joined, one_of
 from maplint.host.scopes import Variables
 from maplint.host.syntax import Comma, Escape, Label, Switch, Tree, Unread
 from maplint.host.values import NULL, Items, Member, Unknown, Value
@@ -27,7 +29,21 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[int, int], bool]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_MAX_FACTORS = 16
 _LATER = (Unread, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+
+
+@dataclass(eq=False)
+class _Element(Unknown):
+    """Stands for an assignment to one element of an array."""
+
+    index: object
+
+
+def _widened(name: str, old: Value, assigned: Value) -> Value:
+    if isinstance(assigned, _Element) and isinstance(old, Items) and assigned.index in range(len(old.values)):
+        return Items(tuple(Unknown(name) if at == assigned.index else each for at, each in enumerate(old.values)))
+    return joined(name, old, assigned, 0) if name == ARGUMENTS else one_of(name, (old, assigned, ANYTHING))
 
 
 class Flow(Evaluation):
@@ -115,8 +131,7 @@ class Flow(Evaluation):
                 self._branches([body])
             del scope.returned[returns:]
             for name, value in self._assigned:
-                old = head.get(name, ANYTHING)
-                head[name] = joined(name, old, value, 0) if name == ARGUMENTS else one_of(name, (old, value, ANYTHING))
+                head[name] = _widened(name, head.get(name, ANYTHING), value)
         scope.variables = head
         self._heads.append(dict(head))
         self._branches([body, []])
@@ -149,10 +164,12 @@ class Flow(Evaluation):
                 self._reassigned(name)
             case ast.Name() | ast.Tuple() | ast.List() | None:
                 super()._assign(target, value, extends)
-            case ast.Subscript(ast.Name(name)):
+            case ast.Subscript(ast.Name(name), index):
                 self._lose(value)
-                old = self._scope.get(name)
+                old, known = self._scope.get(name), len(self._assigned)
                 super()._assign(target, value, extends)
+                if isinstance(index, ast.Constant) and len(self._assigned) > known:
+                    self._assigned[known] = name, _Element(name, index.value)
                 self._forget(old)
             case _:  # through a pointer
                 self._lose(value)
@@ -206,6 +223,12 @@ class Flow(Evaluation):
                 first, second, compare = self._kept(left), self._kept(right), _COMPARISONS.get(type(operation))
                 is_known = compare and isinstance(first, int) and isinstance(second, int) and min(first, second) >= 0
                 return int(compare(first, second)) if is_known else None  # type: ignore[arg-type, misc]
+            case ast.BinOp(left, ast.Mult(), right):
+                first, second = self._value(left), self._value(right)
+                product = library.binary(node.op, first, second)
+                return (
+                    Product("value", (*factors(first), *factors(second))[:_MAX_FACTORS]) if product is None else product
+                )
             case ast.UnaryOp(ast.Not(), operand):
                 return None if (truth_of := self._truth(operand)) is None else int(not truth_of)
             case ast.BoolOp(operation, parts):

@@ -24,6 +24,11 @@ class Global(Unknown):
 
 
 @dataclass(eq=False)
+class Product(Unknown):
+    factors: tuple[Value, ...]
+
+
+@dataclass(eq=False)
 class Program(Unknown):
     sources: Sequence[Value]  # what it was created from
 
@@ -109,6 +114,11 @@ def spellings(name: Value) -> list[str]:
     else:
         found = ["*"]
     return found if len(found) <= _MAX_SPELLINGS else ["*"]
+
+
+def factors(value: Value) -> tuple[Value, ...]:
+    """With the value itself."""
+    return (value, *value.factors) if isinstance(value, Product) else (value,)
 
 
 def count(value: Value | None) -> int | None:

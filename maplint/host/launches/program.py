@@ -12,10 +12,11 @@ from maplint.host import python
 from maplint.host.cpp import statements
 from maplint.host.evaluation import TooComplex
 from maplint.host.launches.api import Enqueue
-from maplint.host.launches.objects import Buffer, Global, Kernel, OneOf, Program, count, identity, options
+from maplint.host.launches.flow import ANYTHING
+from maplint.host.launches.objects import Buffer, Global, Kernel, OneOf, Program, count, factors, identity, options
 from maplint.host.launches.uses import KernelUse
 from maplint.host.launches.wrappers import Trace
-from maplint.host.values import NULL, Call, Items, Member, String, Value
+from maplint.host.values import NULL, Call, Items, Member, String, Unknown, Value
 from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch, Sizes
 from maplint.source import Source, decode, suffixes
 from maplint.traversal import reachable
@@ -40,6 +41,7 @@ class _Uses:
         self._trace, self._is_python = trace, is_python
         self._attribute, self._of_program = cache(Kernel), cache(self._read_program)
         self._held = cache(lambda name: tuple(reachable(trace.heap.get(name, ()), self._successors)))
+        self._given = defaultdict[Kernel, list[Value]](list)  # the unknown values among its arguments, anywhere
         self._flags = defaultdict[Value, list[Value]](list)
         for built, flags in trace.builds:
             for program in self._programs(built):
@@ -48,9 +50,10 @@ class _Uses:
     def __iter__(self) -> Iterator[KernelUse]:
         trace = self._trace
         names = defaultdict[Kernel, set[object]](set)  # arguments that are set under two names are not followed
-        for option in (each for value in trace.set_through for each in options(value)):
+        for option, value in ((each, value) for handle, value in trace.settings for each in options(handle)):
             for kernel in self._kernels(option):
                 names[kernel].add(identity(option))
+                self._given[kernel] += options(value) if isinstance(value, Unknown) else ()
         launched: set[Kernel] = set()
         for enqueue in trace.enqueues:
             launched.update(kernels := self._kernels(enqueue.kernel))
@@ -126,7 +129,16 @@ class _Uses:
         numbers = tuple((at, n) for at, value in given if (n := count(value)) is not None)
         buffers = tuple((at, size) for at, value in given if (size := self._size(value)))
         whole = UNKNOWN_SIZES if enqueue.has_offset else whole
-        return KernelLaunch(kernel.name, local, groups, numbers, buffers, enqueue.place, whole)
+        return KernelLaunch(
+            kernel.name,
+            local,
+            groups,
+            numbers,
+            buffers,
+            enqueue.place,
+            whole,
+            _is_fitted(enqueue, self._given[kernel]),
+        )
 
     def _size(self, value: Value) -> int | None:
         """A member may be set in more ways than by assignment, so only a global is looked up."""
@@ -134,6 +146,19 @@ class _Uses:
         buffers = (each for one in found for each in options(one) if each not in (NULL, 0))
         sizes = {each.size if isinstance(each, Buffer) else None for each in buffers}
         return sizes.pop() if len(sizes) == 1 else None
+
+
+def _is_fitted(enqueue: Enqueue, earlier: Sequence[Value]) -> bool:
+    """It only lowers a finding, so a value that may be an argument is enough."""
+    sizes = enqueue.global_size.values if isinstance(enqueue.global_size, Items) else ()
+    # A constant factor, such as that of `rows * 32`, says nothing of the data's length.
+    parts = [each for size in sizes for each in factors(size) if each is size or not isinstance(each, int)]
+    parts = [each for each in parts if len({*options(each)} - {ANYTHING}) == 1]  # not one that some paths round
+    given, used = (
+        {identity(option) for value in values for option in options(value)}
+        for values in ((*enqueue.arguments.values(), *earlier), parts)
+    )
+    return bool(given & used - {ANYTHING, 1})
 
 
 def _sizes(value: Value) -> Sizes:

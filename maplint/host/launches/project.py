@@ -79,7 +79,8 @@ class Hosts:
 
     def _names_file(self, sources: Sequence[str], path: str) -> bool:
         stem = encode(os.path.splitext(os.path.basename(path))[0])
-        return any(stem in self._read(each) for each in sources)
+        word = re.compile(rb"%b(?<![^\W_].{%d})(?![^\W_])" % (re.escape(stem), len(stem)))  # also in `source_of_stem`
+        return any(word.search(self._read(each)) for each in sources)
 
     def _may_load(self, sources: tuple[str, ...], path: str) -> bool:
         """A kernel's name alone shows nothing: a host may generate another of that name."""

@@ -19,7 +19,7 @@ class KernelUse(NamedTuple):
     members: tuple[str, ...] = ()  # the members and globals in which its handle is kept
 
     def unread(self) -> "KernelUse":
-        return KernelUse(KernelLaunch(self.launch.kernel), self.defines, self.files)
+        return KernelUse(KernelLaunch(self.launch.kernel, is_fitted=self.launch.is_fitted), self.defines, self.files)
 
 
 def alternatives(uses: Sequence[KernelUse]) -> list[KernelLaunch]:
@@ -50,6 +50,7 @@ def _shared(launch: KernelLaunch, others: Sequence[KernelLaunch], agree: bool) -
         local_size=tuple(map(kept, launch.local_size, zip(*(each.local_size for each in others), strict=True))),
         groups=tuple(map(kept, launch.groups, zip(*(each.groups for each in others), strict=True))),
         global_size=tuple(map(kept, launch.global_size, zip(*(each.global_size for each in others), strict=True))),
+        is_fitted=any(each.is_fitted for each in others),
         arguments=pairs(launch.arguments, [dict(each.arguments) for each in others]),
         buffers=pairs(launch.buffers, [dict(each.buffers) for each in others]),
     )

@@ -27,8 +27,9 @@ _MANY = 1 << 24  # groups
 
 
 class Launches:
-    def __init__(self, model: Model, stated: Iterable[Constraint], runs_tasks: bool) -> None:
+    def __init__(self, model: Model, stated: Iterable[Constraint], runs_tasks: bool, is_fitted: bool = False) -> None:
         """`runs_tasks` says that the device runs a kernel with no ids as a single work-item."""
+        self.is_fitted = is_fitted  # as in `KernelLaunch`
         self._model, self._usage = model, IdUsage(model)
         self._shaping = [*stated, *self._usage.constraints(runs_tasks)]
         self._shape = LaunchConstraints(model.algebra, self._shaping)  # all that most queries need, and far cheaper

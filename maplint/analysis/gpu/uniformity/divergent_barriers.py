@@ -105,6 +105,10 @@ class _BarrierCheck:
 
     def _needs(self, guards: list[Formula]) -> Iterator[Condition]:
         """In a dimension that one group covers, an argument that bounds the id is often just the group's size."""
+        at_the_end = (each for each in guards if each.shape is Shape.AT_LEAST_ZERO and each.varies & GROUP_IDS)
+        if self._launches.is_fitted and any(self._has_argument(each) for each in at_the_end):
+            yield Condition("if the launch is rounded up past that bound", is_usual=True)
+            return
         work = (each for each in self._model.function.values if isinstance(each, (MemoryOperation, ImageRead)))
         indices = [self._evolution.poly(index) for each in work for index in _indices(each)]
         indexed = reduce(or_, (atom.varies for atom in leaves(indices) if atom.form is Form.QUERY), 0)
@@ -115,6 +119,10 @@ class _BarrierCheck:
         is_bound = all(each.shape is Shape.AT_LEAST_ZERO for each in guards)
         if is_bound and all(atoms and all(map(is_argument, atoms)) for atoms in inputs):
             yield Condition("if that bound is less than the size of the group", is_usual=True)
+
+    def _has_argument(self, guard: Formula) -> bool:
+        """One whose value is stated has become the guard's constant."""
+        return bool(self._evolution.arguments) or any(map(is_argument, formula_leaves(guard)))
 
     def _deciding(self, step: Path) -> list[Value]:
         """The tests that may differ within a group, and on which it depends whether a step is taken."""
