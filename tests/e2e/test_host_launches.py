@@ -72,6 +72,17 @@ def test_the_cpp_bindings(launch):
     assert found[1:5] == ((8, 8, 1), (4, 2, 1), ((1, 7),), ((0, 400), (2, 32))) and defines == ("A=1",)
 
 
+@pytest.mark.parametrize(
+    ("given", "size"), [("queue, all", 32), ("all", 32), ("unseen, all", None), ("queue, unseen", None), ("", None)]
+)
+def test_only_a_queue_is_known_to_precede_the_global_size(given, size):
+    head = 'int main() { cl::Program p(ctx, load("sums.cl")); cl::CommandQueue queue(ctx); cl::NDRange all(32);'
+    (found,) = launches(
+        {"main.cpp": head + f'cl::KernelFunctor<> k(p, "total"); k(cl::EnqueueArgs({given}), b, 7); }}'}
+    )
+    assert (found.global_size[0], found.arguments) == (size, ((1, 7),))
+
+
 PYTHON_HOST = """import numpy as np, pyopencl as cl
 a = np.zeros((4, 64), dtype=np.int32)
 b = cl.Buffer(ctx, flags, hostbuf=a)

@@ -187,12 +187,7 @@ class Api(Flow):
             case ("clEnqueueTask", (_, kernel, *_)) | ("enqueueTask", (kernel, *_)):
                 self._enqueue(call, kernel, _ONE, _ONE, NULL)
             case _, (Call("EnqueueArgs", _, given), *values):
-                # The queue and the events are optional, so the ranges are found by their values, from the end.
-                ranks = [each for each in given if isinstance(each, Items) or each is NULL]
-                is_plain = len(given) == len(ranks) + 1 and given[0] not in ranks
-                offset, whole, local = (NULL, *ranks, NULL)[:3] if len(ranks) < 3 else ranks[:3]
-                sizes = (whole, local) if ranks and (is_plain or len(given) == len(ranks)) else (ANYTHING, ANYTHING)
-                self._enqueue(call, call.callee, *sizes, offset, values)
+                self._enqueue(call, call.callee, *_ranges(given), values)
             case _, () if isinstance(call.callee, Kernel):  # the handle inside a C++ object
                 return call.callee
             case _:
@@ -226,6 +221,20 @@ class Api(Flow):
         self._handles |= _key(kernel)
         place = self._site or self._source.place(*call.span)
         self.enqueues += [Enqueue(kernel, whole, local, has_offset, arguments, place)] * (not self._trials)
+
+
+def _ranges(given: Sequence[Value]) -> tuple[Value, Value, Value]:
+    """The global size, the local size and the offset in `EnqueueArgs`, which may start with a queue or an event."""
+    match given:
+        case (Items() as whole,):
+            return whole, NULL, NULL
+        case (Items() as whole, local):
+            return whole, local, NULL
+        case (queue, Items() as whole) if any(getattr(each, "name", "") == "CommandQueue" for each in options(queue)):
+            return whole, NULL, NULL
+        case (*_, before, Items() as whole, local) if isinstance(local, Items) or local is NULL:
+            return whole, local, before if isinstance(before, Items) else NULL
+    return ANYTHING, ANYTHING, NULL
 
 
 def _key(kernel: Value) -> frozenset[object]:

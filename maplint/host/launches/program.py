@@ -21,6 +21,8 @@ from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch, Sizes
 from maplint.source import Source, decode, suffixes
 from maplint.traversal import reachable
 
+MAX_BYTES = 2 << 20  # of one program
+_ANY_LAUNCH = KernelUse(KernelLaunch("*"))
 _DEFINE = re.compile(r"(?<!\S)-([DU])\s*(\w+)(\S*)")
 _PLAIN_VALUE = re.compile(r"(=[-+*/().\w]*)?")
 _UNCERTAIN = "\0"
@@ -29,10 +31,12 @@ _UNCERTAIN = "\0"
 def kernel_uses(paths: Sequence[str], read: Callable[[str], bytes]) -> list[KernelUse]:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     sources, is_python = [Source(path, read(path)) for path in paths], paths[0].endswith(suffixes.PYTHON)
+    if sum(len(each.data) for each in sources) > MAX_BYTES:
+        return [_ANY_LAUNCH]
     try:
         trace = Trace([(each, python.parse(each) if is_python else statements.parse(each, read)) for each in sources])
     except (TooComplex, TooLong, RecursionError):
-        return [KernelUse(KernelLaunch("*"))]
+        return [_ANY_LAUNCH]
     return list(dict.fromkeys(_Uses(trace, is_python)))
 
 
