@@ -25,8 +25,8 @@ class Directive(NamedTuple):
     """One `#pragma` or `_Pragma`.
 
     `words` is its name: ("omp", "parallel", "for", "simd"), ("GCC", "ivdep"), ("ivdep",), ("clang", "loop"),
-    ("simd",), ("vector",), ("unroll",). An argument of the name itself, as in `critical(tally)`, `threadprivate(x)`
-    or `unroll 4`, is a clause named after the last word.
+    ("acc", "loop"), ("simd",), ("vector",), ("unroll",). An argument of the name itself, as in `critical(tally)`,
+    `threadprivate(x)` or `unroll 4`, is a clause named after the last word.
     """
 
     words: tuple[str, ...]
@@ -39,6 +39,12 @@ class Directive(NamedTuple):
 
     def number(self, name: str) -> int | None:
         return next((clause.number for clause in self.named(name)), None)
+
+    @property
+    def depth(self) -> int | None:
+        """How many loops of a nest it covers, if a clause says so."""
+        sizes = (len(clause.items) for clause in self.named("tile") if self.words[0] == "acc")
+        return next(sizes, self.number("collapse"))
 
     @property
     def title(self) -> str:

@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 from typing import Literal, NamedTuple
 
 from maplint.directives import Directive
-from maplint.facts.accesses import Access, Mention
+from maplint.facts.accesses import Access, Group, Mention
 from maplint.source import Place
 
 
@@ -145,6 +145,15 @@ class Unchecked(NamedTuple):
     place: Place
     reason: str
     help: str = ""  # none where it only reached a limit of its own
+
+
+class LaneStride(NamedTuple):
+    """Accesses in an offloaded loop that move by a fixed stride from one lane to the next."""
+
+    group: Group
+    along_rows: str | None  # the counter of another loop, which moves them by one element
+    is_inner: bool  # that loop is inside this one
+    runs: float  # how often they run in one iteration
 
 
 class FalseSharing(NamedTuple):

@@ -10,6 +10,7 @@ from maplint.facts.costs import Cost
 from maplint.facts.dependences import (
     Dependence,
     FalseSharing,
+    LaneStride,
     Obstacle,
     Overlap,
     Reduction,
@@ -225,6 +226,10 @@ class Loop(Protocol):
 
     @property
     def false_sharing(self) -> Sequence[FalseSharing]: ...
+
+    @property
+    def lane_strides(self) -> Sequence[LaneStride]:
+        """Empty unless `omp target` or OpenACC gives neighbouring iterations to neighbouring lanes of a GPU."""
 
     @property
     def interchange(self) -> Interchange | None: ...

@@ -234,7 +234,7 @@ class Statements(Expressions):
             self.statement(node.children[0])
             self._directives = ()
             self._forget_copies(node)
-        elif directive.words[0] == "omp":
+        elif directive.words[0] in ("omp", "acc") and directive.words[1] != "cache":
             self.emit_call(Callee(directive.title, Effect.OUTSIDE, external=False, heavy=True), (), VOID, node)
         self.context = Context(self.context.statement, context.via, context.calls, context.regions)
 

@@ -29,7 +29,7 @@ _LOOP_CONSTRUCTS = ("for", "taskloop", "distribute", "loop", "simd")
 
 
 def is_worksharing(directive: Directive) -> bool:
-    return directive.words[0] == "omp" and directive.words[1:] != ("simd",)
+    return directive.words[0] in ("omp", "acc") and directive.words[1:] != ("simd",)
 
 
 def is_counted(model: Model, loop: Loop) -> bool:

@@ -110,8 +110,9 @@ class LoopView:
         if not all(map(model.is_short, loop.nest()[1:])) or model.frequency.trips(loop) <= SHORT:
             return False
         in_simd = loop.parent is not None and any(map(is_forcing, loop.parent.directives))
-        in_one_lane = in_simd or contracts.is_offloaded(loop.context)
-        return loop.reachable and (not in_one_lane or bool(loop.directives) or contracts.is_under_collapse(loop))
+        if contracts.is_offloaded(loop.context):
+            return False
+        return loop.reachable and (not in_simd or bool(loop.directives) or contracts.is_under_collapse(loop))
 
     @cached_property
     def _may_lose(self) -> bool:
@@ -305,6 +306,14 @@ class LoopView:
         from maplint.analysis.openmp import false_sharing
 
         return list(false_sharing.find(self._model, self._loop))
+
+    @cached_property
+    def lane_strides(self) -> list[facts.LaneStride]:
+        if not contracts.is_offloaded(self._loop.context):
+            return []
+        from maplint.analysis.openmp import lanes
+
+        return list(lanes.find(self._model, self._loop))
 
     @cached_property
     def interchange(self) -> facts.Interchange | None:

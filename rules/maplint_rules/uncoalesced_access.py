@@ -19,12 +19,15 @@ them. Work-items that load an index from one address count once. The finding is 
 - The stride is a variable that may be small, such as an increment or a number of channels.
 
 A store by one work-item of each group, and one channel of a small pixel, get no finding.
+
+Under OpenACC and `omp target`, the same holds of the loop whose iterations go to neighbouring lanes. There only fixed
+strides are judged, and the finding is a note if other accesses need the present order.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Coalescing, Finding, Indirection, Kernel, Pattern, Severity, rule
-from maplint_rules._words import distance, launched, others
+from maplint.api import Coalescing, Finding, Indirection, Kernel, LaneStride, Loop, Pattern, Severity, rule
+from maplint_rules._words import distance, launched, others, the_loop
 
 _SCATTERED = 2  # times the fewest transactions
 _SMALL_TABLE = 16_384  # bytes, which stay in the cache
@@ -33,7 +36,40 @@ _WIDEST_STRUCT = 8  # a larger one is the program's own choice
 
 
 @rule("uncoalesced-access", Severity.WARNING, speed=True)
-def check(kernel: Kernel) -> Iterator[Finding]:
+def check(subject: Kernel | Loop) -> Iterator[Finding]:
+    return _in_loop(subject) if hasattr(subject, "lane_strides") else _in_kernel(subject)
+
+
+def _in_loop(loop: Loop) -> Iterator[Finding]:
+    scattered = sorted(filter(_is_far_apart, loop.lane_strides), key=lambda each: (not each.along_rows, -each.runs))
+    if not scattered:
+        return
+    first, accesses = scattered[0], [access for each in scattered for access in each.group.accesses]
+    in_order = sum(each.runs for each in loop.lane_strides if each.group.stride.pattern is Pattern.UNIT)
+    is_better = first.along_rows and sum(each.runs for each in scattered if each.along_rows) > in_order
+    advice = f"lay `{accesses[0].variable}` out so that neighbouring iterations use neighbouring elements"
+    if is_better:
+        how = "share it out too, by a directive of its own or by `collapse`" if first.is_inner else "swap the two loops"
+        advice = f"let the `{first.along_rows}` loop run across the lanes: if its iterations are independent, {how}"
+    yield Finding(
+        accesses[0].place,
+        f"on a GPU {the_loop(loop)} runs across the lanes, and `{accesses[0].text}` is {distance(accesses[0])} apart "
+        "in neighbouring lanes, so they need more transactions than neighbouring elements would",
+        help=advice,
+        related=others(accesses, "is scattered too"),
+        severity=None if is_better else Severity.NOTE,
+        impact=loop.own_baseline,
+    )
+
+
+def _is_far_apart(found: LaneStride) -> bool:
+    group, step = found.group, found.group.stride.step
+    if group.stride.pattern is Pattern.UNIT or (group.footprint is not None and group.footprint <= _SMALL_TABLE):
+        return False
+    return bool(found.along_rows) if step is None else abs(step) > _WIDEST_PIXEL
+
+
+def _in_kernel(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[Coalescing]] = {}
     for each in filter(_is_scattered, kernel.coalescing):
         causes.setdefault(_cause(each), []).append(each)

@@ -23,6 +23,9 @@ data-sharing clause, `atomic`, `critical`, `ordered` or a lock does not cover. `
 that point forward in the text, and `safelen` those at that distance or more. An FPGA's `ivdep` and `clang loop
 vectorize(assume_safety)` allow none in memory. A clause of the wrong kind, such as `private` for a sum, covers nothing.
 
+OpenACC's `loop` forbids every dependence too: in `parallel` unless it is `seq` or `auto`, and in `kernels` if it is
+`independent`.
+
 Only iterations that an `if` clause lets run in parallel count. A pragma for vectors or a pipeline allows a temporary
 array or struct that each iteration writes before it reads.
 
@@ -60,11 +63,23 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             _message(violation) + _conditions(violation),
             help=_help(violation),
             related=_related(violation),
-            severity=None if found.witness and not (violation.unseen or violation.safe_callers) else Severity.WARNING,
+            severity=None if found.witness and not _is_in_doubt(violation) else Severity.WARNING,
             covers=tuple(each.place for each in (found.source, *violation.others)),
             fix=_fix(violation, subject.violations, subject.source),
             guesses=violation.guesses,
         )
+
+
+def _is_in_doubt(violation: Violation) -> bool:
+    return bool(violation.unseen or violation.safe_callers) or _may_be_inferred(violation)
+
+
+def _may_be_inferred(violation: Violation) -> bool:
+    """Whether it is a scalar's reduction, which some OpenACC compilers add by themselves."""
+    fix, found = violation.fix, violation.dependence
+    is_scalar = violation.cause is Cause.VARIABLE or found.sink.text == found.variable
+    is_missing = fix is not None and fix.clause.startswith("reduction") and not fix.replaces
+    return violation.directive.words[0] == "acc" and is_scalar and is_missing
 
 
 def _message(violation: Violation) -> str:
@@ -89,6 +104,8 @@ def _conditions(violation: Violation) -> str:
         parts.append(f"; {quoted(unseen)}, whose {bodies} not seen, might be a lock or a barrier that prevents this")
     if callers := violation.safe_callers[:_MAX_NAMED]:
         parts.append(f"; no call in {quoted(callers)} was found to pass such arguments, but another call might")
+    if _may_be_inferred(violation):
+        parts.append("; the result is wrong unless the compiler infers the reduction, which OpenACC does not require")
     return "".join(parts)
 
 
@@ -124,8 +141,12 @@ def _help(violation: Violation) -> str:
 def _advice(violation: Violation) -> str:
     """For a violation that no clause can fix."""
     found, name = violation.dependence, violation.dependence.variable
-    atomic = ", or put `#pragma omp atomic` on the update" if violation.threads else ""
+    atomic = f", or put `#pragma {violation.directive.words[0]} atomic` on the update" if violation.threads else ""
     match violation.cause:
+        case Cause.VARIABLE | Cause.CLAUSE if violation.directive.words[0] == "acc":
+            return f"compute `{name}` afresh in each iteration, or mark the loop `seq`"
+        case Cause.GUARDS if violation.directive.words[0] == "acc":
+            return f"put every use of `{name}` in the loop under `#pragma acc atomic`"
         case Cause.GUARDS:
             return f"put every use of `{name}` in the loop under the same `critical`, lock or `atomic`"
         case Cause.HIDDEN_SCRATCH:

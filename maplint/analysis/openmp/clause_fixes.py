@@ -6,7 +6,7 @@ from typing import NamedTuple
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence.scalars import Scalars, is_floating
 from maplint.analysis.model import Model
-from maplint.analysis.openmp import other_builds
+from maplint.analysis.openmp import openacc, other_builds
 from maplint.analysis.openmp.concurrency import way_to_any
 from maplint.analysis.openmp.contracts import Contract, directives_of, listed
 from maplint.analysis.openmp.data_sharing import DataSharing, privatises
@@ -58,7 +58,11 @@ def find(
     model: Model, contract: Contract, sharing: DataSharing, variable: Variable, need: NeededClause
 ) -> ClauseFix | None:
     directive, name = contract.directive, variable.name
-    if directive.words[0] != "omp" or not _takes(contract, need.clause) or _is_in_header(contract, variable):
+    if (
+        directive.words[0] not in ("omp", "acc")
+        or not _takes(contract, need.clause)
+        or _is_in_header(contract, variable)
+    ):
         return None
     if variable.per_thread:
         return None  # no data-sharing clause may list it
@@ -81,11 +85,13 @@ def find(
 
 
 def _compiler_assumptions(model: Model, contract: Contract, variable: Variable, need: NeededClause) -> Iterator[str]:
-    """Valid clauses that clang 22 or its runtime gets wrong."""
+    """Valid clauses that a compiler or its runtime gets wrong."""
     directive = contract.directive
     schedule = {word for each in directive.named("schedule") for word in (each.modifier, *each.items)}
     if need.clause in ("lastprivate", "linear") and schedule and schedule.isdisjoint(("static", "monotonic")):
         yield "the runtime keeps the last value when threads steal work, which LLVM's may fail to do"
+    if need.clause == "reduction" and openacc.is_acc(directive) and variable.type.sort is Sort.ARRAY:
+        yield "the compiler reduces arrays, as OpenACC 2.7 asks"
     if need.clause == "reduction" and "simd" in directive.words:
         operators = {need.argument, *(each.operator for each in Scalars(model, contract.loops[0]).all)}
         for operator in sorted(operators & {"*", "&&", "||"}):
@@ -148,6 +154,10 @@ def _reaches_original(contract: Contract, sharing: DataSharing, variable: Variab
     """Whether a clause on this directive alone updates the original variable, whatever the enclosing constructs."""
     directive, words = contract.directive, set(contract.directive.words)
     around = [each for each in directives_of(contract.loops[0].context) if each is not directive]
+    if openacc.is_acc(directive):
+        regions = (each for each in contract.loops[0].context.regions if each is not contract.region)
+        outer = [each for each in regions if openacc.is_loop(each.directive) or openacc.is_compute(each.directive)]
+        return not pointer and all(variable.first > each.first for each in outer)
     if any({"target", "teams"} & {*each.words} for each in around) or directive.named("nowait", "nogroup"):
         return False
     if words & {"parallel", "teams", "taskloop"} or not words & {"for", "loop"}:

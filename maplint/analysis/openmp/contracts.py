@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from maplint.analysis.model import Model
+from maplint.analysis.openmp import openacc
 from maplint.analysis.openmp.if_clause import condition
 from maplint.directives import Clause, Directive
 from maplint.ir.instructions import Assign, Call
@@ -35,6 +36,8 @@ class Contract(NamedTuple):
     @property
     def team(self) -> Region | None:
         """The region that starts its threads, if that is in the same function."""
+        if openacc.is_acc(self.directive):
+            return openacc.fork(self.region, self.loops[0].context)
         return team_of(self.loops[0].context) if self.threads else None
 
     @property
@@ -55,7 +58,7 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
     for directive in loop.directives:
         if unknown_depth(directive):
             continue
-        words, loops, safelen = directive.words, nest(loop, directive.number("collapse")), directive.number("safelen")
+        words, loops, safelen = directive.words, nest(loop, directive.depth), directive.number("safelen")
         if words[0] == "omp":
             if loop.keyword != "for" or is_transformed(loop):
                 continue
@@ -64,6 +67,10 @@ def contracts(model: Model, loop: Loop) -> Iterator[Contract]:
             if "simd" in words and (holds := condition(model, _region_of(directive, loop), "simd")) is not FALSE:
                 concurrent = "concurrent" in listed(directive, "order")
                 yield Contract(directive, loops, keeps_forward=not concurrent, safe_from=safelen, condition=holds)
+        elif openacc.is_independent(directive, loop.context) and loop.keyword == "for":
+            construct = openacc.compute_construct(loop.context)
+            if (holds := condition(model, construct, "parallel") if construct else TRUE) is not FALSE:
+                yield Contract(directive, loops, threads=True, condition=holds)
         elif words in (("GCC", "ivdep"), ("simd",)):
             longest = max((int(item) for item in listed(directive, "vectorlength") if item.isdigit()), default=None)
             yield Contract(directive, loops, keeps_forward=True, scalars=False, safe_from=longest)
@@ -100,11 +107,14 @@ def nest(loop: Loop, depth: int | None) -> tuple[Loop, ...]:
 
 def is_under_collapse(loop: Loop) -> bool:
     """Whether a `collapse` clause on an outer loop covers it."""
-    return any(loop in nest(outer, each.number("collapse")) for outer in loop.chain()[:-1] for each in outer.directives)
+    return any(loop in nest(outer, each.depth) for outer in loop.chain()[:-1] for each in outer.directives)
 
 
 def is_offloaded(context: Context) -> bool:
-    return any("target" in each.words and "data" not in each.words for each in directives_of(context))
+    return any(
+        ("target" in each.words and "data" not in each.words) or openacc.is_compute(each) or openacc.is_loop(each)
+        for each in directives_of(context)
+    )
 
 
 def listed(directive: Directive, *clauses: str) -> tuple[str, ...]:
@@ -122,8 +132,9 @@ def directives_of(context: Context) -> list[Directive]:
 
 
 def team_of(context: Context) -> Region | None:
-    """The innermost region that starts threads."""
-    return next((each for each in reversed(context.regions) if _STARTS_THREADS & {*each.directive.words}), None)
+    """The innermost OpenMP region that starts threads."""
+    regions = (each for each in reversed(context.regions) if not openacc.is_acc(each.directive))
+    return next((each for each in regions if _STARTS_THREADS & {*each.directive.words}), None)
 
 
 def has_one_thread(model: Model, team: Region) -> bool:

@@ -3,7 +3,9 @@
 from functools import cached_property
 
 from maplint.analysis.model import Model
+from maplint.analysis.openmp import openacc
 from maplint.analysis.openmp.contracts import Contract, directives_of, listed, name_in, nest
+from maplint.datatypes import Sort
 from maplint.directives import Directive
 from maplint.frontend.syntax import Kind
 from maplint.ir.instructions import (
@@ -103,7 +105,7 @@ class DataSharing:
             return False
         if isinstance(base.value, (Symbol, PureCall)):  # it may be thread-local, like `errno`
             return False
-        if self._has_own_rules(access.value) or self._is_reduced(access):
+        if self._has_own_rules(access.value) or self._is_reduced(access) or self._is_in_register(access):
             return False
         atoms = [base, *leaves([access.address])] if contract.threads else [base]
         if self._is_orphaned and not access.address.varies & bit(self._loop):
@@ -115,6 +117,21 @@ class DataSharing:
     def may_be_per_thread(self, access: Access) -> bool:
         """Whether it goes through a pointer that may differ between the threads of an unseen team."""
         return self._is_orphaned and not variable_of(access)
+
+    def copies_temporary(self, variable: Variable) -> bool:
+        """Whether compilers give each iteration its own copy of a scalar that it writes before it reads."""
+        if not openacc.is_acc(self._contract.directive):
+            return not self._contract.threads
+        around = directives_of(self._loop.context)
+        return not any(variable.name in listed(each, *openacc.DATA_CLAUSES) for each in around)
+
+    def _is_in_register(self, access: Access) -> bool:
+        """The same for a scalar that lives in memory, under OpenACC."""
+        variable = variable_of(access) if openacc.is_acc(self._contract.directive) else None
+        if not variable or variable.type.sort in (Sort.ARRAY, Sort.RECORD) or not self.copies_temporary(variable):
+            return False
+        first = next((each for each in self._model.accesses(self._loop) if each.base is access.base), None)
+        return first is not None and first.writes and not is_named_in_callee(first.value, self._loop)
 
     def is_counter(self, name: str) -> bool:
         return name in self._counters.get(self._contract.region, ())
@@ -145,6 +162,9 @@ class DataSharing:
         directives = (region.directive for region in self._around)
         clauses = (clause for each in directives for clause in each.named(*_REDUCING))
         sections = {name_in(item) for clause in clauses for item in clause.items if "[" in item}
+        if openacc.is_acc(self._contract.directive):  # where `private` too takes a section
+            copies = (each.directive.named("private", "firstprivate") for each in self._around)
+            sections |= {name_in(item) for named in copies for clause in named for item in clause.items if "[" in item}
         return bool(sections) and not sections.isdisjoint(_names_behind(access.value.address))
 
     def _is_declared_shared(self, name: str) -> bool:
@@ -171,9 +191,9 @@ class DataSharing:
         found = {}
         for loop in self._model.function.loops:
             for region in loop.context.regions if loop.directives else ():
-                if (directive := region.directive) in loop.directives and directive.words[0] == "omp":
-                    depths = (clause.number or 1 for clause in directive.named("collapse", "ordered"))
-                    found[region] = {counter_name(each) for each in nest(loop, max(depths, default=1))}
+                if (directive := region.directive) in loop.directives and directive.words[0] in ("omp", "acc"):
+                    depth = max(directive.depth or 1, directive.number("ordered") or 1)
+                    found[region] = {counter_name(each) for each in nest(loop, depth)}
         return found
 
 

@@ -58,8 +58,10 @@ class SharedVariables:
     def _shared(self, scalar: Scalar) -> Violation | None:
         variable, synchronization = scalar.phi.variable, self._concurrency.synchronization
         writes = [each for each in self._scalars.assignments(scalar.phi) if self._sharing.shares(variable, each)]
-        if not writes or (scalar.role is Role.PRIVATE and (not self._contract.threads or self._is_constant(writes))):
-            return None  # compilers give each lane its own copy of what it writes before it reads
+        if not writes:
+            return None
+        if scalar.role is Role.PRIVATE and (self._sharing.copies_temporary(variable) or self._is_constant(writes)):
+            return None
         uses = [each for each in self._uses(scalar.phi) if self._sharing.shares(variable, each)]
         uses = [each for each in uses if not synchronization.is_copy_out(each)]  # which reads `x` atomically
         found = self._proven(scalar, writes, uses) or self._possible(scalar, writes, uses)

@@ -71,7 +71,7 @@ def with_expressions(
         except _Unreadable:
             return clause
 
-    has_any = directive.words[0] == "omp" and directive.named("if", "num_threads")
+    has_any = directive.words[0] in ("omp", "acc") and directive.named("if", "num_threads")
     return directive._replace(clauses=tuple(map(parsed, directive.clauses))) if has_any else directive
 
 

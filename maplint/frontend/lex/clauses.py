@@ -21,6 +21,11 @@ _FOLLOWERS = {
     "exit": ("data",),
     "cancellation": ("point",),
 }
+_ACC_FOLLOWERS = {
+    **dict.fromkeys(("parallel", "kernels", "serial"), ("loop",)),
+    **dict.fromkeys(("enter", "exit"), ("data",)),
+}
+_MODELS = {"omp": _FOLLOWERS, "acc": _ACC_FOLLOWERS}
 _NAMES: dict[tuple[str, ...], tuple[str, ...]] = {
     ("GCC", "ivdep"): ("GCC", "ivdep"),
     ("GCC", "unroll"): ("GCC", "unroll"),
@@ -32,24 +37,25 @@ _NAMES: dict[tuple[str, ...], tuple[str, ...]] = {
 }
 _ALONE = {"barrier", "flush", "taskwait", "taskyield", "cancel", "cancellation", "depobj", "scan", "interop"}
 _DECLARATIVE = {"threadprivate", "declare", "begin", "end", "requires", "allocate", "assumes", "nothing", "error"}
+_ACC_ALONE = {"enter", "exit", "update", "wait", "cache", "init", "shutdown", "set"}
 _LIST_FIRST = ("aligned", "linear")
 
 
 def name_length(tokens: Sequence[Token]) -> int:
     """The number of leading tokens that are not macro-expanded, or 0 for a pragma that maplint ignores."""
     texts = tuple(token.text for token in tokens[:4])
-    return 1 if texts[:1] == ("omp",) else next((count for count in (4, 2, 1) if texts[:count] in _NAMES), 0)
+    return 1 if texts and texts[0] in _MODELS else next((count for count in (4, 2, 1) if texts[:count] in _NAMES), 0)
 
 
 def read(tokens: Sequence[Token], place: Place, literal: bool) -> Directive | None:
     """None for a pragma that is not about loops or threads."""
     texts = [token.text for token in tokens]
     start = name_length(tokens)
-    if not start or (texts[0] == "omp" and not "".join(texts[1:2]).isidentifier()):
+    if not start or (texts[0] in _MODELS and not "".join(texts[1:2]).isidentifier()):
         return None
-    if texts[0] == "omp":
+    if texts[0] in _MODELS:
         start = 2
-        while start < len(texts) and texts[start] in _FOLLOWERS.get(texts[start - 1], ()):
+        while start < len(texts) and texts[start] in _MODELS[texts[0]].get(texts[start - 1], ()):
             start += 1
         words = tuple(texts[:start])
     else:
@@ -69,10 +75,14 @@ def stands_alone(directive: Directive) -> bool:
             return word in ("enter", "exit", "update")
         case ("omp", word, *_):
             return word in _ALONE
+        case ("acc", word, *_):
+            return word in _ACC_ALONE
     return False
 
 
 def is_declarative(directive: Directive) -> bool:
+    if directive.words[0] == "acc":
+        return directive.words[1] in ("routine", "declare")
     return directive.words[0] == "omp" and directive.words[1] in _DECLARATIVE
 
 

@@ -102,7 +102,7 @@ def _kernel(code: bytes, start: int, is_macro: bool) -> Site | None:
 
 def _pragmas(text: Text) -> Iterator[Site]:
     """Those that run a loop or a region on several threads or lanes."""
-    for line in text.reachable.directives if b"omp" in text.data else ():
+    for line in text.reachable.directives if b"omp" in text.data or b"acc" in text.data else ():
         directive = line.word == b"pragma" and clauses.read(text.tokenize(line.rest, line.end), _NOWHERE, True)
-        if directive and directive.words[0] == "omp" and not _CONCURRENT.isdisjoint(directive.words):
+        if directive and directive.words[0] in ("omp", "acc") and not _CONCURRENT.isdisjoint(directive.words):
             yield Site("pragma", line.start, line.start, directive.title)

@@ -128,4 +128,4 @@ def _may_govern(text: Text, start: int, end: int) -> bool:
 
 def _governs_code(tokens: Sequence[Token]) -> bool:
     directive = clauses.read(tokens, _NOWHERE, True)
-    return not clauses.is_declarative(directive) if directive else [each.text for each in tokens[:1]] == ["acc"]
+    return directive is not None and not clauses.is_declarative(directive)
