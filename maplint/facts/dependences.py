@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 from typing import Literal, NamedTuple
 
-from maplint.directives import Directive
+from maplint.directives import Clause, Directive
 from maplint.facts.accesses import Access, Group, Mention
 from maplint.source import Place
 
@@ -103,6 +103,11 @@ class Cause(StrEnum):
     IN_CALLEE = auto()  # a callee that is not inlined updates the same memory
     ELEMENTS = auto()  # one touches an element that another writes
     GUARDS = auto()  # one end is under `atomic`, `critical` or a lock, and the other is not under the same
+    LIBRARY = auto()  # they call a function with hidden state
+    LOST = auto()  # they accumulate in copies that are thrown away
+    OPERATOR = auto()  # a `reduction` combines their copies by another operator than they use
+    SECTION = auto()  # they update elements outside a reduction's array section
+    UNSET = auto()  # they read a private copy that nothing sets
 
 
 class ClauseFix(NamedTuple):
@@ -123,6 +128,14 @@ class SharedArgument(NamedTuple):
     second: str
 
 
+class HiddenState(NamedTuple):
+    """Of a library function."""
+
+    reentrant: str  # the function to use in its place
+    locked: bool  # common libraries guard the state with a lock
+    through: str | None  # the callee that calls it
+
+
 class Violation(NamedTuple):
     """A dependence that a pragma says is not there."""
 
@@ -136,6 +149,8 @@ class Violation(NamedTuple):
     safe_callers: tuple[str, ...] = ()  # no known call leads to it: they are these, and there may be others
     shared_argument: SharedArgument | None = None  # it exists only in this call
     guesses: tuple[str, ...] = ()  # of the parser, in the callees that other files define
+    clause: Clause | None = None  # the one at fault
+    state: HiddenState | None = None
 
 
 class Unchecked(NamedTuple):

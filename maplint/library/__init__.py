@@ -22,6 +22,8 @@ class LibraryFunction(NamedTuple):
     opaque: bool = False  # any memory that has escaped may differ after it
     state: str = ""  # names hidden state that it changes
     thread_safe: bool = True  # or else two calls race on that state
+    reentrant: str = ""  # the function that takes the state from its caller
+    locked: bool = False  # common libraries make it thread-safe, though the standards do not ask for that
     errno: bool = False  # it may set `errno`
     sync: Literal["", "lock", "try lock", "unlock", "barrier", "fence"] = ""  # a lock is the first argument
     scope: Literal["", "work-group", "sub-group"] = ""  # the work-items that must all call it

@@ -25,6 +25,7 @@ strides are judged, and the finding is a note if other accesses need the present
 """
 
 from collections.abc import Iterator
+from typing import cast
 
 from maplint.api import Coalescing, Finding, Indirection, Kernel, LaneStride, Loop, Pattern, Severity, rule
 from maplint_rules._words import distance, launched, others, the_loop
@@ -37,7 +38,7 @@ _WIDEST_STRUCT = 8  # a larger one is the program's own choice
 
 @rule("uncoalesced-access", Severity.WARNING, speed=True)
 def check(subject: Kernel | Loop) -> Iterator[Finding]:
-    return _in_loop(subject) if hasattr(subject, "lane_strides") else _in_kernel(subject)
+    return _in_loop(cast(Loop, subject)) if hasattr(subject, "lane_strides") else _in_kernel(subject)
 
 
 def _in_loop(loop: Loop) -> Iterator[Finding]:

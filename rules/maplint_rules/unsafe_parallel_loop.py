@@ -23,13 +23,18 @@ data-sharing clause, `atomic`, `critical`, `ordered` or a lock does not cover. `
 that point forward in the text, and `safelen` those at that distance or more. An FPGA's `ivdep` and `clang loop
 vectorize(assume_safety)` allow none in memory. A clause of the wrong kind, such as `private` for a sum, covers nothing.
 
+A clause that loses a result is reported too: a sum in a `private` or `firstprivate` variable that is read afterwards, a
+`private` variable that is read and never set, and a `reduction` with another operator than the body's or too short an
+array section. So is a call of a library function that keeps one state for all threads, such as `strtok`, `drand48` or
+`localtime`. `rand` gets a warning, since common libraries lock it.
+
 OpenACC's `loop` forbids every dependence too: in `parallel` unless it is `seq` or `auto`, and in `kernels` if it is
 `independent`.
 
 Only iterations that an `if` clause lets run in parallel count. A pragma for vectors or a pipeline allows a temporary
 array or struct that each iteration writes before it reads.
 
-The finding is a warning, which states what is uncertain, in three cases:
+The finding is a warning, which states what is uncertain, in these cases too:
 
 - The variable is written only under a test of data, which an input may never pass twice.
 - The accesses stand between calls whose bodies are not seen, and which could be a lock or a barrier.
@@ -43,6 +48,7 @@ unsafe, since the order of the additions changes.
 from collections.abc import Iterator, Sequence
 
 from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severity, Source, Violation, editing, rule
+from maplint_rules import _clause_faults
 from maplint_rules._words import quoted
 
 _MAX_RELATED = 12
@@ -71,7 +77,8 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
 
 
 def _is_in_doubt(violation: Violation) -> bool:
-    return bool(violation.unseen or violation.safe_callers) or _may_be_inferred(violation)
+    is_locked = violation.state and violation.state.locked
+    return bool(violation.unseen or violation.safe_callers or is_locked) or _may_be_inferred(violation)
 
 
 def _may_be_inferred(violation: Violation) -> bool:
@@ -84,6 +91,8 @@ def _may_be_inferred(violation: Violation) -> bool:
 
 def _message(violation: Violation) -> str:
     found, directive = violation.dependence, violation.directive
+    if message := _clause_faults.message(violation):
+        return message
     if violation.cause is Cause.CLAUSE:
         return f"{_wrong_clause(violation)} {found.witness}"
     how = "on different threads" if violation.threads else "at the same time"
@@ -119,15 +128,13 @@ def _wrong_clause(violation: Violation) -> str:
         return f"{listing} gives `{name}` another step than the body does, where"
     if clause.name != "reduction":
         return f"{listing} gives each {owner} an uninitialized `{name}`, but"
-    if violation.fix and violation.fix.clause.startswith("reduction"):
-        return f"{listing} combines the {owner}s' copies by another operator than the body uses, where"
     return f"{listing} gives each {owner} only its own part of `{name}`, but"
 
 
 def _help(violation: Violation) -> str:
     fix, name = violation.fix, violation.dependence.variable
     if fix is None:
-        return _advice(violation)
+        return _clause_faults.advice(violation) or _advice(violation)
     if fix.variable is None:
         return f"promise no more than `{fix.clause}`"
     advice = f"add `{fix.clause}`"

@@ -78,10 +78,15 @@ class DataSharing:
         regions = self._loop.context.regions
         self._around = regions[regions.index(self._team or contract.region) :]
 
+    @property
+    def directives(self) -> list[Directive]:
+        """Those whose clauses decide what the threads share, from the outside in."""
+        return [region.directive for region in self._around]
+
     def shares(self, variable: Variable, at: Value) -> bool:
         """Whether the iterations all see one copy of a variable, at a value inside the loop."""
         contract, name = self._contract, variable.name
-        if (not variable.static and variable.first >= self._loop.first) or self._has_own_rules(at):
+        if (not variable.static and variable.first >= self._loop.first) or self.has_own_rules(at):
             return False
         if variable.per_thread and contract.threads:
             return False
@@ -105,7 +110,7 @@ class DataSharing:
             return False
         if isinstance(base.value, (Symbol, PureCall)):  # it may be thread-local, like `errno`
             return False
-        if self._has_own_rules(access.value) or self._is_reduced(access) or self._is_in_register(access):
+        if self.has_own_rules(access.value) or self._is_reduced(access) or self._is_in_register(access):
             return False
         atoms = [base, *leaves([access.address])] if contract.threads else [base]
         if self._is_orphaned and not access.address.varies & bit(self._loop):
@@ -176,7 +181,7 @@ class DataSharing:
         """The constructs within the loop that a value is under."""
         return [each for each in at.context.regions if each.first >= self._loop.first] if self._loop.holds(at) else []
 
-    def _has_own_rules(self, at: Value) -> bool:
+    def has_own_rules(self, at: Value) -> bool:
         return any(_OWN_RULES & {*each.directive.words} for each in self._inside(at))
 
     def _hides(self, region: Region, name: str) -> bool:

@@ -26,7 +26,7 @@ class MemoryClauses:
         self._contract, self._sharing, self._concurrency = contract, sharing, concurrency
 
     def find(self, worst: Conflict, broken: list[Conflict], family: list[Access]) -> tuple[Cause, ClauseFix | None]:
-        operator = self._operator(family)
+        operator = combining_operator(self._flow, family)
         cause = self._cause(worst, family, operator)
         return cause, self._clause_fix(worst.sink, family, cause, operator) or self._safelen(broken)
 
@@ -43,22 +43,6 @@ class MemoryClauses:
         declared, pragma = variable.origin.place, self._contract.directive.place
         inside = declared.path == pragma.path and pragma.line < declared.line
         return not inside and not any(is_named_in_callee(each.value, self._outer) for each in family)
-
-    def _operator(self, family: list[Access]) -> str | None:
-        """The reduction operator, if the loop only combines values into this memory."""
-        for reduction in self._flow.reductions:
-            if set(reduction.accesses) == set(family):
-                return reduction.operator
-        loads, stores = family[::2], family[1::2]
-        if len(loads) != len(stores):
-            return None
-        operators = {
-            self._flow.scalars.reduction([load.value], store.stored, store.value)
-            if store.writes and not load.writes and load.address == store.address
-            else None
-            for load, store in zip(loads, stores, strict=True)
-        }
-        return operators.pop() if len(operators) == 1 else None
 
     def _is_scratch(self, family: list[Access]) -> bool:
         """Whether every iteration begins by writing the same places, and goes on to read them."""
@@ -142,6 +126,23 @@ class MemoryClauses:
         if contract.threads or not takes or distance < 2 or len(contract.loops) > 1:
             return None
         return ClauseFix(f"safelen({distance})", None, None, enough=False)
+
+
+def combining_operator(flow: LoopCarried, family: list[Access]) -> str | None:
+    """The reduction operator, if the loop only combines values into this memory."""
+    for reduction in flow.reductions:
+        if set(reduction.accesses) == set(family):
+            return reduction.operator
+    loads, stores = family[::2], family[1::2]
+    if len(loads) != len(stores):
+        return None
+    operators = {
+        flow.scalars.reduction([load.value], store.stored, store.value)
+        if store.writes and not load.writes and load.address == store.address
+        else None
+        for load, store in zip(loads, stores, strict=True)
+    }
+    return operators.pop() if len(operators) == 1 else None
 
 
 def _is_taken_before(address: Value, loop: Loop) -> bool:

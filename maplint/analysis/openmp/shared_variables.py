@@ -37,12 +37,6 @@ from maplint.traversal import reachable
 _V = TypeVar("_V", bound=Value)
 _MAX_TRIED = 6  # of a variable's assignments, and of its uses
 _COMPUTING = (Binary, PointerAdd, Cast, PureCall, Load, Store)
-_CLASHING = {
-    "+": {"*", "min", "max"},
-    "*": {"+", "min", "max"},
-    "min": {"max"},
-    "max": {"min"},
-}
 
 
 class SharedVariables:
@@ -184,7 +178,7 @@ class SharedVariables:
             steps = {clause.number if clause.modifier else 1, self._step(scalar.phi)}
             return len(steps) == 2 and None not in steps
         if scalar.role is Role.REDUCTION:
-            return scalar.operator in _CLASHING.get(clause.modifier, ())
+            return False
         whole = "parallel" in directive.words or not self._contract.threads  # or else it may be half of a scan
         return whole and "inscan" not in clause.modifier and self._is_stored(scalar.phi)
 

@@ -12,6 +12,8 @@ from maplint.analysis.model import Model
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, contracts, is_transformed, may_promise, unknown_depth
 from maplint.analysis.openmp.data_sharing import DataSharing
+from maplint.analysis.openmp.hidden_state import HiddenStates
+from maplint.analysis.openmp.private_copies import PrivateCopies
 from maplint.analysis.openmp.shared_memory import SharedMemory
 from maplint.analysis.openmp.shared_variables import SharedVariables
 from maplint.analysis.openmp.synchronization import Synchronization
@@ -94,14 +96,19 @@ class _Search:
                 concurrency = Concurrency(
                     flow, contract, Synchronization(flow, contract, self.calls, unseen_synchronize)
                 )
-                for check in (SharedVariables, SharedMemory):
+                for check in (SharedVariables, SharedMemory, HiddenStates, PrivateCopies):
                     for subject, violation in check(flow, contract, sharing, concurrency).violations():
                         if subject not in found or (
                             violation.dependence.witness and not found[subject].dependence.witness
                         ):
                             found[subject] = violation
                 self.gave_up |= concurrency.carried.instances.gave_up
-        return found
+        told = {each.dependence.variable for each in found.values() if each.cause is not Cause.UNSET}
+        return {
+            subject: each
+            for subject, each in found.items()
+            if each.cause is not Cause.UNSET or each.dependence.variable not in told
+        }
 
     def _contracts(self, premise: Formula) -> Iterator[Contract]:
         for contract in contracts(self.model, self.loop):

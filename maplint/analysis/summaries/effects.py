@@ -42,7 +42,7 @@ class Summary(NamedTuple):
     acquires: tuple[Location, ...] = ()  # the locks that it may still hold when it returns
     releases: tuple[Location, ...] = ()  # those that it may release and did not take
     barrier: bool = False
-    state: tuple[str, ...] = ()  # hidden state of the library that is not safe to share between threads
+    state: tuple[str, ...] = ()  # the library functions with hidden state that it may call with no synchronization
     unseen: tuple[str, ...] = ()  # the functions that it reaches, itself included, of which nothing is known
     guesses: tuple[str, ...] = ()  # of the parser, in the other files that it comes from
 
@@ -67,7 +67,8 @@ class Summaries:
     def of_call(self, call: Call) -> Summary:
         callee = call.callee
         if callee.library:
-            return _of_library(callee.library, call.arguments)
+            unsafe = () if callee.library.thread_safe else (callee.name,)
+            return _of_library(callee.library, call.arguments)._replace(state=unsafe)
         if callee.effect is Effect.ANYTHING:
             return self.of_function(callee.function) if callee.function else Summary(unseen=(callee.name,))
         changes = (MemoryEffect(Location(each), True) for each in range(len(call.arguments)))
@@ -103,7 +104,6 @@ def _of_library(function: LibraryFunction, arguments: Sequence[Value]) -> Summar
         acquires=lock if function.sync in ("lock", "try lock") else (),
         releases=lock if function.sync == "unlock" else (),
         barrier=function.sync == "barrier",
-        state=() if function.thread_safe else (function.state,),
     )
 
 
@@ -168,10 +168,17 @@ class _Body:
             tuple(dict.fromkeys(self._accesses())),
             *self._locks(),
             barrier=any(each.barrier for each in called),
-            state=tuple(dict.fromkeys(name for each in called for name in each.state)),
+            state=tuple(dict.fromkeys(self._state())),
             unseen=tuple(dict.fromkeys(name for each in called for name in each.unseen)),
             guesses=tuple(dict.fromkeys(guess for each in called for guess in each.guesses)),
         )
+
+    def _state(self) -> Iterator[str]:
+        for call, summary in self._calls.items():
+            if summary.acquires or any(wait.first <= call.index for wait in self._waits):
+                return
+            if not call.context.regions:
+                yield from summary.state
 
     def _locate(self, pointer: Value, offset: int | None = 0) -> list[Location]:
         """Where a pointer may lead, apart from memory that the call itself creates or that each thread has."""

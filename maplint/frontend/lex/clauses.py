@@ -1,6 +1,6 @@
 """Parses the tokens of a pragma into a name and clauses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from maplint.directives import Clause, Directive
 from maplint.frontend.lex.constants import number
@@ -25,7 +25,7 @@ _ACC_FOLLOWERS = {
     **dict.fromkeys(("parallel", "kernels", "serial"), ("loop",)),
     **dict.fromkeys(("enter", "exit"), ("data",)),
 }
-_MODELS = {"omp": _FOLLOWERS, "acc": _ACC_FOLLOWERS}
+_MODELS: dict[str, Mapping[str, tuple[str, ...]]] = {"omp": _FOLLOWERS, "acc": _ACC_FOLLOWERS}
 _NAMES: dict[tuple[str, ...], tuple[str, ...]] = {
     ("GCC", "ivdep"): ("GCC", "ivdep"),
     ("GCC", "unroll"): ("GCC", "unroll"),

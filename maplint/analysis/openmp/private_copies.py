@@ -1,0 +1,227 @@
+"""Clauses that give each thread a copy, where the code needs the variable itself or more than the copy holds."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from maplint.analysis import variable_uses
+from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.scalars import Role
+from maplint.analysis.liveness import may_be_read_after
+from maplint.analysis.model import mention
+from maplint.analysis.openmp import clause_fixes
+from maplint.analysis.openmp.concurrency import Concurrency
+from maplint.analysis.openmp.contracts import Contract, listed
+from maplint.analysis.openmp.data_sharing import DataSharing, privatises, variable_of
+from maplint.analysis.openmp.memory_clauses import combining_operator
+from maplint.datatypes import Sort
+from maplint.directives import Clause, Directive
+from maplint.facts import Cause, Certainty, ClauseFix, Dependence, Mention, Violation
+from maplint.frontend.syntax import Kind, Node
+from maplint.ir.instructions import PointerAdd
+from maplint.ir.nodes import Value, Variable
+from maplint.symbolic.access import Access
+from maplint.symbolic.formula import any_of, at_least_zero
+from maplint.symbolic.loop_carried import Want
+
+_SECTION = re.compile(r"(\w+)\[(\d*):(\d+)\]")
+_UNBOUNDED = 1 << 24  # a subscript that may get so large is limited only by its type
+_BRANCHING = (Kind.IF, Kind.SWITCH, Kind.CONDITIONAL, Kind.LOOP)
+_JUMPS = (Kind.GOTO, Kind.BREAK, Kind.CONTINUE, Kind.RETURN)
+_UPDATING = (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX)
+# By the clause's operator, those in the body whose result it loses. Flags that mix `+` with `|`, or `*` with `&`, work.
+_CLASHING = {
+    **dict.fromkeys(("+", "-"), ("*", "&", "&&", "min", "max")),
+    **dict.fromkeys(("|", "||", "^"), ("*", "&", "&&", "min")),
+    **dict.fromkeys(("&", "&&"), ("+", "|", "||", "max")),
+    "*": ("+", "|", "||", "min", "max"),
+    "min": ("+", "*", "max"),
+    "max": ("+", "*", "min"),
+}
+
+
+class _Accumulator(NamedTuple):
+    """A variable that the loop only combines values into."""
+
+    variable: Variable
+    operator: str
+    first: Value
+    update: Value
+
+
+class PrivateCopies:
+    def __init__(self, flow: LoopCarried, contract: Contract, sharing: DataSharing, concurrency: Concurrency) -> None:
+        self._flow, self._model, self._loop = flow, flow.model, flow.loop
+        self._contract, self._sharing, self._concurrency = contract, sharing, concurrency
+
+    def violations(self) -> Iterator[tuple[object, Violation]]:
+        if self._loop is not self._contract.loops[0] or not self._contract.scalars or self._loop.context.via:
+            return
+        for each in self._accumulators():
+            if violation := self._lost(each) or self._miscombined(each):
+                yield each.variable, violation
+        for violation in (*self._uninitialized(), *self._outside_sections()):
+            yield violation.dependence.variable, violation
+
+    def _owner(self, name: str) -> Directive | None:
+        """The innermost directive that makes the copy which the loop uses."""
+        return next((each for each in self._sharing.directives[::-1] if privatises(each, name)), None)
+
+    def _accumulators(self) -> Iterator[_Accumulator]:
+        scalars = self._flow.scalars
+        for phi, role, operator in scalars.all:
+            name, updates = phi.variable.name, scalars.assignments(phi)
+            if role is Role.PRIVATE or not updates or phi.type.element or self._sharing.is_counter(name):
+                continue
+            if self._owner(name) and (combined := operator or scalars.reduction([phi], phi.next)):
+                yield _Accumulator(phi.variable, combined, phi, updates[0])
+        for family in self._flow.conflicts.families:
+            variable = variable_of(family[0])
+            if not variable or not self._owner(variable.name) or any(each.value.context.via for each in family):
+                continue
+            if combined := combining_operator(self._flow, family):
+                yield _Accumulator(variable, combined, family[0].value, family[-1].value)
+
+    def _lost(self, sum_: _Accumulator) -> Violation | None:
+        """The copies are thrown away, or all but one are, and then the variable is read."""
+        variable, owner = sum_.variable, self._owner(sum_.variable.name)
+        clauses = owner.named("private", "firstprivate") if owner else ()
+        clause = next((each for each in clauses if variable.name in each.items), None)
+        construct = self._constructs.get(id(owner))
+        if not owner or not clause or not construct or variable.first >= self._loop.first:
+            return None
+        in_loop = set(variable_uses.walk([self._loop.origin]))
+        if any(node not in in_loop for node, _ in _reads(construct, variable.name)):
+            return None  # each thread goes on to use its part
+        if variable.type.sort in (Sort.ARRAY, Sort.RECORD) and self._is_passed_on(variable):
+            return None
+        if not may_be_read_after(self._model, self._loop, variable):
+            return None
+        is_plain = owner is self._contract.directive and variable.name not in listed(owner, "lastprivate")
+        return self._of_update(sum_, owner, clause, Cause.LOST, self._reduction(sum_) if is_plain else None)
+
+    def _is_passed_on(self, variable: Variable) -> bool:
+        calls = (node for node in variable_uses.walk([self._loop.origin]) if node.kind is Kind.CALL)
+        return any(each.origin is variable.origin for each in variable_uses.mentioned(calls))
+
+    def _miscombined(self, sum_: _Accumulator) -> Violation | None:
+        owner = self._owner(sum_.variable.name)
+        for clause in owner.named("reduction") if owner and owner is self._contract.directive else ():
+            names = listed(self._contract.directive._replace(clauses=(clause,)), "reduction")
+            if sum_.variable.name in names and sum_.operator in _CLASHING.get(clause.modifier, ()):
+                fix = self._reduction(sum_) if sum_.variable.name in clause.items else None
+                return self._of_update(sum_, self._contract.directive, clause, Cause.OPERATOR, fix)
+        return None
+
+    def _reduction(self, sum_: _Accumulator) -> ClauseFix | None:
+        if sum_.variable.type.sort in (Sort.ARRAY, Sort.RECORD):
+            return None
+        need = clause_fixes.reduction(self._flow.scalars, sum_.first, sum_.variable.name, sum_.operator)
+        return clause_fixes.find(self._model, self._contract, self._sharing, sum_.variable, need)
+
+    def _of_update(
+        self, sum_: _Accumulator, owner: Directive, clause: Clause, cause: Cause, fix: ClauseFix | None
+    ) -> Violation | None:
+        found = self._concurrency.of_statements(sum_.update, sum_.update, Want.BOTH)
+        if not found:
+            return None
+        witness = f"the loop updates it with `{sum_.operator}`"
+        at, name = mention(sum_.update), sum_.variable.name
+        return self._violation(owner, clause, cause, name, at, witness, bool(found.witness))._replace(fix=fix)
+
+    def _uninitialized(self) -> Iterator[Violation]:
+        """Scalars that the loop reads, and to which nothing in the construct gives a value."""
+        for directive in self._sharing.directives:
+            construct = self._constructs.get(id(directive))
+            for clause in directive.named("private") if construct else ():
+                for name in clause.items:
+                    if not construct or self._owner(name) is not directive or _may_set(construct, name):
+                        continue
+                    if not any(_reads(construct, name, updates=False)):
+                        continue
+                    for node, always in list(_reads(self._loop.origin.children[3], name))[:1]:
+                        at = Mention(node.place, name)
+                        yield self._violation(directive, clause, Cause.UNSET, name, at, "the loop reads it", always)
+
+    def _outside_sections(self) -> Iterator[Violation]:
+        directive = self._contract.directive
+        for clause in directive.named("reduction"):
+            for section in filter(None, (_SECTION.fullmatch(item.replace(" ", "")) for item in clause.items)):
+                name, start = section[1], int(section[2] or 0)
+                stores = (each for each in self._model.accesses(self._loop) if each.writes)
+                for store in (each for each in stores if each.reference.variable == name):
+                    if (index := self._index_outside(store, range(start, start + int(section[3])))) is not None:
+                        witness, at = f"the loop updates `{name}[{index}]`", mention(store.value)
+                        listing = clause._replace(items=(section[0],))
+                        yield self._violation(directive, listing, Cause.SECTION, name, at, witness, True)
+
+    def _index_outside(self, store: Access, section: range) -> int | None:
+        address, carried = store.value.address, self._concurrency.carried
+        if not isinstance(address, PointerAdd) or isinstance(address.pointer, PointerAdd) or store.value.context.via:
+            return None
+        index = self._model.evolution.poly(address.count)
+        low, high = index.bounds()
+        if (low in section and high in section) or high - low > _UNBOUNDED or not carried.instances.is_exact(index):
+            return None
+        for each in (index, carried.instances.second.poly(index)):
+            outside = any_of((at_least_zero(each - section.stop), at_least_zero(-each + (section.start - 1))))
+            found = carried.between_paths(store.value.path, store.value.path, outside, want=Want.WITNESS)
+            if found and found.witness:
+                return carried.instances.at(found.witness).poly(each).number
+        return None
+
+    def _violation(
+        self, directive: Directive, clause: Clause, cause: Cause, name: str, at: Mention, deed: str, proven: bool
+    ) -> Violation:
+        certainty = Certainty.PROVEN if proven else Certainty.POSSIBLE
+        dependence = Dependence("RAW", name, certainty, None, at, at, deed if proven else None)
+        return Violation(directive, dependence, self._contract.threads, cause, None, (), clause=clause)
+
+    @cached_property
+    def _constructs(self) -> dict[int, Node]:
+        """The statement of each directive, by the directive's identity."""
+        body = self._model.parts[0].body
+        nodes = variable_uses.walk([body.block] if body else [])
+        return {id(node.value): node for node in nodes if node.kind is Kind.PRAGMA}
+
+
+def _names(node: Node, name: str) -> bool:
+    return node.kind is Kind.VARIABLE and node.value.name == name
+
+
+def _may_set(construct: Node, name: str) -> bool:
+    """Whether anything but an update of its own value may write a variable."""
+    for node in variable_uses.walk([construct]):
+        if node.kind in (Kind.VARIABLE, Kind.DECLARE) and node.value.name == name:
+            is_scalar = node.value.type.sort in (Sort.INTEGER, Sort.FLOAT, Sort.BOOL, Sort.POINTER)
+            if node.kind is Kind.DECLARE or not is_scalar:
+                return True
+        elif (variable := variable_uses.assigned(node)) and variable.name == name:
+            if not any(_reads(node.children[-1], name)):
+                return True
+        elif node.kind in (Kind.ADDRESS, Kind.EFFECT) and any(_names(each, name) for each in node.children):
+            return True
+    return False
+
+
+def _reads(node: Node, name: str, updates: bool = True, always: bool = True) -> Iterator[tuple[Node, bool]]:
+    """Each with whether it is under no test. Without `updates`, a statement such as `n++;` is no read."""
+    parts = list(node.children)
+    if _names(node, name):
+        yield node, always
+    elif variable_uses.assigned(node) and node.kind is Kind.ASSIGN:
+        del parts[0]
+    elif node.kind is Kind.CAST and node.value and node.type.sort is Sort.VOID and _names(_bare(node), name):
+        return
+    branches = node.kind in _BRANCHING or (node.kind is Kind.BINARY and node.value in ("&&", "||"))
+    for at, part in enumerate(parts):
+        is_statement = node.kind >= Kind.EMPTY and not (branches and not at) and node.kind is not Kind.DECLARE
+        if updates or not (is_statement and part.kind in _UPDATING and _names(part.children[0], name)):
+            yield from _reads(part, name, updates, always and not (branches and at))
+        if part.kind >= Kind.EMPTY and any(each.kind in _JUMPS for each in variable_uses.walk([part])):
+            always = False
+
+
+def _bare(node: Node) -> Node:
+    return _bare(node.children[0]) if node.kind is Kind.CAST else node

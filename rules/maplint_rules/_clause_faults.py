@@ -1,0 +1,47 @@
+"""The words of `unsafe-parallel-loop` for a clause that loses a result, and for a library's hidden state."""
+
+from maplint.api import Cause, Violation
+
+
+def message(violation: Violation) -> str | None:
+    found, clause, state = violation.dependence, violation.clause, violation.state
+    name, owner = found.variable, "thread" if violation.threads else "lane"
+    if state:
+        shares = f"`#pragma {violation.directive.title}` lets iterations run on different threads, but `{name}` keeps"
+        calls = found.witness or "any two iterations that get to this call use it"
+        if state.through:
+            calls = f"`{state.through}` may call it"
+        locked = "; a library that locks it makes the threads wait, and the numbers differ from run to run"
+        return f"{shares} one hidden state for all of them: {calls}{locked * state.locked}"
+    if clause is None:
+        return None
+    item = clause.items[0] if violation.cause is Cause.SECTION else name
+    listing = f"`{clause.name}({' : '.join(filter(None, (clause.modifier, item)))})`"
+    whenever = "" if found.witness else ", whenever this statement runs"
+    match violation.cause:
+        case Cause.LOST:
+            return (
+                f"{listing} gives each {owner} its own `{name}`, and nothing combines them: "
+                f"the `{name}` that is read afterwards lacks this update{whenever}"
+            )
+        case Cause.OPERATOR:
+            return f"{listing} combines the {owner}s' copies by another operator than the body uses{whenever}"
+        case Cause.SECTION:
+            return f"{listing} gives each {owner} a copy of those elements only, but {found.witness}"
+    return f"{listing} gives each {owner} an uninitialized `{name}`, which nothing sets before this read{whenever}"
+
+
+def advice(violation: Violation) -> str | None:
+    name = violation.dependence.variable
+    if violation.state:
+        return f"use `{violation.state.reentrant}`, with a state or a buffer for each thread"
+    match violation.cause:
+        case Cause.LOST:
+            return f"list `{name}` in a `reduction` instead"
+        case Cause.OPERATOR:
+            return "name the body's operator in the `reduction`"
+        case Cause.SECTION:
+            return "let the section cover every element that the loop updates: its second number is a length"
+        case Cause.UNSET:
+            return f"leave `{name}` shared if it is only read; otherwise make it `firstprivate`, or set it first"
+    return None
