@@ -47,4 +47,5 @@ class Finding:
     impact: float = 1.0  # the cycles lost in one run of the program; it orders the findings of one severity
     covers: tuple[Place, ...] = ()  # further places at which it replaces the findings of other rules
     fix: Fix | None = None
+    gain: float | None = None  # the estimated speed-up of its loop or kernel, once the help is followed
     guesses: tuple[str, ...] = ()  # that it rests on in other files; the engine finds those in its own

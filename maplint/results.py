@@ -57,6 +57,7 @@ class Diagnostic(NamedTuple):
     fingerprint: str = ""
     unread: bool = False  # it is about code that no parse compiled, and `code` stands for the cause
     variant: Sequence[str] = ()  # the macros, beside the file's own, of the build in which it was found
+    gain: float | None = None  # as in `Finding`; the help states it too
 
     @property
     def rank(self) -> tuple[int, float, Place, str]:

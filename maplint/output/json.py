@@ -26,6 +26,7 @@ def _finding(diagnostic: Diagnostic, run: Run) -> Json:
         **at(diagnostic.place),
         "message": diagnostic.message,
         "help": diagnostic.help,
+        "gain": diagnostic.gain,
         "variant": list(diagnostic.variant),
         "fingerprint": diagnostic.fingerprint,
         "related": [{**at(place), "message": message} for place, message in diagnostic.related],

@@ -95,7 +95,7 @@ class Checker:
         rule, finding, loop, kernel = found
         if function and (subject := loop or kernel):
             finding = guesses.qualified(finding, rule, subject, function)
-        place = finding.place
+        place, gain = finding.place, finding.gain and float(f"{finding.gain:.2g}")
         text = self._source(place.path).text(place)
         # A helper's finding must not be named after its caller, since it may have many.
         own = function is not None and function.place.path == place.path and function.place.line <= place.line
@@ -105,7 +105,8 @@ class Checker:
             severity=str(finding.severity or rule.severity),
             place=_real(place),
             message=finding.message,
-            help=finding.help,
+            help="; ".join(filter(None, (finding.help, f"estimated gain: {gain:g}x" if gain else ""))),
+            gain=gain,
             related=tuple((_real(related.place), related.message) for related in finding.related),
             impact=float(finding.impact),
             fix=self._patch(finding.fix) if finding.fix else None,
