@@ -109,8 +109,8 @@ class Unread(NamedTuple):
     help: str
     culprit: str = ""  # as in `Diagnostic`
     skipped: bool = False  # it is reported with the skipped functions, or with the failure of the file
-    head: tuple[int, int] | None = None  # where a finding points, if not at the line and column
     is_ruled_out: bool = False  # no macros would compile it
+    head: tuple[int, int] | None = None  # where a finding points, if not at the line and column
 
 
 class FileResult(NamedTuple):
