@@ -49,6 +49,7 @@ class Type:
     restrict: bool = False
     may_alias: bool = False  # the attribute, as on `__m256`
     union: bool = False
+    guessed: bool = False  # of a vector that error recovery has declared: its size is one of several
     integral: bool = False  # of the sort OTHER, and made of integers: `_BitInt(7)`, `_Complex int`
     bits: int | None = None  # of an FPGA's `ap_int`, which wraps before its bytes are full
     alignment: int | None = None  # only what an `aligned` attribute on a typedef or a record asks for

@@ -4,7 +4,6 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from maplint.project import paths, templates
@@ -23,7 +22,7 @@ ENDINGS = {
     ANY_KERNEL_FILE: (*suffixes.OPENCL, ".h", ".hpp"),
     ANY_HOST_FILE: (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".py"),
 }
-_MAX_NEAR = 500  # files of a kind
+_MAX_NEAR = {ANY_KERNEL_FILE: 500, ANY_HOST_FILE: 2000}
 _INCLUDABLE = (*SUFFIXES, ".hpp", ".inc", ".inl", ".def", ".tbl", *templates.ENDINGS)
 _NEVER_SOURCE = ("node_modules", "__pycache__")
 
@@ -56,17 +55,12 @@ class FileIndex:
         return {name: sorted(found) for name, found in index.items()}
 
     def _near(self, kind: str, folder: str) -> list[str]:
-        """The nearest first. A host may lie anywhere; another file lies under the folder's parent, or above that."""
-        parent = os.path.dirname(folder)
-        folders = [
-            each
-            for each in self._folders
-            if kind == ANY_HOST_FILE or paths.within(each, parent) or paths.within(parent, each)
-        ]
-        folders.sort(key=lambda each: (-len(os.path.commonpath([each, folder])), each))
-        names = ((each, name) for each in folders for name in sorted(self._folders[each]))
-        found = (os.path.join(each, name) for each, name in names if name.endswith(ENDINGS[kind]))
-        return list(islice(found, _MAX_NEAR))
+        """The nearest first. Hosts and OpenCL files may lie anywhere, but a header must be close."""
+        found: list[str] = []
+        for each in sorted(self._folders, key=lambda each: (-len(os.path.commonpath([each, folder])), each)):
+            endings = ENDINGS[kind] if kind == ANY_HOST_FILE or is_close(each, folder) else suffixes.OPENCL
+            found += (os.path.join(each, name) for name in sorted(self._folders[each]) if name.endswith(endings))
+        return found[: _MAX_NEAR[kind]]
 
     @cached_property
     def _folders(self) -> dict[str, list[str]]:
@@ -79,6 +73,12 @@ class FileIndex:
                 if '"' not in folder:
                     listed[folder] = [name for name in names if '"' not in name]
         return listed
+
+
+def is_close(folder: str, to: str) -> bool:
+    """Whether a folder lies under another's parent, or above that."""
+    parent = os.path.dirname(to)
+    return paths.within(folder, parent) or paths.within(parent, folder)
 
 
 def is_header(path: str) -> bool:

@@ -36,6 +36,16 @@ class Access:
         return nominal
 
     @property
+    def certain_size(self) -> Poly:
+        """The bytes that it surely touches. A type that is guessed may be as small as a `char` for each lane."""
+        kind = self.reference.type
+        if kind.guessed and isinstance(kind.count, int) and self.offset.exactly(self.size) is None:
+            return number(kind.count)
+        if set(filter(is_type_size, self.size.atoms())) - set(self.address.atoms()):
+            return number(self.size.content)
+        return self.size
+
+    @property
     def stored(self) -> Value:
         assert isinstance(self.value, Store)
         return self.value.value

@@ -15,3 +15,27 @@ def test_a_guess_in_a_callee_of_another_file_lowers_a_race(project):
     project.write("b.c", callee)
     (race,) = project.findings(select="unsafe-parallel-loop")
     assert race["severity"] == "warning" and race["message"].endswith("guess: `#if` reads `SAFE` as undefined")
+
+
+def test_no_race_rests_on_the_size_of_an_unknown_type(project):
+    head = "kernel void k(global uchar *to) { int i = get_global_id(0);"
+    project.write("scalar.cl", head + " *(global T *)(to + i) = i; }")
+    project.write("vector.cl", head + " V v = i; v.y = 0; *(global V *)(to + 2 * i) = v; }")
+    project.write("wrong.cl", head + " *(global T *)(to + i / 2) = i; }")
+    assert project.places(select="work-item-race") == ["wrong.cl:1"]
+
+
+def test_a_race_does_not_rest_on_the_type_of_what_was_stored_before(project):
+    project.write(
+        "a.cl",
+        """void fill(local int *to, T value) { to[get_local_id(0)] = value; }
+        kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(T value) {
+          local int sums[65];
+          int i = get_local_id(0);
+          fill(sums, value);
+          barrier(CLK_LOCAL_MEM_FENCE);
+          sums[i + 1] = sums[i];
+          atomic_add(&sums[i + 1], sums[i]);
+        }""",
+    )
+    assert [each["severity"] for each in project.findings(select="work-item-race")] == ["error"]

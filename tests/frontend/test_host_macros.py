@@ -57,8 +57,33 @@ def test_a_mistake_is_not_taken_for_a_macro(project, body, help_):
         "group_size(64) kernel void k(global float *a) { *a = 0; }",
         "kernel void k(global float *a) { check_bounds(a) a[0] = 0; preamble(a) int i = 0; }",
         "kernel void k(SIZES read_only image2d_t image, global float *a) { *a = size_x; }",
+        "kernel void k(global float *a MORE_PARAMETERS) { *a = fabs(*a MORE_ARGUMENTS); }",
+        "kernel void k(global float *a, int n\n  MORE\n  EVEN_MORE) { a[n] = 0; }",
+        "kernel void k(global float *a) { *a = fabs(a[1] OPERATOR a[2]); }",
+        "kernel void k(global float *a) { int i;\n LOAD_DATA\n i = 0;\n SAVE\n SYNC;\n a[i] = 0;\n FINISH\n }",
+        "typedef struct { float x;\n MEMBERS\n } pair;\nkernel void k(global pair *a) { a->x = 0; }",
+        "#define SET(lane) v.lane = 0\nkernel void k(global V *a) { V v = (V)(0, 0, 0, 0); SET(z); *a = v; }",
+        "kernel void k(global float *a) { V v = pixel(a); *a = pixel(a).x; v.w = v.z; }",
+        "enum { MAKE };\nkernel void k(global float *a) { *a = MAKE(1, 2); }",
         "kernel void k(global float *a, Layout of) { a[of.offset + of.strides[1]] = 0; }",
     ],
 )
 def test_a_stub_fits_its_uses(project, source):
     assert project.function(source, "main.cl").guesses
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "kernel void k(global int *a, int n) { *a = max(1 n); }",
+        "kernel void k(global int *a) { *a = SIZE; *a = max(1 SIZE); }",
+        "kernel void k(global int *a) { *a = 1\n STEP a[1] = 0; }",
+    ],
+)
+def test_a_missing_comma_or_semicolon_is_no_placeholder(project, source):
+    assert project.open(source, "main.cl").skipped
+
+
+def test_branches_that_each_open_a_block_do_not_unbalance_a_body(project):
+    first = "void f(global int *a) {\n#if ONE\nif (*a) {\n#else\nif (!*a) {\n#endif\nfor (;;) *a = 0; }\n}\n"
+    assert not project.open(first + "kernel void k(global int *a MORE) { f(a); }", "main.cl").skipped

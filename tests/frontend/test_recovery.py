@@ -67,7 +67,7 @@ def test_a_kernel_gets_the_siblings_that_define_its_functions(project):
     unit = project.open("kernel void k(global int *a) { *a = twice(*a); }", "main.cl")
     (kernel,) = unit.functions
     (call,) = project.nodes(kernel.body.block, Kind.CALL)
-    assert (call.value.body.loops, kernel.guesses, unit.probes) == (1, [], ["*.cl"])
+    assert (call.value.body.loops, kernel.guesses, unit.probes) == (1, [], ["*.c", "*.cl"])
 
 
 def test_a_constant_from_the_host_is_a_symbol_and_is_never_folded(project):

@@ -57,3 +57,33 @@ def test_what_belongs_to_another_program_is_left(project, name, text):
         True,
         ["`pick` is not declared"],
     )
+
+
+@pytest.mark.parametrize("form", ["source_{}", "Sources::{}"])
+def test_a_chain_of_distant_files_that_a_host_embeds_is_joined(project, form):
+    links = 20  # more than there are parses
+    for number in range(links):
+        project.write(f"lib/types/t{number}.cl", f"typedef link{number + 1} {f'link{number}' if number else 'real'};")
+    project.write(f"lib/types/t{links}.cl", f"typedef short link{links};")
+    stems = [*(f"t{number}" for number in range(links + 1)), "main"]
+    project.write("host/run.cpp", "out << " + " << ".join(map(form.format, stems)) + ";")
+    assert read(project) == ("short", [])
+
+
+def test_a_distant_file_that_no_host_joins_is_left(project):
+    project.write("lib/types/common.cl", "typedef short real;")
+    project.write("host/run.cpp", "int is_common = source_main;")
+    assert read(project) == ("real", ["`real` is not declared"])
+
+
+def test_a_local_variable_asks_for_no_other_file(project):
+    project.write("src/kernels/a.cl", "typedef short real;\nreal twice(real p) { return 2 * p; }")
+    project.write("src/kernels/b.cl", "constant int p[] = {1};\n#error not this one")
+    project.write("run.py", 'build("a.cl", "b.cl", "main.cl")')
+    assert read(project) == ("short", [])
+
+
+def test_more_parameters_come_from_a_sibling_that_hides_them(project):
+    project.write("src/kernels/a.cl", "#ifdef ON_DEVICE\n#define MORE , int count\n#endif\n")
+    function = project.function("kernel void k(global int *a MORE) { *a = count; }", "src/kernels/main.cl")
+    assert [each.name for each in function.body.parameters] == ["a", "count"]

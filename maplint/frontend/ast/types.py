@@ -202,6 +202,8 @@ class Types:
             found = Type(Sort.INTEGER if is_integer else Sort.OTHER, name, None, signed=is_integer)
         else:
             found = self.declared_outside(declaration)
+            if found.sort is Sort.VECTOR and self._taint.is_stub(declaration):
+                found = replace(found, guessed=True)
         if clang.has_attributes(declaration):
             found = self._copy(found)
             self._read_attributes(found, declaration)

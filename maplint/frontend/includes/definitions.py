@@ -3,11 +3,19 @@
 import re
 from functools import cached_property
 
+from maplint import library
 from maplint.frontend.lex.files import KERNEL, Text
-from maplint.source import suffixes
+from maplint.source import decode, suffixes
 from maplint.source.lexer import NAME, top_level
 
-_DECLARATOR = re.compile(rb"\b([A-Za-z_]\w*+)\s*+(?:\(\s*\)\s*\{|[;,=\[])")
+_DECLARATOR = re.compile(
+    rb"\b(?!(?:if|for|while|switch|return|break|continue)\b)([A-Za-z_]\w*+)\s*+(?:\(\s*\)\s*\{|[;,=\[])"
+)
+_PROCEDURE = re.compile(rb"void\s+(\w+)\s*\([^;{}]*\{")  # found though the branches of an `#if` unbalance the braces
+_BUILTIN_TYPE = re.compile(rb"u(?:char|short|int|long)|__(?:kernel|global|local|constant)")
+_TYPEDEF = re.compile(rb"\btypedef\b[^;]*;")
+_VARIABLE = re.compile(rb"\b([A-Za-z_]\w*+)\s*+[;,=\[]")
+_LOCAL_OR_MEMBER = re.compile(rb"(?:\.|->|,\s*+|\w[\s*]++(?=\w++\s*+[;,=\[)]))([A-Za-z_]\w*)")
 _ENUMERATION = re.compile(rb"\benum\b[\s\w]*\{([^{}]*)\}")
 _ENUMERATOR = re.compile(rb"(?:\A|,)\s*([A-Za-z_]\w*)")
 _HOST_ONLY = re.compile(rb'::|\b(?:class|namespace|template|cl_(?:mem|context|kernel|program))\b|\bextern\s*"')
@@ -27,7 +35,21 @@ class Definitions:
         """Its functions with a body, types, variables and enumerators."""
         code = self.text.reachable.statements
         enumerators = (name for body in _ENUMERATION.findall(code) for name in _ENUMERATOR.findall(top_level(body)))
-        return {*_DECLARATOR.findall(top_level(code)), *enumerators}
+        return {*_DECLARATOR.findall(top_level(code)), *_PROCEDURE.findall(code), *enumerators}
+
+    @cached_property
+    def variables(self) -> set[bytes]:
+        return set(_VARIABLE.findall(_TYPEDEF.sub(b"", top_level(self.text.reachable.statements))))
+
+    @cached_property
+    def _locals(self) -> set[bytes]:
+        """Its variables, parameters and members, among other names."""
+        return set(_LOCAL_OR_MEMBER.findall(self.text.reachable.statements))
+
+    def takes(self, names: set[bytes], other: "Definitions") -> set[bytes]:
+        """Those of some names of its own text that another file supplies. A local hides that file's variable."""
+        shared = names & other.names
+        return shared - (other.variables & self._locals) if shared else shared
 
     @cached_property
     def macros(self) -> set[bytes]:
@@ -36,6 +58,11 @@ class Definitions:
     @cached_property
     def names(self) -> set[bytes]:
         return self.declared | self.macros
+
+    @cached_property
+    def emulates_opencl(self) -> bool:
+        """Whether it defines what OpenCL has built in, as a file for another compiler does."""
+        return any(_BUILTIN_TYPE.fullmatch(name) or library.lookup(decode(name), opencl=True) for name in self.names)
 
     @cached_property
     def used(self) -> set[bytes]:

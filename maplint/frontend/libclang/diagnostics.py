@@ -26,6 +26,7 @@ BROKEN_ENUMERATOR = re.compile(r"missing ',' between enumerators|expected '= con
 RETURNS_FUNCTION = re.compile(r"function cannot return function type")
 MISSING_LANE = re.compile(r"member reference base type|vector component access exceeds type")
 LACKS_MEMBER = re.compile(r"member reference base type|no member named")
+NOT_CALLABLE = re.compile(r"called object type 'int' is not a function")
 NOT_SUBSCRIPTABLE = re.compile(r"subscripted value is not")
 NEEDS_INTEGER = re.compile(
     r"array subscript is not an integer|invalid operands|invalid argument type|statement requires|used type"

@@ -149,7 +149,7 @@ class Parse:
     def _blank_broken_bodies(self) -> bool:
         if self._broken:
             return False
-        self._broken = broken_bodies(self.main, self.translation.errors)
+        self._broken = broken_bodies(self.main, self.translation)
         return bool(self._broken)
 
     @property

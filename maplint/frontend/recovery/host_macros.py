@@ -27,10 +27,6 @@ _BEFORE_KEYWORD = re.compile(
     rb"(?:%b\d*|void|bool|size_t|image\dd_\w+|(?:__)?(?:kernel|(?:read|write)_only)|for|while|if|return)\b"
     % (_SPACE.pattern, _LANE.encode())
 )
-_POINTER_QUALIFIER = re.compile(
-    rb"\w\s*\*\s*(?!(?:__)?(?:const|restrict|volatile|private)\b)([A-Za-z_]\w*+)\s+(?!__attribute)[A-Za-z_]\w*"
-)
-_MACRO_IN_HEAD = re.compile(rb"\b(?!__|_Pragma|typeof|kernel_exec)([A-Za-z_]\w*)\s*\(\s*\)\s*(?=(\(|\w+[\s*]+\w))")
 _STATEMENT = re.compile(rb"\s*[A-Za-z_}]")
 _TAKES_WIDTH = re.compile(rf"(?:(?:convert_|as_)?{_LANE}|vload|vstore)")
 _USUAL_NUMBERS = ("4", "2", "1")
@@ -65,24 +61,14 @@ def with_stub(guesses: Guesses, name: str, errors: Sequence[Diagnostic], attempt
     return guesses._replace(symbols=(*guesses.symbols, name))
 
 
-def in_declarations(attempt: Attempt) -> list[str]:
-    """The macros that break a declaration and that clang does not name, each as it would be defined."""
-    found: dict[bytes, bytes] = {}
-    for error in attempt.errors:
-        text, offset = error.at
-        code, brackets = text.statements, list(text.open_brackets(offset))
-        if diagnostics.SYNTAX_ERROR.match(error.message):
-            start = max(statement_start(code, offset), *(at + 1 for at in brackets[:1]), 0)
-            rest = code[start : offset + 200].replace(b",", b";")
-            found |= dict.fromkeys(_POINTER_QUALIFIER.findall(rest, 0, rest.find(b";", offset - start)), b"")
-        if all(code[at] == ord("(") for at in brackets):  # in the head of a function
-            start = statement_start(code, min(brackets, default=offset))
-            for name, after in _MACRO_IN_HEAD.findall(top_level(code[start : code.find(b"{", start)]).split(b";")[0]):
-                found[name] = b"(name, ...) name" if after == b"(" else b"(...)"
-    macros = (macro for text in attempt.project for macro in text.macros if macro.name in found)
-    known = {macro.name for macro in macros if attempt.translation.is_live(macro.text, macro.start)}
-    known.update(map(encode, attempt.guesses.macro_names))
-    return [decode(name + rest) for name, rest in found.items() if name not in known]
+def with_calls_of_constants(guesses: Guesses, errors: Sequence[Diagnostic]) -> Guesses:
+    """An enumerator that is called is also the name of a macro with parameters."""
+    for error in (each for each in errors if diagnostics.NOT_CALLABLE.match(each.message)):
+        name = undeclared_names.callee_before(undeclared_names.around(error)[0] + b"()")
+        if undeclared_names.CONSTANT.fullmatch(name) and name not in guesses.macro_names:
+            macros = (*guesses.macros, f"{name}(...) {name}_(__VA_ARGS__)")
+            guesses = guesses._replace(macros=macros, functions={**guesses.functions, f"{name}_": "float"})
+    return guesses
 
 
 def _as_qualifier(name: str, uses: Sequence[Diagnostic]) -> str | None:
@@ -135,8 +121,10 @@ def occurrences(name: str, texts: Sequence[Text]) -> Iterator[Position]:
 
 def declarations(name: str, attempt: Attempt) -> set[bool]:
     """For each declaration of a name as a variable, whether it is compiled."""
-    places = occurrences(name, attempt.project)
-    return {attempt.translation.is_live(*at) for at in places if declares_variable(name, at)}
+    places = [at for at in occurrences(name, attempt.project) if declares_variable(name, at)]
+    macros = set(map(encode, attempt.guesses.macro_names)) if places else set()
+    heads = ((at, at.text.statements[statement_start(at.text.statements, at.offset) : at.offset]) for at in places)
+    return {attempt.translation.is_live(*at) for at, head in heads if not macros.issuperset(head.split())}
 
 
 def declares_variable(name: str, at: Position) -> bool:

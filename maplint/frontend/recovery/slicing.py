@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from maplint import library
+from maplint.datatypes import Sort
 from maplint.directives import Directive
 from maplint.frontend.ast.locations import place_of
 from maplint.frontend.lex.clauses import stands_alone
@@ -121,10 +122,21 @@ class Slicer:
             # A pragma reads the variables in its expressions, and not those that it lists.
             names = _variables(statement.nodes) if statement.directive else self._names(parts(statement))
             yield from (*statement.controls, *statement.jumps)
+            bases = self._bases(statement, parts(statement))
             for name in sorted({*names, _EXIT} & self._writers.keys()):
-                yield from self._reaching(name, statement)
+                reaching = self._reaching(name, statement)
+                yield from (each for each in reaching if name not in bases or name in _rebound(each.nodes) | each.kills)
 
         return [span for each in reachable(seeds, dependences) for span in parts(each)]
+
+    def _bases(self, statement: _Statement, parts: list[Span]) -> set[bytes]:
+        """The arrays whose contents do not matter to some accesses in a statement: only where those go does."""
+        accesses = [
+            each for each in statement.nodes if parts != [statement.span] and self._span_of(each.place) in parts
+        ]
+        bases = [each.children[0] for each in accesses if each.kind is Kind.INDEX]
+        others = [each for each in _walk(accesses) if not any(each is base for base in bases)]
+        return _variables(bases) - _variables(others) if len(accesses) >= len(parts) else set()
 
     def _find_reaching(self, name: bytes, use: _Statement) -> Iterator[_Statement]:
         """The declarations of a variable, and the definitions that may reach a statement."""
@@ -197,9 +209,18 @@ class Slicer:
         return list(reachable([self], lambda each: (callee for _, callee in each._calls)))
 
     def _spans_of(self, places: Sequence[Place]) -> list[Span]:
-        """Of those in this function. An assignment stands for its target."""
+        """Of those in this function. An assignment, or an atomic update, stands for its target."""
         targets = {node.place: node.children[0].place for node in self._nodes if node.kind is Kind.ASSIGN}
+        for node in self._nodes:
+            if node.kind is Kind.CALL and node.value and node.value.system:
+                pointers = [each for each in node.children if each.type.sort is Sort.POINTER]
+                if len(pointers) == 1 and pointers[0].kind is Kind.ADDRESS and self._is_atomic(node):
+                    targets[node.place] = pointers[0].children[0].place
         return [self._span_of(targets.get(place, place)) for place in places if self._holds(place)]
+
+    def _is_atomic(self, call: Node) -> bool:
+        known = library.lookup(call.value.name, self._declarations.opencl)
+        return bool(known and known.operation == "atomic")
 
     def _holds(self, place: Place) -> bool:
         text, start, end = self._span
@@ -266,6 +287,12 @@ def _defined(nodes: list[Node]) -> Iterator[bytes]:
                 while target.children:
                     target = next((each for each in target.children if each.type.element), target.children[0])
                 yield from [encode(target.value.name)] if target.kind is Kind.VARIABLE else ()
+
+
+def _rebound(nodes: list[Node]) -> set[bytes]:
+    """The variables that some nodes may change themselves, rather than what those point to."""
+    declared = {encode(node.value.name) for node in nodes if node.kind is Kind.DECLARE}
+    return declared | _variables([node.children[0] for node in nodes if node.kind in _CHANGING])
 
 
 def _killed(node: Node) -> Iterator[bytes]:

@@ -30,7 +30,7 @@ from maplint.frontend.libclang.diagnostics import (
     is_error_directive,
 )
 from maplint.frontend.libclang.translation_unit import Diagnostic
-from maplint.frontend.recovery import host_macros, undeclared_names
+from maplint.frontend.recovery import host_macros, placeholders, undeclared_names
 from maplint.frontend.recovery.assumptions import FORWARDS, FoundFile, Guesses
 from maplint.frontend.recovery.feature_macros import FeatureMacros, Setting
 from maplint.frontend.recovery.steps import Attempt, Step
@@ -139,6 +139,7 @@ class Recovery:
             or host_macros.declarations(name, attempt) == {False}
         ]
         names = [name for name in names if not undeclared_names.is_specifier_macro(unknown[name])]
+        names[:0] = self._hidden_in_siblings(attempt, unknown)
         names += [member[1] for error in errors if (member := NO_MEMBER.match(error.message))]
         calls = {call[1] for item in attempt.translation.diagnostics if (call := UNDECLARED_CALL.match(item[0]))}
         names += [name for error in errors if calls for name in undeclared_names.names_beside(error) if name in calls]
@@ -154,6 +155,13 @@ class Recovery:
             for name in list(dict.fromkeys(names))[:_MAX_NAMES_SOUGHT]:
                 yield from ((setting, None) for setting in defines.declaring(name))
 
+    def _hidden_in_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> list[str]:
+        """The missing names, other than constants, that a sibling defines behind an `#if`."""
+        siblings = list(map(self._siblings.definitions, attempt.guesses.siblings))
+        macros = placeholders.names(attempt) if siblings else []
+        found = [name for name in macros if any(encode(name) in each.macros for each in siblings)]
+        return found + [name for name in unknown if any(encode(name) in each.declared for each in siblings)]
+
     def _find_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
         if not self._command.opencl or self._command.states_prelude:
             return None
@@ -163,6 +171,7 @@ class Recovery:
             for name, errors in unknown.items()
             if not libc.DECLARES["stdint.h"].fullmatch(name) and not host_macros.declarations(name, attempt)
         }
+        wanted |= dict.fromkeys(placeholders.names(attempt), True)
         siblings = self._siblings.extended(guesses.siblings, wanted, attempt.project)
         if len(siblings) == len(guesses.siblings):
             return None
@@ -189,7 +198,7 @@ class Recovery:
 
     def _define_macros(self, attempt: Attempt) -> Step | None:
         guesses = attempt.guesses
-        if self._command.opencl and (macros := host_macros.in_declarations(attempt)) and self._is_new(macros):
+        if self._command.opencl and (macros := placeholders.find(attempt)) and self._is_new(macros):
             return Step(guesses._replace(macros=(*guesses.macros, *macros)))
         macros = undeclared_names.undefined_macros(attempt.errors)
         if macros and self._is_new(macros):
@@ -199,6 +208,7 @@ class Recovery:
     def _declare(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
         """All names of a parse at once, since parses are the cost."""
         more = StubTypes(attempt, self._shapes).fitted() if self._command.opencl else attempt.guesses
+        more = host_macros.with_calls_of_constants(more, attempt.errors) if self._command.opencl else more
         for name, errors in unknown.items():
             if self._command.opencl:
                 more = host_macros.with_stub(more, name, errors, attempt)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from maplint import library
 from maplint.frontend.lex.macros import Macros
 from maplint.frontend.libclang import diagnostics
-from maplint.frontend.libclang.translation_unit import Diagnostic
+from maplint.frontend.libclang.translation_unit import Diagnostic, Position
 from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.assumptions import Guesses
 from maplint.frontend.recovery.steps import Attempt
@@ -22,6 +22,7 @@ from maplint.source.lexer import NAME, closing, statement_start
 _WIDTHS = (2, 4, 8, 16)
 _ARITHMETIC = re.compile(r"(u?(?:char|short|int|long)|float|double|half)(\d*)")
 _MEMBER = re.compile(rb"([A-Za-z_]\w*)\s*(\[)?")
+_LAST_USUAL_LANE = b"w"  # in place of a member that a macro is given as an argument
 _POINTEE = re.compile(rb"\w+(?:\s+const)?\s*\*")
 
 
@@ -52,6 +53,10 @@ def _lanes_needed(member: str, width: int) -> int | None:
     else:
         return None
     return next(each for each in _WIDTHS if each > last)
+
+
+def _is_macro_parameter(name: bytes, at: Position) -> bool:
+    return any(each.start <= at.offset < each.end and name in each.parameter_names for each in at.text.macros)
 
 
 class StubTypes:
@@ -108,6 +113,8 @@ class StubTypes:
         stubs = [name for name, _ in quoted if name]
         before, after = undeclared_names.around(error)
         member = _MEMBER.search(after)
+        if member and _is_macro_parameter(member[1], error.written):
+            member = _MEMBER.search(_LAST_USUAL_LANE)
         if member and (record := self._record(message, decode(member[1]))):
             self._members.setdefault(record, {})[decode(member[1])] = bool(member[2])
         elif member and diagnostics.MISSING_LANE.match(message):
@@ -130,7 +137,7 @@ class StubTypes:
         elif quoted and diagnostics.WRONG_REINTERPRETATION.match(message):
             self._overload(f"as_{quoted[0][1]}", error)
         elif len(quoted) == 2 and max(shape.width for _, shape in quoted) > 1:
-            yield from self._unified(*quoted)
+            yield from self._unified(*((name or self._returning(shape, error), shape) for name, shape in quoted))
         elif diagnostics.NEEDS_INTEGER.match(message):
             operand = after[: closing(after, 0)] if after.startswith(b"[") else self._statement(error)
             for name in stubs or self._involved(operand, error):
@@ -154,6 +161,11 @@ class StubTypes:
         (name, _), (_, other) = sorted(pair, key=lambda each: (not each[0], each[1].width, each[1].lane == "float"))
         if name and other.width > 1:
             yield name, other
+
+    def _returning(self, shape: _Shape, error: Diagnostic) -> str:
+        """The unknown function in a statement that gives a vector. A message shows only the type of its result."""
+        called = (name for name in self._reached(self._statement(error)) if name in self._guesses.functions)
+        return next((name for name in called if shape.width > 1 and self._shapes[name] == shape), "")
 
     def _overload(self, name: str, error: Diagnostic) -> None:
         """A built-in has no overload for a stub, or several. One that touches no memory may take any arguments."""

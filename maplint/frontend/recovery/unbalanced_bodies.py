@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from maplint.frontend.lex.files import FUNCTION_HEAD, Text
 from maplint.frontend.libclang.diagnostics import SYNTAX_ERROR
-from maplint.frontend.libclang.translation_unit import Diagnostic, Position
+from maplint.frontend.libclang.translation_unit import Diagnostic, Position, TranslationUnit
 from maplint.source.lexer import blanked
 
 _PAIRS = (b"()", b"[]", b"{}")
@@ -18,13 +18,16 @@ class Broken(NamedTuple):
     error: Diagnostic
 
 
-def broken_bodies(text: Text, errors: Sequence[Diagnostic]) -> list[Broken]:
+def broken_bodies(text: Text, translation: TranslationUnit) -> list[Broken]:
     """A function is taken to start on a line without indentation, and to end with such a brace."""
-    own = [error for error in errors if error.at.text is text and SYNTAX_ERROR.match(error.message)]
+    own = [error for error in translation.errors if error.at.text is text and SYNTAX_ERROR.match(error.message)]
     if not own:
         return []
     last = max(error.at.offset for error in own)
-    code = text.statements
+    live = bytearray(text.statements)
+    for start, end in translation.skipped_ranges(text):  # each branch of an `#if` may open the same block
+        live[start:end] = blanked(text.statements[start:end])
+    code = bytes(live)
     lines = [(code.rfind(b"\n", 0, head.start()) + 1, head.end()) for head in FUNCTION_HEAD.finditer(code)]
     heads = [(line, body) for line, body in lines if code[line : line + 1].strip()]
     found = []

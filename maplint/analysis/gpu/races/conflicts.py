@@ -162,7 +162,7 @@ class RaceQuery:
         (first, second), instances = self._both, self.instances
         later, search = instances.second, self._cache.search(launch, instances)
         addresses = sides[0].poly(first.address), later.poly(sides[1].poly(second.address))
-        sizes = sides[0].poly(first.size), later.poly(sides[1].poly(second.size))
+        sizes = sides[0].poly(first.certain_size), later.poly(sides[1].poly(second.certain_size))
         overlap = decide(instances.overlap(addresses[0], sizes[0], addresses[1], sizes[1]))
         if instances.must(overlap, _depends_on_sizes_only) is FALSE or not search.may_hold(
             overlap, self._timing is not None
