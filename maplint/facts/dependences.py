@@ -106,8 +106,11 @@ class Cause(StrEnum):
     LIBRARY = auto()  # they call a function with hidden state
     LOST = auto()  # they accumulate in copies that are thrown away
     OPERATOR = auto()  # a `reduction` combines their copies by another operator than they use
+    OVERWRITTEN = auto()  # they assign a reduction's variable afresh
     SECTION = auto()  # they update elements outside a reduction's array section
     UNSET = auto()  # they read a private copy that nothing sets
+    NOT_COPIED_IN = auto()  # they read what a data clause does not copy to the device
+    NOT_COPIED_OUT = auto()  # the host reads what they write, and a data clause does not copy it back
 
 
 class ClauseFix(NamedTuple):

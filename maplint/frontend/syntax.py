@@ -5,7 +5,7 @@ expression of array type stands for the array's address. Bodies and places are r
 only while its unit is open.
 """
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import Any, NamedTuple, Protocol
@@ -102,6 +102,7 @@ class Variable:
     renames: bool = False  # an `alias` or an `asm` label may make it a second name of another
     external: bool = False  # it has external linkage
     cleaned_up: bool = False  # a `cleanup` function is called with its address
+    table: "Callable[[], Table | None] | None" = None  # of an array of integers; reads its initialiser
 
 
 class Attribute(NamedTuple):
@@ -185,6 +186,13 @@ class Users(NamedTuple):
 
     functions: "Sequence[Function]"
     complete: bool  # nothing else in the unit refers to it
+
+
+class Table(NamedTuple):
+    """An array whose initialiser lists integer constants."""
+
+    values: tuple[int, ...]
+    users: Users
 
 
 class Function(Protocol):

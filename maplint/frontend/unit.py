@@ -263,9 +263,9 @@ class ParsedUnit(Unit):
     def users(self, name: str) -> syntax.Users:
         return self._references.users(name)
 
-    def _users(self, function: Function) -> syntax.Users:
-        in_header = function.defined and function.span.text is not self._parse.main
-        return syntax.Users((), False) if in_header else self.users(function.name)
+    def _users(self, used: Function | syntax.Variable) -> syntax.Users:
+        in_header = isinstance(used, Function) and used.defined and used.span.text is not self._parse.main
+        return syntax.Users((), False) if in_header else self.users(used.name)
 
     def _may_matter(self, span: Span) -> bool:
         return self._macros.may_hold_loop(span.text.code[span.start : span.end]) or self.dialect.opencl

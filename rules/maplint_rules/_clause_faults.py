@@ -26,6 +26,18 @@ def message(violation: Violation) -> str | None:
             )
         case Cause.OPERATOR:
             return f"{listing} combines the {owner}s' copies by another operator than the body uses{whenever}"
+        case Cause.OVERWRITTEN:
+            return f"each iteration assigns `{name}` afresh, so {listing} combines only the last value of each {owner}"
+        case Cause.NOT_COPIED_IN:
+            return (
+                f"{listing} does not copy `{name}` to the device, but the loop reads it there: "
+                "on a device with its own memory it is uninitialized, unless a caller has put it there"
+            )
+        case Cause.NOT_COPIED_OUT:
+            return (
+                f"{listing} does not copy `{name}` back, but the host reads it next: "
+                "on a device with its own memory, what is written here is lost"
+            )
         case Cause.SECTION:
             return f"{listing} gives each {owner} a copy of those elements only, but {found.witness}"
     return f"{listing} gives each {owner} an uninitialized `{name}`, which nothing sets before this read{whenever}"
@@ -42,6 +54,11 @@ def advice(violation: Violation) -> str | None:
             return "name the body's operator in the `reduction`"
         case Cause.SECTION:
             return "let the section cover every element that the loop updates: its second number is a length"
+        case Cause.NOT_COPIED_IN | Cause.NOT_COPIED_OUT:
+            both = "copy({})" if violation.directive.words[0] == "acc" else "map(tofrom : {})"
+            return f"list it in `{both.format(name)}` instead, with the same bounds"
+        case Cause.OVERWRITTEN:
+            return f"combine each value into `{name}` with the clause's operator, or make `{name}` private"
         case Cause.UNSET:
             return f"leave `{name}` shared if it is only read; otherwise make it `firstprivate`, or set it first"
     return None

@@ -26,7 +26,8 @@ vectorize(assume_safety)` allow none in memory. A clause of the wrong kind, such
 A clause that loses a result is reported too: a sum in a `private` or `firstprivate` variable that is read afterwards, a
 `private` variable that is read and never set, and a `reduction` with another operator than the body's or too short an
 array section. So is a call of a library function that keeps one state for all threads, such as `strtok`, `drand48` or
-`localtime`. `rand` gets a warning, since common libraries lock it.
+`localtime`. `rand` gets a warning, since common libraries lock it, and so does a data clause that leaves out a copy to
+or from the device.
 
 OpenACC's `loop` forbids every dependence too: in `parallel` unless it is `seq` or `auto`, and in `kernels` if it is
 `independent`.
@@ -47,7 +48,21 @@ unsafe, since the order of the additions changes.
 
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Cause, Edit, Finding, Fix, Kernel, Loop, Related, Severity, Source, Violation, editing, rule
+from maplint.api import (
+    Cause,
+    Certainty,
+    Edit,
+    Finding,
+    Fix,
+    Kernel,
+    Loop,
+    Related,
+    Severity,
+    Source,
+    Violation,
+    editing,
+    rule,
+)
 from maplint_rules import _clause_faults
 from maplint_rules._words import quoted
 
@@ -69,7 +84,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             _message(violation) + _conditions(violation),
             help=_help(violation),
             related=_related(violation),
-            severity=None if found.witness and not _is_in_doubt(violation) else Severity.WARNING,
+            severity=None if found.certainty is Certainty.PROVEN and not _is_in_doubt(violation) else Severity.WARNING,
             covers=tuple(each.place for each in (found.source, *violation.others)),
             fix=_fix(violation, subject.violations, subject.source),
             guesses=violation.guesses,

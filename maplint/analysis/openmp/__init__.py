@@ -4,6 +4,7 @@
 iterations may run at once. `violations` asks `shared_variables` and `shared_memory` for the conflicts, `benign_races`
 accepts the benign ones, and `memory_clauses` and `clause_fixes` find the clauses that fix the rest.
 
-`hidden_state` finds races in the library, and `private_copies` the clauses that lose results. `openacc` reads that
-standard's directives, and `lanes` finds the strides of an offloaded loop.
+`hidden_state` finds races in the library, `known_addresses` those that constants show, and `private_copies` and
+`data_clauses` the clauses that lose results. `openacc` reads that standard's directives, and `lanes` finds the
+strides of an offloaded loop.
 """

@@ -45,11 +45,12 @@ class Concurrency:
         inside = values[team.first if team else 0 : self._loop.end]
         return self._contract.threads and any(isinstance(value, LaunchQuery) for value in inside)
 
-    def of_accesses(self, first: Access, second: Access, want: Want) -> CarriedDependence | None:
+    def of_accesses(self, first: Access, second: Access, want: Want, given: Formula = TRUE) -> CarriedDependence | None:
         """The dependence from `first` to the `second` of a later iteration that may run concurrently."""
         rows = self._within_rows(first), self.carried.instances.second.formula(self._within_rows(second))
         changing = self.changes(first), self.carried.instances.second.formula(self.changes(second))
-        at_once = all_of((self._at_once(first.value, second.value, first.address, second.address), *rows, *changing))
+        at_once = self._at_once(first.value, second.value, first.address, second.address)
+        at_once = all_of((at_once, given, *rows, *changing))
         return None if at_once is FALSE else self._as_witnessed(self.carried.between(first, second, at_once, want))
 
     def of_statements(self, first: Value, second: Value, want: Want) -> CarriedDependence | None:

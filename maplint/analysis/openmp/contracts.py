@@ -111,10 +111,12 @@ def is_under_collapse(loop: Loop) -> bool:
 
 
 def is_offloaded(context: Context) -> bool:
-    return any(
-        ("target" in each.words and "data" not in each.words) or openacc.is_compute(each) or openacc.is_loop(each)
-        for each in directives_of(context)
-    )
+    return any(map(starts_offload, directives_of(context)))
+
+
+def starts_offload(directive: Directive) -> bool:
+    is_target = "target" in directive.words and "data" not in directive.words
+    return is_target or openacc.is_compute(directive) or openacc.is_loop(directive)
 
 
 def listed(directive: Directive, *clauses: str) -> tuple[str, ...]:

@@ -6,10 +6,10 @@ from maplint.ir.nodes import Context, Region
 _COMPUTE = ("parallel", "kernels", "serial")
 _SIZES = {"gang": "num_gangs", "worker": "num_workers", "vector": "vector_length"}
 # With the older spellings, such as `pcopyin` and `present_or_copyin`.
-DATA_CLAUSES = (
-    *(old + name for name in ("copy", "copyin", "copyout", "create") for old in ("", "p", "present_or_")),
-    *("present", "no_create"),
-)
+MODERN_NAMES = {
+    old + name: name for name in ("copy", "copyin", "copyout", "create") for old in ("", "p", "present_or_")
+}
+DATA_CLAUSES = (*MODERN_NAMES, "present", "no_create")
 
 
 def is_acc(directive: Directive) -> bool:

@@ -12,9 +12,11 @@ from maplint.analysis.liveness import may_be_read_after
 from maplint.analysis.model import mention
 from maplint.analysis.openmp import clause_fixes
 from maplint.analysis.openmp.concurrency import Concurrency
-from maplint.analysis.openmp.contracts import Contract, listed
+from maplint.analysis.openmp.contracts import Contract, listed, name_in
 from maplint.analysis.openmp.data_sharing import DataSharing, privatises, variable_of
+from maplint.analysis.openmp.element_uses import Deed, uses
 from maplint.analysis.openmp.memory_clauses import combining_operator
+from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
 from maplint.datatypes import Sort
 from maplint.directives import Clause, Directive
 from maplint.facts import Cause, Certainty, ClauseFix, Dependence, Mention, Violation
@@ -24,6 +26,7 @@ from maplint.ir.nodes import Value, Variable
 from maplint.symbolic.access import Access
 from maplint.symbolic.formula import any_of, at_least_zero
 from maplint.symbolic.loop_carried import Want
+from maplint.symbolic.polynomial import bit
 
 _SECTION = re.compile(r"(\w+)\[(\d*):(\d+)\]")
 _UNBOUNDED = 1 << 24  # a subscript that may get so large is limited only by its type
@@ -61,7 +64,7 @@ class PrivateCopies:
         for each in self._accumulators():
             if violation := self._lost(each) or self._miscombined(each):
                 yield each.variable, violation
-        for violation in (*self._uninitialized(), *self._outside_sections()):
+        for violation in (*self._overwritten(), *self._uninitialized(), *self._outside_sections()):
             yield violation.dependence.variable, violation
 
     def _owner(self, name: str) -> Directive | None:
@@ -94,24 +97,23 @@ class PrivateCopies:
         in_loop = set(variable_uses.walk([self._loop.origin]))
         if any(node not in in_loop for node, _ in _reads(construct, variable.name)):
             return None  # each thread goes on to use its part
-        if variable.type.sort in (Sort.ARRAY, Sort.RECORD) and self._is_passed_on(variable):
+        if any(deed is Deed.OTHER for deed, _ in uses(self._loop.origin, variable.name)):
             return None
         if not may_be_read_after(self._model, self._loop, variable):
             return None
         is_plain = owner is self._contract.directive and variable.name not in listed(owner, "lastprivate")
         return self._of_update(sum_, owner, clause, Cause.LOST, self._reduction(sum_) if is_plain else None)
 
-    def _is_passed_on(self, variable: Variable) -> bool:
-        calls = (node for node in variable_uses.walk([self._loop.origin]) if node.kind is Kind.CALL)
-        return any(each.origin is variable.origin for each in variable_uses.mentioned(calls))
-
     def _miscombined(self, sum_: _Accumulator) -> Violation | None:
         owner = self._owner(sum_.variable.name)
-        for clause in owner.named("reduction") if owner and owner is self._contract.directive else ():
-            names = listed(self._contract.directive._replace(clauses=(clause,)), "reduction")
+        construct, is_own = self._constructs.get(id(owner)), owner is self._contract.directive
+        if not owner or not construct or (not is_own and _may_set(construct, sum_.variable.name)):
+            return None  # the region may want the greatest of the threads' sums
+        for clause in owner.named("reduction"):
+            names = map(name_in, clause.items)
             if sum_.variable.name in names and sum_.operator in _CLASHING.get(clause.modifier, ()):
-                fix = self._reduction(sum_) if sum_.variable.name in clause.items else None
-                return self._of_update(sum_, self._contract.directive, clause, Cause.OPERATOR, fix)
+                fix = self._reduction(sum_) if is_own and sum_.variable.name in clause.items else None
+                return self._of_update(sum_, owner, clause, Cause.OPERATOR, fix)
         return None
 
     def _reduction(self, sum_: _Accumulator) -> ClauseFix | None:
@@ -130,8 +132,22 @@ class PrivateCopies:
         at, name = mention(sum_.update), sum_.variable.name
         return self._violation(owner, clause, cause, name, at, witness, bool(found.witness))._replace(fix=fix)
 
+    def _overwritten(self) -> Iterator[Violation]:
+        """Reduction variables that each iteration assigns afresh, so that only a thread's last one counts."""
+        directive, scalars = self._contract.directive, self._flow.scalars
+        for clause in (each for each in directive.named("reduction") if each.modifier in _CLASHING):
+            for phi in (each.phi for each in scalars.all if each.role is Role.PRIVATE):
+                writes = scalars.assignments(phi) if phi.variable.name in clause.items else []
+                always = [each for each in writes if each.path is self._loop.body]
+                if not always or not self._model.evolution.poly(phi.next).varies & bit(self._loop):
+                    continue
+                found = self._concurrency.of_statements(always[0], always[0], Want.WITNESS)
+                if found and found.witness and not has_one_iteration_per_thread(self._model, self._contract):
+                    name, at = phi.variable.name, mention(always[0])
+                    yield self._violation(directive, clause, Cause.OVERWRITTEN, name, at, "it is assigned", True)
+
     def _uninitialized(self) -> Iterator[Violation]:
-        """Scalars that the loop reads, and to which nothing in the construct gives a value."""
+        """Variables that the loop reads, and to which nothing in the construct gives a value."""
         for directive in self._sharing.directives:
             construct = self._constructs.get(id(directive))
             for clause in directive.named("private") if construct else ():
@@ -195,8 +211,10 @@ def _may_set(construct: Node, name: str) -> bool:
     for node in variable_uses.walk([construct]):
         if node.kind in (Kind.VARIABLE, Kind.DECLARE) and node.value.name == name:
             is_scalar = node.value.type.sort in (Sort.INTEGER, Sort.FLOAT, Sort.BOOL, Sort.POINTER)
-            if node.kind is Kind.DECLARE or not is_scalar:
+            if node.kind is Kind.DECLARE:
                 return True
+            if not is_scalar:
+                return any(deed is not Deed.READ for deed, _ in uses(construct, name))
         elif (variable := variable_uses.assigned(node)) and variable.name == name:
             if not any(_reads(node.children[-1], name)):
                 return True

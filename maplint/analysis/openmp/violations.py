@@ -11,8 +11,10 @@ from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import Model
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, contracts, is_transformed, may_promise, unknown_depth
+from maplint.analysis.openmp.data_clauses import DataClauses
 from maplint.analysis.openmp.data_sharing import DataSharing
 from maplint.analysis.openmp.hidden_state import HiddenStates
+from maplint.analysis.openmp.known_addresses import KnownAddresses
 from maplint.analysis.openmp.private_copies import PrivateCopies
 from maplint.analysis.openmp.shared_memory import SharedMemory
 from maplint.analysis.openmp.shared_variables import SharedVariables
@@ -96,7 +98,7 @@ class _Search:
                 concurrency = Concurrency(
                     flow, contract, Synchronization(flow, contract, self.calls, unseen_synchronize)
                 )
-                for check in (SharedVariables, SharedMemory, HiddenStates, PrivateCopies):
+                for check in (SharedVariables, SharedMemory, KnownAddresses, HiddenStates, PrivateCopies, DataClauses):
                     for subject, violation in check(flow, contract, sharing, concurrency).violations():
                         if subject not in found or (
                             violation.dependence.witness and not found[subject].dependence.witness

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from maplint.datatypes import Sort, Space, Type
@@ -19,7 +19,7 @@ from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.command_line import ANNOTATIONS, Command
 from maplint.frontend.libclang.translation_unit import Diagnostic, Span, TranslationUnit
 from maplint.frontend.recovery.taint import Taint
-from maplint.frontend.syntax import Attribute, Body, Kind, Storage, Users, Variability, Variable
+from maplint.frontend.syntax import Attribute, Body, Kind, Storage, Table, Users, Variability, Variable
 from maplint.source import Place, encode
 from maplint.source.lexer import TokenStream, closing
 
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from maplint.frontend.recovery.slicing import Slicer
 
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
+_MAX_TABLE = 4096  # values
 _ALIGNMENT = re.compile(rb"\b(?:aligned|_Alignas|alignas)\(")
 _PRINTED = {
     "noreturn": re.compile(r"\(\(noreturn\)\)|\b_Noreturn\b|\[\[noreturn\]\]"),
@@ -212,7 +213,7 @@ class Declarations:
         self.types = Types(taint, command.opencl)
         self.constants: dict[Variable, int] = {}  # the values of the `const` integers
         self.bodies_read: set[str] = set()
-        self.users: Callable[[Function], Users] = lambda _: Builtin.users  # the unit knows them
+        self.users: Callable[[Function | Variable], Users] = lambda _: Builtin.users  # the unit knows them
         self._command = command
         self._functions: dict[int, Function] = {}
         self._builtins: dict[str, Builtin] = {}
@@ -303,7 +304,21 @@ class Declarations:
             value = clang.evaluate(declaration)
             if isinstance(value, int) and not (self.taint.has_stubs and self.taint.depends_on_stub(declaration)):
                 self.constants[variable] = value
+        element = type_.element if type_.sort is Sort.ARRAY and not type_.volatile else None
+        if element and element.sort is Sort.INTEGER and not element.volatile and not variable.renames:
+            variable.table = cache(partial(self._table, declaration, variable, element))
         return variable
+
+    def _table(self, declaration: Cursor, variable: Variable, element: Type) -> Table | None:
+        self.translation.check_open()
+        braces = clang.initialiser(declaration)
+        if braces.kind != clang.INIT_LIST:
+            return None
+        clang.walk(braces)
+        values = tuple(each for each in map(self.constant, braces.children[:_MAX_TABLE]) if each is not None)
+        span = 1 << 8 * (element.size or 0)
+        fits = all(0 <= each + span // 2 * element.signed < span for each in values)
+        return Table(values, self.users(variable)) if fits and len(values) == len(braces.children) else None
 
     def _alignment(self, declaration: Cursor) -> int | None:
         """libclang shows no argument of the attribute, but prints it with macros expanded."""

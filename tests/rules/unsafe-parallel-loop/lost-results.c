@@ -113,3 +113,36 @@ void sections(int *h, int *g, int n, int m) {
                 g[j] += i;
     }
 }
+
+double assigned_afresh(const double *x, int n) {
+    double s = 0;
+    int any = 0;
+#pragma omp parallel for reduction(+ : s) reduction(max : any)
+    for (int i = 0; i < n; i++) {
+        s = x[i] * x[i]; // want: error unsafe-parallel-loop "only the last value"
+        if (x[i] < 0)
+            any = 1;
+    }
+    return s + any;
+}
+
+void table_left_behind(double *y, int n) {
+    double weights[4] = {1, 2, 3, 4};
+#pragma omp parallel for private(weights)
+    for (int i = 0; i < n; i++)
+        y[i] = weights[i % 4]; // want: error unsafe-parallel-loop "uninitialized `weights`"
+}
+
+double operator_of_the_region(const double *x, int n) {
+    double s = 0, busiest = 0;
+#pragma omp parallel reduction(max : s, busiest)
+    {
+        busiest = 0;
+#pragma omp for
+        for (int i = 0; i < n; i++) {
+            s += x[i]; // want: error unsafe-parallel-loop "another operator"
+            busiest += x[i];
+        }
+    }
+    return s + busiest;
+}
