@@ -47,7 +47,7 @@ from maplint.facts.kernels import (
     Transactions,
 )
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
-from maplint.facts.nests import Interchange
+from maplint.facts.nests import Interchange, Promotion
 
 __all__ = [
     "Access",
@@ -90,6 +90,7 @@ __all__ = [
     "ObstacleKind",
     "Overlap",
     "Pattern",
+    "Promotion",
     "Race",
     "Record",
     "Reduction",

@@ -20,7 +20,7 @@ from maplint.facts.dependences import (
     Verdict,
     Violation,
 )
-from maplint.facts.nests import Interchange
+from maplint.facts.nests import Interchange, Promotion
 from maplint.source import Place, Source
 from maplint.targets import Cpu
 
@@ -84,7 +84,7 @@ class Loop(Protocol):
 
     @property
     def vectorizable(self) -> Verdict | None:
-        """None for a loop with loops inside."""
+        """None for a loop with loops inside, unless all have a few constant trips. Those count as unrolled."""
 
     @property
     def max_safe_length(self) -> int | None: ...
@@ -165,6 +165,10 @@ class Loop(Protocol):
     @property
     def simd_clauses(self) -> Sequence[str] | None:
         """The clauses that make `#pragma omp simd` correct, given its `checks`. None if compilers would refuse it."""
+
+    @property
+    def promotion(self) -> Promotion | None:
+        """The same, where some accumulators are in memory and can be moved to locals."""
 
     @property
     def checks(self) -> Sequence[str]:

@@ -21,3 +21,12 @@ class Interchange(NamedTuple):
     assumes: tuple[str, ...]
     edits: tuple[Edit, ...]  # none where the text cannot be rewritten mechanically
     edits_assume: tuple[str, ...]
+
+
+class Promotion(NamedTuple):
+    """How to keep in locals the accumulators that a loop has in memory."""
+
+    elements: tuple[str, ...]
+    simd_clauses: tuple[str, ...]  # which name the locals
+    loads: str  # the lines that go before the loop and its pragma
+    edits: tuple[Edit, ...]  # in the loop and after it

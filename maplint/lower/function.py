@@ -32,15 +32,19 @@ def lower(
     all_builds: bool = False,
     keep_call: str = "",
     aliases: Mapping[int, tuple[int, int]] | None = None,
+    unrolled: Mapping[Node, int] | None = None,
 ) -> Function:
     """Unless `thorough`, inline less in loops with many calls or exits. `keep_call` is never inlined.
 
     With `all_builds`, whatever other settings of the macros may change is unknown.
     `aliases` binds pointer parameters, by position, to another parameter plus an offset in bytes.
+    `unrolled` has loops to be written out, with their trip counts. Their tests are dropped.
     """
     result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
     result.strict_aliasing, result.c89 = dialect.strict_aliasing, dialect.c89
-    _Lowering(result, function.kernel, thorough, all_builds, keep_call).run(function, aliases or {})
+    lowering = _Lowering(result, function.kernel, thorough, all_builds, keep_call)
+    lowering.unrolled = unrolled or {}
+    lowering.run(function, aliases or {})
     return result
 
 

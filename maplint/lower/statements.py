@@ -1,6 +1,6 @@
 """Statements to paths and loops."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from maplint.datatypes import INT, VOID
 from maplint.directives import Directive
@@ -18,6 +18,7 @@ class Statements(Expressions):
     def __init__(self, function: Function) -> None:
         super().__init__(function)
         self.unreached: list[tuple[Node, int]] = []  # loops in dead code, with the depth around them
+        self.unrolled: Mapping[Node, int] = {}  # the loops to be written out, with their trip counts
         self._directives: tuple[Directive, ...] = ()
         self._statements: dict[Kind, Callable[[Node], object]] = {
             Kind.EMPTY: lambda node: None,
@@ -149,7 +150,13 @@ class Statements(Expressions):
         for part in starts:
             self.statement(part)
         after = frame.breaks = frame.continues = Target(self.loop)
-        if is_loop(node):
+        if node in self.unrolled:
+            for _ in range(self.unrolled[node]):
+                again = frame.continues = Target(self.loop)
+                self.statement(body)
+                self.arrive(again)
+                self.statement(step)
+        elif is_loop(node):
             frame.depth += 1
             loop = self._open(node, keyword, test, step, body)
             loop.directives, loop.depth = directives, frame.depth

@@ -1,6 +1,6 @@
 """The entry point of the analysis: computes the facts of a function from its syntax."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -8,7 +8,8 @@ from maplint import facts, targets
 from maplint.analysis.frequency.entry_count import entry_count
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.program import Imports, Program
-from maplint.frontend.syntax import Dialect, Function
+from maplint.analysis.vectorize import short_loops
+from maplint.frontend.syntax import Dialect, Function, Node
 from maplint.ir.nodes import Loop
 from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch
 from maplint.lower.function import lower
@@ -105,10 +106,27 @@ class _FunctionView:
 
     @cached_property
     def loops(self) -> "list[LoopView]":
+        return self._views(self._analysed[0], {})
+
+    @cached_property
+    def _flattened(self) -> "dict[Node, LoopView]":
+        """The loops, once the short ones inside them are unrolled."""
+        model, _ = self._analysed
+        unrolled = short_loops.to_unroll(model)
+        lowering = partial(lower, self._function, self._dialect, self._thorough)
+        flat = Model(
+            lowering(unrolled=unrolled),
+            model.cpu,
+            lower_all_builds=partial(lowering, all_builds=True),
+            entry_count=lambda: model.frequency.entries,
+            program=model.program,
+        )
+        return {view.origin: view for view in self._views(flat, unrolled)}
+
+    def _views(self, model: Model, unrolled: Mapping[Node, int]) -> "list[LoopView]":
         from maplint.analysis.frequency.shares import Shares
         from maplint.views.loop import LoopView  # a run on kernels alone does not need it
 
-        model, _ = self._analysed
         own = [loop for loop in model.function.loops if not loop.is_goto and not loop.context.via]
         if not all(loop.reachable for loop in own):
             own.sort(key=lambda loop: loop.origin.head)
@@ -116,6 +134,9 @@ class _FunctionView:
         shares = Shares(model, lambda loop: views[loop].miss_cycles if loop in views else 0)
         for number, loop in enumerate(own, 1):
             views[loop] = LoopView(model, loop, f"{self.name}.{number}", self._source, shares, self._thorough)
+            views[loop].unrolled = unrolled
+            if not unrolled and not self._function.kernel:
+                views[loop].flattened = lambda: self._flattened
         return list(views.values())
 
     @cached_property

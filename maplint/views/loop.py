@@ -1,8 +1,8 @@
 """The `facts.Loop` of one loop. Analyses that few loops need are imported on first use."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, wraps
+from typing import TYPE_CHECKING, TypeVar
 
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
@@ -14,10 +14,11 @@ from maplint.analysis.memory.misalignment import misalignments
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.openmp import contracts
-from maplint.analysis.vectorize import blockers, cost
+from maplint.analysis.vectorize import blockers, cost, short_loops
 from maplint.analysis.vectorize.legality import Legality, is_forcing, library_function
 from maplint.datatypes import Sort
 from maplint.findings import THRESHOLD
+from maplint.frontend.syntax import Node
 from maplint.ir.instructions import Load, Parameter
 from maplint.ir.nodes import Loop, Value
 from maplint.source import Place, Source
@@ -31,13 +32,30 @@ if TYPE_CHECKING:
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
 
 
+_Fact = TypeVar("_Fact")
+
+
+def _as_unrolled(fact: "Callable[[LoopView], _Fact]") -> "Callable[[LoopView], _Fact]":
+    """For a loop around short ones, the fact is that of its twin in which those are unrolled."""
+    return wraps(fact)(lambda view: getattr(view._twin, fact.__name__) if view._twin else fact(view))
+
+
 class LoopView:
+    unrolled: Mapping[Node, int] = {}  # the loops that its model has as straight code, with their trip counts
+    flattened: "Callable[[], Mapping[Node, LoopView]] | None" = None  # the twins of the function's loops
+
     def __init__(
         self, model: Model, loop: Loop, site: str, source: Callable[[str], Source], shares: Shares, thorough: bool
     ) -> None:
         self._model, self._loop, self._source, self._shares, self._thorough = model, loop, source, shares, thorough
         self.site, self.depth, self.cpu = site, loop.depth, model.cpu
-        self.directives = loop.directives
+        self.directives, self.origin = loop.directives, loop.origin
+
+    @cached_property
+    def _twin(self) -> "LoopView | None":
+        if not self.flattened or not short_loops.can_be_flattened(self._model, self._loop):
+            return None
+        return self.flattened().get(self.origin)
 
     @property
     def guesses(self) -> list[str]:
@@ -140,6 +158,7 @@ class LoopView:
         return self._losses.misses if self._may_lose else 0
 
     @cached_property
+    @_as_unrolled
     def scalar_loss(self) -> float:
         return self._losses.to_scalar_code()
 
@@ -170,12 +189,21 @@ class LoopView:
         ) or any(contracts.contracts(self._model, self._loop))
 
     @cached_property
+    @_as_unrolled
     def simd_clauses(self) -> list[str] | None:
         from maplint.analysis.vectorize import simd_clauses
 
         return None if self.reordering or self.max_safe_length else simd_clauses.clauses(self._flow)
 
     @cached_property
+    @_as_unrolled
+    def promotion(self) -> facts.Promotion | None:
+        from maplint.transform.promotion import promote
+
+        return None if self.reordering or self.max_safe_length else promote(self._flow, self.unrolled, self.source)
+
+    @cached_property
+    @_as_unrolled
     def checks(self) -> list[str]:
         return self._legality.checks if self._legality else []
 
@@ -204,46 +232,56 @@ class LoopView:
         return list(dict.fromkeys(self._flow.dependences()))
 
     @cached_property
+    @_as_unrolled
     def reductions(self) -> list[facts.Reduction]:
-        return [each.fact() for each in self._flow.reductions]
+        return list(dict.fromkeys(each.fact() for each in self._flow.reductions))
 
     @cached_property
+    @_as_unrolled
     def vectorizable(self) -> facts.Verdict | None:
         return self._legality.verdict if self._legality else None
 
     @cached_property
+    @_as_unrolled
     def max_safe_length(self) -> int | None:
         return self._legality.max_safe_length if self._legality else None
 
     @cached_property
+    @_as_unrolled
     def assumes(self) -> list[str]:
         return self._legality.assumes() if self._legality else []
 
     @cached_property
+    @_as_unrolled
     def obstacles(self) -> list[facts.Obstacle]:
         return self._legality.obstacles if self._legality else []
 
     @cached_property
+    @_as_unrolled
     def sole_obstacle(self) -> facts.Obstacle | None:
         if not self._legality or len(self._legality.in_control) > 1:
             return None
         return self.obstacles[0] if len(self.obstacles) == 1 else None
 
     @cached_property
+    @_as_unrolled
     def straight(self) -> bool:
         return bool(self._legality and not self._legality.in_control)
 
     @cached_property
+    @_as_unrolled
     def unobstructed(self) -> bool:
         return self.straight and not self.obstacles
 
     @cached_property
+    @_as_unrolled
     def reordering(self) -> facts.Reordering | None:
         if not self._legality or not self.unobstructed or self._legality.tested:
             return None
         return self._legality.reordering(cost.vector_length(self._flow, self.max_safe_length))
 
     @cached_property
+    @_as_unrolled
     def overlaps(self) -> list[facts.Overlap]:
         found = []
         for conflict in self._legality.overlaps if self._legality else ():
@@ -264,13 +302,16 @@ class LoopView:
         return shared_arguments(self._model)
 
     @cached_property
+    @_as_unrolled
     def ordered_reductions(self) -> list[facts.Reduction]:
         floating = any(
             value.type.sort in (Sort.FLOAT, Sort.VECTOR, Sort.OTHER) for value in self._model.values(self._loop)
         )
-        return [each.fact() for each in self._legality.ordered_reductions] if self._legality and floating else []
+        chains = self._legality.ordered_reductions if self._legality and floating else ()
+        return list(dict.fromkeys(each.fact() for each in chains))
 
     @cached_property
+    @_as_unrolled
     def cost(self) -> facts.Cost | None:
         if not self._legality or self.vectorizable not in _LEGAL or self.hand_vectorized:
             return None

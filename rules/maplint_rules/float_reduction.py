@@ -20,8 +20,10 @@ Allow the reordering for this loop alone, and compile with `-fopenmp-simd`:
         return sum;
     }
 
-The fix adds that pragma. It is unsafe, since the result may change. There is no fix where clang would refuse the pragma
-with a warning: for a maximum or a minimum, an update under a test or in another precision, and a call such as `expf`.
+The fix adds that pragma. An accumulator in memory, such as `y[i]`, first moves to a local, and a short inner loop that
+updates several, as `force[c] += ...` does, is written out. The fix is unsafe, since the result may change. There is no
+fix where clang would refuse the pragma with a warning: for a maximum or a minimum, an update under a test or in another
+precision, and a call such as `expf`.
 
 The rule is silent under `-ffast-math` or a `#pragma GCC optimize` that asks for it, for `long double`, and where the
 index of a maximum or a minimum is kept too, which a `reduction` would lose.
@@ -58,6 +60,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         help=f"if {exact}, {advice}",
         related=tuple(Related(each.update.place, "another such update") for each in reductions[1:]),
         impact=loop.scalar_loss,
+        gain=loop.cost and loop.cost.speedup,
         fix=_fix(loop, names),
     )
 
@@ -81,7 +84,10 @@ def _has_fast_math_pragma(loop: Loop) -> bool:
 
 def _advice(loop: Loop) -> str:
     if any(each.in_memory for each in loop.reductions):
-        return "keep the accumulator in a local, and allow the compiler to reorder its updates"
+        if not loop.promotion:
+            return "keep the accumulator in a local, and allow the compiler to reorder its updates"
+        pragma = _pragma(loop.promotion.simd_clauses)
+        return f"sum in locals and not in {quoted(loop.promotion.elements)}, add `{pragma}` and use `-fopenmp-simd`"
     if not loop.simd_clauses:
         return "keep several independent accumulators, or compile with `-ffast-math`"
     advice = f"add `{_pragma(loop.simd_clauses)}` and compile with `-fopenmp-simd`"
@@ -94,13 +100,19 @@ def _pragma(clauses: Sequence[str]) -> str:
 
 def _fix(loop: Loop, names: str) -> Fix | None:
     source, place = loop.source, loop.place
-    if not loop.simd_clauses or not editing.starts_line(source, place) or not _PLAIN_HEADER.match(source.text(place)):
+    promotion = loop.promotion if any(each.in_memory for each in loop.reductions) else None
+    clauses = promotion.simd_clauses if promotion else loop.simd_clauses
+    if not clauses or not editing.starts_line(source, place) or not _PLAIN_HEADER.match(source.text(place)):
         return None
     if loop.directives or editing.pragmas_before(source, place) or editing.follows_macro(source, place):
         return None
     if editing.is_collapsed(source, place) or editing.in_parentheses(source, place):
         return None
-    pragma = editing.indentation(source, place.line) + _pragma(loop.simd_clauses)
+    pragma = editing.indentation(source, place.line) + _pragma(clauses)
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
     title = f"Let the updates of {names} be reordered (needs `-fopenmp-simd`)"
-    return Fix(title, (editing.line_before(place, pragma),), assumes, flag="-fopenmp-simd")
+    if not promotion:
+        return Fix(title, (editing.line_before(place, pragma),), assumes, flag="-fopenmp-simd")
+    assumes += (f"{quoted(promotion.elements)} may be read and written even if the loop is empty",)
+    edits = editing.line_before(place, promotion.loads + pragma), *promotion.edits
+    return Fix(title, edits, assumes, flag="-fopenmp-simd")

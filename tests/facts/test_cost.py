@@ -53,3 +53,18 @@ def test_what_is_worse_for_vectors_is_estimated_so(costs):
     assert unit["speedup"] > 4 > 2 > gather["speedup"] > 1 > short["speedup"]
     assert checked["overhead"] > unit["overhead"]
     assert masked["speedup"] > 2 > costs["neon"][3]["speedup"]
+
+
+def test_short_inner_loops_count_as_unrolled():
+    sources = {
+        "written.c": "void f(int n, float *restrict a, const float *b) { for (int i = 0; i < n; i++) {"
+        " a[3 * i] = b[i]; a[3 * i + 1] = b[i]; a[3 * i + 2] = b[i]; } }",
+        "short.c": "void f(int n, float *restrict a, const float *b) { for (int i = 0; i < n; i++)"
+        " for (int c = 0; c < 3; c++) a[3 * i + c] = b[i]; }",
+        "carried.c": "void f(int n, float *a) { for (int i = 1; i < n; i++)"
+        " for (int c = 0; c < 3; c++) a[3 * i + c] *= a[3 * i + c - 3]; }",
+        "open.c": "void f(int n, float *a) { for (int i = 0; i < n; i++) for (int c = 0; c < n; c++) a[c] = 0; }",
+    }
+    loops = {name: file["functions"][0]["loops"][0] for name, file in wants.ask("report", sources).items()}
+    assert [each["vectorizable"] for each in map(loops.get, sources)] == ["yes", "yes", "no", None]
+    assert loops["short.c"]["cost"] == loops["written.c"]["cost"]

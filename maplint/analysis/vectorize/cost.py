@@ -12,8 +12,9 @@ from maplint.analysis.dependence.scalars import Role, tests_on_any
 from maplint.analysis.vectorize.legality import library_function
 from maplint.datatypes import Sort
 from maplint.facts import Cost, CostItem, Group, LoopAccess, Pattern
-from maplint.ir.instructions import Binary, Call, Cast, HeaderPhi, Load, Phi, PureCall, Select, Store
+from maplint.ir.instructions import Binary, Call, Cast, HeaderPhi, Load, ObjectAddress, Phi, PureCall, Select, Store
 from maplint.ir.nodes import Value
+from maplint.symbolic.access import Access
 from maplint.symbolic.polynomial import bit
 from maplint.targets import Cpu
 from maplint.traversal import reachable
@@ -45,6 +46,8 @@ def estimate(
 ) -> Cost:
     """For vectors of at most `limit` lanes, after `checks` run-time checks."""
     cycles, lanes = flow.model.cpu.cycles, vector_length(flow, limit)
+    in_registers = {flow.model.mention(each.value).place for each in flow.model.accesses(flow.loop) if _is_scalar(each)}
+    accesses = [each for each in accesses if each.place not in in_registers]
     entries = [*_memory(flow.model.cpu, lanes, groups, accesses), *_arithmetic(flow)]
     entries.append(_Entry("loop control", cycles["control"], cycles["control"] * cycles["wide"]))
     if any(each.floating for each in flow.reductions):
@@ -60,6 +63,12 @@ def estimate(
     count = max(1, int(flow.model.frequency.trips(flow.loop)))
     scalar, vector = round(sum(item.scalar for item in items), 3), round(sum(item.vector for item in items), 3)
     return Cost(lanes, count, not known, scalar, vector, round(overhead, 3), items)
+
+
+def _is_scalar(access: Access) -> bool:
+    """Whether it is to a fixed element of a local array, which the compiler replaces by a scalar."""
+    base = access.base_value
+    return isinstance(base, ObjectAddress) and not base.variable.static and not access.offset.terms
 
 
 def _item(what: str, entries: list[_Entry], lanes: int) -> CostItem:
@@ -117,9 +126,10 @@ def _arithmetic(flow: LoopCarried) -> Iterator[_Entry]:
 def _moving(flow: LoopCarried) -> set[Value]:
     """The values that cannot be hoisted out of the loop."""
     model, moving = flow.model, set[Value]()
-    updated = {access.value for each in flow.reductions for access in each.accesses}
+    written = {access.address for access in model.accesses(flow.loop) if access.writes}
     for value in model.values(flow.loop):
-        loaded = isinstance(value, Load) and (value in updated or model.access(value).address.varies & bit(flow.loop))
+        address = model.access(value).address if isinstance(value, Load) else None
+        loaded = address is not None and (address in written or address.varies & bit(flow.loop))
         if loaded or isinstance(value, (HeaderPhi, Call)) or not moving.isdisjoint(value.data_operands):
             moving.add(value)
     return moving

@@ -194,7 +194,7 @@ class Legality:
             found.append(f"the statements run in the order of lines {lines}" if lines else early)
         names = dict.fromkeys(filter(None, map(library_function, self._model.values(self._loop))))
         found += [f"a vector maths library has `{name}`, and `errno` need not be set" for name in names]
-        return found
+        return list(dict.fromkeys(found))
 
 
 def is_forcing(directive: Directive) -> bool:

@@ -1,19 +1,29 @@
 """The clauses with which `#pragma omp simd` would be correct for a loop whose dependences allow it."""
 
-from maplint.analysis import canonical_loop
+from collections.abc import Sequence
+
+from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role
 from maplint.analysis.liveness import is_read_after
 from maplint.datatypes import Sort
-from maplint.ir.instructions import Assign, Binary, PureCall
+from maplint.frontend.syntax import Kind
+from maplint.ir.instructions import Assign, Binary, ObjectAddress, PureCall, Store
 from maplint.ir.nodes import Value
+from maplint.symbolic.access import Access
+from maplint.symbolic.polynomial import bit
 
 
-def clauses(flow: LoopCarried) -> list[str] | None:
-    """None if the loop is not in canonical form, no plain clause fits a variable, or a compiler would refuse."""
+def clauses(flow: LoopCarried, promoted: Sequence[str] = ()) -> list[str] | None:
+    """None if the loop is not in canonical form, no plain clause fits a variable, or a compiler would refuse.
+
+    `promoted` are the locals that will stand for the reductions in memory, which all have one operator.
+    """
     model, loop = flow.model, flow.loop
     header = canonical_loop.read(loop.origin)
-    if not header or header.operator == "!=" or any(reduction.accesses for reduction in flow.reductions):
+    if not header or header.operator == "!=" or any(each.accesses and not promoted for each in flow.reductions):
+        return None
+    if (arrays := _scratch_arrays(flow)) is None:
         return None
     if any(len(each.context.regions) > len(loop.context.regions) for each in model.values(loop)):
         return None  # most constructs are not allowed inside
@@ -27,10 +37,26 @@ def clauses(flow: LoopCarried) -> list[str] | None:
         return None  # an empty loop would not even set its counter
     listed: dict[str, list[str]] = {}
     for reduction in flow.reductions:
-        listed.setdefault(f"reduction({reduction.operator} : ", []).append(reduction.name)
-    if temporaries:
-        listed["private("] = sorted(each.phi.variable.name for each in temporaries)
-    return [f"{opening}{', '.join(names)})" for opening, names in listed.items()]
+        names = promoted if reduction.accesses else [reduction.name]
+        listed.setdefault(f"reduction({reduction.operator} : ", []).extend(names)
+    if temporaries or arrays:
+        listed["private("] = sorted([*arrays, *(each.phi.variable.name for each in temporaries)])
+    return [f"{opening}{', '.join(dict.fromkeys(names))})" for opening, names in listed.items()]
+
+
+def _scratch_arrays(flow: LoopCarried) -> set[str] | None:
+    """The objects that every iteration overwrites. None if one of them cannot be private, since other code uses it."""
+    model, loop, reduced = flow.model, flow.loop, {access for each in flow.reductions for access in each.accesses}
+    stores = (each for each in model.accesses(loop) if each.writes and each not in reduced)
+    bases = {each.base_value for each in stores if not each.address.varies & bit(loop)}
+    if not bases:
+        return set()
+    body, inside = model.parts[0].variability.body, set(variable_uses.walk([loop.origin]))
+    outside = (each for each in variable_uses.walk([body.block]) if each.kind is Kind.VARIABLE and each not in inside)
+    used = {each.value.origin for each in outside}
+    objects = [each.variable for each in bases if isinstance(each, ObjectAddress)]
+    own = [each.name for each in objects if not each.static and not each.parameter and each.origin not in used]
+    return set(own) if len(own) == len(bases) else None
 
 
 def _is_vectorized(flow: LoopCarried) -> bool:
@@ -39,13 +65,14 @@ def _is_vectorized(flow: LoopCarried) -> bool:
     updates = (
         each
         for reduction in flow.reductions
-        if reduction.floating
+        if reduction.floating and not reduction.accesses
         for each in flow.scalars.following([reduction.first])
         if each is not reduction.first
     )
     return (
         all(reduction.operator not in ("&&", "||") for reduction in flow.reductions)
         and all(map(_is_plain_update, updates))
+        and all(_is_plain_store(each, flow) for reduction in flow.reductions for each in reduction.accesses)
         and all(map(_has_instruction, values))
         and all(each.brief and all(mark.name != "noinline" for mark in each.attributes) for each in callees)
     )
@@ -54,6 +81,11 @@ def _is_vectorized(flow: LoopCarried) -> bool:
 def _is_plain_update(value: Value) -> bool:
     """Only an unconditional sum or product in the accumulator's own type may be reordered without more flags."""
     return isinstance(value, Assign) or (isinstance(value, Binary) and value.operator in ("+", "-", "*"))
+
+
+def _is_plain_store(access: Access, flow: LoopCarried) -> bool:
+    value = access.value
+    return value.path is flow.loop.body and (not isinstance(value, Store) or _is_plain_update(value.value))
 
 
 def _has_instruction(value: Value) -> bool:

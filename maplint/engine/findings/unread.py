@@ -25,7 +25,7 @@ def findings(file: FileResult) -> Iterator[Diagnostic]:
         more = f" and {len(rest):,} {noun} were" if rest else " was"
         yield Diagnostic(
             INCOMPLETE,
-            "note" if first.is_ruled_out else "warning",
+            "note" if first.is_ruled_out and first.kind == "pragma" else "warning",
             _place(file, first),
             f"{_title(first)}{more} not read: {first.reason}",
             first.help,

@@ -108,3 +108,38 @@ void where_no_copy_fits(int *shelf, unsigned char *bytes, const int *lines, cons
     for (k = 0; k < *lines; k++)
         shelf[k] += 1;
 }
+
+void accumulates_in_an_element(int n, float *restrict y, const float *a, const float *x)
+{
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            y[i] += a[i * n + j] * x[j];
+}
+
+void accumulates_in_a_short_loop(int n, const float *at, float (*restrict force)[3])
+{
+    int i, j, k;
+    float d[3], r;
+    for (i = 0; i < n; i++) {
+        for (j = 0; j < n; j++) {
+            r = 1;
+            for (k = 0; k < 3; k++) {
+                d[k] = at[3 * i + k] - at[3 * j + k];
+                r += d[k] * d[k];
+            }
+            for (k = 0; k < 3; k++) {
+                // toward the other body
+                force[i][k] += d[k] / r;
+            }
+        }
+    }
+}
+
+// One element has two spellings, so no local can stand for it.
+void spells_an_element_twice(int n, float *restrict y, const float *a, int i)
+{
+    for (int j = 0; j < n; j++) {
+        y[i + 1] += a[j];
+        y[1 + i] += a[n + j];
+    }
+}

@@ -18,7 +18,7 @@ double two_totals(const double *x, int n) {
 
 void in_memory(float *restrict out, const float *x, int n) {
     for (int i = 0; i < n; i++)
-        out[0] += x[i]; // want: float-reduction "keep the accumulator in a local"
+        out[0] += x[i]; // want: float-reduction "sum in locals"
 }
 
 float with_permission(const float *x, int n) {
