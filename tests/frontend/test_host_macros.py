@@ -65,6 +65,8 @@ def test_a_mistake_is_not_taken_for_a_macro(project, body, help_):
         "#define SET(lane) v.lane = 0\nkernel void k(global V *a) { V v = (V)(0, 0, 0, 0); SET(z); *a = v; }",
         "kernel void k(global float *a) { V v = pixel(a); *a = pixel(a).x; v.w = v.z; }",
         "enum { MAKE };\nkernel void k(global float *a) { *a = MAKE(1, 2); }",
+        "kernel void k(global float *a) { *a = fabs(load(a) MORE_ARGUMENTS); }",
+        "#define CLEAR *to = 0\nkernel void k(global float *to MORE) { CLEAR; }",
         "kernel void k(global float *a, Layout of) { a[of.offset + of.strides[1]] = 0; }",
     ],
 )

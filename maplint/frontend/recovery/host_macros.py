@@ -85,6 +85,8 @@ def _as_qualifier(name: str, uses: Sequence[Diagnostic]) -> str | None:
 def _lacks_semicolon(call: Position) -> bool:
     """Whether a statement or a declaration follows a call, which must then be a macro."""
     code = call.text.statements
+    if any(code[at] == ord("(") for at in call.text.open_brackets(call.offset)):
+        return False
     return code[call.offset : call.offset + 1].isalpha() and bool(_STATEMENT.match(code, closing(code, call.offset)))
 
 
@@ -115,7 +117,7 @@ def occurrences(name: str, texts: Sequence[Text]) -> Iterator[Position]:
     """Of a name that is not a member, in all branches."""
     word = encode(name)
     pattern = re.compile(rb"%b(?<![\w.]%b)(?<!->%b)\b" % ((re.escape(word),) * 3))
-    for text in texts:
+    for text in (each for each in texts if word in each.data):
         yield from (Position(text, found.start()) for found in pattern.finditer(text.code))
 
 

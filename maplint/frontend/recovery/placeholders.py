@@ -5,12 +5,13 @@ clang reports these as errors of syntax, or takes them for types, so they are fo
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang import diagnostics
 from maplint.frontend.libclang.translation_unit import Diagnostic
 from maplint.frontend.recovery import host_macros, undeclared_names
-from maplint.frontend.recovery.assumptions import Guesses
 from maplint.frontend.recovery.steps import Attempt
 from maplint.source import decode, encode
 from maplint.source.lexer import NAME, statement_start, top_level
@@ -27,19 +28,21 @@ _AFTER_OPERAND = re.compile(rb"[\w)\]]\s++\Z")
 _AFTER_STATEMENT = re.compile(rb"\A(?:\s*+\w++[ \t\r]*\n)*+\s*+\Z")
 
 
-def find(attempt: Attempt) -> list[str]:
-    """Each as it would be defined."""
-    found: dict[bytes, bytes] = {}
-    for error in attempt.errors:
-        found = dict([*_in_head(error), *_after_operand(error), *_as_statement(error), *found.items()])
+class Placeholder(NamedTuple):
+    definition: str  # as it follows `#define`
+    error: Diagnostic  # the first that it causes
+
+
+def find(attempt: Attempt) -> dict[str, Placeholder]:
+    """By name."""
+    found: dict[bytes, Placeholder] = {}
+    for error in {error.at: error for error in reversed(attempt.errors)}.values():
+        for name, rest in (*_in_head(error), *_after_operand(error), *_as_statement(error)):
+            found[name] = Placeholder(decode(name + rest), error)
     macros = (macro for text in attempt.project for macro in text.macros if macro.name in found)
     known = {macro.name for macro in macros if attempt.translation.is_live(macro.text, macro.start)}
     known.update(map(encode, attempt.guesses.macro_names))
-    return [decode(name + rest) for name, rest in found.items() if name not in known]
-
-
-def names(attempt: Attempt) -> list[str]:
-    return Guesses(macros=tuple(find(attempt))).macro_names
+    return {decode(name): each for name, each in sorted(found.items()) if name not in known}
 
 
 def _in_head(error: Diagnostic) -> Iterator[tuple[bytes, bytes]]:
@@ -61,7 +64,7 @@ def _after_operand(error: Diagnostic) -> Iterator[tuple[bytes, bytes]]:
     start = max(statement_start(code, offset), opening + 1)
     rest = code[start : offset + 200].replace(b",", b";")
     pairs = _POINTER_AND_TWO_NAMES.findall(rest, 0, rest.find(b";", offset - start))
-    if qualifiers := [first for first, _ in pairs if _is_qualifier(first, text)]:
+    if qualifiers := [first for first, second in pairs if _is_qualifier(first, second, text)]:
         yield from ((name, b"") for name in qualifiers)
     elif (name := NAME.match(code, offset)) and _follows(_AFTER_OPERAND, text, offset):
         is_in_list = opening >= 0 and code[opening] == ord("(")
@@ -75,11 +78,14 @@ def _after_operand(error: Diagnostic) -> Iterator[tuple[bytes, bytes]]:
             yield name[0], b" +"
 
 
-def _is_qualifier(name: bytes, text: Text) -> bool:
+def _is_qualifier(name: bytes, following: bytes, text: Text) -> bool:
     """Unlike a variable, it stands before another name wherever it is."""
+    if not name.isupper() and _is_only_a_macro(following, text):
+        return False
     return all(_BEFORE_NAME.match(text.statements, at) for at in _in_code(name, text))
 
 
+@lru_cache  # one name can cause thousands of errors
 def _is_only_a_macro(name: bytes, text: Text) -> bool:
     """Whether it follows an operand wherever it stands, as no variable, type or keyword does."""
     follows = all(_follows(_AFTER_OPERAND, text, at) for at in _in_code(name, text))

@@ -13,7 +13,7 @@ class Step(NamedTuple):
 
     guesses: Guesses
     is_speculative: bool = False
-    clears: Diagnostic | None = None  # an `#error`; clearing it is progress even if more errors then show
+    clears: Diagnostic | None = None  # such as an `#error`; clearing it is progress even if more errors then show
 
     def is_accepted(self, before: Sequence[Diagnostic], after: Sequence[Diagnostic]) -> bool:
         return not self.is_speculative or len(after) < len(before) or bool(self.clears and self.clears not in after)

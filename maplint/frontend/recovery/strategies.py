@@ -35,12 +35,12 @@ from maplint.frontend.recovery.assumptions import FORWARDS, FoundFile, Guesses
 from maplint.frontend.recovery.feature_macros import FeatureMacros, Setting
 from maplint.frontend.recovery.steps import Attempt, Step
 from maplint.frontend.recovery.stub_types import StubTypes
-from maplint.source import encode
+from maplint.source import decode, encode
 
 _MAX_FAILED_DEFINES = 3
 _MAX_NAMES_SOUGHT = 12  # in dead branches
 
-_Candidate = tuple[Setting, Diagnostic | None]  # with the `#error` that it is meant for
+_Candidate = tuple[Setting, Diagnostic | None]  # with the error that it is meant to clear
 
 
 class Recovery:
@@ -56,6 +56,7 @@ class Recovery:
         self._tried: list[object] = []  # no step is offered twice
         self._shapes: set[tuple[str, str]] = set()  # the types that each stub has had
         self._defined: list[Setting] = []  # each with the definitions made before it
+        self._placeholders: dict[str, placeholders.Placeholder] = {}  # of the last parse
 
     def next_step(self, attempt: Attempt) -> Step | None:
         guesses, errors, headers = attempt.guesses, attempt.errors, self._headers
@@ -67,6 +68,7 @@ class Recovery:
         step = self._find_headers(guesses, errors, headers)
         if step or fatal_missing_header(errors, self._main):
             return step
+        self._placeholders = placeholders.find(attempt) if self._command.opencl else {}
         return (
             self._choose_version(guesses, errors)
             or self._retract(guesses, errors)
@@ -139,28 +141,33 @@ class Recovery:
             or host_macros.declarations(name, attempt) == {False}
         ]
         names = [name for name in names if not undeclared_names.is_specifier_macro(unknown[name])]
-        names[:0] = self._hidden_in_siblings(attempt, unknown)
+        hidden = self._hidden_in_siblings(attempt, unknown)
         names += [member[1] for error in errors if (member := NO_MEMBER.match(error.message))]
         calls = {call[1] for item in attempt.translation.diagnostics if (call := UNDECLARED_CALL.match(item[0]))}
         names += [name for error in errors if calls for name in undeclared_names.names_beside(error) if name in calls]
         # A project may define what it assumes the system lacks.
         clashes = [error.at for error in errors if CLASH.match(error.message) and error.at.text in attempt.project]
-        if stops or names or clashes:
+        if stops or names or clashes or hidden:
             defines = FeatureMacros(attempt.translation, attempt.project)
             yield defines.of_configure(any("config" in name for name in attempt.guesses.all_headers)), None
             for stop in stops:
                 yield from ((setting, stop) for setting in defines.against(stop.at))
+            for name, error in list(hidden.items())[:_MAX_NAMES_SOUGHT]:
+                yield from ((setting, error) for setting in defines.declaring(name))
             for clash in clashes:
                 yield from ((each, None) for each in defines.against(clash) if "HAVE_" in "".join(each))
             for name in list(dict.fromkeys(names))[:_MAX_NAMES_SOUGHT]:
                 yield from ((setting, None) for setting in defines.declaring(name))
 
-    def _hidden_in_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> list[str]:
-        """The missing names, other than constants, that a sibling defines behind an `#if`."""
+    def _hidden_in_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> dict[str, Diagnostic]:
+        """The missing names, other than constants, that a sibling defines behind an `#if`. Each has an error."""
         siblings = list(map(self._siblings.definitions, attempt.guesses.siblings))
-        macros = placeholders.names(attempt) if siblings else []
-        found = [name for name in macros if any(encode(name) in each.macros for each in siblings)]
-        return found + [name for name in unknown if any(encode(name) in each.declared for each in siblings)]
+        macros, declared = (
+            {decode(name) for each in siblings for name in each.macros},
+            {decode(name) for each in siblings for name in each.declared},
+        )
+        found = {name: each.error for name, each in self._placeholders.items() if name in macros}
+        return found | {name: errors[0] for name, errors in unknown.items() if name in declared}
 
     def _find_siblings(self, attempt: Attempt, unknown: dict[str, list[Diagnostic]]) -> Step | None:
         if not self._command.opencl or self._command.states_prelude:
@@ -171,7 +178,7 @@ class Recovery:
             for name, errors in unknown.items()
             if not libc.DECLARES["stdint.h"].fullmatch(name) and not host_macros.declarations(name, attempt)
         }
-        wanted |= dict.fromkeys(placeholders.names(attempt), True)
+        wanted |= dict.fromkeys(self._placeholders, True)
         siblings = self._siblings.extended(guesses.siblings, wanted, attempt.project)
         if len(siblings) == len(guesses.siblings):
             return None
@@ -198,7 +205,7 @@ class Recovery:
 
     def _define_macros(self, attempt: Attempt) -> Step | None:
         guesses = attempt.guesses
-        if self._command.opencl and (macros := placeholders.find(attempt)) and self._is_new(macros):
+        if (macros := [each.definition for each in self._placeholders.values()]) and self._is_new(macros):
             return Step(guesses._replace(macros=(*guesses.macros, *macros)))
         macros = undeclared_names.undefined_macros(attempt.errors)
         if macros and self._is_new(macros):
