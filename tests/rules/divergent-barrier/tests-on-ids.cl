@@ -207,3 +207,14 @@ __kernel void bound_that_may_be_the_group_size(__global int *out, int n) { // la
     barrier(CLK_LOCAL_MEM_FENCE); // want: warning divergent-barrier "less than the size of the group"
     out[order[get_local_id(0)]] = 1;
 }
+
+// A global id indexes local memory, so one group covers its dimension, and the bound may be just that group's size.
+__kernel void one_group_a_row(__global float *rows, int width) { // launch: width=60 groups=1
+    __local float row[256];
+    int x = get_global_id(0);
+    if (x >= width)
+        return;
+    row[x] = rows[x];
+    barrier(CLK_LOCAL_MEM_FENCE); // want: warning divergent-barrier "less than the size of the group"
+    rows[x] = row[0];
+}

@@ -25,3 +25,9 @@ __kernel void forgets_an_id(__global float *rows, int width, int height) {
         return;
     rows[y] *= 2; // want: error work-item-race
 }
+
+// An image takes two coordinates even if it has one row.
+__kernel void reads_one_row(__global float4 *row, __read_only image2d_t image) { // launch: none
+    int x = get_global_id(0), y = get_global_id(1);
+    row[x] = read_imagef(image, (int2)(x, y)); // want: warning work-item-race "more than one work-item in dimension 1"
+}

@@ -43,10 +43,9 @@ class IdUsage:
 
     @cached_property
     def only_bounded(self) -> set[int]:
-        """The dimensions whose global id is at most tested, in a kernel that divides its work along another."""
+        """The dimensions whose global id is in no address, in a kernel that divides its work along another."""
         model = self._model
         polys = [model.access(each).address for each in model.effects if isinstance(each, MemoryAccess)]
-        polys += (model.evolution.poly(each.value) for each in model.effects if isinstance(each, Store))
         working = {d for d in range(3) if any(each.varies & (1 << d | 8 << d) for each in polys)}
         return {*self.used("global_id")} - working - {*self.used("local_id", "group_id")} if working else set()
 

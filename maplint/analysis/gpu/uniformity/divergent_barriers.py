@@ -22,6 +22,7 @@ from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.witness_values import witness_values
+from maplint.datatypes import Space
 from maplint.facts import Condition, DivergentBarrier, Unchecked
 from maplint.ir import paths
 from maplint.ir.instructions import GroupCall, ImageRead, MemoryAccess, MemoryOperation
@@ -112,6 +113,10 @@ class _BarrierCheck:
         work = (each for each in self._model.function.values if isinstance(each, (MemoryOperation, ImageRead)))
         indices = [self._evolution.poly(index) for each in work for index in _indices(each)]
         indexed = reduce(or_, (atom.varies for atom in leaves(indices) if atom.form is Form.QUERY), 0)
+        accesses = (self._model.access(each) for each in self._model.effects if isinstance(each, MemoryAccess))
+        local = (atom for each in accesses if each.reference.type.space is Space.LOCAL for atom in each.address.atoms())
+        for atom in (each for each in local if each.form is Form.QUERY):
+            indexed &= ~(atom.varies & GROUP_IDS)  # a global id can index local memory only in the first group
         guarded = reduce(or_, (each.varies for each in guards), 0) & self._launches.local_ids
         if not guards or guarded & ~indexed or indexed & guarded << 3:  # the bits of the groups follow the local ones
             return
