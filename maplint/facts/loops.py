@@ -20,6 +20,7 @@ from maplint.facts.dependences import (
     Verdict,
     Violation,
 )
+from maplint.facts.expressions import CheaperForms
 from maplint.facts.nests import Interchange, Promotion
 from maplint.source import Place, Source
 from maplint.targets import Cpu
@@ -217,6 +218,9 @@ class Loop(Protocol):
     @property
     def ordered_reductions(self) -> Sequence[Reduction]:
         """The floating-point reductions that the compiler may not reorder."""
+
+    @property
+    def cheaper_forms(self) -> CheaperForms | None: ...
 
     @property
     def misalignments(self) -> Sequence[Misalignment]: ...

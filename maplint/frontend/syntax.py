@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Protocol
 
 from maplint.datatypes import Type
 from maplint.source import Located, Place
+from maplint.targets.compilers import Optimization
 
 
 class Kind(IntEnum):
@@ -261,4 +262,5 @@ class Dialect(NamedTuple):
     wrapping: bool = False  # -fwrapv
     fast_math: bool = False  # floating-point operations may be reordered
     c89: bool = False  # there is no `restrict`
+    optimization: Optimization = Optimization()
     fpga: str | None = None  # the device whose extensions of OpenCL C the code uses

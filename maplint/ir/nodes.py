@@ -17,6 +17,7 @@ from maplint.directives import Clause, Directive
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Node
 from maplint.library import LibraryFunction
+from maplint.targets.compilers import Optimization
 
 if TYPE_CHECKING:
     from maplint.ir.instructions import Effectful, HeaderPhi, Join, ObjectAddress, VariablePhi
@@ -265,6 +266,7 @@ class Function:
     c89: bool = False
     wrapping: bool = False
     fast_math: bool = False
+    optimization: Optimization = field(default_factory=Optimization)
 
     @property
     def guesses(self) -> list[str]:

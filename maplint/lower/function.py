@@ -42,6 +42,7 @@ def lower(
     """
     result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
     result.strict_aliasing, result.c89 = dialect.strict_aliasing, dialect.c89
+    result.optimization = dialect.optimization
     lowering = _Lowering(result, function.kernel, thorough, all_builds, keep_call)
     lowering.unrolled = unrolled or {}
     lowering.run(function, aliases or {})

@@ -15,6 +15,7 @@ from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.openmp import contracts
 from maplint.analysis.vectorize import blockers, cost, short_loops
+from maplint.analysis.vectorize.iteration import Iteration
 from maplint.analysis.vectorize.legality import Legality, is_forcing, library_function
 from maplint.datatypes import Sort
 from maplint.findings import THRESHOLD
@@ -316,6 +317,23 @@ class LoopView:
         if not self._legality or self.vectorizable not in _LEGAL or self.hand_vectorized:
             return None
         return cost.estimate(self._flow, self.max_safe_length, len(self.checks), self.groups, self.accesses)
+
+    @cached_property
+    def _iteration(self) -> Iteration:
+        return Iteration(self, self._flow)
+
+    @cached_property
+    def _is_costly(self) -> bool:
+        """Whether it divides or calls a maths function. This is cheap to know."""
+        return any(cost.operation(each) in ("maths", "division") for each in self._model.values(self._loop))
+
+    @cached_property
+    def cheaper_forms(self) -> facts.CheaperForms | None:
+        if not self._is_costly:
+            return None
+        from maplint.transform.expressions import strength
+
+        return strength.advise((self._twin or self)._iteration, self.source)
 
     @cached_property
     def misalignments(self) -> list[facts.Misalignment]:

@@ -106,7 +106,7 @@ def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[Lo
 
 def _arithmetic(flow: LoopCarried) -> Iterator[_Entry]:
     """The operations that feed the loop's stores, reductions, tests and calls. Address arithmetic is free."""
-    loop, cycles, moving = flow.loop, flow.model.cpu.cycles, _moving(flow)
+    loop, cycles, moving = flow.loop, flow.model.cpu.cycles, moving_values(flow)
     stores = [value for value in flow.model.effects_in(loop) if isinstance(value, Store)]
     tests = tests_on_any((store.path for store in stores), loop.body)
     calls = [value for value in flow.model.effects_in(loop) if isinstance(value, Call)]
@@ -123,7 +123,7 @@ def _arithmetic(flow: LoopCarried) -> Iterator[_Entry]:
         yield _Entry("branch", cycles["branch"], 0)
 
 
-def _moving(flow: LoopCarried) -> set[Value]:
+def moving_values(flow: LoopCarried) -> set[Value]:
     """The values that cannot be hoisted out of the loop."""
     model, moving = flow.model, set[Value]()
     written = {access.address for access in model.accesses(flow.loop) if access.writes}

@@ -16,6 +16,7 @@ from maplint.frontend.syntax import Dialect
 from maplint.project.compilation.flags import PRELUDE_FLAG, last_value
 from maplint.project.paths import INSTALLED_HEADERS, real
 from maplint.source import suffixes
+from maplint.targets.compilers import optimization
 
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
 _GLIBC_ADAPTER = os.path.join(STUBS, "glibc")
@@ -129,6 +130,7 @@ class Command:
             strict_aliasing=self._last(_STRICT_ALIASING, True),
             wrapping=self._last(_WRAPPING, False),
             fast_math=self._last(_FAST_MATH, False),
+            optimization=optimization(flags),
             c89=self._last({name: name in _C89 for name, _ in options if name.startswith(("-std", "-ansi"))}, False),
         )
         self.forced = self._values("-include")

@@ -1,0 +1,115 @@
+"""The cycles of one iteration as a compiler builds it, before and after some of its values are made cheaper."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from maplint import facts
+from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.vectorize import cost
+from maplint.analysis.vectorize.legality import library_function
+from maplint.analysis.vectorize.refusals import Refusals, is_integer_division
+from maplint.datatypes import Sort
+from maplint.facts import Saving, Verdict
+from maplint.ir.instructions import Call, PureCall
+from maplint.ir.nodes import Effect, Value
+from maplint.targets.compilers import maths_function
+from maplint.traversal import reachable
+
+_INTEGER_DIVISION = 6.5  # cycles
+_SCAN = 14.0  # a call that reads a string of some hundred bytes
+_BYTES_A_CYCLE = 10  # what the outer caches deliver, which bounds a vector loop
+_LEAST_SCALAR = 1.0
+_COSTLY = ("maths", "division")
+
+
+class Iteration:
+    def __init__(self, view: facts.Loop, flow: LoopCarried) -> None:
+        self.view, self.flow, self.model, self.loop = view, flow, flow.model, flow.loop
+        self._table, self.refusals = flow.model.cpu.cycles, Refusals(flow)
+
+    @cached_property
+    def moving(self) -> set[Value]:
+        return cost.moving_values(self.flow)
+
+    @cached_property
+    def computed(self) -> list[Value]:
+        """The values that cost something, less those that any compiler hoists."""
+        errno = self.model.function.optimization.math_errno
+        kept = (each for each in self.model.values(self.loop) if cost.operation(each))
+        return [each for each in kept if each in self.moving or (errno and sets_errno(each))]
+
+    def is_address(self, value: Value) -> bool:
+        """Whether the address of an access that moves is computed from it."""
+        return value in self._addressing
+
+    @cached_property
+    def _addressing(self) -> Collection[Value]:
+        addresses = (each.value.address for each in self.model.accesses(self.loop) if each.value.address in self.moving)
+        return reachable(addresses, lambda each: each.data_operands if self.loop.holds(each) else ())
+
+    def cycles(self, value: Value) -> float:
+        """Of one scalar evaluation."""
+        if isinstance(value, PureCall) and library_function(value) and (known := maths_function(value.name)):
+            return known.cycles
+        if isinstance(value, Call) and value.callee.library and value.callee.effect is Effect.READS:
+            return _SCAN
+        if is_integer_division(value):
+            return _INTEGER_DIVISION
+        kind = cost.operation(value)
+        return self._table[kind] * (1.5 if kind == "division" and value.type.size == 8 else 1) if kind else 0
+
+    def frequency(self, value: Value) -> float:
+        """In each iteration. The test of a loop runs about as often as its body."""
+        return self.model.frequency.per_iteration(value.path, self.loop)
+
+    def scalar(self, cheaper: Mapping[Value, float] = {}) -> float:
+        values = {**dict.fromkeys(self.computed), **cheaper}
+        work = sum((self.cycles(each) if own is None else own) * self.frequency(each) for each, own in values.items())
+        waits = any(each.floating for each in self.flow.reductions)
+        return max(work + self._table["control"], self._table["sum_latency"] if waits else _LEAST_SCALAR)
+
+    def vector(self, cheaper: Mapping[Value, float] = {}) -> float | None:
+        """None if vectorizing is not legal. A scalar cost in `cheaper` is spread over the lanes."""
+        view = self.view
+        if view.vectorizable not in (Verdict.YES, Verdict.WITH_CHECKS) or view.reordering or not view.cost:
+            return None
+        plain = sum(item.vector for item in view.cost.items if item.what not in _COSTLY)
+        costly = (each for each in self.computed if each not in cheaper and cost.operation(each) in _COSTLY)
+        work = plain + sum(map(_vector_cycles, costly)) + 2 * sum(cheaper.values()) / view.cost.vector_length
+        moved = sum(each.size or 0 for each in view.accesses if each.stride.pattern is not facts.Pattern.UNIFORM)
+        return max(work, moved / _BYTES_A_CYCLE)
+
+    def vectorizes(self, without: Collection[Value] = ()) -> bool:
+        """Whether all the compilers in question would, if it were legal and some values were plain arithmetic."""
+        left = [each for each in self.computed if each not in without]
+        return not any(self.refusals.of(each, left) for each in self.model.function.optimization.compilers)
+
+    def saving(self, cheaper: Mapping[Value, float], stuck: Collection[Value] = (), latency: float = 0) -> Saving:
+        """`cheaper` has the new cycles of some values.
+
+        Those in `stuck` are computed in each iteration now, and keep the loop scalar. Each iteration now waits
+        `latency` cycles for the last.
+        """
+        is_vector = not stuck and self.vectorizes() and not self.view.loaded_bound
+        scalar = max(latency, self.scalar({each: self.cycles(each) for each in stuck}))
+        before = min(scalar, (is_vector and self.vector()) or scalar)
+        vector = self.vector(cheaper) if self.vectorizes(cheaper) else None
+        after = min(self.scalar(cheaper), vector or scalar)
+        return self.between(before, after)._replace(vectorizes=after == vector and not is_vector)
+
+    def between(self, before: float, after: float) -> Saving:
+        """Cache misses overlap with the work, so they bound both."""
+        misses = self.view.cache_loss(self.view.groups) / (self.view.weight or 1)
+        before, after = max(before, misses), max(after, misses)
+        return Saving(before / after, self.view.weight * max(0, before - after))
+
+
+def sets_errno(value: Value) -> bool:
+    return isinstance(value, PureCall) and value.library.errno and bool(library_function(value))
+
+
+def _vector_cycles(value: Value) -> float:
+    known = maths_function(value.name) if isinstance(value, PureCall) else None
+    if known:
+        return known.vector_cycles
+    return (value.type.size or 8) / 10 if value.type.sort is Sort.FLOAT else _INTEGER_DIVISION

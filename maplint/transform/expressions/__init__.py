@@ -1,0 +1,1 @@
+"""Transformations of single expressions: hoisting, strength reduction, and narrowing to `float`."""

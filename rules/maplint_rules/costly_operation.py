@@ -1,0 +1,61 @@
+"""A division, a remainder or a maths call rules a loop's time, and has a cheaper form.
+
+    #include <math.h>
+    void cube(float *restrict volume, const float *restrict side, int n) {
+        for (int i = 0; i < n; i++)
+            volume[i] = powf(side[i], 3);
+    }
+
+`powf` handles every exponent, and keeps the loop from vectorizing. Two products do neither:
+
+    void cube(float *restrict volume, const float *restrict side, int n) {
+        for (int i = 0; i < n; i++)
+            volume[i] = side[i] * side[i] * side[i];
+    }
+
+| written | the fix | safe |
+|---|---|---|
+| `pow(x, 3)`, `pow(x, -1.5)`: halves up to 6 | Products, `sqrt` and a reciprocal. | No: the last bits may change. |
+| `pow(2, x)` | `exp2(x)` | No, likewise. |
+| `pow(-1, k)` | A test of the lowest bit. | Yes. |
+| `hypot(x, y)`, `fmod(x, y)` | `sqrt` of the squares; `trunc` of the quotient. | No: they lose range or accuracy. |
+| `at = (at + 1) % n` | Divides only when the sum is out of range. | Yes. |
+| `a[i] / d`, `a[i] % d` on `int` | Divides in `double`, which vectorizes. | No: `-ffast-math` makes it inexact. |
+
+The rule is silent about what gcc and clang do by themselves: `pow(x, 2)`, a constant divisor, and all powers under
+`-ffast-math`.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Finding, Loop, Operation, Related, Severity, rule
+from maplint_rules._savings import fix, is_worth_having, severity
+from maplint_rules._words import the_loop
+
+_REASONS = {
+    Operation.POWER: "calls the general power function",
+    Operation.MATHS: "pays for a range and an accuracy that few callers need",
+    Operation.INTEGER_DIVISION: "divides integers one at a time",
+    Operation.WRAP: "makes the next step wait for a division",
+}
+
+
+@rule("costly-operation", Severity.WARNING, speed=True)
+def check(loop: Loop) -> Iterator[Finding]:
+    yield from _cheaper_forms(loop)
+
+
+def _cheaper_forms(loop: Loop) -> Iterator[Finding]:
+    if not loop.worth_checking or not (found := loop.cheaper_forms) or not is_worth_having(found.saving):
+        return
+    first, *others = found.forms
+    yield Finding(
+        first.at.place,
+        f"`{first.at.text}` {_REASONS[first.operation]} in each iteration of {the_loop(loop)}",
+        help=f"write `{first.replacement}`" + ", and the loop can vectorize" * found.saving.vectorizes,
+        related=tuple(Related(each.at.place, f"this can be `{each.replacement}`") for each in others),
+        severity=severity(found.saving),
+        impact=found.saving.cycles,
+        gain=found.saving.gain,
+        fix=fix("Use the cheaper form", found.rewrite),
+    )
