@@ -127,7 +127,7 @@ void pragma_on_the_inner_loop(void)
 
 void a_pragma_of_another_language(void)
 {
-#pragma acc parallel loop
+#pragma oss taskloop
     for (int j = 0; j < N; j++)
         for (int i = 0; i < N; i++)
             sum[j] += a[i][j];
@@ -214,9 +214,9 @@ void parallel_by_a_macro_of_another_build(void)
             sum[j] += a[i][j];
 }
 
-void collapsed_by_openacc(void)
+void collapsed_by_another_language(void)
 {
-#pragma acc parallel loop collapse(2)
+#pragma oss taskloop collapse(2)
     for (int i = 0; i < N; i++)
         for (int j = 0; j < N; j++)
             for (int m = 0; m < N; m++)
