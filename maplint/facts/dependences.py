@@ -103,6 +103,7 @@ class Cause(StrEnum):
     IN_CALLEE = auto()  # a callee that is not inlined updates the same memory
     ELEMENTS = auto()  # one touches an element that another writes
     GUARDS = auto()  # one end is under `atomic`, `critical` or a lock, and the other is not under the same
+    INDIRECT = auto()  # data picks the element that they update
     LIBRARY = auto()  # they call a function with hidden state
     LOST = auto()  # they accumulate in copies that are thrown away
     OPERATOR = auto()  # a `reduction` combines their copies by another operator than they use
@@ -139,6 +140,13 @@ class HiddenState(NamedTuple):
     through: str | None  # the callee that calls it
 
 
+class Condition(NamedTuple):
+    """Something that a witness needs and that nothing shows, such as a second work-group."""
+
+    clause: str  # "if ..." or "unless ..."
+    is_usual: bool  # ordinary use meets it. Otherwise the code is often meant to be used in the way that avoids it.
+
+
 class Violation(NamedTuple):
     """A dependence that a pragma says is not there."""
 
@@ -154,6 +162,7 @@ class Violation(NamedTuple):
     guesses: tuple[str, ...] = ()  # of the parser, in the callees that other files define
     clause: Clause | None = None  # the one at fault
     state: HiddenState | None = None
+    conditions: tuple[Condition, ...] = ()  # on the data
 
 
 class Unchecked(NamedTuple):

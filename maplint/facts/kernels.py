@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
-from maplint.facts.dependences import Unchecked, Violation
+from maplint.facts.dependences import Condition, Unchecked, Violation
 from maplint.kernel_launch import KernelLaunch
 from maplint.source import Place, Source
 from maplint.targets import Device
@@ -157,13 +157,6 @@ class Hazard(StrEnum):
     NO_BARRIER = auto()
 
 
-class Condition(NamedTuple):
-    """Something that a witness needs and that nothing shows, such as a second work-group."""
-
-    clause: str  # "if ..." or "unless ..."
-    is_usual: bool  # ordinary use meets it. Otherwise the kernel is often meant to be used in the way that avoids it.
-
-
 class WeakBarrier(NamedTuple):
     """A barrier or a fence between two accesses that does not order them."""
 
@@ -195,6 +188,7 @@ class DivergentBarrier(NamedTuple):
     witness: str
     chain: tuple[Step, ...]
     conditions: tuple[Condition, ...]
+    scope: str = "work-group"  # or "sub-group"
 
 
 class DivergentBranch(NamedTuple):

@@ -27,6 +27,7 @@ class LibraryFunction(NamedTuple):
     errno: bool = False  # it may set `errno`
     sync: Literal["", "lock", "try lock", "unlock", "barrier", "fence"] = ""  # a lock is the first argument
     scope: Literal["", "work-group", "sub-group"] = ""  # the work-items that must all call it
+    converged: bool = False  # a sub-group function that is undefined unless all the lanes call it
     uniform: bool = False  # they all get the same result
     alignment: int | None = None  # the argument that gives the alignment of an allocation
     smooth: bool = False  # different arguments almost always give different results

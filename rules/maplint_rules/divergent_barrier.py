@@ -21,6 +21,9 @@ Guard the work, and let every work-item reach the barrier:
 
 The finding gives two work-items that diverge for some input, or the load that the test depends on. A test that is
 merely not proven uniform is not reported. If a smaller group avoids the divergence, the finding is a note that says so.
+
+All the lanes of a sub-group must reach `sub_group_barrier`, `sub_group_reduce_add` and the like. These are reported
+where two of eight neighbouring work-items diverge. The `non_uniform` functions, ballots and shuffles are exempt.
 """
 
 from collections.abc import Iterator
@@ -39,7 +42,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         later = (Related(each.call.place, f"the same test keeps work-items from this `{each.name}`") for each in rest)
         yield Finding(
             first.call.place,
-            f"`{first.test.text}` keeps part of a work-group from this `{first.name}`"
+            f"`{first.test.text}` keeps part of a {first.scope} from this `{first.name}`"
             f"{clauses(first.conditions)}: {first.witness}",
             help=(
                 "let every work-item reach it as often as the rest, "

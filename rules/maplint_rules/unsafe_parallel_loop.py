@@ -64,6 +64,7 @@ from maplint.api import (
     rule,
 )
 from maplint_rules import _clause_faults
+from maplint_rules._conditions import clauses, severity
 from maplint_rules._words import quoted
 
 _MAX_RELATED = 12
@@ -84,7 +85,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             _message(violation) + _conditions(violation),
             help=_help(violation),
             related=_related(violation),
-            severity=None if found.certainty is Certainty.PROVEN and not _is_in_doubt(violation) else Severity.WARNING,
+            severity=severity(violation.conditions) or (Severity.WARNING if _is_in_doubt(violation) else None),
             covers=tuple(each.place for each in (found.source, *violation.others)),
             fix=_fix(violation, subject.violations, subject.source),
             guesses=violation.guesses,
@@ -93,7 +94,8 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
 
 def _is_in_doubt(violation: Violation) -> bool:
     is_locked = violation.state and violation.state.locked
-    return bool(violation.unseen or violation.safe_callers or is_locked) or _may_be_inferred(violation)
+    is_open = violation.dependence.certainty is not Certainty.PROVEN
+    return bool(is_open or violation.unseen or violation.safe_callers or is_locked) or _may_be_inferred(violation)
 
 
 def _may_be_inferred(violation: Violation) -> bool:
@@ -120,7 +122,7 @@ def _message(violation: Violation) -> str:
 
 
 def _conditions(violation: Violation) -> str:
-    parts = []
+    parts = [clauses(violation.conditions)]
     if passed := violation.shared_argument:
         parts.append(f", since `{passed.caller}` passes one array for `{passed.first}` and `{passed.second}`")
     if unseen := violation.unseen[:_MAX_NAMED]:
@@ -182,6 +184,9 @@ def _advice(violation: Violation) -> str:
                 f"put the pragma on another loop, or build `{found.sink.text}` with a `reduction`, "
                 f"of a local variable or an array section{atomic}"
             )
+        case Cause.INDIRECT:
+            owner = "thread" if violation.threads else "lane"
+            return f"give each {owner} its own `{name}`, as a `reduction` of an array section does{atomic}"
         case Cause.SCRATCH:
             return f"all the iterations work in one `{name}`: give each its own, declared or allocated inside the loop"
         case Cause.CLAUSE if any(name in each.items for each in violation.directive.named("reduction")):

@@ -27,6 +27,17 @@ class BenignRaces:
             return True
         return self._stores_one_value(source, sink, family)
 
+    def may_be_own(self, access: Access) -> bool:
+        """Whether each thread may have its own array, as one that is passed to an orphaned loop."""
+        return self._sharing.may_be_per_thread(access)
+
+    def sets_flag(self, source: Access, sink: Access, family: list[Access]) -> bool:
+        """As in `if (!*failed && a[i] < 0) *failed = 1`, where to miss another's store only repeats it."""
+        stores = [each for each in family if each.writes]
+        values = {self._model.evolution.poly(each.stored) for each in stores}
+        is_fixed = source.address == sink.address and not source.address.varies & self._concurrency.axes
+        return is_fixed and len(values) == 1 and all(map(self.is_same_for_all, stores))
+
     def _is_flow_between_elements(self, source: Access, sink: Access, family: list[Access]) -> bool:
         """As in `a[i] = a[i - 1]`. Unlike `a[j] += x`, that makes no sense in a per-thread buffer."""
         load = sink if source.writes else source

@@ -13,7 +13,7 @@ from maplint.frontend.syntax import Kind
 from maplint.ir import paths
 from maplint.ir.instructions import LaunchQuery, Load, strip_copies
 from maplint.ir.nodes import Path, Value
-from maplint.symbolic.access import Access
+from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare
 from maplint.symbolic.loop_carried import CarriedDependence, LoopCarriedQuery, Want
@@ -28,13 +28,20 @@ def way_to_any(values: Iterable[Value]) -> Path:
 class Concurrency:
     """For one of the loops that a contract covers."""
 
-    def __init__(self, flow: LoopCarried, contract: Contract, synchronization: Synchronization) -> None:
+    def __init__(
+        self, flow: LoopCarried, contract: Contract, synchronization: Synchronization, domains: Domains | None = None
+    ) -> None:
         self._model, self._loop, self._contract = flow.model, flow.loop, contract
         self.synchronization = synchronization
         self._premise = Premise(flow.model, contract.loops[0], contract.condition)
         threads = THREAD * self._asks_for_thread
         self.carried = LoopCarriedQuery(
-            flow.model.evolution, flow.model.domains, flow.loop, threads, contract.condition, contract.in_call
+            flow.model.evolution,
+            domains or flow.model.domains,
+            flow.loop,
+            threads,
+            contract.condition,
+            contract.in_call,
         )
         self.axes = self.carried.instances.moving | sum(map(bit, contract.loops))  # along which two iterations differ
 

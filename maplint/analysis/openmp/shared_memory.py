@@ -14,6 +14,7 @@ from maplint.analysis.openmp.contracts import Contract, listed
 from maplint.analysis.openmp.data_sharing import DataSharing
 from maplint.analysis.openmp.fpga_registers import may_be_registers
 from maplint.analysis.openmp.memory_clauses import MemoryClauses
+from maplint.analysis.openmp.races_on_data import DataRace, RacesOnData
 from maplint.facts import Cause, Dependence, Violation
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
@@ -32,6 +33,7 @@ class SharedMemory:
         self._contract, self._sharing, self._concurrency = contract, sharing, concurrency
         self._benign = BenignRaces(flow, contract, sharing, concurrency)
         self._clauses = MemoryClauses(flow, contract, sharing, concurrency)
+        self._on_data = RacesOnData(flow, contract, concurrency, self._benign)
 
     def violations(self) -> Iterator[tuple[object, Violation]]:
         for family in self._families():
@@ -40,6 +42,8 @@ class SharedMemory:
                 continue
             if broken := shared and (self._proven(shared) or self._possible(shared)):
                 yield family[0].base, self._violation(broken, shared)
+            elif shared and (found := self._on_data.find(shared)):
+                yield family[0].base, self._data_violation(found, shared)
 
     @property
     def _is_for_fpga(self) -> bool:
@@ -138,6 +142,14 @@ class SharedMemory:
             if cause is not Cause.GUARDS and worst.source in self._in_callees and self._flow.conflicts.is_scalar(worst):
                 cause = Cause.IN_CALLEE
         return Violation(contract.directive, dependence, contract.threads, cause, fix, others)
+
+    def _data_violation(self, race: DataRace, family: list[Access]) -> Violation:
+        found = self._violation([race.conflict], family)
+        if not race.clash:
+            return found._replace(conditions=race.conditions)
+        dependence = found.dependence._replace(witness=race.clash, distance=None)
+        cause = Cause.GUARDS if found.cause is Cause.GUARDS else Cause.INDIRECT
+        return found._replace(dependence=dependence, cause=cause, conditions=race.conditions)
 
     def _dependence(self, conflict: Conflict) -> Dependence:
         carried, reference = self._concurrency.carried, conflict.source.reference

@@ -104,7 +104,7 @@ void behind_pointers(double *total, struct tally *t, int *bins, const unsigned c
     for (int i = 0; i < n; i++) {
         *total += v[i]; // want: error unsafe-parallel-loop "reduction(+ : total[:1])"
         t->sum += v[i]; // want: error unsafe-parallel-loop "local variable"
-        bins[key[i]]++;
+        bins[key[i]]++; // want: warning unsafe-parallel-loop narrow
     }
 #pragma omp parallel for
     for (int i = 0; i < n; i++)

@@ -19,12 +19,12 @@ __kernel void bins(__global const uchar *in, __global int *out) {
     for (int b = get_local_id(0); b < 256; b += get_local_size(0)) atomic_add(&out[b], bins[b]);
 }
 
-__kernel void scatter_rests_on_data(__global const int *to, __global int *out) { // launch: none
-    out[to[get_global_id(0)]] += 1;
+__kernel void scatter_rests_on_data(__global const int *to, __global int *out) {
+    out[to[get_global_id(0)]] += 1; // want: warning work-item-race
 }
 
-__kernel void best_rests_on_data(__global const int *in, __global int *where) { // launch: none
-    if (in[get_global_id(0)] == 7) where[0] = get_global_id(0);
+__kernel void best_rests_on_data(__global const int *in, __global int *where) {
+    if (in[get_global_id(0)] == 7) where[0] = get_global_id(0); // want: warning work-item-race
 }
 
 __kernel void maximum_by_test(__global const int *in, __global int *top) {

@@ -24,10 +24,11 @@ class Timing(NamedTuple):
 
 
 class Intervals:
-    def __init__(self, model: Model, space: Space, opaque: Collection[Call]) -> None:
-        """`opaque` are the calls that are assumed to contain a barrier."""
+    def __init__(self, model: Model, space: Space | None, opaque: Collection[Call]) -> None:
+        """`opaque` are the calls that are assumed to contain a barrier. With no `space`, waits are the barriers."""
         calls = (each for each in model.effects if isinstance(each, GroupCall) and each.callee.whole_group)
-        barriers: list[Value] = [*(each for each in calls if space in each.callee.fences), *opaque]
+        ordering = (a for a in calls if (space in a.callee.fences if space else a.callee.library.operation == "wait"))
+        barriers: list[Value] = [*ordering, *opaque]
         self._barriers = sorted(barriers, key=lambda each: each.index)
         self._indices = [value.index for value in self._barriers]
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from maplint.analysis.data_dependent.inputs import Inputs
+from maplint.analysis.data_dependent.subscripts import indirect
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.gpu.uniformity.propagation import exit_tests
 from maplint.analysis.model import Model
@@ -21,14 +23,15 @@ from maplint.ir.instructions import (
 from maplint.ir.nodes import Loop, Reference, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.polynomial import LOCAL_IDS, Atom, Form
+from maplint.symbolic.polynomial import LOCAL_IDS, WORK_ITEMS, Atom, Form
 from maplint.traversal import reachable
 
 SHARED = (Space.GLOBAL, Space.LOCAL)
 
 
 def arrays(model: Model) -> list[list[Access]]:
-    """For each shared array that is written, its accesses at addresses that do not come from data."""
+    """For each shared array that is written, its accesses at addresses that are known or that data picks."""
+    inputs = Inputs(model)
     end = min([model.function.reachable, *(loop.first for loop in model.function.loops if _is_spin_wait(model, loop))])
     effects = [value for value in model.effects if value.index < end]
     touching = [
@@ -41,8 +44,9 @@ def arrays(model: Model) -> list[list[Access]]:
     for value in touching:
         if origin(value.address).roots in written and not value.reference.masked:
             access = model.access(value)
-            if access.base and not access.base.varies and not _comes_from_data(access):
-                found[access.base].append(access)
+            known = indirect(model, inputs, access, WORK_ITEMS) if _comes_from_data(access) else access
+            if known and access.base and not access.base.varies:
+                found[access.base].append(known)
     return [
         _without_retries(model, accesses, end) for accesses in found.values() if any(each.writes for each in accesses)
     ]
@@ -91,8 +95,8 @@ def _copied(model: Model, call: Value) -> Iterator[Load | Store]:
     if not isinstance(call, GroupCall) or call.callee.library.operation != "async copy":
         return
     target, source, count, *_ = call.arguments
-    for writes, pointer in ((True, target), (False, source)):
-        element = pointer.type.element
+    for writes, pointer, written in zip((True, False), (target, source), call.origin.children, strict=False):
+        element = written.type.element
         if element and element.size and element.space is Space.LOCAL:
             size = Binary("*", count, constant_at(call, element.size)).insert_at(call, LONG)
             base = next((atom.value for atom in model.evolution.poly(pointer).atoms() if atom.pointer), None)

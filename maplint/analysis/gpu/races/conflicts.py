@@ -8,12 +8,15 @@ from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
+from maplint.analysis.data_dependent.guards import DataGuards
+from maplint.analysis.data_dependent.inputs import Inputs
 from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.gpu.launch import arguments
 from maplint.analysis.gpu.launch.constraints import Launch
 from maplint.analysis.gpu.launch.delinearization import Delinearization, Gaps, gaps_in
 from maplint.analysis.gpu.launch.launches import Launches
+from maplint.analysis.gpu.races import on_data
 from maplint.analysis.gpu.races.barrier_intervals import Timing
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys_of
@@ -53,6 +56,7 @@ class Conflict(NamedTuple):
     given: list[Atom]  # the arguments that the witness depends on
     conditions: tuple[Condition, ...] = ()
     selecting: tuple[Atom, ...] = ()  # the arguments that must have certain values for the race to happen
+    proof: str = ""  # that some two work-items race, where the data decides which
 
 
 def _axes(model: Model, timing: Timing | None) -> int:
@@ -86,6 +90,8 @@ class QueryCache:
     def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
         self.model, self.uniformity, self.launches = model, uniformity, launches
         self.instances = cache(lambda axes: Instances(model.algebra, axes))
+        inputs = Inputs(model)
+        self.guards = cache(lambda axes: DataGuards(model, inputs, axes))
         self.search = cache(lambda launch, instances: WitnessSearch(launches, launch, instances))
         self.iterations = cache(lambda chosen, sized: ConcreteIterations(model, dict(chosen), sized))
         self.in_bounds = cache(self._in_bounds)
@@ -94,7 +100,9 @@ class QueryCache:
     def _in_bounds(self, access: Access, gaps: Gaps) -> Formula:
         """That a work-item stays inside the arrays, and the rows, that it accesses."""
         rows = Delinearization(self.model, access, gaps, self.launches.size_stated)
-        return all_of((self.model.domains.within_bounds(access), *rows.limits()))
+        limits = all_of((self.model.domains.within_bounds(access), *rows.limits())).conjuncts()
+        # The host makes an array long enough, and the data keeps its subscripts inside.
+        return all_of(each for each in limits if all(map(_depends_on_sizes_only, each.literals())))
 
     def _recurring(self, access: Access) -> list[Loop]:
         return concrete_iterations.recurring(
@@ -111,6 +119,7 @@ class RaceQuery:
         self._cache, self._model, self._launches = shared, shared.model, shared.launches
         self._both, self._timing, self._sub_group = both, timing, sub_group
         self._evolution, self.instances = self._model.evolution, shared.instances(_axes(self._model, timing))
+        self._guards = shared.guards(self.instances.moving)
 
     def conflict(self, values_differ: bool = False) -> Conflict | None:
         """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
@@ -124,7 +133,7 @@ class RaceQuery:
         if not found:
             return None
         conflict = found[0]._replace(selecting=tuple(self._selecting(found[0])))
-        return conflict._replace(conditions=(*self._needs(conflict), *found[1]))
+        return conflict._replace(conditions=(*conflict.conditions, *self._needs(conflict), *found[1]))
 
     def _selecting(self, found: Conflict) -> list[Atom]:
         """The arguments that take an id out of the address, or that are tested alone on the way to an access."""
@@ -168,7 +177,8 @@ class RaceQuery:
             overlap, self._timing is not None
         ):
             return None
-        runs = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
+        tested = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
+        runs = self._guards.assume(tested[0]), self._guards.assume(tested[1])
         if any(instances.must(each, _depends_on_sizes_only) is FALSE for each in runs):
             return None
         extended = arguments.covering_groups(search, overlap, all_of(runs))
@@ -185,7 +195,13 @@ class RaceQuery:
         if found is None:
             return None
         ends = Participant(first, sides[0], found.first), Participant(second, sides[1], found.second)
-        return Conflict(*ends, self._timing, launch, found.point, search.parameters(overlap))
+        conflict = Conflict(*ends, self._timing, launch, found.point, search.parameters(overlap))
+        if runs == tested:
+            return conflict
+        if not self._guards.can_pass((tested[0], found.first), (tested[1], found.second)):
+            return None
+        needs = on_data.tests_passed(self._model, self._guards, self._both, tested, self._timing is not None)
+        return conflict._replace(conditions=needs)
 
     def _sides(
         self, sized: Substitution, mine: dict[Loop, int], theirs: dict[Loop, int]

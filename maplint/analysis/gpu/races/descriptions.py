@@ -112,6 +112,8 @@ def _describe_barrier(call: CallSite) -> WeakBarrier:
 
 def _witness(model: Model, launches: Launches, conflict: Conflict, iterates: bool) -> str:
     sides = conflict.first, conflict.second
+    if conflict.proof:
+        return f"two of them write the same `{mention(conflict.second.access.value).text}`, since {conflict.proof}"
     plain = next(side for side in sides if not candidates.is_copy(model, side.access))
 
     def counter(atom: Atom) -> Poly | None:

@@ -6,9 +6,10 @@ from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
+from maplint.analysis.data_dependent.subscripts import IndirectAccess
 from maplint.analysis.dependence import pairs
 from maplint.analysis.gpu.launch.launches import Launches
-from maplint.analysis.gpu.races import benign_races, candidates
+from maplint.analysis.gpu.races import benign_races, candidates, on_data
 from maplint.analysis.gpu.races.barrier_intervals import Intervals, Timing
 from maplint.analysis.gpu.races.conflicts import Conflict, QueryCache, RaceQuery, are_disjoint
 from maplint.analysis.gpu.races.descriptions import describe_race
@@ -110,7 +111,7 @@ class _Array:
     def conflicts(self) -> Iterator[Conflict]:
         """One for each store that races, with the first access that it races with."""
         reported, conditional = set[object](), dict[tuple[object, ...], Conflict]()
-        for first, second, timing in chain(self._in_one_group(), self._across_groups()):
+        for first, second, timing in chain(self._in_one_group(), self._with_copies(), self._across_groups()):
             if len(self._answers) > _MAX_QUERIES + len(self._accesses):
                 self.gave_up = True
                 break
@@ -132,6 +133,14 @@ class _Array:
         return conflict.timing is None or (
             self.space is Space.GLOBAL and bool(self._harmful_conflict(first, second, None))
         )
+
+    def _with_copies(self) -> Iterator[tuple[Access, Access, Timing | None]]:
+        """A barrier does not end an async copy: only a wait does."""
+        copies = [each for each in self._accesses if candidates.is_copy(self._model, each)]
+        waits = Intervals(self._model, None, self._opaque) if copies else self._intervals
+        for first, second in pairs.conflicting(copies, [each for each in self._accesses if each not in copies]):
+            if on_data.may_meet(first, second, self.space):
+                yield from ((first, second, timing) for timing in waits.timings(first.value, second.value))
 
     def _in_one_group(self) -> Iterator[tuple[Access, Access, Timing | None]]:
         intervals = defaultdict[object, list[Access]](list)
@@ -164,6 +173,7 @@ class _Array:
             for pair in pairs.conflicting(one, other)
             if not all(each.reference.atomic for each in pair)
             if not all(candidates.is_copy(self._model, each) for each in pair)
+            if on_data.may_meet(*pair, self.space)
         )
         tried = list(islice(found, pairs.MAX_PAIRS + 2 * len(members)))
         self.gave_up |= any(found)
@@ -182,6 +192,9 @@ class _Array:
         query.instances.gave_up = False
         found = self._answers[key] = query.conflict()
         self.gave_up |= query.instances.gave_up
+        if found and any(isinstance(each, IndirectAccess) for each in (first, second)):
+            repeats = on_data.subscripts_meet(self._model, self._launches, first, second)
+            return repeats and found._replace(conditions=(*repeats.conditions, *found.conditions), proof=repeats.proof)
         if found and benign_races.is_symmetric_store(self._model, found):
             same = Condition("unless the two store the same value", is_usual=False)
             return found._replace(conditions=(*found.conditions, same))

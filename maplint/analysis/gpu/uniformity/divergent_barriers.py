@@ -5,7 +5,7 @@ test depends on something that certainly differs between them, such as input tha
 """
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from itertools import product
 from operator import or_
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from maplint.analysis.gpu.launch.constraints import Launch
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.uniformity.divergence_sources import chain
 from maplint.analysis.gpu.uniformity.propagation import Uniformity, exit_tests
-from maplint.analysis.gpu.uniformity.proven_divergence import ProvenDivergence
+from maplint.analysis.gpu.uniformity.proven_divergence import MIN_LANES, ProvenDivergence
 from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys_of
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
@@ -29,7 +29,7 @@ from maplint.ir.instructions import GroupCall, ImageRead, MemoryAccess, MemoryOp
 from maplint.ir.nodes import Loop, Path, Value
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.dependence_query import Instances, formula_leaves
-from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide, negate
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide, is_zero, negate
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Form
 
 _ODD_SIZES = (5, 37)  # for arguments that multiply or divide: no group is a multiple of them
@@ -49,25 +49,30 @@ class Result(NamedTuple):
 
 
 def find(model: Model, uniformity: Uniformity, launches: Launches) -> Result:
-    check, known = _BarrierCheck(model, uniformity, launches), dict[Path, Evidence | None]()
+    checks = cache(lambda whole_group: _BarrierCheck(model, uniformity, launches, whole_group))
+    known = dict[tuple[Path, bool], Evidence | None]()
     result = Result([], [])
     calls = (each for each in model.effects if isinstance(each, GroupCall) and each.index < model.function.reachable)
     for call in calls:
-        if call.callee.whole_group and uniformity.between(call.path, None) & LOCAL_IDS:
-            if call.path not in known:
-                known[call.path] = check.evidence(call.path)
-                if not known[call.path] and check.gave_up and not result.unchecked:
+        whole_group = call.callee.whole_group
+        if (whole_group or call.callee.library.converged) and uniformity.between(call.path, None) & LOCAL_IDS:
+            if (key := (call.path, whole_group)) not in known:
+                check = checks(whole_group)
+                known[key] = check.evidence(call.path)
+                if whole_group and not known[key] and check.gave_up and not result.unchecked:
                     result.unchecked.append(Unchecked(f"`{call.callee.name}`", mention(call).place, _UNDECIDED))
-            if found := known[call.path]:
+            if found := known[key]:
                 test, witness, conditions = found
                 causes = chain(uniformity, test)
                 barrier = DivergentBarrier(mention(call), call.callee.name, mention(test), witness, causes, conditions)
-                result.barriers.append(barrier)
+                result.barriers.append(barrier._replace(scope=call.callee.library.scope))
     return result
 
 
 class _BarrierCheck:
-    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
+    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches, whole_group: bool) -> None:
+        """Unless it is for the `whole_group`, only two lanes of one sub-group are evidence."""
+        self._whole_group = whole_group
         self._model, self._evolution, self._uniformity, self._launches = model, model.evolution, uniformity, launches
         self._instances = Instances(model.algebra, LOCAL_IDS)
 
@@ -78,7 +83,7 @@ class _BarrierCheck:
 
     @cached_property
     def _inputs(self) -> ProvenDivergence:
-        return ProvenDivergence(self._model, self._uniformity, self._launches)
+        return ProvenDivergence(self._model, self._uniformity, self._launches, self._whole_group)
 
     def evidence(self, path: Path) -> Evidence | None:
         steps, self._instances.gave_up = list(paths.steps(path, None)), False
@@ -159,7 +164,7 @@ class _BarrierCheck:
         search = WitnessSearch(launches, launch, instances)
         reached = view.reaches(path)
         pair = search.pair(same_group=True, extended=GROUP_IDS)
-        both = all_of((reached, instances.second.formula(negate(reached)), pair))
+        both = all_of((reached, instances.second.formula(negate(reached)), pair, self._in_one_sub_group()))
         problem = instances.must(both, self._can_be_set)
         nonlinear = search.nonlinear(problem)
         attempts = (search.solve(problem, dict.fromkeys(nonlinear, size)) for size in _ODD_SIZES[: 1 + bool(nonlinear)])
@@ -189,6 +194,14 @@ class _BarrierCheck:
         witness = f"{witness} (with {given})" if given else witness
         partial = "some work-items reach it, and others do not"
         return Evidence(deciding_test, partial if values.is_partial else witness, tuple(self._needs(failed)))
+
+    def _in_one_sub_group(self) -> Formula:
+        """Devices cut a group into sub-groups along its first dimension."""
+        if self._whole_group:
+            return TRUE
+        x, *others = (self._evolution.query("local_id", d) for d in range(3))
+        shared = self._model.algebra.floor(x, MIN_LANES), *others
+        return all_of(is_zero(each - self._instances.second.poly(each)) for each in shared)
 
     def _can_be_set(self, test: Formula) -> bool:
         """Whether the host can give the values that the solver chooses for what an id is compared with."""

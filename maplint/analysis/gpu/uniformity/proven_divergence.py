@@ -26,6 +26,8 @@ from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import LOCAL_IDS, Atom, Form, Poly
 from maplint.traversal import reachable
 
+MIN_LANES = 8  # of a sub-group on any GPU
+_FIRST_ID = 0b001
 _SMALL_DIVISOR = 16  # of an id: neighbours in any usual group get different quotients
 
 
@@ -46,9 +48,15 @@ def _deciding(atom: Atom) -> tuple[Poly, ...]:
     return () if atom.form is Form.APPLY and atom.data != "^" else atom.args
 
 
+def _is_lane(atom: Atom) -> bool:
+    return isinstance(atom.value, GroupCall) and atom.value.callee.name == "get_sub_group_local_id"
+
+
 class ProvenDivergence:
-    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches) -> None:
-        self._model, self._uniformity, self._ids = model, uniformity, launches.local_ids
+    def __init__(self, model: Model, uniformity: Uniformity, launches: Launches, whole_group: bool = True) -> None:
+        """Unless it is for the `whole_group`, it is for a sub-group, whose lanes differ in the first id."""
+        self._model, self._uniformity, self._whole_group = model, uniformity, whole_group
+        self._ids = launches.local_ids if whole_group else _FIRST_ID
         self._may_take = cache(launches.may_take)
         self._known: dict[Value, Value | None] = {}
         self.is_free = cache(self._is_free)
@@ -86,7 +94,10 @@ class ProvenDivergence:
         return self._has_own_address(value) and not self._is_overwritten(value)
 
     def _has_own_address(self, load: Load) -> bool:
-        return _surely_differs(self._model.access(load).address, self._ids)
+        address = self._model.access(load).address
+        if self._whole_group:
+            return _surely_differs(address, self._ids)
+        return any(_is_lane(atom) or (atom.form is Form.QUERY and atom.varies & self._ids) for atom in address.atoms())
 
     def _causes(self, value: Value) -> list[Value]:
         if is_source(value) or (isinstance(value, Load) and self._is_overwritten(value)):
@@ -136,10 +147,11 @@ class ProvenDivergence:
             return None
         for mine, other in ((test.left, test.right), (test.right, test.left)):
             atom, bound = poly(mine).atom, poly(other).number
-            if atom and isinstance(atom.value, GroupCall) and test.operator in ("==", "!=") and bound == 0:
-                return atom.value if atom.value.callee.name == "get_sub_group_local_id" else None
+            is_equation = test.operator in ("==", "!=")
+            if atom and _is_lane(atom) and bound is not None and (not is_equation) <= bound < MIN_LANES - 1:
+                return atom.value
         arguments = (atom for atom in leaves([poly(test)]) if isinstance(atom.value, Parameter))
-        if not any(atom.value and atom.value.type.sort is Sort.FLOAT for atom in arguments):
+        if not self._whole_group or not any(atom.value and atom.value.type.sort is Sort.FLOAT for atom in arguments):
             return None  # with no argument to move the threshold, all of a group may lie on one side
 
         def is_id(value: Value) -> bool:

@@ -1,0 +1,117 @@
+"""The races of a loop that need something of its data: tests that pass, or subscripts that repeat."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from math import prod
+from typing import NamedTuple
+
+from maplint.analysis.data_dependent import subscripts
+from maplint.analysis.data_dependent.guards import AssumingDomains, DataGuards
+from maplint.analysis.data_dependent.inputs import Inputs
+from maplint.analysis.data_dependent.subscripts import IndirectAccess
+from maplint.analysis.dependence import pairs
+from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.memory import Conflict
+from maplint.analysis.model import mention
+from maplint.analysis.openmp.benign_races import BenignRaces
+from maplint.analysis.openmp.concurrency import Concurrency
+from maplint.analysis.openmp.contracts import Contract
+from maplint.facts import Condition
+from maplint.ir import paths
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import Substitution
+from maplint.symbolic.formula import Formula
+from maplint.symbolic.loop_carried import Want
+from maplint.symbolic.polynomial import Atom, Form, Poly, number
+from maplint.symbolic.solver import Point
+
+_MAX_QUERIES = 24  # of each kind, for one array
+
+
+class DataRace(NamedTuple):
+    conflict: Conflict
+    conditions: tuple[Condition, ...]
+    clash: str = ""  # in place of a witness, where the data decides which iterations meet
+
+
+class RacesOnData:
+    def __init__(self, flow: LoopCarried, contract: Contract, concurrency: Concurrency, benign: BenignRaces) -> None:
+        self._flow, self._model, self._contract, self._benign = flow, flow.model, contract, benign
+        self._plain, self._moving = concurrency, concurrency.carried.instances.moving
+        self._inputs = Inputs(flow.model)
+        self._guards = DataGuards(flow.model, self._inputs, self._moving, samples_loads=True)
+
+    @cached_property
+    def _concurrency(self) -> Concurrency:
+        domains = AssumingDomains(self._model, self._guards)
+        return Concurrency(self._flow, self._contract, self._plain.synchronization, domains)
+
+    def find(self, family: list[Access]) -> DataRace | None:
+        """The most certain one, for a family that has no race whatever the data."""
+        found = [*self._through_subscripts(family), *islice(self._under_tests(family), 1)]
+        return min(found, key=lambda race: (not _is_usual(race.conditions), bool(race.conditions)), default=None)
+
+    def _through_subscripts(self, family: list[Access]) -> Iterator[DataRace]:
+        stores = (subscripts.indirect(self._model, self._inputs, each, self._moving) for each in family if each.writes)
+        for store in islice(filter(None, stores), _MAX_QUERIES):
+            repeats = subscripts.repeats(self._model, store, self._moving, self._least_runs(store))
+            # To vouch for an index array is what a pragma for vectors is there for.
+            if not repeats or not (self._contract.threads or _is_usual(repeats.conditions)):
+                continue
+            if not self._benign.may_be_own(store) and (conflict := self._conflict(store, store)):
+                proof = f", since {repeats.proof}" * bool(repeats.proof)
+                clash = f"two of them write the same `{mention(store.value).text}`{proof}"
+                yield DataRace(conflict._replace(source=store.original, sink=store.original), repeats.conditions, clash)
+
+    def _least_runs(self, store: IndirectAccess) -> int:
+        """How many iterations surely make a store, if any two of them may run at once."""
+        contract, loop = self._contract, self._contract.loops[-1]
+        if contract.chunk or contract.least_chunk or contract.safe_from or not loop.back:
+            return 0
+        trips = map(self._model.evolution.trip_count, contract.loops)
+        return prod((each and each.number) or 0 for each in trips) * paths.extends(loop.back, store.value.path)
+
+    def _under_tests(self, family: list[Access]) -> Iterator[DataRace]:
+        instances, carried = self._plain.carried.instances, self._flow.conflicts.carried
+        exact = [each for each in family if instances.is_exact(each.address)]
+        tested = {each for each in exact if self._guards.assume(self._way(each)) != self._way(each)}
+        open_pairs = (
+            (source, sink)
+            for source, sink in pairs.conflicting(exact, exact if tested else ())
+            if not tested.isdisjoint((source, sink)) and not carried.plainly_apart(source, sink)
+            if not self._benign.allows(source, sink, family) and not self._benign.sets_flag(source, sink, family)
+        )
+        for source, sink in islice(open_pairs, _MAX_QUERIES):
+            conflict = self._conflict(source, sink)
+            if conflict and self._can_pass(conflict) and self._benign.does_harm(conflict, family):
+                yield DataRace(conflict, (self._guards.condition(source, sink),))
+
+    def _way(self, access: Access) -> Formula:
+        return self._model.domains.of(access.value.path, self._flow.loop.start.parent)
+
+    def _conflict(self, source: Access, sink: Access) -> Conflict | None:
+        dependence = self._concurrency.of_accesses(source, sink, Want.WITNESS)
+        return Conflict(source, sink, dependence) if dependence and dependence.witness else None
+
+    def _can_pass(self, conflict: Conflict) -> bool:
+        point = conflict.dependence.witness or {}
+        first, second = self._execution(point, primed=False), self._execution(point, primed=True)
+        return self._guards.can_pass((self._way(conflict.source), first), (self._way(conflict.sink), second))
+
+    def _execution(self, point: Point, primed: bool) -> Substitution:
+        """Puts in the numbers of one of a witness's two iterations."""
+        algebra = self._model.algebra
+
+        def choose(atom: Atom) -> Poly | None:
+            if atom.form is Form.AXIS and atom.varies & self._moving:
+                return number(point.get(algebra.primed(atom) if primed else atom, 0))
+            return (
+                number(point[atom]) if atom in point and not atom.pointer and not atom.varies & self._moving else None
+            )
+
+        return Substitution(algebra, choose)
+
+
+def _is_usual(conditions: tuple[Condition, ...]) -> bool:
+    return all(each.is_usual for each in conditions)

@@ -1,0 +1,88 @@
+__kernel void shades(__global const uchar *pixel, __global int *bin) {
+    bin[pixel[get_global_id(0)]]++; // want: warning work-item-race narrow
+}
+
+__kernel void degrees(__global const int *target, __global int *degree) {
+    degree[target[get_global_id(0)]] += 1; // want: warning work-item-race count
+}
+
+__kernel void scatter_add(__global const int *to, __global const float *v, __global float *sum) {
+    sum[to[get_global_id(0)]] += v[get_global_id(0)]; // want: note work-item-race never
+}
+
+__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void few_bins(__global const uint *v, __global int *bin) {
+    bin[v[get_global_id(0)] % 16]++; // want: error work-item-race 16
+}
+
+__kernel void own_bins(__global const int *v, __global int *bin) {
+    bin[get_global_id(0) * 16 + v[get_global_id(0)]]++;
+}
+
+__kernel void marks(__global const uchar *v, __global int *seen) {
+    seen[v[get_global_id(0)]] = 1;
+}
+
+__kernel void tickets(__global const int *v, __global int *next, __global int *queue) {
+    queue[atomic_inc(next)] += v[get_global_id(0)];
+}
+
+__kernel void positives(__global const int *v, __global int *count) {
+    if (v[get_global_id(0)] > 0)
+        count[0]++; // want: warning work-item-race both
+}
+
+__kernel void any_positive(__global const int *v, __global int *flag) {
+    if (v[get_global_id(0)] > 0)
+        *flag = 1;
+}
+
+__kernel void owner_stores(__global const int *owner, __global int *out) {
+    for (int j = 0; j < 8; j++)
+        if (owner[j] == get_global_id(0))
+            out[j] = get_global_id(0);
+}
+
+__kernel void after_shared_test(__global const int *skip, __global int *v, __local int *t) {
+    if (skip[get_group_id(0)] < 0)
+        return;
+    t[get_local_id(0)] = v[get_global_id(0)];
+    v[get_global_id(0)] = t[0]; // want: error work-item-race
+}
+
+__kernel void one_arm_each(__global const int *mode, __global int *v, __local int *t) {
+    if (mode[get_group_id(0)])
+        t[get_local_id(0)] = v[get_global_id(0)];
+    else
+        v[get_global_id(0)] = t[0];
+}
+
+__kernel void bins_read_early(__global const int *v, __global int *out, __local int *bin) {
+    bin[get_local_id(0)] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&bin[v[get_global_id(0)]]);
+    out[get_global_id(0)] = bin[get_local_id(0)]; // want: warning work-item-race atomically
+}
+
+__kernel void table_read_early(__global const int *v, __global int *out, __local int *table) {
+    table[get_local_id(0)] = v[get_local_id(0)];
+    out[get_global_id(0)] = table[v[get_global_id(0)]]; // want: warning work-item-race points
+}
+
+__kernel void rounds(__global int *heat, __local int *busy) {
+    int mine = heat[get_global_id(0)] + 8;
+    do {
+        mine /= 2;
+        if (get_local_id(0) == 0)
+            *busy = mine; // want: warning work-item-race
+        barrier(CLK_LOCAL_MEM_FENCE);
+    } while (*busy);
+    heat[get_global_id(0)] = mine;
+}
+
+__kernel void barrier_for_wait(__global const int *in, __global int *out) { // launch: none
+    __local int t[64];
+    event_t done = async_work_group_copy(t, in + 64 * get_group_id(0), 64, 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = t[get_local_id(0)]; // want: error work-item-race wait_group_events
+    wait_group_events(1, &done);
+}
