@@ -33,7 +33,9 @@ class DataGuards:
 
     def is_free(self, literal: Formula) -> bool:
         found = unknowns([literal.poly])
-        return bool(found) and all(map(self._inputs.is_data, found)) and not self._shares_out(literal, found)
+        if not found or not all(map(self._inputs.is_data, found)) or self._shares_out(literal, found):
+            return False
+        return not any(atom.varies & self._moving and self._inputs.may_be_ticket(atom) for atom in found)
 
     def _shares_out(self, literal: Formula, data: list[Atom]) -> bool:
         """Whether data gives each its own counters, as in `owner[j] == me` and `j >= start[i]`."""

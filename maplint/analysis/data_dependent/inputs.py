@@ -1,7 +1,7 @@
 """Which unknowns are data, and so may be anything, as opposed to tickets, hidden ids and results of unseen code."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 
 from maplint.analysis.dependence.scalars import is_memory, tests_on
 from maplint.analysis.model import Model
@@ -15,6 +15,7 @@ from maplint.ir.instructions import (
     LaunchQuery,
     Load,
     Phi,
+    Store,
     Unknown,
     VariablePhi,
 )
@@ -41,9 +42,25 @@ class Inputs:
 
     def is_pure_data(self, atom: Atom, axes: int) -> bool:
         """Whether it also owes nothing to an id or a counter along some axes, but for where it is read from."""
-        if not atom.value or not self.is_data(atom):
+        if not atom.value or not self.is_data(atom) or self.may_be_ticket(atom):
             return False
         return not any(self._may_count(each, atom.value, axes) for each in self._sources(atom.value))
+
+    def may_be_ticket(self, atom: Atom) -> bool:
+        """Whether it is read from memory through which the result of an atomic is handed on."""
+        origin = self._model.evolution.aliases.origin
+        loads = (each for each in self._sources(atom.value) if isinstance(each, Load)) if atom.value else ()
+        return any(origin(each.address).roots in self._ticket_holders for each in loads)
+
+    @cached_property
+    def _ticket_holders(self) -> set[object]:
+        stores = (each for each in self._model.effects if isinstance(each, Store) and not each.reference.atomic)
+        return {
+            self._model.evolution.aliases.origin(store.address).roots
+            for store in stores
+            if store.reference.type.space is Space.LOCAL
+            if any(map(_is_arranged, reachable([store.value, *tests_on(store.path, None)], _causes)))
+        }
 
     def _may_count(self, source: Value, user: Value, axes: int) -> bool:
         evolution = self._model.evolution

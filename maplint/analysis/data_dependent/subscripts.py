@@ -76,7 +76,7 @@ def is_one_element(first: Access, second: Access) -> bool:
 def repeats(model: Model, store: IndirectAccess, axes: int, updates: float) -> Repeats | None:
     """For a store that surely runs `updates` times. None if it does no harm, or nothing suggests that it does."""
     update = strip_casts(store.stored) if is_update(model, store.original) else None
-    if not update and not _value_differs(model, store, axes):
+    if not update and (_is_filtered(model, store, axes) or not _value_differs(model, store, axes)):
         return None
     if isinstance(update, Binary) and update.operator in ("|", "&") and _is_uniform(model, update.right, axes):
         return None  # it sets the same bits whoever comes first
@@ -109,6 +109,12 @@ def _is_uniform(model: Model, value: Value, axes: int) -> bool:
     return not model.evolution.poly(value).varies & axes
 
 
+def _is_filtered(model: Model, store: Access, axes: int) -> bool:
+    """Whether a test of data may let only one store through to each element, as in a compaction."""
+    tests = model.domains.of(store.value.path, None).literals()
+    return any(atom.varies & axes for atom in unknowns(each.poly for each in tests))
+
+
 def _value_differs(model: Model, store: IndirectAccess, axes: int) -> bool:
     """Between two that pick one element, unlike in `out[k] = f(k)`."""
     same = dict.fromkeys((atom for atom in unknowns([store.original.address]) if atom.varies & axes), number(0))
@@ -139,7 +145,9 @@ def _narrowing(store: IndirectAccess) -> str:
         is_cast = isinstance(value, (Cast, PureCall)) and atom.form is Form.APPLY and operators.is_integer(value.type)
         if is_cast and value and any(each.type.sort is Sort.FLOAT for each in value.operands):
             return "its rounding suggests"
-    if any(Form.FLOOR <= atom.form <= Form.REMAINDER or atom.data in ("&", ">>") for atom in store.data):
-        return "its division or mask suggests" if len(store.data) == 1 else ""
-    is_narrow = all(atom.high - atom.low < 1 << 16 for atom in store.data)
-    return "its narrow type suggests" if is_narrow else ""
+    atom, *others = store.data
+    if others:  # together they may keep all that the data says
+        return ""
+    if Form.FLOOR <= atom.form <= Form.REMAINDER or atom.data in ("&", ">>"):
+        return "its division or mask suggests"
+    return "its narrow type suggests" if atom.high - atom.low < 1 << 16 else ""

@@ -24,8 +24,8 @@ def early(loops: list[Loop], count: int) -> Iterator[dict[Loop, int]]:
     return (dict(zip(loops, numbers, strict=True)) for numbers in product(range(count), repeat=len(loops)))
 
 
-def last(model: Model, loop: Loop, sized: Substitution) -> int | None:
-    """The last iteration of a loop whose length follows from the launch's sizes alone."""
+def last(model: Model, loop: Loop, sized: "Substitution | ConcreteIterations") -> int | None:
+    """The last iteration of a loop whose length follows from the launch's sizes and the outer iterations."""
     stays = model.evolution.continues(loop)
     for iteration in range(_MAX_HALVINGS):
         goes_on = sized.formula(model.evolution.unrolled(loop, iteration).formula(stays))

@@ -14,11 +14,14 @@ from maplint.analysis.dependence import pairs
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.model import mention
+from maplint.analysis.openmp import index_tables
 from maplint.analysis.openmp.benign_races import BenignRaces
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract
+from maplint.analysis.openmp.data_sharing import variable_of
 from maplint.facts import Condition
 from maplint.ir import paths
+from maplint.ir.instructions import Load
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.formula import Formula
@@ -59,10 +62,21 @@ class RacesOnData:
             # To vouch for an index array is what a pragma for vectors is there for.
             if not repeats or not (self._contract.threads or _is_usual(repeats.conditions)):
                 continue
-            if not self._benign.may_be_own(store) and (conflict := self._conflict(store, store)):
+            if not (self._benign.may_be_own(store) or self._walks_table(store)) and (
+                conflict := self._conflict(store, store)
+            ):
                 proof = f", since {repeats.proof}" * bool(repeats.proof)
                 clash = f"two of them write the same `{mention(store.value).text}`{proof}"
                 yield DataRace(conflict._replace(source=store.original, sink=store.original), repeats.conditions, clash)
+
+    def _walks_table(self, store: IndirectAccess) -> bool:
+        """Whether each iteration takes its own entry of a known table, whose values decide."""
+        atom, *others = store.data
+        if others or atom.form is not Form.LOAD or not isinstance(atom.value, Load):
+            return False
+        load = self._model.access(atom.value)
+        table = variable_of(load) if load.address.slope(self._plain.carried.axis) else None
+        return bool(table and index_tables.contents(self._model, table))
 
     def _least_runs(self, store: IndirectAccess) -> int:
         """How many iterations surely make a store, if any two of them may run at once."""

@@ -100,9 +100,7 @@ class _Search:
                 )
                 for check in (SharedVariables, SharedMemory, KnownAddresses, HiddenStates, PrivateCopies, DataClauses):
                     for subject, violation in check(flow, contract, sharing, concurrency).violations():
-                        if subject not in found or (
-                            violation.dependence.witness and not found[subject].dependence.witness
-                        ):
+                        if subject not in found or _doubt(violation) < _doubt(found[subject]):
                             found[subject] = violation
                 self.gave_up |= concurrency.carried.instances.gave_up
         told = {each.dependence.variable for each in found.values() if each.cause is not Cause.UNSET}
@@ -118,6 +116,10 @@ class _Search:
             runs = all(map(self.model.evolution.most_trips, contract.loops[-1].chain()))
             if runs and (premise is TRUE or preconditions.is_possible(self.model.algebra, condition)):
                 yield contract._replace(condition=condition, in_call=premise is not TRUE)
+
+
+def _doubt(violation: Violation) -> tuple[bool, bool]:
+    return not violation.dependence.witness, bool(violation.conditions)
 
 
 def _allowed_by_callers(search: _Search, found: _Found) -> Iterator[Violation]:

@@ -9,10 +9,12 @@ from maplint.analysis.gpu.uniformity.divergence_sources import is_source
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
+from maplint.ir import paths
 from maplint.ir.instructions import Binary, Cast, Load, PureCall, strip_copies
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
+from maplint.symbolic.dependence_query import formula_leaves
 from maplint.symbolic.formula import FALSE
 from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form, Poly, number
 
@@ -30,6 +32,16 @@ def is_symmetric_store(model: Model, found: Conflict) -> bool:
     stored = stored_value(model, first.access)
     unknown = any(atom.form in (Form.LOAD, Form.OPAQUE) for atom in leaves([stored]))
     return mirrored and unknown and stored == stored_value(model, second.access)
+
+
+def only_repeats_store(model: Model, found: Conflict) -> bool:
+    """As in `if (*n < 0) *n = 0`, where one that misses another's store does nothing but make it again."""
+    load, store = found.first.access, found.second.access
+    if load.writes or not store.writes or load.address != store.address or stored_value(model, store).varies:
+        return False
+    way = store.value.path
+    is_tested = way.test and model.evolution.poly(load.value).atom in formula_leaves(model.evolution.test(way.test))
+    return bool(is_tested) and [each for each in model.effects if paths.extends(each.path, way)] == [store.value]
 
 
 def is_benign(model: Model, uniformity: Uniformity, launches: Launches, found: Conflict) -> bool:

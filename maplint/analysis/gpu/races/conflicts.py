@@ -23,11 +23,12 @@ from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
 from maplint.facts import Condition
-from maplint.ir.nodes import Loop
+from maplint.ir.instructions import CallSite
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances
-from maplint.symbolic.formula import FALSE, Formula, all_of, at_least_zero, compare, decide, is_zero
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
 from maplint.symbolic.preconditions import is_defined
 from maplint.symbolic.solver import Point
@@ -95,7 +96,7 @@ class QueryCache:
         self.search = cache(lambda launch, instances: WitnessSearch(launches, launch, instances))
         self.iterations = cache(lambda chosen, sized: ConcreteIterations(model, dict(chosen), sized))
         self.in_bounds = cache(self._in_bounds)
-        self.recurring = cache(self._recurring)
+        self.recurring, self.early = cache(self._recurring), cache(self._early)
 
     def _in_bounds(self, access: Access, gaps: Gaps) -> Formula:
         """That a work-item stays inside the arrays, and the rows, that it accesses."""
@@ -103,6 +104,18 @@ class QueryCache:
         limits = all_of((self.model.domains.within_bounds(access), *rows.limits())).conjuncts()
         # The host makes an array long enough, and the data keeps its subscripts inside.
         return all_of(each for each in limits if all(map(_depends_on_sizes_only, each.literals())))
+
+    def _early(self, access: Access) -> list[dict[Loop, int]]:
+        """The first two iterations of each loop, or the next two if the access is skipped in the first."""
+        loops = self.recurring(access)
+        late = {loop for loop in loops if self.skips_first(loop, access.value)}
+        choices = concrete_iterations.early(loops, 2)
+        return [{loop: at + (loop in late) for loop, at in each.items()} for each in choices]
+
+    def skips_first(self, loop: Loop, value: Value) -> bool:
+        """Whether the first iteration of a loop passes something by, in any launch."""
+        way = self.model.domains.of(value.path, loop.body) if loop.holds(value) else TRUE
+        return decide(self.model.evolution.unrolled(loop, 0).formula(way)) is FALSE
 
     def _recurring(self, access: Access) -> list[Loop]:
         return concrete_iterations.recurring(
@@ -126,7 +139,7 @@ class RaceQuery:
         recurring = list(map(self._cache.recurring, self._both))
         if max(map(len, recurring)) > concrete_iterations.MAX_LOOPS:
             return None
-        iterations = list(product(*(concrete_iterations.early(loops, 2) for loops in recurring)))
+        iterations = list(product(*map(self._cache.early, self._both)))
         found = self._launches.confirm(
             lambda launch: (self._attempt(launch, mine, theirs, values_differ) for mine, theirs in iterations)
         )
@@ -214,7 +227,8 @@ class RaceQuery:
             if len(loop.exits) != 1 or loop.exit_origins[0]:  # it may be left in the middle of an iteration
                 return None
             if self._evolution.trip_count(loop) is None:
-                final = None if mine.get(loop) else concrete_iterations.last(self._model, loop, sized)
+                outer = self._cache.iterations(tuple(each for each in mine.items() if each[0] is not loop), sized)
+                final = None if mine.get(loop) else concrete_iterations.last(self._model, loop, outer)
                 if final is None:
                     return None
                 mine[loop] = final
@@ -224,7 +238,10 @@ class RaceQuery:
         """That the two are in the iterations, and the sub-groups, that no barrier separates."""
         evolution, timing, later = self._evolution, self._timing or Timing(), self.instances.second
         parts = [first.pinned, later.formula(second.pinned)]
-        parts += [is_zero(later.poly(Poly.of(evolution.axis(loop)))) for loop in timing.first]
+        for loop in timing.first:
+            calls = (each for each in self._model.effects_in(loop) if isinstance(each, CallSite))
+            is_idle = second.chosen.get(loop) == 1 and all(self._cache.skips_first(loop, each) for each in calls)
+            parts.append(is_zero(later.poly(Poly.of(evolution.axis(loop))) - is_idle))
         for loop in timing.last:
             if (trips := evolution.trip_count(loop)) is not None:
                 parts.append(is_zero(Poly.of(evolution.axis(loop)) + 1 - first.poly(trips)))

@@ -195,6 +195,8 @@ class _Array:
         if found and any(isinstance(each, IndirectAccess) for each in (first, second)):
             repeats = on_data.subscripts_meet(self._model, self._launches, first, second)
             return repeats and found._replace(conditions=(*repeats.conditions, *found.conditions), proof=repeats.proof)
+        if found and benign_races.only_repeats_store(self._model, found):
+            return None
         if found and benign_races.is_symmetric_store(self._model, found):
             same = Condition("unless the two store the same value", is_usual=False)
             return found._replace(conditions=(*found.conditions, same))
