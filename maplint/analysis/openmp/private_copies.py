@@ -8,7 +8,7 @@ from typing import NamedTuple
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role
-from maplint.analysis.liveness import may_be_read_after
+from maplint.analysis.liveness import is_read_after, may_be_read_after
 from maplint.analysis.model import mention
 from maplint.analysis.openmp import clause_fixes
 from maplint.analysis.openmp.concurrency import Concurrency
@@ -141,6 +141,8 @@ class PrivateCopies:
                 always = [each for each in writes if each.path is self._loop.body]
                 if not always or not self._model.evolution.poly(phi.next).varies & bit(self._loop):
                     continue
+                if not is_read_after(self._model, self._loop, phi.variable):
+                    continue  # the clause only makes a temporary private
                 found = self._concurrency.of_statements(always[0], always[0], Want.WITNESS)
                 if found and found.witness and not has_one_iteration_per_thread(self._model, self._contract):
                     name, at = phi.variable.name, mention(always[0])

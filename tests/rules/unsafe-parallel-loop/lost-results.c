@@ -146,3 +146,12 @@ double operator_of_the_region(const double *x, int n) {
     }
     return s + busiest;
 }
+
+void temporary_in_a_reduction(double *x, int n) {
+    double square;
+#pragma omp parallel for reduction(+ : square)
+    for (int i = 0; i < n; i++) {
+        square = x[i] * x[i];
+        x[i] = square;
+    }
+}
