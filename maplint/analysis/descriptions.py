@@ -10,7 +10,7 @@ from maplint.analysis.model import Model
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.witness_values import WitnessValues, witness_values
 from maplint.facts import Certainty, Dependence, Mode, Stride
-from maplint.ir.instructions import Load, MemoryAccess, ObjectAddress
+from maplint.ir.instructions import Allocation, Load, MemoryAccess, ObjectAddress
 from maplint.source import Place
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution
@@ -164,6 +164,8 @@ def _subscripts(model: Model, access: Access) -> list[Poly] | None:
     elif record or not reference.listed:
         return None
     elif whole and (element := (whole.variable.type if isinstance(whole, ObjectAddress) else whole.type).element):
+        if not reference.typed and isinstance(whole, Allocation):
+            return None  # its elements are not known
         if not reference.typed:
             size = number(element.size or 1)  # an intrinsic or a `memcpy` starts at an element of the array
         elif not reference.bounds and element.size not in (None, size.number):

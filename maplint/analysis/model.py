@@ -19,6 +19,7 @@ from maplint.symbolic.scalar_evolution import ScalarEvolution
 from maplint.targets import Cpu
 
 if TYPE_CHECKING:
+    from maplint.analysis.bounds.overruns import InLoops
     from maplint.analysis.builds import AllBuilds
     from maplint.analysis.summaries.program import Program
 
@@ -52,6 +53,12 @@ class Model:
         from maplint.analysis.builds import AllBuilds
 
         return AllBuilds(self, self._lower_all_builds)
+
+    @cached_property
+    def overruns(self) -> "InLoops":
+        from maplint.analysis.bounds.overruns import InLoops
+
+        return InLoops(self)
 
     @property
     def parts(self) -> list[syntax.Function]:

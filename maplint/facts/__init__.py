@@ -5,6 +5,7 @@ is first read, so a run pays only for what it asks. They may be read only while 
 """
 
 from maplint.facts.accesses import Access, Group, Indirection, Mention, Mode, Pattern, Record, Stride
+from maplint.facts.bounds import Evidence, MisalignedCast, Overrun, UnwrittenRead
 from maplint.facts.costs import Cost, CostItem
 from maplint.facts.dependences import (
     Cause,
@@ -83,6 +84,7 @@ __all__ = [
     "DivergentBarrier",
     "DivergentBranch",
     "DoublePromotion",
+    "Evidence",
     "Failure",
     "FalseSharing",
     "Fault",
@@ -103,6 +105,7 @@ __all__ = [
     "Loop",
     "LoopAccess",
     "Mention",
+    "MisalignedCast",
     "Misalignment",
     "MissedVectorization",
     "Mode",
@@ -110,6 +113,7 @@ __all__ = [
     "ObstacleKind",
     "Operation",
     "Overlap",
+    "Overrun",
     "Pattern",
     "Promotion",
     "Race",
@@ -127,6 +131,7 @@ __all__ = [
     "Stride",
     "Transactions",
     "Unchecked",
+    "UnwrittenRead",
     "Verdict",
     "Violation",
 ]

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
+from maplint.facts.bounds import MisalignedCast, Overrun, UnwrittenRead
 from maplint.facts.dependences import Condition, Unchecked, Violation
 from maplint.kernel_launch import KernelLaunch
 from maplint.source import Place, Source
@@ -309,6 +310,15 @@ class Kernel(Protocol):
 
     @property
     def divergent_barriers(self) -> Sequence[DivergentBarrier]: ...
+
+    @property
+    def overruns(self) -> Sequence[Overrun]: ...
+
+    @property
+    def unwritten_reads(self) -> Sequence[UnwrittenRead]: ...
+
+    @property
+    def misaligned_casts(self) -> Sequence[MisalignedCast]: ...
 
     @property
     def unchecked(self) -> Sequence[Unchecked]:

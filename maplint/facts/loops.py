@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from maplint.directives import Directive
 from maplint.facts.accesses import Access, Group, Mention
+from maplint.facts.bounds import Overrun
 from maplint.facts.costs import Cost
 from maplint.facts.dependences import (
     Dependence,
@@ -224,6 +225,10 @@ class Loop(Protocol):
 
     @property
     def misalignments(self) -> Sequence[Misalignment]: ...
+
+    @property
+    def overruns(self) -> Sequence[Overrun]:
+        """Without those of the loops inside it."""
 
     @property
     def unchecked(self) -> Sequence[Unchecked]:

@@ -46,6 +46,7 @@ class Allocation(Value):
     """The address of fresh memory."""
 
     alignment: int | None
+    factors: tuple[Value, ...] = ()  # of its size in bytes. They are no operands: the address does not depend on them.
     origin: Node = field(init=False)
 
 

@@ -72,6 +72,9 @@ def lower_call(
 def _allocate(builder: Lvalues, name: str, known: LibraryFunction, arguments: Sequence[Value], node: Node) -> Value:
     call = Callee(name, Effect.OUTSIDE, external=True, heavy=True, library=known)
     block = Allocation(None if known.alignment is None else arguments[known.alignment].constant)
+    block.factors = tuple(
+        each for at, each in enumerate(arguments) if at != known.alignment and at not in known.may_write
+    )
     if not known.may_write:
         builder.emit_call(call, (), VOID, node)
         return builder.emit(block, ADDRESS, node)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 
 from maplint import facts
+from maplint.analysis.bounds import uninitialized, vector_casts
+from maplint.analysis.bounds.kernels import KernelBounds
 from maplint.analysis.gpu import cycles
 from maplint.analysis.gpu.launch.constraints import Constraint
 from maplint.analysis.gpu.launch.launches import Launches
@@ -123,6 +125,22 @@ class KernelView:
     @property
     def races(self) -> list[facts.Race]:
         return self._races.races
+
+    @cached_property
+    def _bounds(self) -> KernelBounds:
+        return KernelBounds(self._model, self._launches, self.launch)
+
+    @cached_property
+    def overruns(self) -> list[facts.Overrun]:
+        return self._bounds.overruns()
+
+    @cached_property
+    def unwritten_reads(self) -> list[facts.UnwrittenRead]:
+        return list(uninitialized.find(self._bounds))
+
+    @cached_property
+    def misaligned_casts(self) -> list[facts.MisalignedCast]:
+        return list(vector_casts.find(self._bounds))
 
     @cached_property
     def _barriers(self) -> divergent_barriers.Result:

@@ -343,6 +343,10 @@ class LoopView:
         return []
 
     @cached_property
+    def overruns(self) -> list[facts.Overrun]:
+        return self._model.overruns.of(self._loop)
+
+    @cached_property
     def _checked(self) -> "Result":
         from maplint.analysis.openmp import violations
 

@@ -19,18 +19,36 @@ Use the unaligned form, or move the data:
             _mm256_storeu_ps(out + i + 1, _mm256_load_ps(in + i));
     }
 
+In a kernel, so is a pointer cast to a vector type, as in `*(__global float4 *)(in + i)`: use `vload4` or `vstore4`.
+
 Elsewhere it is a note, for a loop that can vectorize over an array that was declared aligned: some of its vectors
 straddle two cache lines. The neighbours in a stencil cannot all be aligned, and get no finding.
 """
 
 from collections.abc import Iterator
+from typing import cast
 
-from maplint.api import Fault, Finding, Loop, Misalignment, Pattern, Related, Severity, rule
+from maplint.api import Fault, Finding, Kernel, Loop, Misalignment, Pattern, Related, Severity, rule
 from maplint_rules._words import counted
 
 
 @rule("unaligned-access", Severity.NOTE, speed=True)
-def check(loop: Loop) -> Iterator[Finding]:
+def check(code: Loop | Kernel) -> Iterator[Finding]:
+    return _in_kernel(cast(Kernel, code)) if hasattr(code, "misaligned_casts") else _in_loop(code)
+
+
+def _in_kernel(kernel: Kernel) -> Iterator[Finding]:
+    for found in kernel.misaligned_casts:
+        yield Finding(
+            found.access.place,
+            f"`{found.vector}` asserts alignment, but {found.witness}, "
+            f"{counted(found.bytes, 'byte')} past a {found.boundary}-byte boundary",
+            help="use `vload` or `vstore`, which need only the alignment of an element",
+            severity=Severity.ERROR,
+        )
+
+
+def _in_loop(loop: Loop) -> Iterator[Finding]:
     for found in loop.misalignments:
         access = found.access
         if found.asserted_by:

@@ -19,6 +19,11 @@ def findings():
     return wants.ask_folder("check", FOLDER, "--select", "all")
 
 
+def is_stray_error(finding):
+    """The sources of other rules leave out the code that fills local memory."""
+    return finding["severity"] == "error" and finding["rule"] != "uninitialized-local-memory"
+
+
 def meets(finding, line, words):
     severity, rule, *phrases = words if words[0] in SEVERITIES else (finding["severity"], *words)
     said = f"{finding['message']} {finding['help']}"
@@ -33,7 +38,7 @@ def test_findings_are_those_asked_for(findings, name):
     unasked = [
         f"{finding['line']}: {finding['rule']}: {finding['message']} ({finding['help']})"
         for finding in found
-        if finding["rule"] in (Path(name).parent.name, "incomplete-analysis") or finding["severity"] == "error"
+        if finding["rule"] in (Path(name).parent.name, "incomplete-analysis") or is_stray_error(finding)
         if not any(meets(finding, *want) for want in wanted)
     ]
     assert not missing and not unasked, f"missing: {missing}\nunasked: " + "\n".join(unasked)

@@ -57,8 +57,8 @@ void neighbours(float *y, const float *x, int n) {
 }
 
 void allocators(int n) {
-    float *a = aligned_alloc(32, n * 4), *b = _mm_malloc(n * 4, 64), *c, *d = malloc(n * 4);
-    if (posix_memalign((void **)&c, 32, n * 4))
+    float *a = aligned_alloc(32, n * 4 + 64), *b = _mm_malloc(n * 4 + 64, 64), *c, *d = malloc(n * 4 + 64);
+    if (posix_memalign((void **)&c, 32, n * 4 + 64))
         return;
     for (int i = 0; i < n; i += 8) {
         __m256 v = _mm256_load_ps(a + i + 2); // want: error unaligned-access
@@ -108,6 +108,6 @@ void vector_types(void) {
         *(__m256_u *)(out + i + 1) = *(const __m256_u *)(in + i + 1);
         *(four *)(out + i + 2) = *(four *)(in + i + 4); // want: error unaligned-access
         *(loose *)(out + i + 2) = *(const loose *)(in + i + 1);
-        ((loose *)(out + 1))[i] = ((loose *)(in + 1))[i];
+        ((loose *)(out + 1))[i / 8] = ((loose *)(in + 1))[i / 8];
     }
 }

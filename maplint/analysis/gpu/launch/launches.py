@@ -82,6 +82,11 @@ class Launches:
         """One of the right shape, which may break the bounds. It serves to rule races out."""
         return self._shape.sample(self._on_wide_dimensions(_SMALL), GROUPS)
 
+    def spread(self) -> list[Launch]:
+        """Those of the right shape from the least to the largest, whatever the bounds."""
+        sizes = [([1 << power] * 3, groups) for power in range(11) for groups in (1, _MANY)]
+        return list(dict.fromkeys(self._shape.sample(*each) for each in sizes))
+
     def _find_samples(self, constraints: LaunchConstraints) -> list[Launch]:
         """A large one and a small one, and one with an offset if the kernel asks for its offset."""
         large, small = (constraints.sample(self._on_wide_dimensions(each), GROUPS) for each in (_LARGE, _SMALL))

@@ -1,0 +1,1 @@
+"""Accesses that leave their object, read local memory that nothing wrote, or miss the alignment of a vector."""

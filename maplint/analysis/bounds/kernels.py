@@ -1,0 +1,61 @@
+"""The overruns of a kernel, in the launches that it may have."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from maplint.analysis.bounds import extents, guards, overruns
+from maplint.analysis.bounds.extents import Extent
+from maplint.analysis.bounds.witnesses import Scene
+from maplint.analysis.gpu.launch.constraints import Launch
+from maplint.analysis.gpu.launch.launches import Launches
+from maplint.analysis.model import Model
+from maplint.analysis.summaries.arguments import parameters
+from maplint.facts import Evidence, Mention, Overrun
+from maplint.ir.instructions import Parameter
+from maplint.kernel_launch import KernelLaunch
+from maplint.symbolic.access import Access
+from maplint.symbolic.polynomial import GROUP_IDS, number
+
+
+class KernelBounds:
+    def __init__(self, model: Model, launches: Launches, stated: KernelLaunch) -> None:
+        self.model, self.launches, self._stated = model, launches, stated
+        self.accesses = list(map(model.access, overruns.judged(model, model.effects)))
+
+    def _scene(self, launch: Launch) -> Scene:
+        launches = self.launches
+        ids = {atom: count for each, count in launches.ids(launch) if (atom := each.atom)}
+        return Scene(launches.sized(launch), ids=ids, name=partial(launches.name, launch))
+
+    @cached_property
+    def typical(self) -> Scene:
+        launch = self.launches.typical
+        return self._scene(launch)._replace(details=list(self.launches.describe(launch)))
+
+    @cached_property
+    def scenes(self) -> list[Scene]:
+        """A fault must show in all, since the host is trusted to choose a launch that suits the kernel."""
+        return [*map(self._scene, self.launches.spread()), self.typical]
+
+    def overruns(self) -> list[Overrun]:
+        proven = {each: found for each in self.accesses if (found := next(self._overruns(each), None))}
+        sized = {each for each in self.accesses if self._buffer(each) is not None and all(self._stated.groups)}
+        unsure = [each for each in self.accesses if each not in proven and each not in sized]
+        suspected = guards.overruns(self.model, self.accesses, unsure, lambda: self.typical)
+        return overruns.first_of_each((*proven.values(), *suspected))
+
+    def _overruns(self, access: Access) -> Iterator[Overrun]:
+        found = list(extents.in_view(self.model, access))
+        if isinstance(access.base_value, Parameter):
+            size, place = self._buffer(access), self._stated.place
+            length, launch = (None, None) if size is None else (number(size), place and Mention(place, ""))
+            found.append(Extent(access.offset, access.size, length, Evidence.HOST, launch))
+        for extent in found:
+            may_be_offset = bool(extent.start.varies & GROUP_IDS)  # by the launch, which the host's sizes do not show
+            if overrun := overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset):
+                yield overrun
+
+    def _buffer(self, access: Access) -> int | None:
+        """The bytes that the host gives the argument that an access goes through."""
+        own = parameters(self.model) if self._stated.buffers else []
+        return next((size for at, size in self._stated.buffers if own[at : at + 1] == [access.base_value]), None)

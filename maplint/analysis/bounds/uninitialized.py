@@ -1,0 +1,98 @@
+"""Reads of local memory that no work-item can have written."""
+
+from collections.abc import Iterator
+
+from maplint.analysis.bounds import extents, witnesses
+from maplint.analysis.bounds.descriptions import describe
+from maplint.analysis.bounds.kernels import KernelBounds
+from maplint.analysis.bounds.witnesses import Witness
+from maplint.analysis.model import Model, mention
+from maplint.datatypes import Sort, Space
+from maplint.facts import UnwrittenRead
+from maplint.ir.instructions import CallSite, Load, ObjectAddress, Parameter, Store
+from maplint.ir.nodes import Value
+from maplint.symbolic import solver
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.dependence_query import Instances
+from maplint.symbolic.formula import TRUE, all_of, at_least_zero, decide
+from maplint.symbolic.polynomial import WORK_ITEMS, Form, Poly, bit, number
+
+_MAX_STORES = 16
+_MAX_READS = 24  # that differ, in one array
+
+
+def find(kernel: KernelBounds) -> Iterator[UnwrittenRead]:
+    """The first of each array."""
+    model = kernel.model
+    loads = (each for each in model.effects if isinstance(each, Load) and each.index < model.function.reachable)
+    reads = [model.access(each) for each in loads if each.type.space is Space.LOCAL and not each.reference.masked]
+    for base in dict.fromkeys(each.base for each in reads):
+        if base and isinstance(base.value, (ObjectAddress, Parameter)):
+            own = [each for each in reads if each.base is base]
+            writers = _writers(model, own[0])
+            unwritten = (_unwritten(kernel, each, writers) for each in own[:_MAX_READS])
+            if found := next(filter(None, unwritten), None):
+                yield found
+
+
+def _writers(model: Model, read: Access) -> list[Value]:
+    """The stores and calls that may write to its array, or let its address escape."""
+    origin = model.evolution.aliases.origin
+    roots = origin(read.value.address).roots
+
+    def leads_there(pointer: Value) -> bool:
+        return pointer.type.sort in (Sort.POINTER, Sort.ARRAY) and not roots.isdisjoint(origin(pointer).roots)
+
+    def may_write(value: Value) -> bool:
+        if isinstance(value, Store):
+            is_named = isinstance(model.access(value).base_value, (ObjectAddress, Parameter))
+            is_astray = not is_named and value.reference.type.space in (Space.LOCAL, Space.GENERIC)
+            return is_astray or leads_there(value.address) or leads_there(value.value)
+        return isinstance(value, CallSite) and any(map(leads_there, value.arguments))
+
+    return list(filter(may_write, model.effects))
+
+
+def _unwritten(kernel: KernelBounds, read: Access, writers: list[Value]) -> UnwrittenRead | None:
+    model, loops = kernel.model, read.value.loop.chain() if read.value.loop else []
+    earlier = [each for each in writers if each.index < read.value.index]
+    stores = [model.access(each) for each in earlier if isinstance(each, Store)]
+    if len(stores) < len(earlier) or len(stores) > _MAX_STORES or any(each.base is not read.base for each in stores):
+        return None
+    if any(each.offset == read.offset and not each.value.path.depth for each in stores) or model.function.irregular:
+        return None
+    # In the first iteration of a loop, what comes later in it has not run.
+    repeated = [loop for loop in loops if any(loop.holds(each) and each.index > read.value.index for each in writers)]
+    if not stores:
+        found = witnesses.find(model, read, TRUE, kernel.typical, first=repeated)
+        return UnwrittenRead(mention(read.value), describe(model, read, found), ()) if found else None
+    if not _has_fixed_address(read):
+        return None
+    size = extents.size_of(model, read.base_value)
+    inside = at_least_zero(read.offset), *([at_least_zero(size - read.offset - read.size)] if size else [])
+    for end in (-read.offset, read.offset):  # what a store leaves out is mostly at one end
+
+        def missed(scene: witnesses.Scene, end: Poly = end) -> Witness | None:
+            found = witnesses.find(model, read, all_of(inside), scene, [end], repeated)
+            return found if found and not any(_may_hit(model, each, read, found) for each in stores) else None
+
+        if found := witnesses.in_all(kernel.scenes, missed):
+            mentions = tuple(dict.fromkeys(mention(each.value) for each in stores))
+            return UnwrittenRead(mention(read.value), describe(model, read, found), mentions)
+    return None
+
+
+def _has_fixed_address(read: Access) -> bool:
+    return all(atom.form <= Form.QUERY for atom in leaves([read.offset, read.size]))
+
+
+def _may_hit(model: Model, store: Access, read: Access, found: Witness) -> bool:
+    """Whether any work-item's store, in any launch that is allowed, touches a byte that the witness reads."""
+    start, size = found.number(read.offset), found.number(read.size)
+    if start is None or size is None:
+        return True
+    instances = Instances(model.algebra, WORK_ITEMS | sum(map(bit, model.function.loops)))
+    touches = instances.overlap(store.offset, store.size, number(start), number(size))
+    problem = all_of((touches, model.domains.of(store.value.path, None)))
+    return solver.may_hold(decide(instances.may(problem)))

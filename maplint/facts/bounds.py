@@ -1,0 +1,41 @@
+"""Accesses that miss their object: past its ends, before it is written, or off its alignment."""
+
+from enum import StrEnum, auto
+from typing import NamedTuple
+
+from maplint.facts.accesses import Mention
+
+
+class Evidence(StrEnum):
+    """What shows the size of an object."""
+
+    DECLARATION = auto()
+    ALLOCATION = auto()
+    CALLER = auto()
+    HOST = auto()
+    GUARD = auto()  # a kernel's test of an id, which the access passes
+    MISSING_GUARD = auto()  # the same, and the access is not under it
+
+
+class Overrun(NamedTuple):
+    access: Mention
+    witness: str  # "iteration `i = 8` writes `a[8]` (with `n = 8`)"
+    before: bool  # it precedes the start, and does not pass the end
+    whole: str  # the object, the row or the member, as written
+    size: str  # "8 elements", or the bound of a guard. Empty if it cannot be given.
+    evidence: Evidence
+    shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
+
+
+class UnwrittenRead(NamedTuple):
+    access: Mention
+    witness: str
+    stores: tuple[Mention, ...]  # the earlier ones to the same array, which all miss the element
+
+
+class MisalignedCast(NamedTuple):
+    access: Mention
+    witness: str
+    vector: str  # the type
+    boundary: int
+    bytes: int  # past the boundary

@@ -1,0 +1,87 @@
+"""A subscript leaves its array, its row or its buffer.
+
+It is an error where the size is known: from a declaration, an allocation in the function, a caller in the same file, or
+the host of a kernel. Accesses in the loops of C, and all those of a kernel, are checked.
+
+    float table[100];
+    void clear(void) {
+        for (int i = 0; i <= 100; i++)
+            table[i] = 0;
+    }
+
+Correct the bound, the subscript or the size:
+
+    float table[100];
+    void clear(void) {
+        for (int i = 0; i < 100; i++)
+            table[i] = 0;
+    }
+
+It is a warning where only a kernel's guard shows the size. After `if (i < n)`, `v[i]` shows that `v` has `n` elements,
+so `v[i + 1]` passes the end, and so does a `v[i]` outside the guard.
+
+An overrun that some values of the unknown arguments or some launch would avoid is not reported, and neither is a
+subscript that comes from data. These are left alone too: a walk over a whole array from its first row, an array that
+ends a struct behind a pointer, a buffer whose subscripts show a halo or padded rows, and `starts[i + 1]` in a table of
+integers.
+"""
+
+from collections.abc import Iterator
+
+from maplint.api import Evidence, Finding, Kernel, Loop, Overrun, Related, Severity, rule
+
+_SHOWN = {
+    Evidence.DECLARATION: "it is declared here",
+    Evidence.ALLOCATION: "it is allocated here",
+    Evidence.CALLER: "in this call",
+    Evidence.HOST: "in this launch",
+    Evidence.GUARD: "the guard fits this access",
+    Evidence.MISSING_GUARD: "this access has the guard",
+}
+
+
+@rule("out-of-bounds", Severity.ERROR)
+def check(code: Loop | Kernel) -> Iterator[Finding]:
+    for found in code.overruns:
+        is_proven = found.evidence not in (Evidence.GUARD, Evidence.MISSING_GUARD)
+        message, advice = _proven(found) if is_proven else _suspected(found)
+        yield Finding(
+            found.access.place,
+            message,
+            help=advice,
+            related=(Related(found.shown_by.place, _SHOWN[found.evidence]),) if found.shown_by else (),
+            severity=Severity.ERROR if is_proven else Severity.WARNING,
+        )
+
+
+def _proven(found: Overrun) -> tuple[str, str]:
+    whole = f"`{found.whole}`" if found.whole else "its object"
+    if found.before:
+        return (
+            f"`{found.access.text}` is before the start of {whole}: {found.witness}",
+            "start later, or test the subscript first",
+        )
+    size = f", which has {found.size}" if found.size else ""
+    return (
+        f"`{found.access.text}` is past the end of {whole}{size}: {found.witness}",
+        "stop earlier, test the subscript first, or make room for it",
+    )
+
+
+def _suspected(found: Overrun) -> tuple[str, str]:
+    text, whole, size = found.access.text, found.whole, found.size
+    if found.before:
+        return (
+            f"`{text}` is before the start of `{whole}`, unless the launch has a global offset: {found.witness}",
+            "guard the lower end too, or clamp the subscript",
+        )
+    if found.evidence is Evidence.MISSING_GUARD:
+        return (
+            f"`{text}` lacks the guard against `{size}`, so it is past the end of `{whole}` "
+            f"if the launch is rounded up and the buffer is not: {found.witness}",
+            "move it under the guard",
+        )
+    return (
+        f"`{text}` is past the end of `{whole}` if that ends at `{size}`, as the guard suggests: {found.witness}",
+        f"test this subscript against `{size}`, or clamp it",
+    )
