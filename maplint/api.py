@@ -38,11 +38,14 @@ from maplint.facts import (
     Race,
     Reduction,
     Refusal,
+    Remedy,
     Reordering,
     Rewrite,
     Saving,
     SharedArgument,
     Step,
+    ThreadRace,
+    Threads,
     Verdict,
     Violation,
 )
@@ -89,6 +92,7 @@ __all__ = [
     "Reduction",
     "Refusal",
     "Related",
+    "Remedy",
     "Reordering",
     "Rewrite",
     "Rule",
@@ -98,6 +102,8 @@ __all__ = [
     "Source",
     "Space",
     "Step",
+    "ThreadRace",
+    "Threads",
     "Token",
     "TokenStream",
     "Verdict",
@@ -138,8 +144,9 @@ def rule(
 ) -> Callable[[Check], Rule]:
     """Makes a function a rule. The docstring of its module is the rule's page.
 
-    The annotation of its parameter says what it is called with: each `Loop` of C code, each `Kernel`, each `File`, or
-    a union of them. A finding of a rule in `stands_in_for` is dropped where one of this rule's covers its place.
+    The annotation of its parameter says what it is called with: each `Loop` of C code, each `Kernel`, each `File`,
+    the `Threads` of each function with OpenMP regions or tasks, or a union of them.
+    A finding of a rule in `stands_in_for` is dropped where one of this rule's covers its place.
     `cites_lines` says that its texts hold line numbers, so the server must run it again when a function moves.
     `speed` says that each `impact` is in cycles, so the engine holds back a warning or note that loses too few.
     """

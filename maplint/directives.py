@@ -6,6 +6,8 @@ from maplint.source import Located, Place
 
 # The clauses whose arguments are evaluated at run time.
 EVALUATED_CLAUSES = ("if", "num_threads", "num_teams", "thread_limit", "schedule", "grainsize", "num_tasks")
+_SHARE_LOOPS = frozenset(("for", "distribute", "loop"))
+_CONCURRENT = frozenset(("task", "sections", "barrier"))
 
 
 class Clause(NamedTuple):
@@ -19,6 +21,7 @@ class Clause(NamedTuple):
     modifier: str = ""
     number: int | None = None  # the modifier, the only item or a schedule's chunk, if constant once macros are expanded
     expression: Located | None = None  # the `syntax.Node` of an `if` or a `num_threads` that is no such constant
+    locations: tuple[Located | None, ...] = ()  # the same for each item of a `depend`; of a section, its first element
 
 
 class Directive(NamedTuple):
@@ -45,6 +48,14 @@ class Directive(NamedTuple):
         """How many loops of a nest it covers, if a clause says so."""
         sizes = (len(clause.items) for clause in self.named("tile") if self.words[0] == "acc")
         return next(sizes, self.number("collapse"))
+
+    @property
+    def is_more_than_loop(self) -> bool:
+        """Whether it may let code run concurrently, other than the iterations of one loop."""
+        if self.words[0] != "omp":
+            return False
+        forks = not {"parallel", "teams"}.isdisjoint(self.words) and _SHARE_LOOPS.isdisjoint(self.words)
+        return forks or not _CONCURRENT.isdisjoint(self.words) or bool(self.named("nowait", "nogroup"))
 
     @property
     def title(self) -> str:

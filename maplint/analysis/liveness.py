@@ -50,16 +50,16 @@ def may_be_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
         outside = set(variable_uses.walk([body.block])) - set(variable_uses.walk([statement]))
         read = {node.value for node in outside if node.kind is Kind.VARIABLE} | variable_uses.read_first([statement])
     else:
-        read = _read_after(body.block, statement) or set()
+        read = read_after(body.block, statement) or set()
     return any(each.origin is variable.origin for each in read)
 
 
-def _read_after(node: Node, statement: Node) -> set[syntax.Variable] | None:
+def read_after(node: Node, statement: Node) -> set[syntax.Variable] | None:
     """What the rest of a node may read before assigning it, once a statement in it has run. None if it is not in it."""
     if node is statement:
         return set()
     for at, child in enumerate(node.children):
-        if (read := _read_after(child, statement)) is not None:
+        if (read := read_after(child, statement)) is not None:
             rest = node.children[at + 1 :] if node.kind is Kind.BLOCK else ()
             parts = [[part] for part in node.children[1:]] if node.kind is Kind.LOOP else [rest]
             return read.union(*map(variable_uses.read_first, parts))

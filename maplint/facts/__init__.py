@@ -62,6 +62,7 @@ from maplint.facts.kernels import (
 )
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
 from maplint.facts.nests import Interchange, Promotion
+from maplint.facts.threads import Cure, Remedy, ThreadRace, Threads
 
 __all__ = [
     "Access",
@@ -78,6 +79,7 @@ __all__ = [
     "Condition",
     "Cost",
     "CostItem",
+    "Cure",
     "Declaration",
     "Dependence",
     "DependenceKind",
@@ -120,6 +122,7 @@ __all__ = [
     "Record",
     "Reduction",
     "Refusal",
+    "Remedy",
     "Reordering",
     "Rewrite",
     "Row",
@@ -129,6 +132,8 @@ __all__ = [
     "Skipped",
     "Step",
     "Stride",
+    "ThreadRace",
+    "Threads",
     "Transactions",
     "Unchecked",
     "UnwrittenRead",

@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from maplint.facts.kernels import Kernel
 from maplint.facts.loops import Loop
+from maplint.facts.threads import Threads
 from maplint.source import Place, Source
 
 
@@ -21,6 +22,10 @@ class Function(Protocol):
 
     @property
     def kernel(self) -> Kernel | None: ...
+
+    @property
+    def threads(self) -> Threads | None:
+        """None unless OpenMP lets more of it run concurrently than the iterations of single loops."""
 
     def guesses_at(self, places: Sequence[Place]) -> Sequence[str]:
         """The parser's guesses that a finding with these places rests on."""

@@ -11,6 +11,7 @@ from enum import IntEnum, auto
 from typing import Any, NamedTuple, Protocol
 
 from maplint.datatypes import Type
+from maplint.directives import Directive
 from maplint.source import Located, Place
 from maplint.targets.compilers import Optimization
 
@@ -121,6 +122,7 @@ class Body(NamedTuple):
     loops: int  # how many, `do ... while (0)` aside
     jumps: bool  # it holds a `goto`
     labelled: bool  # it holds a label or a case
+    directives: Sequence[Directive] = ()
 
 
 class Conditional(NamedTuple):
@@ -228,7 +230,7 @@ class Function(Protocol):
 
     @property
     def weak(self) -> bool:
-        """The linker may put another definition in the place of its own."""
+        """The linker, or `omp declare variant`, may put another definition in the place of its own."""
 
     @property
     def brief(self) -> bool:

@@ -11,7 +11,7 @@ from maplint.frontend.ast.declarations import Declarations, Function
 from maplint.frontend.ast.locations import Places
 from maplint.frontend.ast.references import References
 from maplint.frontend.includes.include_graph import IncludeGraph
-from maplint.frontend.lex.files import Text
+from maplint.frontend.lex.files import Text, holds_region
 from maplint.frontend.lex.macros import Macros
 from maplint.frontend.lex.pragmas import Pragmas
 from maplint.frontend.libclang import bindings as clang
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class Unit:
     """A file with its headers. This base class is used for a file that needs no parse.
 
-    functions: those of the file and of the project's headers that hold a loop or are kernels, and have a body.
+    functions: those of the file and of the project's headers that hold a loop or a parallel region, or are kernels.
     skipped: those that would be among them but for an error.
     culprits: by the place of a skipped function, the header that is missing or at fault, if one is.
     inputs: every real file that the result depends on, the main one first.
@@ -268,7 +268,11 @@ class ParsedUnit(Unit):
         return syntax.Users((), False) if in_header else self.users(used.name)
 
     def _may_matter(self, span: Span) -> bool:
-        return self._macros.may_hold_loop(span.text.code[span.start : span.end]) or self.dialect.opencl
+        return self._may_hold_work(span) or self.dialect.opencl
+
+    def _may_hold_work(self, span: Span) -> bool:
+        code = span.text.code[span.start : span.end]
+        return self._macros.may_hold_loop(code) or holds_region(code)
 
     def _candidates(self) -> Iterator[Function]:
         for span, name in self._unlisted:
@@ -282,8 +286,13 @@ class ParsedUnit(Unit):
                 yield self._declarations.function(cursor)
 
     def _is_usable(self, function: Function) -> bool:
-        """Whether it holds a loop or is a kernel, and has a body."""
-        return bool(function.kernel or function.outline.loops) and not function.fault
+        return self._holds_work(function) and not function.fault
+
+    @staticmethod
+    def _holds_work(function: Function) -> bool:
+        """Whether it holds a loop or a parallel region, or is a kernel."""
+        text, start, end = function.span
+        return bool(function.kernel or function.outline.loops) or holds_region(text.code[start:end])
 
     def _usable_and_skipped(
         self, taint: Taint, explainer: SkipExplainer
@@ -296,7 +305,7 @@ class ParsedUnit(Unit):
         has_errors = bool(parse.errors)
         for function in dict.fromkeys(self._candidates()):
             text, start, end = function.span
-            if text.path in siblings or not (function.kernel or self._macros.may_hold_loop(text.code[start:end])):
+            if text.path in siblings or not (function.kernel or self._may_hold_work(function.span)):
                 continue
             is_known = parse.usable and not has_errors and self.digest(function) in parse.usable
             if is_known or self._is_usable(function):
@@ -304,7 +313,7 @@ class ParsedUnit(Unit):
                 continue
             # An error may have taken the loop out of the tree.
             vanished = has_errors and self._macros.holds_loop(text.statements[start:end])
-            if (function.kernel or function.outline.loops or vanished) and function.fault:
+            if (self._holds_work(function) or vanished) and function.fault:
                 skipped.append(explainer.function(function, function.fault))
         spans = [span for span, _ in (*self._definitions, *self._unlisted)]
         for lost in explainer.vanished(parse.translation, spans, taint):

@@ -33,6 +33,7 @@ RESULT = Variable("result", VOID, None)  # type: ignore[arg-type]
 
 State = dict[Variable, Value]
 _V = TypeVar("_V", bound=Value)
+_D = TypeVar("_D", bound=MemoryDef)
 
 
 class Edge(NamedTuple):
@@ -129,7 +130,7 @@ class Builder:
             loop.calls.add(callee)
         return self._define_memory(Call(memory, passed, callee), kind, origin)
 
-    def _define_memory(self, value: MemoryDef, kind: Type, origin: Node) -> Value:
+    def _define_memory(self, value: _D, kind: Type, origin: Node) -> _D:
         self.state[MEMORY] = self.emit(value, kind, origin)
         self.function.effects.append(value)
         return value

@@ -40,16 +40,21 @@ def lower(
     `aliases` binds pointer parameters, by position, to another parameter plus an offset in bytes.
     `unrolled` has loops to be written out, with their trip counts. Their tests are dropped.
     """
-    result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
-    result.strict_aliasing, result.c89 = dialect.strict_aliasing, dialect.c89
-    result.optimization = dialect.optimization
-    lowering = _Lowering(result, function.kernel, thorough, all_builds, keep_call)
+    result = empty_function(function, dialect)
+    lowering = Lowering(result, function.kernel, thorough, all_builds, keep_call)
     lowering.unrolled = unrolled or {}
     lowering.run(function, aliases or {})
     return result
 
 
-class _Lowering(Statements):
+def empty_function(function: syntax.Function, dialect: Dialect) -> Function:
+    result = Function(function.name, opencl=dialect.opencl, wrapping=dialect.wrapping, fast_math=dialect.fast_math)
+    result.strict_aliasing, result.c89 = dialect.strict_aliasing, dialect.c89
+    result.optimization = dialect.optimization
+    return result
+
+
+class Lowering(Statements):
     def __init__(self, function: Function, kernel: bool, thorough: bool, all_builds: bool, keep_call: str) -> None:
         super().__init__(function)
         self._kernel, self._thorough, self._all_builds, self._keep_call = kernel, thorough, all_builds, keep_call
@@ -93,14 +98,17 @@ class _Lowering(Statements):
             )
         if (callee.system or not callee.defined) and (result := self._builtin(callee, arguments, node)):
             return result
-        # A body is costly to build, and an editor must then analyse this function again whenever that one changes.
-        may_matter = self._kernel or self._nest or (node.type.sort is not Sort.VOID and callee.brief)
+        may_matter = self._may_inline(callee, node)
         body = callee.body if may_matter and not callee.weak and callee.name != self._keep_call else None
         if body and self._all_builds:
             body = None if callee.variability.replaceable else callee.variability.body
         if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):
             return self._inline(callee, body, arguments, node)
         return self._opaque_call(callee, arguments, node)
+
+    def _may_inline(self, callee: syntax.Function, node: Node) -> bool:
+        """A body is costly to build, and an editor must then analyse this function again whenever that one changes."""
+        return bool(self._kernel or self._nest or (node.type.sort is not Sort.VOID and callee.brief))
 
     def _builtin(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value | None:
         name = callee.name.removeprefix("__builtin_")
@@ -147,15 +155,18 @@ class _Lowering(Statements):
             self.jump(None, node)
         return result
 
-    def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
+    def _budget(self, body: Body) -> tuple[object, int] | None:
+        """The account that would pay for inlining a body here, and its limit."""
         if self._kernel:
-            account, budget = None, _CALLS_IN_KERNEL
-        elif self._nest and body.size <= _CALLEE_IN_LOOP:
-            account, budget = self._nest, _CALLS_IN_NEST
-        elif body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops:
-            account, budget = None, _CALLS_IN_NEST
-        else:
+            return None, _CALLS_IN_KERNEL
+        if self._nest and body.size <= _CALLEE_IN_LOOP:
+            return self._nest, _CALLS_IN_NEST
+        return (None, _CALLS_IN_NEST) if body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops else None
+
+    def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
+        if not (paying := self._budget(body)):
             return False
+        account, budget = paying
         frame: Frame | None = self.frame
         while frame and frame.function is not callee:
             frame = frame.caller

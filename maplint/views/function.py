@@ -154,6 +154,17 @@ class _FunctionView:
             self.name, self.place, model, uniformity, device, stated, self._simd(), self._source, self._launch
         )
 
+    @cached_property
+    def threads(self) -> facts.Threads | None:
+        body = self._function.body
+        if not body or not any(each.is_more_than_loop for each in body.directives):
+            return None
+        from maplint.views.threads import ThreadsView
+
+        cpu = targets.cpu(self._target.cpu, self._target.vector_bytes)
+        program = Program(self._imports, self._dialect, cpu)
+        return ThreadsView(self._function, cpu, program, self._source(self.place.path))
+
     def _launch_constraints(self, model: Model) -> "list[Constraint]":
         """Those that are stated outside the kernel's body."""
         from maplint.analysis.gpu.launch.constraints import Source, on_sizes

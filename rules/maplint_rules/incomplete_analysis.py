@@ -15,20 +15,21 @@ The finding points at the first cause, and names the flag or the header that wou
             a[i] = 0;
     }
 
-It also reports a loop's pragma, or an array of a kernel, that the search for races gave up on. That is a note where the
-code was only too complex. A file gets one finding, with the other places in `related`.
+It also reports a loop's pragma, or an array of a kernel or a parallel region, that the search for races gave up on.
+That is a note where the code was only too complex.
+A file gets one finding, with the other places in `related`.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import File, Finding, Kernel, Loop, Place, Related, Severity, rule
+from maplint.api import File, Finding, Kernel, Loop, Place, Related, Severity, Threads, rule
 from maplint_rules._words import counted
 
 _MAX_RELATED = 10
 
 
 @rule("incomplete-analysis", Severity.WARNING)
-def check(subject: File | Loop | Kernel) -> Iterator[Finding]:
+def check(subject: File | Loop | Kernel | Threads) -> Iterator[Finding]:
     if isinstance(subject, File):
         yield from _left_out(subject)
         return

@@ -147,6 +147,8 @@ class Synchronization:
 
     def _is_after_spin_wait(self, first: Value, second: Value) -> bool:
         """Whether the program orders the two itself, by a spin lock, a flag or a compare-and-swap."""
+        if all(self._criticals(each) and any(wait.holds(each) for wait in self._waits) for each in (first, second)):
+            return False  # they are the polling itself, under different names
         if any(wait.holds(first) or wait.first <= second.index for wait in self._waits):
             return True
         return any(loop.end <= second.index for loop in self._unseen_waits)

@@ -1,6 +1,6 @@
 """The summaries of a function's callees, in the terms of that function."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.effects import Location, Summaries, static_location
@@ -44,8 +44,11 @@ class CallEffects:
         return self._statics[key]
 
     def accesses(self, loop: Loop) -> Iterator[Access]:
-        """The accesses that the calls in a loop are certain to make, as loads and stores at those calls."""
-        for call in self.calls(loop):
+        return self.accesses_of(self.calls(loop))
+
+    def accesses_of(self, calls: Iterable[Call]) -> Iterator[Access]:
+        """The accesses that some calls are certain to make, as loads and stores at those calls."""
+        for call in calls:
             for location, writes, size in self.summaries.of_call(call).accesses:
                 if size and (pointer := self.pointer(call, location)):
                     origin = call.origin if location.argument is None else call.origin.children[location.argument]

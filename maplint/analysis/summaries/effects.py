@@ -18,6 +18,7 @@ from maplint.symbolic.alias import is_private
 from maplint.symbolic.polynomial import Form
 
 _Lock = TypeVar("_Lock")
+_WAITING = ("barrier", "taskwait", "for", "sections", "single", "scope")
 
 
 class Location(NamedTuple):
@@ -45,16 +46,17 @@ class Summary(NamedTuple):
     state: tuple[str, ...] = ()  # the library functions with hidden state that it may call with no synchronization
     unseen: tuple[str, ...] = ()  # the functions that it reaches, itself included, of which nothing is known
     guesses: tuple[str, ...] = ()  # of the parser, in the other files that it comes from
+    waits: bool = False  # it may hold an OpenMP barrier of the team that calls it, or a `taskwait`
 
     def dumps(self) -> str:
         return json.dumps(self)
 
     @staticmethod
     def loads(text: str) -> "Summary":
-        accesses, acquires, releases, barrier, state, unseen, guesses = json.loads(text)
+        accesses, acquires, releases, barrier, state, unseen, guesses, waits = json.loads(text)
         effects = tuple(MemoryEffect(Location(*location), *rest) for location, *rest in accesses)
         locks = (tuple(Location(*each) for each in listed) for listed in (acquires, releases))
-        return Summary(effects, next(locks), next(locks), barrier, tuple(state), tuple(unseen), tuple(guesses))
+        return Summary(effects, next(locks), next(locks), barrier, tuple(state), tuple(unseen), tuple(guesses), waits)
 
 
 class Summaries:
@@ -153,6 +155,13 @@ def held_locks(
     return [lock for lock, _, _ in held], unmatched
 
 
+def _waits_for_others(value: Value) -> bool:
+    """Whether the outermost construct around a value ends in a wait."""
+    for directive in (each.directive for each in value.context.regions[:1] if each.directive.words[0] == "omp"):
+        return directive.words[1] in _WAITING and not directive.named("nowait")
+    return False
+
+
 class _Body:
     """Computes the summary of a function from its IR."""
 
@@ -171,6 +180,7 @@ class _Body:
             state=tuple(dict.fromkeys(self._state())),
             unseen=tuple(dict.fromkeys(name for each in called for name in each.unseen)),
             guesses=tuple(dict.fromkeys(guess for each in called for guess in each.guesses)),
+            waits=any(each.waits for each in called) or any(map(_waits_for_others, self._model.function.values)),
         )
 
     def _state(self) -> Iterator[str]:

@@ -24,6 +24,7 @@ class _RuleFinding(NamedTuple):
     finding: Finding
     loop: facts.Loop | None = None
     kernel: facts.Kernel | None = None
+    threads: facts.Threads | None = None
 
     @property
     def baseline(self) -> float:
@@ -57,6 +58,9 @@ class Checker:
         if function.kernel is not None:
             found = self._run_rules(facts.Kernel, [function.kernel], where)
             findings += (_RuleFinding(rule, finding, kernel=kernel) for rule, finding, kernel in found)
+        if not opencl and function.threads is not None:
+            in_threads = self._run_rules(facts.Threads, [function.threads], where)
+            findings += (_RuleFinding(rule, finding, threads=threads) for rule, finding, threads in in_threads)
         shown = _uncovered([each for each in findings if not each.is_held_back])
         self.diagnostics += (self._diagnostic(each, function) for each in shown)
         for held in (each for each in _uncovered(findings) if each.is_held_back):
@@ -92,8 +96,8 @@ class Checker:
                 self.bugs.append(bugs.describe(error, f"{where}, rule {rule.name}", culprit))
 
     def _diagnostic(self, found: _RuleFinding, function: facts.Function | None) -> Diagnostic:
-        rule, finding, loop, kernel = found
-        if function and (subject := loop or kernel):
+        rule, finding, loop, kernel, threads = found
+        if function and (subject := loop or kernel or threads):
             finding = guesses.qualified(finding, rule, subject, function)
         place, gain = finding.place, finding.gain and float(f"{finding.gain:.2g}")
         text = self._source(place.path).text(place)

@@ -8,7 +8,9 @@ from maplint.api import Finding, Rule, Severity
 _MAX_NAMED = 2
 
 
-def qualified(finding: Finding, rule: Rule, subject: facts.Loop | facts.Kernel, function: facts.Function) -> Finding:
+def qualified(
+    finding: Finding, rule: Rule, subject: facts.Loop | facts.Kernel | facts.Threads, function: facts.Function
+) -> Finding:
     if fix := finding.fix:  # an edit may matter anywhere in its function
         guesses = (f"this guess is right: {guess}" for guess in (*subject.guesses, *finding.guesses))
         finding = replace(finding, fix=replace(fix, assumes=tuple(dict.fromkeys((*fix.assumes, *guesses)))))

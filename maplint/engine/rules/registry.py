@@ -8,7 +8,7 @@ from functools import cache
 from types import ModuleType
 from typing import NamedTuple, get_args, get_type_hints
 
-from maplint.api import File, Kernel, Loop, Rule
+from maplint.api import File, Kernel, Loop, Rule, Threads
 from maplint.engine.cache import installation
 from maplint.project.errors import UsageError
 from maplint.results import RuleInfo
@@ -46,7 +46,7 @@ def _modules(name: str) -> Iterator[ModuleType]:
 def _register(rule: Rule) -> Registered:
     hint = next((hint for name, hint in get_type_hints(rule.check).items() if name != "return"), None)
     subjects = get_args(hint) or (hint,)
-    if not set(subjects) <= {File, Kernel, Loop}:
-        raise TypeError(f"annotate the parameter of `{rule.name}` with Loop, Kernel, File or a union of them")
+    if not set(subjects) <= {File, Kernel, Loop, Threads}:
+        raise TypeError(f"annotate the parameter of `{rule.name}` with Loop, Kernel, Threads, File or a union of them")
     page = (sys.modules[rule.check.__module__].__doc__ or rule.name).strip()
     return Registered(rule, subjects, RuleInfo(rule.name, str(rule.severity), rule.default, page))

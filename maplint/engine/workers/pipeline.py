@@ -273,7 +273,9 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
         for other in others:
             checker.check_alternative(other, where)
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
-        result = FunctionResult(written.name, written.place.line, loops, written.kernel, row, len(checker.held_back))
+        if loops or written.kernel:  # or else it only holds a parallel region, of which a report has nothing to say
+            held_back = len(checker.held_back)
+            result = FunctionResult(written.name, written.place.line, loops, written.kernel, row, held_back)
     except MemoryError:
         raise
     except UsageError as error:

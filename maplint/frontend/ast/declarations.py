@@ -136,7 +136,7 @@ class Function:
 
     @cached_property
     def weak(self) -> bool:
-        return self.defined and "weak" in _marks(self._cursor)
+        return self.defined and ("weak" in _marks(self._cursor) or self.name in self._declarations.pragmas.varied)
 
     @cached_property
     def outline(self) -> Outline:

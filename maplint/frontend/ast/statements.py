@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from maplint.directives import Directive
 from maplint.frontend.ast.expressions import Expressions, operands
 from maplint.frontend.ast.locations import Node
 from maplint.frontend.ast.name_lookup import Scopes
@@ -51,6 +52,7 @@ class Statements(Expressions):
                 parameter, extents = self.declarations.declare(child)
                 parameters.append(parameter)
                 bounds += self.bound_nodes(extents, child)
+        directives = self._pragmas.directives
         block = self._block(self._outline.block)
         read_hidden_lanes(self.selections, self._outline.pretty_print)
         outer: list[Node] = []
@@ -58,7 +60,7 @@ class Statements(Expressions):
             extents = [(extent, self.types.outer_bounds[extent]) for extent in list(self.outer_extents)[len(outer) :]]
             outer = self.bound_nodes(extents, self._function) + outer
         block.children = [*bounds, *outer, *block.children]
-        return Body(parameters, block, _size(block), self._outline.loops, self._jumps, self._labelled)
+        return Body(parameters, block, _size(block), self._outline.loops, self._jumps, self._labelled, directives)
 
     def statement(self, cursor: Cursor) -> Node:
         """One node for a statement, which is a block if it takes several."""
@@ -77,7 +79,7 @@ class Statements(Expressions):
             if self._pragmas:
                 for directive, alone in self._pragmas.before(cursor):
                     if alone:
-                        nodes.append(self.node(Kind.PRAGMA, cursor, value=directive))
+                        nodes.append(self.node(Kind.PRAGMA, cursor, value=self._parsed(directive, cursor)))
                     else:
                         governing.append(directive)
             if cursor.kind not in _LABELS:
@@ -89,9 +91,11 @@ class Statements(Expressions):
             return
         node = self.expression(cursor) if cursor.kind in EXPRESSIONS else self._control(cursor)
         for directive in reversed(governing):
-            parsed = with_expressions(directive, self.declarations, partial(self._scopes.declaration, statement=cursor))
-            node = self.node(Kind.PRAGMA, cursor, [node], parsed)
+            node = self.node(Kind.PRAGMA, cursor, [node], self._parsed(directive, cursor))
         nodes.append(node)
+
+    def _parsed(self, directive: Directive, statement: Cursor) -> Directive:
+        return with_expressions(directive, self.declarations, partial(self._scopes.declaration, statement=statement))
 
     def _block(self, cursor: Cursor) -> Node:
         nodes: list[Node] = []

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from maplint.frontend.includes import libc
 from maplint.frontend.includes.search import HeaderSearch, is_own_name
-from maplint.frontend.lex.files import Files, Include, Macro, Text
+from maplint.frontend.lex.files import Files, Include, Macro, Text, holds_region
 from maplint.frontend.lex.macros import Macros
 from maplint.frontend.libclang.command_line import BUILTIN_HEADERS, Command
 from maplint.frontend.libclang.translation_unit import normalised
@@ -71,10 +71,10 @@ class IncludeGraph:
         self._follow()
 
     def needs_parse(self) -> bool:
-        """False proves that the file has no loop and no kernel, and instantiates none from a header."""
+        """False proves that the file has no loop, kernel or parallel region, and instantiates none from a header."""
         main = self.main
         own = Macros([*self.project, self.command.definitions()], [])
-        if self._opaque or own.may_hold_loop(main.statements) or self._instantiates():
+        if self._opaque or own.may_hold_loop(main.statements) or holds_region(main.code) or self._instantiates():
             return True
         reached = self._resolver.reach(self._system, self.command)
         self.looping = [text for text in reached if text.looping_macros]

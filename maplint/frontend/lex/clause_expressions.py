@@ -1,4 +1,4 @@
-"""Parses the expression of an `if` or a `num_threads` clause, which libclang does not show.
+"""Parses the expression of an `if`, a `num_threads` or a `depend` clause, which libclang does not show.
 
 A part that cannot be read, such as a call, becomes an UNKNOWN node, and the rest keeps its meaning.
 """
@@ -25,6 +25,7 @@ _ADDRESSES = (Sort.POINTER, Sort.ARRAY)
 _NUMBERS = (Sort.BOOL, Sort.INTEGER, Sort.FLOAT)
 _MAX_TOKENS = 200
 _REAL = re.compile(r"((?:\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][+-]?\d+)?)([fF]?)")
+_SECTION = re.compile(r"\[([^][:?]*):[^][]*]")
 _FLOAT, _DOUBLE = Type(Sort.FLOAT, "float", 4, signed=True), Type(Sort.FLOAT, "double", 8, signed=True)
 _UNSIGNED, _SIZE = Type(Sort.INTEGER, "unsigned int", 4), Type(Sort.INTEGER, "unsigned long", 8)
 _STANDARD_NAMES = {"NULL": 0, "nullptr": 0, "false": 0, "true": 1}  # the system's macros are not expanded
@@ -63,7 +64,16 @@ class _Unreadable(Exception):
 def with_expressions(
     directive: Directive, declarations: "Declarations", declaration_of: Callable[[str], Cursor | None]
 ) -> Directive:
+    def location(item: str) -> Expression | None:
+        try:
+            found = _Parser(_without_lengths(item), directive, declarations, declaration_of).whole()
+        except _Unreadable:
+            return None
+        return None if found.kind is Kind.UNKNOWN else found
+
     def parsed(clause: Clause) -> Clause:
+        if clause.name == "depend" and clause.modifier.isidentifier() and clause.modifier != "depobj":
+            return clause._replace(locations=tuple(map(location, clause.items)))
         if clause.name not in ("if", "num_threads") or len(clause.items) != 1 or clause.number is not None:
             return clause
         try:
@@ -71,8 +81,13 @@ def with_expressions(
         except _Unreadable:
             return clause
 
-    has_any = directive.words[0] in ("omp", "acc") and directive.named("if", "num_threads")
+    has_any = directive.words[0] in ("omp", "acc") and directive.named("if", "num_threads", "depend")
     return directive._replace(clauses=tuple(map(parsed, directive.clauses))) if has_any else directive
+
+
+def _without_lengths(item: str) -> str:
+    """`a[i][0]` for the section `a[i][:n]`."""
+    return _SECTION.sub(lambda found: f"[{found[1].strip() or 0}]", item)
 
 
 class _Parser:

@@ -20,6 +20,7 @@ FUNCTION_HEAD = re.compile(
     rb"\b(?!(?:if|for|while|switch|__attribute__)\b)([A-Za-z_]\w*)\s*\((?:[^(){};]|\([^(){};]*\))*+\)\s*\{"
 )
 
+_REGION = re.compile(rb"omp(?<!\womp)\s+(?:parallel|teams|target|task|sections)\b")
 _DEFINITION = re.compile(rb"\s*([\w$]+)(?:\(([^)]*)\))?")
 _INCLUDE = re.compile(rb'#[ \t]*include(?:_next)?[ \t]*(?:"([^"\n]+)"|<([^>\n]+)>|(\w))')
 _TESTED_HEADER = re.compile(rb'__has_include(?:_next)?\s*\(\s*(?:"([^"\n]+)"|<([^>\n]+)>|\w)')
@@ -147,6 +148,11 @@ class Text(TokenStream):
         """The operands of `__has_include`, in dead branches and comments too. One that a macro gives is empty."""
         found = _TESTED_HEADER.finditer(unspliced(self.data)) if b"__has_include" in self.data else ()
         return [os.fsdecode(each[1] or each[2] or b"") for each in found]
+
+
+def holds_region(code: bytes) -> bool:
+    """Whether some code has an OpenMP directive that starts threads or tasks, which can race without a loop."""
+    return b"omp" in code and bool(_REGION.search(code))
 
 
 def holds_loop(code: bytes) -> bool:

@@ -19,11 +19,12 @@ from maplint.frontend.lex.macros import Macros, mentions
 from maplint.frontend.libclang import bindings as clang
 from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.translation_unit import Position, Span, TranslationUnit
-from maplint.source import encode
+from maplint.source import decode, encode
 from maplint.source.lexer import NAME, DirectiveLine, Token, tokenize
 
 _OPERATOR = "_Pragma"
 _ATTRIBUTE = re.compile(rb"\[\[\s*omp\s*::")
+_DECLARED = re.compile(rb"(\w+)\s*\((?!\()")
 _ESCAPE = re.compile(r'\\(["\\])')
 
 
@@ -43,6 +44,11 @@ class PragmaQueue:
 
     def __bool__(self) -> bool:
         return bool(self._queue)
+
+    @property
+    def directives(self) -> list[Directive]:
+        """Those that are still to come."""
+        return [each.directive for each in self._queue if each.directive]
 
     @property
     def lost(self) -> list[Span]:
@@ -113,6 +119,18 @@ class Pragmas:
             if directive
             for clause in directive.named("threadprivate")
             for name in clause.items
+        }
+
+    @cached_property
+    def varied(self) -> set[str]:
+        """The functions that `omp declare variant` stands before."""
+        texts = (text for text in self.macros.project if b"declare variant" in text.data)
+        return {
+            decode(name[1])
+            for text in texts
+            for directive, span, _ in self._within(Span(text, 0, len(text.data)))
+            if directive and directive.words[1:] == ("declare",) and directive.named("variant")
+            if (name := _DECLARED.search(text.statements, span.end))
         }
 
     @cached_property

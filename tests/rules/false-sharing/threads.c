@@ -26,10 +26,13 @@ void by_thread(double *sums, double (*wide)[8], double **rows, const double *x, 
         }
         for (int i = id; i < n; i += count)
             *mine += f(x[i]); // want: warning false-sharing "8 bytes" "in a local"
+#pragma omp barrier
         for (int i = id; i < n; i += count)
             sums[i] = x[i]; // want: warning false-sharing "one block"
+#pragma omp barrier
         for (int i = id * m; i < id * m + m; i++)
             sums[i] = x[i];
+#pragma omp barrier
         for (int k = 0; k < 4; k++)
             sums[4 * id + k] = local[k];
     }

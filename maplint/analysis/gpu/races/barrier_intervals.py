@@ -10,7 +10,7 @@ from typing import NamedTuple
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
 from maplint.ir import paths
-from maplint.ir.instructions import Call, GroupCall
+from maplint.ir.instructions import GroupCall
 from maplint.ir.nodes import Loop, Value
 
 
@@ -24,8 +24,8 @@ class Timing(NamedTuple):
 
 
 class Intervals:
-    def __init__(self, model: Model, space: Space | None, opaque: Collection[Call]) -> None:
-        """`opaque` are the calls that are assumed to contain a barrier. With no `space`, waits are the barriers."""
+    def __init__(self, model: Model, space: Space | None, opaque: Collection[Value]) -> None:
+        """`opaque` are further barriers, such as calls that may hold one. With no `space`, waits are the barriers."""
         calls = (each for each in model.effects if isinstance(each, GroupCall) and each.callee.whole_group)
         ordering = (a for a in calls if (space in a.callee.fences if space else a.callee.library.operation == "wait"))
         barriers: list[Value] = [*ordering, *opaque]

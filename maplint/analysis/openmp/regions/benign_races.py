@@ -1,0 +1,75 @@
+"""The conflicts that do no harm in practice, or that the source shows to be meant."""
+
+from maplint.analysis.openmp.regions import hidden_state
+from maplint.analysis.openmp.regions.conflicts import Conflict
+from maplint.analysis.openmp.regions.constructs import WORKSHARING, around
+from maplint.analysis.openmp.regions.meetings import loops_in
+from maplint.analysis.openmp.regions.ordering import Ordering
+from maplint.analysis.openmp.regions.team_model import TeamModel
+from maplint.facts import Condition
+from maplint.ir import paths
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.polynomial import WORK_ITEMS, Form, bit
+
+_SAME_VALUE = Condition("although they store the same value", is_usual=False)
+_UNMEANT = _SAME_VALUE._replace(is_usual=True)
+_VOLATILE = Condition("unless `volatile` makes the accesses atomic on the target", is_usual=False)
+_FLUSHED = Condition("since `flush` makes no access atomic", is_usual=True)
+_LOCKED = Condition("unless the library guards it with a lock", is_usual=True)
+_ORPHANED = Condition("if the threads of a team pass it one pointer", is_usual=True)
+
+
+def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Conflict | None:
+    """With the conditions that lower it."""
+    first, second, meeting = conflict[:3]
+    store, other = (first, second) if first.writes else (second, first)
+    found = []
+    if known := hidden_state.function_of(store):
+        found += [_LOCKED] * known.locked
+    elif _stores_one_value(model, conflict, family) and (other.writes or _follows_own_store(model, other, family)):
+        is_repeated = any(store.address.varies & bit(each) for each in loops_in(meeting.fork, store.value))
+        is_half_guarded = ordering.is_guarded(store.value, meeting.fork)  # so its author takes the race for one
+        found.append(_UNMEANT if (is_repeated and store is other) or is_half_guarded else _SAME_VALUE)
+    elif first.value.context.statement is not second.value.context.statement:
+        if first.reference.type.volatile and second.reference.type.volatile:
+            found.append(_VOLATILE)
+        elif other.value.loop and other.value.loop.within(ordering.flushes):
+            found.append(_FLUSHED)
+    if meeting.fork.orphaned and not meeting.task and store.base and not _is_variable(store):
+        found.append(_ORPHANED)
+    return conflict._replace(conditions=(*conflict.conditions, *found))
+
+
+def _is_variable(access: Access) -> bool:
+    return bool(access.base_value and access.base_value.index < 0)
+
+
+def _stores_one_value(model: TeamModel, conflict: Conflict, family: list[Access]) -> bool:
+    """Whether what is left at an address is the same whichever thread stores it."""
+    addresses = conflict.first.address, conflict.second.address
+    stores = [each for each in family if each.writes and each.address in addresses]
+    stores = [each for each in stores if each in conflict[:2] or not all(end.writes for end in conflict[:2])]
+    values = {model.evolution.poly(each.stored) for each in stores}
+    if len(values) > 1:
+        return False
+    value = values.pop()
+    if any(
+        atom.form is Form.OPAQUE and atom.value and conflict.meeting.fork.holds(atom.value) for atom in leaves([value])
+    ):
+        return False
+    by_place = addresses[0].varies & ~WORK_ITEMS if addresses[0] == addresses[1] and len(addresses[0].terms) <= 3 else 0
+    return not value.varies & conflict.meeting.moving & ~by_place
+
+
+def _follows_own_store(model: TeamModel, load: Access, family: list[Access]) -> bool:
+    """Whether a thread has made the store itself, if any does."""
+    own = around(load.value, "task", *WORKSHARING)
+    return any(
+        each.writes
+        and each.address == load.address
+        and each.value.index < load.value.index
+        and not model.uniformity.between(each.value.path, paths.common((each.value.path, load.value.path)))
+        and all(construct in own for construct in around(each.value, "task", *WORKSHARING))
+        for each in family
+    )

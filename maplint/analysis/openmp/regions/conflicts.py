@@ -1,0 +1,180 @@
+"""Whether two accesses provably touch one byte when they meet. This is the dependence query, with two threads."""
+
+from collections.abc import Hashable
+from functools import cache
+from typing import NamedTuple
+
+from maplint.analysis.model import mention
+from maplint.analysis.openmp.regions.constructs import Construct
+from maplint.analysis.openmp.regions.meetings import Meeting, loops_in
+from maplint.analysis.openmp.regions.ordering import Ordering
+from maplint.analysis.openmp.regions.team_model import Content, TeamModel, is_private_in
+from maplint.analysis.openmp.regions.witnesses import Witness, WitnessSearch
+from maplint.datatypes import Sort
+from maplint.facts import Condition
+from maplint.ir import paths
+from maplint.ir.instructions import Call, LaunchQuery, Load, ObjectAddress, PureCall, Symbol, Undefined
+from maplint.ir.nodes import Value
+from maplint.symbolic import preconditions
+from maplint.symbolic.access import Access, base_of
+from maplint.symbolic.algebra import Substitution, leaves
+from maplint.symbolic.dependence_query import Instances
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide, is_zero
+from maplint.symbolic.polynomial import WORK_ITEMS, Atom, Cell, Form, Poly, bit
+from maplint.traversal import reachable
+
+
+class Conflict(NamedTuple):
+    first: Access
+    second: Access
+    meeting: Meeting
+    witness: Witness
+    conditions: tuple[Condition, ...]
+
+
+def _table(base: Atom | None) -> Atom | None:
+    """For a pointer that is read from memory, the base of the place that holds it."""
+    return base_of(base.args[0]) if base and isinstance(base.data, Cell) else None
+
+
+def family(base: Atom) -> Hashable:
+    """The same for all the rows of one table of pointers."""
+    table = _table(base)
+    return (
+        (family(table), base.data, base.args[0].constant if len(base.args[0].terms) == 1 else None) if table else base
+    )
+
+
+def _is_initialized(test: Formula) -> bool:
+    return not any(isinstance(atom.value, Undefined) for atom in leaves([test.poly]))
+
+
+class ConflictQuery:
+    def __init__(self, model: TeamModel, ordering: Ordering, search: WitnessSearch) -> None:
+        self._model, self._ordering, self._search = model, ordering, search
+        self._answers: dict[Hashable, tuple[Witness, tuple[Condition, ...]] | None] = {}
+        self._undisturbed = cache(self._own_view)
+        self.gave_up = False
+
+    @property
+    def asked(self) -> int:
+        return len(self._answers)
+
+    def conflict(self, first: Access, second: Access, meeting: Meeting) -> Conflict | None:
+        if meeting.when is FALSE or not (self._is_shared(first, meeting) and self._is_shared(second, meeting)):
+            return None
+        instances = self._model.instances(meeting.moving)
+        overlap = instances.must(decide(self._overlap(first, second, instances)))
+        if overlap is FALSE:
+            return None
+        key = overlap, first.value.path, second.value.path, meeting[:3]
+        if key not in self._answers:
+            instances.gave_up = False
+            self._answers[key] = self._ask(first, second, meeting, overlap)
+            self.gave_up |= instances.gave_up
+        found = self._answers[key]
+        return found and Conflict(
+            first, second, meeting, found[0], (*found[1], *found[0].conditions, *meeting.conditions)
+        )
+
+    def _is_shared(self, access: Access, meeting: Meeting) -> bool:
+        base = access.base
+        while table := _table(base):
+            assert base
+            if isinstance(base.value, Load) and self._model.loads.of(base.value).ids & meeting.moving:
+                return False
+            base = table
+        if not base or base.varies & meeting.moving:
+            return False
+        for atom in leaves([Poly.of(base)]):
+            root = atom.value.variable if isinstance(atom.value, ObjectAddress) else atom.value
+            if isinstance(atom.value, ObjectAddress) and atom.value.variable.per_thread:
+                return False
+            if not meeting.task and base is access.base and is_private_in(root, meeting.fork):
+                return False
+        return not isinstance(base.value, (Symbol, PureCall))  # it may be thread-local, like `errno`
+
+    def _overlap(self, first: Access, second: Access, instances: Instances) -> Formula:
+        later, rows = instances.second.poly, (first.base, second.base)
+        parts = [instances.overlap(first.offset, first.size, later(second.offset), later(second.size))]
+        while rows[0] and rows[1] and (mine := _table(rows[0])) and (theirs := _table(rows[1])):
+            parts.append(is_zero(rows[0].args[0] - Poly.of(mine) - later(rows[1].args[0] - Poly.of(theirs))))
+            rows = mine, theirs
+        return all_of(parts)
+
+    def _ask(
+        self, first: Access, second: Access, meeting: Meeting, overlap: Formula
+    ) -> tuple[Witness, tuple[Condition, ...]] | None:
+        model, fork, ends = self._model, meeting.fork, (first.value, second.value)
+        instances = model.instances(meeting.moving)
+        later, when = instances.second, instances.must(meeting.when)
+        bounds = model.domains.within_bounds(first), later.formula(model.domains.within_bounds(second))
+        defined = preconditions.is_defined((first.address, later.poly(second.address)))
+        given = all_of((overlap, when, instances.may(all_of((*bounds, defined)))))
+        tried = FALSE
+        for tests in (None, list[Value]()):
+            runs = [self._runs(each, meeting, tests) for each in (first, second)]
+            problem = all_of((given, runs[0], later.formula(runs[1])))
+            is_new = problem is not FALSE and problem != tried
+            if is_new and (found := self._search.find(fork, instances, ends, problem, all_of((overlap, when)))):
+                doubt = f"if `{mention(tests[0]).text}` lets both get there" if tests else "if both get there"
+                return found, () if tests is None else (Condition(doubt, is_usual=True),)
+            tried = problem
+        return None
+
+    def _runs(self, access: Access, meeting: Meeting, tests: list[Value] | None) -> Formula:
+        """When an access must run. Given a list for them, the tests of data that may pass are assumed to."""
+        model, since, value = self._model, meeting.fork.start.path, access.value
+        instances, domain = model.instances(meeting.moving), model.domains.of(value.path, since)
+        if tests is None:
+            return instances.must(self._undisturbed(meeting.fork).formula(domain), _is_initialized)
+        free = (each for each in loops_in(meeting.fork, value) if not access.address.varies & bit(each))
+        bounds = {literal for each in free for literal in model.evolution.continues(each).literals()}
+
+        def assume(literal: Formula) -> Formula:
+            if literal.shape is Shape.UNKNOWN:
+                return FALSE if access.address.varies & meeting.moving else TRUE
+            if instances.is_exact(literal.poly):
+                return literal if _is_initialized(literal) else TRUE
+            return TRUE if literal in bounds or not self._selects_thread(literal, access, meeting) else FALSE
+
+        steps = (each.test for each in paths.steps(value.path, since) if each.test and each.test.origin)
+        tests += (each for each in steps if not instances.is_exact(model.evolution.poly(each)))
+        return domain.rewrite(assume)
+
+    def _own_view(self, fork: Construct) -> Substitution:
+        """What a thread reads of a variable that is raced on, if the other does not get in between, as it need not."""
+
+        def choose(atom: Atom) -> Poly | None:
+            load = atom.value
+            if atom.form is not Form.OPAQUE or not isinstance(load, Load) or self._ordering.is_synchronized(load, fork):
+                return None
+            seen = self._model.undisturbed.content(load)
+            return None if any(each.form is Form.LOAD and each.value is load for each in leaves([seen])) else seen
+
+        return Substitution(self._model.algebra, choose)
+
+    def _selects_thread(self, literal: Formula, access: Access, meeting: Meeting) -> bool:
+        """Whether a test may be meant to let only one thread pass: it rests on an id, a ticket or an unseen call."""
+        model, fork = self._model, meeting.fork
+
+        def is_data(value: Value) -> bool:
+            is_element = isinstance(value, Load) and bool(model.access(value).address.varies & ~WORK_ITEMS)
+            return is_element or value.type.sort is Sort.FLOAT
+
+        def is_identity(value: Value) -> bool:
+            if isinstance(value, Load):
+                content = model.loads.of(value).content
+                if content is Content.CONTESTED and model.access(value).address != access.address:
+                    return self._ordering.is_synchronized(value, fork)
+                return content is Content.OWN and bool(model.uniformity.of(value))
+            return isinstance(value, (LaunchQuery, Call)) and bool(model.uniformity.of(value))
+
+        atoms = leaves([literal.poly])
+        starts = (atom.value or (atom.phi if atom.form is Form.RECURRENCE else None) for atom in atoms)
+        behind = reachable(
+            filter(None, starts), lambda each: () if is_data(each) else filter(fork.holds, each.data_operands)
+        )
+        return any(atom.form is Form.QUERY and atom.varies for atom in atoms) or any(
+            is_identity(each) for each in behind if not is_data(each)
+        )
