@@ -189,7 +189,7 @@ class DivergentBarrier(NamedTuple):
     witness: str
     chain: tuple[Step, ...]
     conditions: tuple[Condition, ...]
-    scope: str = "work-group"  # or "sub-group"
+    scope: str = "work-group"  # or "sub-group", or an OpenMP "team"
 
 
 class DivergentBranch(NamedTuple):

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from maplint.directives import Directive
 from maplint.facts.accesses import Mention
-from maplint.facts.dependences import Unchecked
-from maplint.facts.kernels import Condition, DivergentBarrier
+from maplint.facts.dependences import Condition, Unchecked
+from maplint.facts.kernels import DivergentBarrier
 from maplint.source import Place, Source
 
 
