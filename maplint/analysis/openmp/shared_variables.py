@@ -63,7 +63,9 @@ class SharedVariables:
             return None
         if all(map(synchronization.is_guarded, writes)):
             return Violation(self._contract.directive, found, self._contract.threads, Cause.GUARDS, None, ())
-        return self._violation(scalar, found, Cause.VARIABLE)
+        violation = self._violation(scalar, found, Cause.VARIABLE)
+        is_search = not found.witness and not uses  # `lastprivate` would lose what an earlier iteration found
+        return violation._replace(fix=None) if is_search else violation
 
     def _is_constant(self, writes: list[Assign]) -> bool:
         """Whether all the iterations store one and the same value."""
@@ -137,8 +139,10 @@ class SharedVariables:
         return next((each for each in names if whole.place.line <= each.place.line <= whole.place.end_line), whole)
 
     def _possible(self, scalar: Scalar, writes: list[Assign], uses: list[Value]) -> Dependence | None:
-        """An assignment under a test of data. Alone it may be a flag or the one hit of a search, but not with a use."""
-        if not (uses or self._records_extreme(scalar)) or self._is_constant(writes):
+        """An assignment under a test of data. It does no harm as a flag, or if nothing reads it."""
+        if self._is_constant(writes):
+            return None
+        if not uses and not is_read_after(self._model, self._contract.loops[0], scalar.phi.variable):
             return None
         if not self._contract.threads and scalar.role is not Role.REDUCTION:
             return None

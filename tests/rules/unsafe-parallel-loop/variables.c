@@ -116,7 +116,7 @@ int under_tests_of_data(double *y, const double *x, int n) {
             best = x[i]; // want: warning unsafe-parallel-loop "reduction(max : best)"
         if (x[i] == 42) {
             found = 1;
-            where = i;
+            where = i; // want: warning unsafe-parallel-loop "both write `where`" "`critical`"
         }
         if (x[i] > 1) {
             root = sqrt(x[i]); // want: warning unsafe-parallel-loop "private(root)"
