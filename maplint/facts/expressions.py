@@ -37,17 +37,10 @@ class CheaperForms(NamedTuple):
     rewrite: Rewrite
 
 
-class Hindrance(StrEnum):
-    """Why a compiler does not hoist an invariant."""
-
-    ERRNO = auto()  # the call may set it
-    STORE = auto()  # a store or a call may change what it reads
-
-
 class Invariant(NamedTuple):
     at: Mention
-    hindrance: Hindrance
-    writer: Mention | None  # the store or the call
+    writer: Mention | None  # the store or the call that may change it. With none, it stays since it may set `errno`.
+    is_call: bool
     compilers: tuple[str, ...]  # those that leave it in the loop
     scans: bool  # its cost grows with the length of a string
     outside: str | None  # the counter of the outermost loop in which it is invariant, if that is a further one

@@ -21,10 +21,11 @@ from maplint.facts.dependences import (
     Verdict,
     Violation,
 )
-from maplint.facts.expressions import CheaperForms
+from maplint.facts.expressions import CheaperForms, Invariants
 from maplint.facts.nests import Interchange, Promotion
 from maplint.source import Place, Source
 from maplint.targets import Cpu
+from maplint.targets.compilers import Optimization
 
 
 class LoopAccess(Access, Protocol):
@@ -219,6 +220,13 @@ class Loop(Protocol):
     @property
     def ordered_reductions(self) -> Sequence[Reduction]:
         """The floating-point reductions that the compiler may not reorder."""
+
+    @property
+    def optimization(self) -> Optimization: ...
+
+    @property
+    def invariants(self) -> Invariants | None:
+        """Those that are costly, and that a compiler computes in each iteration."""
 
     @property
     def cheaper_forms(self) -> CheaperForms | None: ...

@@ -29,6 +29,11 @@ class Optimization(NamedTuple):
     vectorize: bool | None = None  # a flag asks for the vectorizer, or turns it off
     vector_library: bool = False  # clang's `-fveclib`
 
+    @property
+    def assumption(self) -> str:
+        """What stands in for the flags of an optimized build, where those are not known."""
+        return "" if self.level else "assumed flags: `-O3`" + ", without `-ffast-math`" * (not self.fast_math)
+
 
 def optimization(flags: Sequence[str]) -> Optimization:
     def last(on: Sequence[str], off: Sequence[str]) -> bool | None:

@@ -5,6 +5,7 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, TypeVar
 
 from maplint import facts
+from maplint.analysis import unhoisted
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.frequency.losses import Losses
 from maplint.analysis.frequency.shares import Shares
@@ -26,6 +27,7 @@ from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import bit
+from maplint.targets.compilers import Optimization
 
 if TYPE_CHECKING:
     from maplint.analysis.openmp.violations import Result
@@ -326,6 +328,18 @@ class LoopView:
     def _is_costly(self) -> bool:
         """Whether it divides or calls a maths function. This is cheap to know."""
         return any(cost.operation(each) in ("maths", "division") for each in self._model.values(self._loop))
+
+    @property
+    def optimization(self) -> Optimization:
+        return self._model.function.optimization
+
+    @cached_property
+    def invariants(self) -> facts.Invariants | None:
+        if not unhoisted.may_have_any(self._model, self._loop, lambda: self._is_innermost):
+            return None
+        from maplint.transform.expressions import invariants
+
+        return invariants.advise((self._twin or self)._iteration, self.source)
 
     @cached_property
     def cheaper_forms(self) -> facts.CheaperForms | None:

@@ -1,6 +1,6 @@
 """What the rules about single expressions share: when a gain is worth a finding, and of which severity."""
 
-from maplint.api import Fix, Rewrite, Saving, Severity
+from maplint.api import Fix, Loop, Rewrite, Saving, Severity
 
 _WORTH_A_NOTE = 1.25
 _WORTH_A_WARNING = 1.5
@@ -16,3 +16,8 @@ def severity(saving: Saving) -> Severity:
 
 def fix(title: str, rewrite: Rewrite) -> Fix | None:
     return Fix(title, rewrite.edits, rewrite.assumes) if rewrite.edits else None
+
+
+def assumed_flags(loop: Loop) -> str:
+    """The end of a help that holds only under some flags, if those of the build are not known."""
+    return f"; {loop.optimization.assumption}" * bool(loop.optimization.assumption)

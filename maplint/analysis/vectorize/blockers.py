@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from maplint.analysis.model import Model, callee_name, mention
+from maplint.analysis.unhoisted import is_scan
 from maplint.datatypes import Sort
 from maplint.facts import Mention, Obstacle, ObstacleKind
 from maplint.ir import paths
@@ -46,7 +47,7 @@ def _call(model: Model, loop: Loop, call: CallSite) -> Obstacle:
     arguments = call.arguments[call.callee.indirect :]
     moves = any(model.evolution.poly(each).varies & bit(loop) for each in arguments)
     numeric = all(each.type.sort is not Sort.POINTER for each in (call, *arguments))
-    repeats = not moves and (call.callee.effect is Effect.READS or call.path is loop.start)
+    repeats = not moves and not is_scan(call) and (call.callee.effect is Effect.READS or call.path is loop.start)
     elementwise = moves and numeric and call.callee.effect is Effect.ANYTHING
     return Obstacle(ObstacleKind.CALL, mention(call), call.callee.name, invariant=repeats, elementwise=elementwise)
 

@@ -24,8 +24,12 @@ def assumptions(nest: Nest, schedule: Schedule, source: Source) -> Iterator[str]
     for name in nest.signed_offsets(schedule):
         yield f"`{name}` has not wrapped to stand for a negative offset"
     failing = (each.name for each in values if isinstance(each, PureCall) and each.library.errno)
-    if (function := next(failing, None)) and _READS_ERRNO.search(source.tokens.code):
+    if (function := next(failing, None)) and reads_errno(source):
         yield f"nothing depends on the order in which `{function}` sets `errno`"
+
+
+def reads_errno(source: Source) -> bool:
+    return _READS_ERRNO.search(source.tokens.code) is not None
 
 
 def _products_beside_sums(nest: Nest, schedule: Schedule, values: list[Value]) -> Iterator[Value]:

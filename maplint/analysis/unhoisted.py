@@ -1,0 +1,36 @@
+"""A cheap test for loops that may hold an invariant which compilers do not hoist."""
+
+from collections.abc import Callable
+
+from maplint.analysis.model import Model
+from maplint.datatypes import Sort
+from maplint.ir.instructions import Call, Load, PureCall, Store
+from maplint.ir.nodes import Effect, Loop, Value
+from maplint.symbolic.polynomial import bit
+
+
+def is_scan(value: Value) -> bool:
+    """A call of a library function that only reads through its arguments, such as `strlen`."""
+    known = value.callee.library if isinstance(value, Call) and value.callee.effect is Effect.READS else None
+    return bool(known and known.reads and known.cost == "call" and not known.variadic)
+
+
+def may_have_any(model: Model, loop: Loop, is_innermost: Callable[[], bool]) -> bool:
+    """A scan of a string is quadratic in any loop. The rest matters only in an innermost one."""
+
+    def is_steady(value: Value) -> bool:
+        return not model.evolution.poly(value).varies & bit(loop)
+
+    scans = filter(is_scan, model.effects_in(loop)) if loop.calls else ()
+    if any(each.loop is loop and all(map(is_steady, each.data_operands)) for each in scans):
+        return loop.reachable and not model.is_short(loop)
+    if loop.has_many_calls_or_exits or not is_innermost():
+        return False
+    values = model.values(loop)
+    if any(isinstance(each, PureCall) and each.library.cost != "instruction" and is_steady(each) for each in values):
+        return True
+    effects = model.effects_in(loop) if not loop.calls and len(loop.exits) == 1 else []
+    stores, may_share = [each for each in effects if isinstance(each, Store)], model.evolution.aliases.may_share
+    loads = (each for each in effects if isinstance(each, Load) and each.type.sort in (Sort.POINTER, Sort.INTEGER))
+    unmoved = (each for each in loads if not each.reference.subscripted or each.type.sort is Sort.POINTER)
+    return any(any(may_share(store, each, loop) for store in stores) and is_steady(each) for each in unmoved)

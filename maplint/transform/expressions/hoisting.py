@@ -1,0 +1,220 @@
+"""Writes the hoisting of invariant expressions: a named constant before the outermost loop that it can leave."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+
+from maplint.analysis import canonical_loop, variable_uses
+from maplint.analysis.model import Model, mention
+from maplint.datatypes import Sort
+from maplint.facts import Rewrite
+from maplint.findings import Edit
+from maplint.frontend.syntax import Kind, Node
+from maplint.ir import paths
+from maplint.ir.instructions import Call, Load, PureCall
+from maplint.ir.nodes import Effect, Loop, Path
+from maplint.source import Source, decode, editing, encode
+from maplint.source.lexer import top_level
+from maplint.targets.compilers import maths_function
+from maplint.transform.expressions import preheader, text
+from maplint.transform.expressions.invariance import Invariance, Slice, may_trap
+from maplint.transform.safety.arithmetic import reads_errno
+
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+_SIZES = ("strlen", "strnlen", "strspn", "strcspn")
+_OWN_TYPES = re.compile(rb"\b(?:typedef|enum|extern)\b|\b(?:struct|union)\b[\w\s]*\{")
+
+
+class Hoister:
+    def __init__(self, model: Model, source: Source, invariance: Callable[[Loop], Invariance]) -> None:
+        self._model, self._source, self._invariance = model, source, invariance
+        self._names, self._locals = text.Names(source), dict[tuple[Loop, str], str]()
+        self._statements = defaultdict[Loop, list[str]](list)
+        self._edits: dict[object, Edit] = {}
+        self._moved: dict[Node, Loop] = {}
+        self._assumes: list[str] = []
+
+    def rewrite(self, loop: Loop, slices: Sequence[Slice]) -> Rewrite:
+        for found in sorted(slices, key=lambda each: each.node.place):
+            if found.node.place not in self._edits and text.is_editable(self._model, self._source, found.node):
+                self._hoist(loop, found)
+        edits = list(self._edits.values())
+        for target, statements in sorted(self._statements.items(), key=lambda each: -each[0].depth):
+            place = preheader.find(self._source, target.origin)
+            edits += place.edits(statements) if place else ()
+        return Rewrite(tuple(edits), tuple(dict.fromkeys(self._assumes)))
+
+    def _hoist(self, loop: Loop, found: Slice) -> None:
+        risky = any(may_trap(self._model, each) for each in found.values)
+        targets = [(loop, found)]
+        while not risky and (outer := targets[-1][0].parent) and not outer.is_goto:
+            further = self._invariance(outer).slice(found.node)
+            if not further or len(further.writers) > len(found.writers):
+                break
+            if any(may_trap(self._model, each) for each in further.values):
+                break
+            targets.append((outer, further))
+        for target, own in reversed(targets):
+            if self._can_leave(target, own):
+                self._write(target, own, risky)
+                return
+
+    def _can_leave(self, loop: Loop, found: Slice) -> bool:
+        source, place = self._source, preheader.find(self._source, loop.origin)
+        if not place or not _type_name(found.node) or not all(self._is_movable(loop, e) for e in found.definitions):
+            return False
+        stretch = place.start, source.span(found.node.place)[1]
+        lines = source.tokens.directives_in(source.span(loop.origin.place)[0], stretch[1])
+        if any(each.word != b"pragma" for each in lines) or _OWN_TYPES.search(source.tokens.code, *stretch):
+            return False
+        parts = list(variable_uses.walk([found.node, *(each.children[-1] for each in found.definitions)]))
+        if any(each.kind is Kind.VARIABLE and each.value.per_thread for each in parts):
+            return False
+        # A constant, or the operand of `sizeof`, is no variable in the tree.
+        moved = {variable_uses.assigned(each) for each in found.definitions}
+        local = {each.name for each in variable_uses.declared([loop.origin]) - moved}
+        if any(local.intersection(re.findall(r"\w+", each.text)) for each in parts if each.kind is Kind.INTEGER):
+            return False
+        reads = any(isinstance(each, (Load, Call)) for each in found.values)
+        return not reads or _sets_only_locals(loop.origin.children[0])
+
+    def _is_movable(self, loop: Loop, definition: Node) -> bool:
+        """It is a whole statement on lines of its own, and its variable means nothing outside the loop."""
+        source, variable, function = self._source, variable_uses.assigned(definition), self._model.parts[0]
+        if self._moved.get(definition, loop) is not loop or not variable or not function.body:
+            return False
+        start, end = source.span(definition.place)[0], preheader.statement_end(source, definition)
+        code = source.tokens.code
+        if not text.is_editable(self._model, source, definition) or b"," in top_level(code[start:end]):
+            return False
+        if not editing.starts_line(source, definition.place) or not editing.stands_in_block(source, definition.place):
+            return False
+        if code[end - 1 : end] != b";" or not editing.ends_line(source, editing.rest_of_line(source, end)):
+            return False
+        if any(start <= source.span(each.place)[0] < end for each in self._edits.values() if each.text):
+            return False
+        name, (first, last) = re.compile(rb"\b%b\b" % encode(variable.name)), source.span(loop.origin.place)
+        before, after = source.span(function.place)[0], source.span(function.body.block.place)[1]
+        outside = len(name.findall(code, before, first)) + len(name.findall(code, last, after))
+        uses = [
+            each
+            for each in variable_uses.walk([function.body.block])
+            if each.kind in (Kind.VARIABLE, Kind.DECLARE) and each.value.name == variable.name
+        ]
+        inside = set(self._invariance(loop).nodes)
+        is_alone = all(each.value is variable and (each in inside or each.kind is Kind.DECLARE) for each in uses)
+        is_declared_inside = variable in variable_uses.declared([loop.origin])
+        if is_declared_inside != (definition.kind is Kind.DECLARE) or name.search(code, first, start):
+            return False
+        return is_alone and outside == (not is_declared_inside) and not variable.cleaned_up
+
+    def _write(self, loop: Loop, found: Slice, risky: bool) -> None:
+        node, own = found.node, self._source.text(found.node.place)
+        always = _paths(found) == {loop.start} and not (loop.keyword == "do" and loop.calls)
+        guard = self._guard(loop, found) if risky and not always and not found.writers else None
+        self._assumes += self._assumptions(loop, found)
+        if risky and not always and guard is None:
+            self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
+        whole = (each for each in self._invariance(loop).nodes if each.kind is Kind.DECLARE and each.children)
+        holder = next((each for each in whole if text.written(each.children[0]) is node), None)
+        for definition in found.definitions:
+            self._move(loop, definition)
+        if holder and not guard and self._invariance(loop).definition(holder.value) and self._is_movable(loop, holder):
+            self._move(loop, holder)
+            return
+        if any(node in variable_uses.walk([each]) for each in self._moved):
+            return
+        if (loop, own) not in self._locals:
+            name = self._locals[loop, own] = self._names.fresh(_name(node))
+            kind = _type_name(node) or ""
+            declarator = f"{kind}const {name}" if kind.endswith("*") else f"const {kind} {name}"
+            self._statements[loop].append(f"{declarator} = {f'{guard} ? {node.text} : 0' if guard else node.text};")
+        self._edits[node.place] = Edit(node.place, self._locals[loop, own])
+
+    def _move(self, loop: Loop, definition: Node) -> None:
+        if definition in self._moved:
+            return
+        source, self._moved[definition] = self._source, loop
+        start = source.span(definition.place)[0]
+        end = editing.rest_of_line(source, preheader.statement_end(source, definition))
+        self._statements[loop].append(decode(source.data[start:end]))
+        lines = source.offset(definition.place.line, 1), source.offset(source.position(end)[0] + 1, 1)
+        self._edits[definition] = Edit(source.place(*lines), "")
+        value = text.written(definition.children[-1])
+        if value.kind is Kind.BINARY and value.value == "*" and value.type.sort is Sort.FLOAT:
+            self._assumes.append(f"the last bits may change, since a compiler may fuse `{value.text}` with an addition")
+
+    def _guard(self, loop: Loop, found: Slice) -> str | None:
+        """The test under which the first iteration evaluates it."""
+        header, test = canonical_loop.read(loop.origin), loop.origin.children[1]
+        may_stop = any(each.effect > Effect.READS for each in loop.calls)
+        if _paths(found) != {loop.body} or may_stop or found.definitions or not header:
+            return None
+        start, bound = text.written(header.start), text.written(header.limit)
+        is_small = start.kind is Kind.INTEGER and 0 <= start.value < 128
+        if text.written(test.children[0]).value is not header.counter:
+            return None
+        if not is_small and start.type.name != header.counter.type.name:
+            return None
+        if not all(text.is_repeatable(each) and each.text == self._source.text(each.place) for each in (start, bound)):
+            return None
+        common = test.children[1].type
+        cast = f"({common.name})" * (common.signed != bound.type.signed or common.sort is not bound.type.sort)
+        return f"{cast}{text.operand(bound)} {_MIRRORED[test.value]} {text.operand(start)}"
+
+    def _assumptions(self, loop: Loop, found: Slice) -> Iterator[str]:
+        model, node, builds = self._model, found.node, self._model.all_builds
+        for writer, reader in found.writers:
+            yield f"`{mention(writer).text}` never changes `{mention(reader).text}`"
+        failing = (each.name for each in found.values if isinstance(each, PureCall) and each.library.errno)
+        if (function := next(failing, None)) and reads_errno(self._source):
+            yield f"nothing depends on when `{function}` sets `errno`"
+        if model.function.c89:
+            yield "the compiler accepts a declaration after a statement"
+        reads = any(isinstance(each, (Load, Call)) for each in found.values)
+        names = {each.name for each in variable_uses.mentioned([node, *found.definitions])}
+        earlier = (each for each in builds.variability.conditionals if each.place.start < loop.origin.place.end)
+        causes = [each.title for each in builds.conditionals_in(loop) if names & each.names]
+        causes += (each.title for each in earlier if reads)
+        causes += (f"`{name}`" for name in builds.differing_callees(loop))
+        causes += (f"`{name}`" for name in builds.variability.macros_in(node.place))
+        yield from (f"`{node.text}` is invariant in other builds too, which may change {each}" for each in causes[:1])
+        if reads or not node.value or not node.value.system or b"tgmath" in self._source.data:
+            yield from text.type_assumptions(model, [node])
+        for variable in variable_uses.mentioned([loop.origin]) if reads else ():
+            switches = builds.variability.restrict_switches(variable.origin) if variable.type.restrict else ()
+            yield from (f"the pointers do not overlap in a build where `{each}` is not `restrict`" for each in switches)
+
+
+def _paths(found: Slice) -> set[Path]:
+    """Those on which its parts start to be evaluated. A callee's own tests move along with the call."""
+    by_call = defaultdict[object, list[Path]](list)
+    for value in found.values:
+        by_call[value.context.calls[:1] or value].append(value.path)
+    return set(map(paths.common, by_call.values()))
+
+
+def _sets_only_locals(start: Node) -> bool:
+    parts = list(variable_uses.walk([start]))
+    plain = (Kind.EMPTY, Kind.BLOCK, Kind.DECLARE)
+    targets = (variable_uses.assigned(each) for each in parts if not text.is_inert(each) and each.kind not in plain)
+    return all(each and variable_uses.is_plain(each) for each in targets)
+
+
+def _type_name(node: Node) -> str | None:
+    if node.kind is Kind.CALL and node.value.name in _SIZES:
+        return "size_t"
+    kind = node.type
+    is_scalar = kind.sort in (Sort.INTEGER, Sort.FLOAT, Sort.POINTER, Sort.BOOL)
+    return kind.name if is_scalar and re.fullmatch(r"[\w *]+", kind.name) else None
+
+
+def _name(node: Node) -> str:
+    if node.kind is not Kind.CALL:
+        whole = text.subject(node.children[0]) if node.children else ""
+        return f"{whole}_{node.value.name}" if whole and node.kind is Kind.MEMBER else f"{text.subject(node)}_value"
+    function, subject = node.value.name.removeprefix("__builtin_"), text.subject(node) or "value"
+    if function == "strlen":
+        return f"{subject}_length"
+    known = maths_function(function)
+    return f"{known.stem if known else function}_{subject}"

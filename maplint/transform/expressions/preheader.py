@@ -1,0 +1,92 @@
+"""Puts statements before a loop: above its pragmas and comments, and in new braces where it is a bare body."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from maplint.findings import Edit
+from maplint.frontend.syntax import Node
+from maplint.source import Source, editing
+from maplint.transform.rewrite.layout import margin_at
+
+# Pragmas that neither order memory, nor move the loop to a device, nor forbid new names.
+_HARMLESS = re.compile(
+    r"(omp( parallel)?( for)?( simd)?(?! (target|teams|task|single|master|masked|section|critical|ordered|distribute))"
+    r"|GCC (ivdep|unroll)|clang loop|(no)?unroll|ivdep|vector|simd)\b(?!.*\b(default|copyin) \( (?!shared))"
+)
+_BRACE_ON_OWN_LINE = re.compile(rb"\b(?:if|for|while)\b[^{}\n]*\)(\s*)\{")
+
+
+class Preheader(NamedTuple):
+    source: Source
+    start: int  # where the statements go
+    margin: str | None  # None if the loop does not start its line
+    braces: tuple[Edit, ...]
+
+    def edits(self, statements: Sequence[str]) -> list[Edit]:
+        lines = (f"{each} " if self.margin is None else f"{self.margin}{each}\n" for each in statements)
+        block = editing.claim(self.source, editing.opening(self.source, self.start))  # the new names must be unique
+        inserted = Edit(self.source.place(self.start, self.start), "".join(lines))
+        return [block, *self.braces[:1], inserted, *self.braces[1:]]
+
+
+def find(source: Source, loop: Node) -> Preheader | None:
+    place, tokens = loop.place, source.tokens
+    if place.path != source.path or not source.text(loop.head).startswith(("for", "while", "do")):
+        return None
+    if editing.follows_macro(source, place) or editing.in_parentheses(source, place):
+        return None
+    first, last = source.span(place)
+    previous = tokens.previous_token(first)
+    if editing.is_collapsed(source, place) or previous != source.live_tokens.previous_token(first):
+        return None
+    pragmas = [" ".join(token.text for token in each) for each in tokens.pragmas(previous, last)]
+    if not all(map(_HARMLESS.match, pragmas)) or b"_Pragma" in tokens.code[previous:last]:
+        return None
+    start = _above_pragmas(source, previous, first)
+    if start is None:
+        return None
+    margin = editing.indentation(source, place.line) if editing.starts_line(source, place) else None
+    if editing.stands_in_block(source, place):
+        return Preheader(source, start, margin, ())
+    if tokens.directives_in(previous, start) or not editing.follows(source, place, b")", b"else", b"do"):
+        return None
+    return Preheader(source, start, margin, _braces(source, previous, statement_end(source, loop), margin is not None))
+
+
+def _above_pragmas(source: Source, previous: int, first: int) -> int | None:
+    """The start of the lines that belong to the loop: pragmas, the `#if` around them, and comments."""
+    if not editing.starts_line(source, source.place(first, first)):
+        return first
+    between = source.tokens.directives_in(previous, first)
+    if any(each.word == b"pragma" for each in between):
+        opened = sum(each.word.startswith(b"if") - (each.word == b"endif") for each in between)
+        words = [each.word for each in between]
+        if opened or words[0].startswith(b"e") or not all(each.startswith((b"if", b"e", b"pragma")) for each in words):
+            return None
+        first = between[0].start
+    for start, end in reversed(source.tokens.comments_in(previous, first)):
+        gap = source.data[end:first]
+        if gap.strip() or gap.count(b"\n") > 1 or not editing.starts_line(source, source.place(start, start)):
+            break
+        first = start
+    return source.offset(source.position(first)[0], 1)
+
+
+def _braces(source: Source, header_end: int, end: int, on_own_lines: bool) -> tuple[Edit, Edit]:
+    opening, closing = " {", " }"
+    if on_own_lines:
+        is_header = source.data[header_end - 1 : header_end] == b")"
+        margin = margin_at(source, editing.opening(source, header_end - 1) if is_header else header_end - 1)
+        style = _BRACE_ON_OWN_LINE.search(source.tokens.code)
+        if style and b"\n" in style[1]:
+            header_end, opening = editing.rest_of_line(source, header_end), f"\n{margin}{{"
+        end, closing = editing.rest_of_line(source, end), f"\n{margin}}}"
+    return Edit(source.place(header_end, header_end), opening), Edit(source.place(end, end), closing)
+
+
+def statement_end(source: Source, statement: Node) -> int:
+    """With its semicolon."""
+    code, end = source.tokens.code, source.span(statement.place)[1]
+    following = source.tokens.next_token(end)
+    return following + 1 if code[following : following + 1] == b";" and code[end - 1] not in b";}" else end
