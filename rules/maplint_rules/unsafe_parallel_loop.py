@@ -42,6 +42,9 @@ The finding is a warning, which states what is uncertain, in these cases too:
 - No known caller passes arguments that lead to the race, but there may be other callers. If there are none, as for a
   `static` function whose address is not taken, there is no finding.
 
+An update such as `h[a[i]]++` is an error if there are more iterations than elements, a warning if the source shows that
+subscripts repeat, and otherwise a note.
+
 The fix adds the missing `private`, `lastprivate`, `reduction` or `linear` clause. For a floating-point reduction it is
 unsafe, since the order of the additions changes.
 """

@@ -16,13 +16,14 @@ A barrier orders the work-items of one group, in the memory that its flags name:
     }
 
 The finding gives the two work-items, the element, and a launch that the kernel's attributes, ids and subscripts allow.
-It never depends on what an array holds, or on a special relation among the arguments. Work-items are never assumed to
-run in lockstep. Stores of the same value are not reported. All the races on one array make one finding.
+It never depends on a special relation among the arguments. Work-items are never assumed to run in lockstep.
+Stores of the same value are not reported. All the races on one array make one finding.
 
 The message states any further condition, which lowers the severity:
 
-- A warning needs a second work-group, or a second work-item, and nothing shows that there is one.
-- A note is avoided by something that may well be meant, such as smaller groups.
+- A warning needs a second work-group, or a second work-item, and nothing shows that there is one. Or it needs data
+  that passes a test, or subscripts that are shown to repeat, as in `bins[pixel[i]]++`.
+- A note is avoided by something that may well be meant, such as smaller groups or an index array with no repeats.
 
 A kernel that is meant for a single group can say so with `// maplint: launch groups=1` above it, or with
 `if (get_group_id(0) > 0) return;`. The races within that group are still found.

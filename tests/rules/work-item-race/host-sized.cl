@@ -3,3 +3,9 @@ __kernel void first_of_tile(__global int *g) { // launch: none
     s[get_local_id(0)] = g[get_global_id(0)];
     g[get_global_id(0)] = s[0]; // want: error work-item-race
 }
+
+__kernel void rows_of_pixels(__global uchar *image, int step) { // launch: none
+    int x = get_global_id(0), y = get_global_id(1);
+    for (int c = 0; c < CHANNELS; c++)
+        image[y * step + x * DEPTH * CHANNELS + c] = x;
+}

@@ -86,3 +86,31 @@ __kernel void barrier_for_wait(__global const int *in, __global int *out) { // l
     out[get_global_id(0)] = t[get_local_id(0)]; // want: error work-item-race wait_group_events
     wait_group_events(1, &done);
 }
+
+__kernel void last_group_stores(__global const int *v, __global int *done, __global int *out) { // launch: none
+    __local int ticket;
+    if (get_local_id(0) == 0)
+        ticket = atomic_inc(done);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (ticket == get_num_groups(0) - 1)
+        out[get_local_id(0)] = v[get_global_id(0)];
+}
+
+__kernel void keeps_last_of_run(__global const int *at, __global int *out) { // launch: none
+    int i = get_global_id(0), to = max(at[i], 0);
+    if (to < at[i + 1])
+        out[to] = i;
+}
+
+__kernel void looks_up(__global const int *keys, __global const int *wanted, __global int *where) {
+    if (keys[get_local_id(0)] == wanted[get_group_id(0)])
+        where[get_group_id(0)] = get_local_id(0); // want: note work-item-race unique
+}
+
+__kernel void all_repair(__global const int *v, __local int *n) { // launch: none
+    if (get_local_id(0) == 0)
+        *n = v[get_group_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (*n < 0)
+        *n = 0;
+}

@@ -174,3 +174,26 @@ __kernel void odd_even_unfenced(__global int *data, __local int *key) {
         }
     }
 }
+
+__kernel void idle_first_round(__global int *v, __local int *t) {
+    int me = get_local_id(0), size = get_local_size(0);
+    t[me] = v[get_global_id(0)];
+    for (int span = size; span > 0; span /= 2)
+        if (span < size) {
+            if (me < span)
+                t[me] += t[me + span]; // want: error work-item-race
+            barrier(CLK_LOCAL_MEM_FENCE);
+        }
+    v[get_global_id(0)] = t[me];
+}
+
+__kernel void after_inner_rounds(__global int *v, __local int *t) {
+    int me = get_local_id(0);
+    for (int size = 2; size < 16; size *= 2) {
+        for (int span = size; span > 1; span /= 2) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            t[me + span] = v[get_global_id(0)];
+        }
+        v[get_global_id(0)] += t[me]; // want: error work-item-race
+    }
+}

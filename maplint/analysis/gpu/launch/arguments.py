@@ -9,10 +9,12 @@ from maplint.analysis.gpu.memory.subscripts import is_query
 from maplint.analysis.gpu.witnesses import Witness, WitnessSearch, is_build_option
 from maplint.ir.instructions import Parameter, Symbol
 from maplint.symbolic import parameter_samples, preconditions
+from maplint.symbolic.access import is_type_size
 from maplint.symbolic.dependence_query import formula_leaves
 from maplint.symbolic.formula import Formula, Shape, all_of
 from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form
 
+_WIDTH = 4  # bytes or channels
 _SHORT = 2  # iterations
 _AMPLE = 256  # times the global size: a stride stays longer than a row when it is scaled down, as in `y * w / 4`
 
@@ -46,7 +48,18 @@ def witness(
         for ranks, (least, length) in zip(parameter_samples.orders(sizes), scales, strict=True)
     )
     found = parameter_samples.in_every(samples, solve, large)
+    if found and (widths := _element_widths(search, overlap)):  # no sample has an argument above their product
+        strides = {atom: _AMPLE * large for atom in sizes if is_argument(atom)}
+        if not solve(found[0] | strides | dict.fromkeys([*widths, *filter(is_type_size, sizes)], _WIDTH)):
+            return None
     return found[1] if found else None
+
+
+def _element_widths(search: WitnessSearch, overlap: Formula) -> set[Atom]:
+    """The constants of a build that scale an id together, as in `x * sizeof(T) * CHANNELS`."""
+    terms = (term for each in overlap.literals() for term in each.poly.terms if any(atom.varies for atom in term))
+    factors = ([atom for atom in term if not atom.varies and not is_argument(atom)] for term in terms)
+    return {atom for each in factors if len(each) > 1 for atom in each}
 
 
 def _guarded(runs: Formula) -> int:
