@@ -6,20 +6,21 @@ from typing import NamedTuple
 from maplint import library
 from maplint.analysis import variable_uses
 from maplint.analysis.bounds import extents
-from maplint.analysis.bounds.witnesses import Scene
+from maplint.analysis.bounds.witnesses import Scene, anywhere
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.arguments import parameters
 from maplint.analysis.summaries.call_graph import callers
 from maplint.datatypes import Sort
-from maplint.frontend.syntax import Function, Kind, Node, Storage
-from maplint.ir.instructions import Call, PointerAdd
+from maplint.frontend.syntax import Function, Kind, Node
+from maplint.ir.instructions import Call, Parameter, PointerAdd
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import base_of
-from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.formula import FALSE
-from maplint.symbolic.polynomial import Atom, Form, Poly, number
+from maplint.symbolic.algebra import Substitution, leaves
+from maplint.symbolic.formula import FALSE, Formula, all_of
+from maplint.symbolic.polynomial import ZERO, Atom, Form, Poly, number
 
 _MAX_CALLS = 16
+_MAX_DEPTH = 3  # callers of callers
 _DERIVING = Kind.CAST, Kind.ADDRESS, Kind.INDEX, Kind.BINARY
 
 
@@ -29,23 +30,29 @@ class KnownCall(NamedTuple):
     objects: Mapping[Value | None, tuple[Poly, Poly]]  # for a parameter: its offset in an object, and that one's size
 
 
-def known(model: Model) -> list[KnownCall]:
+def known(model: Model, depth: int = _MAX_DEPTH) -> list[KnownCall]:
+    """Each call, and where it hands on the caller's own arguments, also each way in which that one is called."""
     function, found = model.parts[0], list[KnownCall]()
     for caller in dict.fromkeys(site.caller for site in callers(function).sites[:_MAX_CALLS]):
         theirs = model.program.model(caller, keep_call=function.name) if caller is not function else None
         if not theirs:
             continue
         calls = (each for each in theirs.effects if isinstance(each, Call) and each.callee.name == function.name)
-        for call in calls:
-            if not call.context.via and not caller.guesses_at([call.origin.place]):
-                found += _bound(model, theirs, call)
-    return found
+        for call in (each for each in calls if not each.context.via and not caller.guesses_at([each.origin.place])):
+            inputs = leaves(map(theirs.evolution.poly, call.arguments))
+            hands_on = depth > 1 and any(isinstance(atom.value, Parameter) for atom in inputs)
+            for outer in (None, *(known(theirs, depth - 1) if hands_on else ())):
+                found += _bound(model, theirs, call, outer)
+    return found[:_MAX_CALLS]
 
 
-def _bound(model: Model, caller: Model, call: Call) -> Iterator[KnownCall]:
-    """The call in the callee's terms, where each value of the caller is an unknown."""
-    own, reached = parameters(model), caller.domains.of(call.path, None)
+def _bound(model: Model, caller: Model, call: Call, outer: KnownCall | None) -> Iterator[KnownCall]:
+    """The call in the callee's terms, where each value of the caller is an unknown. `outer` is a call of the caller."""
+    own, above = parameters(model), outer.scene if outer else anywhere(caller)
+    reached = above.given.formula(caller.domains.of(call.path, None))
     if len(own) != len(call.arguments) or reached is FALSE or call.index >= caller.function.reachable:
+        return
+    if outer and not all(map(_is_routine, reached.conjuncts())):  # the outer caller may know that the test fails
         return
 
     def unknown(atom: Atom) -> Poly:
@@ -54,15 +61,22 @@ def _bound(model: Model, caller: Model, call: Call) -> Iterator[KnownCall]:
     translated = Substitution(model.algebra, unknown)
     numbers, objects = dict[Atom | None, Poly](), dict[Value | None, tuple[Poly, Poly]]()
     for parameter, argument, written in zip(own, call.arguments, call.origin.children, strict=False):
-        value = caller.evolution.poly(argument)
-        if parameter.type.sort is not Sort.POINTER:
+        value = above.given.poly(caller.evolution.poly(argument))
+        if parameter.type.sort is not Sort.POINTER or not value:
             numbers[model.evolution.poly(parameter).atom] = translated.poly(value)
-        elif (base := base_of(value)) and (size := _size(caller, base, written)):
-            objects[parameter] = translated.poly(value - Poly.of(base)), translated.poly(size)
-        elif not value:  # a null pointer
-            numbers[model.evolution.poly(parameter).atom] = value
-    given = Substitution(model.algebra, numbers.get)
-    yield KnownCall(call, Scene(given, translated.formula(reached), decides_guards=True), objects)
+        elif base := base_of(value):
+            start, size = (outer.objects if outer else {}).get(base.value) or (ZERO, _size(caller, base, written))
+            if size:
+                offset = value - Poly.of(base) + start
+                objects[parameter] = translated.poly(offset), translated.poly(above.given.poly(size))
+    given, premise = Substitution(model.algebra, numbers.get), translated.formula(all_of((reached, above.premise)))
+    yield KnownCall(outer.call if outer else call, Scene(given, premise, decides_guards=True), objects)
+
+
+def _is_routine(test: Formula) -> bool:
+    """Whether it is that of a loop, or for a null pointer."""
+    atoms = test.atoms()
+    return any(atom.form is Form.AXIS for atom in atoms) or (bool(atoms) and all(atom.pointer for atom in atoms))
 
 
 def _size(caller: Model, base: Atom, argument: Node) -> Poly | None:
@@ -78,22 +92,24 @@ def _typed(caller: Model, base: Atom, argument: Node) -> Poly | None:
     return number(size) if size and not any(base_of(poly(each.pointer)) is base for each in steps) else None
 
 
-def sized_positions(function: Function) -> set[int]:
+def sized_positions(function: Function, depth: int = _MAX_DEPTH) -> set[int]:
     """The arguments that a call takes from an array, or from a variable that its caller allocates."""
     found = set[int]()
     for site in callers(function).sites[:_MAX_CALLS]:
         for position, argument in enumerate(site.call.children):
-            if argument.type.element and position not in found and _may_be_sized(argument, site.caller):
+            if argument.type.element and position not in found and _may_be_sized(argument, site.caller, depth):
                 found.add(position)
     return found
 
 
-def _may_be_sized(argument: Node, caller: Function) -> bool:
+def _may_be_sized(argument: Node, caller: Function, depth: int) -> bool:
     while argument.type.sort is not Sort.ARRAY and argument.kind in _DERIVING:
         argument = argument.children[0]
     if argument.type.sort is Sort.ARRAY:
         return True
-    if argument.kind is not Kind.VARIABLE or argument.value.storage is Storage.PARAMETER or not caller.body:
+    if argument.kind is not Kind.VARIABLE or not caller.body:
         return False
+    if argument.value in caller.body.parameters:
+        return depth > 1 and caller.body.parameters.index(argument.value) in sized_positions(caller, depth - 1)
     calls = (node.value for node in variable_uses.walk([caller.body.block]) if node.kind is Kind.CALL and node.value)
     return any((known := library.lookup(each.name)) and known.operation == "allocate" for each in calls)

@@ -8,7 +8,6 @@ from maplint.analysis.witness_values import witness_values
 from maplint.ir.instructions import Allocation, ObjectAddress
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
-from maplint.symbolic.formula import TRUE
 from maplint.symbolic.polynomial import Atom, Form, Poly, bit, number
 
 
@@ -38,8 +37,9 @@ def describe(model: Model, access: Access, found: Witness, *shown: Poly) -> str:
         element = Element(element.text)  # the type of the block's elements is not known
     inputs = leaves(map(counters.poly, (access.offset, *shown, *limits)))
     point = {atom: value for atom in inputs if (value := found.number(Poly.of(atom))) is not None}
+    runs = counters.formula(model.domains.of(access.value.path, None))
     names = Names(evolution, [access.value, *(way.test for loop in loops for way in loop.exits if way.test)])
-    values = witness_values(model, names, point, point, element.subscripts, lambda: TRUE)
+    values = witness_values(model, names, point, point, element.subscripts, lambda: runs)
     given = [*values.given, *found.scene.details]
     if found.scene.name:
         who, given = f"work-item {found.scene.name(found.values)}", [*counts, *given]

@@ -72,7 +72,7 @@ class _Search:
         return self._model.domains.of(access.value.path, None).rewrite(_for_natural_arguments).conjuncts()
 
     def _guards_of(self, access: Access) -> Iterator[_Guard]:
-        tests = [each for each in self._tests(access) if each.shape is Shape.AT_LEAST_ZERO]
+        tests = [each for each in map(self._start.formula, self._tests(access)) if each.shape is Shape.AT_LEAST_ZERO]
         starts = {each.poly.part(WORK_ITEMS) for each in tests if any(map(is_argument, each.poly.atoms()))}
         for test in tests:  # `first <= i && i < end` picks a range, and shows no size
             if -test.poly.part(WORK_ITEMS) not in starts and (ids := test.poly.part(WORK_ITEMS)).varies & GROUP_IDS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property, partial
+from math import gcd
 
 from maplint.analysis.bounds import extents, guards, overruns
 from maplint.analysis.bounds.extents import Extent
@@ -23,7 +24,11 @@ class KernelBounds:
         self.accesses = list(map(model.access, overruns.judged(model, model.effects)))
 
     def _scene(self, launch: Launch) -> Scene:
-        launches = self.launches
+        launches, wholes = self.launches, self._stated.global_size
+        if all(wholes):  # where the host leaves the size of a group to the driver, it divides the global size
+            x, y, z = (gcd(size, whole or 1) for size, whole in zip(launch.local, wholes, strict=True))
+            a, b, c = ((whole or 1) // size for size, whole in zip((x, y, z), wholes, strict=True))
+            launch = launch._replace(local=(x, y, z), groups=(a, b, c))
         ids = {atom: count for each, count in launches.ids(launch) if (atom := each.atom)}
         return Scene(launches.sized(launch), ids=ids, name=partial(launches.name, launch))
 
@@ -39,9 +44,11 @@ class KernelBounds:
 
     def overruns(self) -> list[Overrun]:
         proven = {each: found for each in self.accesses if (found := next(self._overruns(each), None))}
-        sized = {each for each in self.accesses if self._buffer(each) is not None and all(self._stated.groups)}
+        sized = {each for each in self.accesses if self._buffer(each) is not None and all(self._stated.global_size)}
         unsure = [each for each in self.accesses if each not in proven and each not in sized]
         suspected = guards.overruns(self.model, self.accesses, unsure, lambda: self.typical)
+        if self._stated.is_fitted:
+            suspected = (each for each in suspected if each.evidence is not Evidence.MISSING_GUARD)
         return overruns.first_of_each((*proven.values(), *suspected))
 
     def _overruns(self, access: Access) -> Iterator[Overrun]:
@@ -51,7 +58,7 @@ class KernelBounds:
             length, launch = (None, None) if size is None else (number(size), place and Mention(place, ""))
             found.append(Extent(access.offset, access.size, length, Evidence.HOST, launch))
         for extent in found:
-            may_be_offset = bool(extent.start.varies & GROUP_IDS)  # by the launch, which the host's sizes do not show
+            may_be_offset = bool(extent.start.varies & GROUP_IDS) and not all(self._stated.global_size)
             if overrun := overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset):
                 yield overrun
 

@@ -45,12 +45,32 @@ static void channels(float *pixel, const struct image *image, int mode)
     }
 }
 
+static void leaf(float *v, int n)
+{
+    for (int i = 0; i < n; i++)
+        v[i] = 0; // want: error out-of-bounds "`n = 100`"
+}
+
+static void optional(float *v, int n)
+{
+    for (int i = 0; i < n; i++)
+        v[i] = 0;
+}
+
+static void middle(float *v, int n, const struct image *image)
+{
+    leaf(v + 1, n);
+    if (image->has_alpha)
+        optional(v, 2 * n);
+}
+
 void run(int n, const struct image *image)
 {
     float rgb[3], *block = malloc(n * sizeof *block), (*matrix)[10][10] = take(400);
     fill(table, 100);
     shift(block, n);
     clear(101);
+    middle(table, 100, image);
     square(10, *matrix);
     halo(table + 1, 98);
     channels(rgb, image, 3);

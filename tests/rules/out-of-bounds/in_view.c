@@ -86,6 +86,13 @@ void trusted(int n, int m, int k, const int *data)
     use(t);
 }
 
+void rows_of(long total, long width)
+{
+    long row[total / width];
+    for (int i = 0; i < total / width; i++)
+        row[total / width] = 0; // want: error out-of-bounds "`total = 1`"
+}
+
 int count_jobs(void);
 
 void boxed(int x0, int x1, int y0, int y1)

@@ -96,3 +96,10 @@ kernel void range(global float *v, int first, int end) {
     if (first <= i && i < end)
         v[i] = x + 1;
 }
+
+kernel void strides(global float *v, global float *w, int n) {
+    for (int i = get_global_id(0); i <= n; i += get_global_size(0))
+        v[i] = 0; // want: warning out-of-bounds
+    for (int i = get_global_id(0); i < n; i += get_global_size(0))
+        w[i] = 0;
+}
