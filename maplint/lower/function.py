@@ -19,6 +19,7 @@ from maplint.lower.frame import Frame
 from maplint.lower.prepass import Prepass, calls_in_inner_loop, run_prepass
 from maplint.lower.statements import Statements
 
+ALL_CALLS = "*"  # for `keep_call`
 _CALLEE_OUTSIDE_LOOPS = 60  # enough for an accessor or a size, which is all that matters of such a call
 _CALLEE_IN_LOOP = 700
 _CALLS_IN_NEST = 2_500
@@ -99,7 +100,8 @@ class Lowering(Statements):
         if (callee.system or not callee.defined) and (result := self._builtin(callee, arguments, node)):
             return result
         may_matter = self._may_inline(callee, node)
-        body = callee.body if may_matter and not callee.weak and callee.name != self._keep_call else None
+        is_kept = self._keep_call in (callee.name, ALL_CALLS)
+        body = callee.body if may_matter and not callee.weak and not is_kept else None
         if body and self._all_builds:
             body = None if callee.variability.replaceable else callee.variability.body
         if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):

@@ -1,7 +1,7 @@
 """A subscript leaves its array, its row or its buffer.
 
-It is an error where the size is known: from a declaration, an allocation in the function, a caller in the same file, or
-the host of a kernel. Accesses in the loops of C, and all those of a kernel, are checked.
+It is an error where the size is known: from a declaration, an allocation in the function, the callers in the same file,
+or the host of a kernel. Accesses in the loops of C, and all those of a kernel, are checked.
 
     float table[100];
     void clear(void) {

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from maplint import library
-from maplint.analysis import variable_uses
 from maplint.analysis.bounds import extents
+from maplint.analysis.bounds.call_sites import MAX_CALLS, MAX_DEPTH
 from maplint.analysis.bounds.witnesses import Scene, anywhere
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.arguments import parameters
@@ -14,36 +13,38 @@ from maplint.datatypes import Sort
 from maplint.frontend.syntax import Function, Kind, Node
 from maplint.ir.instructions import Call, Parameter, PointerAdd
 from maplint.ir.nodes import Value
+from maplint.lower.function import ALL_CALLS
 from maplint.symbolic.access import base_of
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE, Formula, all_of
 from maplint.symbolic.polynomial import ZERO, Atom, Form, Poly, number
 
-_MAX_CALLS = 16
-_MAX_DEPTH = 3  # callers of callers
-_DERIVING = Kind.CAST, Kind.ADDRESS, Kind.INDEX, Kind.BINARY
-
 
 class KnownCall(NamedTuple):
-    call: Call
+    chain: tuple[tuple[Function, Call], ...]  # each call with its caller, the outermost first
     scene: Scene
     objects: Mapping[Value | None, tuple[Poly, Poly]]  # for a parameter: its offset in an object, and that one's size
 
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the real call may pass other arguments. It is costly, so it is asked only of a fault."""
+        return any(caller.guesses_at([call.origin.place]) for caller, call in self.chain)
 
-def known(model: Model, depth: int = _MAX_DEPTH) -> list[KnownCall]:
+
+def known(model: Model, depth: int = MAX_DEPTH) -> list[KnownCall]:
     """Each call, and where it hands on the caller's own arguments, also each way in which that one is called."""
     function, found = model.parts[0], list[KnownCall]()
-    for caller in dict.fromkeys(site.caller for site in callers(function).sites[:_MAX_CALLS]):
-        theirs = model.program.model(caller, keep_call=function.name) if caller is not function else None
+    for caller in dict.fromkeys(site.caller for site in callers(function).sites[:MAX_CALLS]):
+        theirs = model.program.model(caller, keep_call=ALL_CALLS) if caller is not function else None
         if not theirs:
             continue
         calls = (each for each in theirs.effects if isinstance(each, Call) and each.callee.name == function.name)
-        for call in (each for each in calls if not each.context.via and not caller.guesses_at([each.origin.place])):
+        for call in calls:
             inputs = leaves(map(theirs.evolution.poly, call.arguments))
             hands_on = depth > 1 and any(isinstance(atom.value, Parameter) for atom in inputs)
             for outer in (None, *(known(theirs, depth - 1) if hands_on else ())):
                 found += _bound(model, theirs, call, outer)
-    return found[:_MAX_CALLS]
+    return found[:MAX_CALLS]
 
 
 def _bound(model: Model, caller: Model, call: Call, outer: KnownCall | None) -> Iterator[KnownCall]:
@@ -70,7 +71,8 @@ def _bound(model: Model, caller: Model, call: Call, outer: KnownCall | None) -> 
                 offset = value - Poly.of(base) + start
                 objects[parameter] = translated.poly(offset), translated.poly(above.given.poly(size))
     given, premise = Substitution(model.algebra, numbers.get), translated.formula(all_of((reached, above.premise)))
-    yield KnownCall(outer.call if outer else call, Scene(given, premise, decides_guards=True), objects)
+    chain = *(outer.chain if outer else ()), (caller.parts[0], call)
+    yield KnownCall(chain, Scene(given, premise, decides_guards=True), objects)
 
 
 def _is_routine(test: Formula) -> bool:
@@ -90,26 +92,3 @@ def _typed(caller: Model, base: Atom, argument: Node) -> Poly | None:
         return None
     steps = (each for each in caller.function.values if isinstance(each, PointerAdd) and each.size.constant == size)
     return number(size) if size and not any(base_of(poly(each.pointer)) is base for each in steps) else None
-
-
-def sized_positions(function: Function, depth: int = _MAX_DEPTH) -> set[int]:
-    """The arguments that a call takes from an array, or from a variable that its caller allocates."""
-    found = set[int]()
-    for site in callers(function).sites[:_MAX_CALLS]:
-        for position, argument in enumerate(site.call.children):
-            if argument.type.element and position not in found and _may_be_sized(argument, site.caller, depth):
-                found.add(position)
-    return found
-
-
-def _may_be_sized(argument: Node, caller: Function, depth: int) -> bool:
-    while argument.type.sort is not Sort.ARRAY and argument.kind in _DERIVING:
-        argument = argument.children[0]
-    if argument.type.sort is Sort.ARRAY:
-        return True
-    if argument.kind is not Kind.VARIABLE or not caller.body:
-        return False
-    if argument.value in caller.body.parameters:
-        return depth > 1 and caller.body.parameters.index(argument.value) in sized_positions(caller, depth - 1)
-    calls = (node.value for node in variable_uses.walk([caller.body.block]) if node.kind is Kind.CALL and node.value)
-    return any((known := library.lookup(each.name)) and known.operation == "allocate" for each in calls)

@@ -165,10 +165,15 @@ class _Search:
         count = scene.given.poly(model.evolution.query("global_size", guard.dimension)).constant
         first, *others = guard.size.atoms()
         width = scene.given.poly(model.evolution.query("global_size", 0)).constant
-        rows = dict.fromkeys(filter(is_argument, leaves([access.offset])), width)
-        sizes = preconditions.at(model.algebra, rows | dict.fromkeys(others, 1) | {first: count - 1})
+        widths = dict.fromkeys(filter(is_argument, leaves([access.offset])), width)
+        sizes = preconditions.at(model.algebra, widths | dict.fromkeys(others, 1) | {first: count - 1})
         given = Substitution(model.algebra, lambda atom: _changed(atom, sizes.poly(scene.given.poly(Poly.of(atom)))))
-        if found := witnesses.overrun(model, access, room, scene._replace(given=given, details=())):
+        rounded, rows = scene._replace(given=given, details=()), subscripts(self._index(access) or ZERO)
+        found = witnesses.overrun(model, access, room, rounded)
+        if found and anchor.scale and not before:  # `(y + 1) * w - 1` is still in row `y`
+            lower = sum((row * term(scale, 1) for scale, row in rows.items() if len(scale) < len(anchor.scale)), ZERO)
+            found = witnesses.overrun(model, access, (room + 1) * term(anchor.scale, 1) - lower - 1, rounded)
+        if found:
             tests = [step.test for step in paths.steps(anchor.access.value.path, None) if step.test]
             size = Names(model.evolution, [anchor.access.value, *tests]).text(guard.size)
             witness, whole = describe(model, access, found, guard.size), access.reference.variable or ""

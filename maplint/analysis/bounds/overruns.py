@@ -1,17 +1,29 @@
 """Accesses that leave an object of known size."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from maplint.analysis.bounds import extents
+from maplint.analysis.bounds.call_sites import CallSites
 from maplint.analysis.bounds.extents import Extent
 from maplint.analysis.model import Model, mention
-from maplint.datatypes import Sort
 from maplint.facts import Evidence, Overrun
 from maplint.frontend.syntax import Kind
-from maplint.ir.instructions import Allocation, Binary, Load, MemoryAccess, Parameter, Store
-from maplint.ir.nodes import Loop, Value, Variable
+from maplint.ir.instructions import (
+    Allocation,
+    Binary,
+    Join,
+    Load,
+    MemoryAccess,
+    ObjectAddress,
+    Parameter,
+    PointerAdd,
+    Store,
+    derivation,
+    strip_casts,
+)
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import Form, Poly
@@ -75,11 +87,20 @@ def _described(model: Model, access: Access, extent: Extent, found: "Witness", b
     return Overrun(mention(access.value), witness, before, whole, size, extent.evidence, extent.shown_by)
 
 
+def _moves(step: Value) -> bool:
+    return isinstance(step, Join) or (isinstance(step, PointerAdd) and step.count.constant is None)
+
+
+def _is_variable(pointer: Value) -> bool:
+    """Whether it is loaded from a variable that lives in memory, whose value the function may have set."""
+    return isinstance(pointer, Load) and not pointer.reference.listed
+
+
 class InLoops:
     """The overruns in the loops of a C function."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._sites = model, CallSites(model.parts[0])
 
     def of(self, loop: Loop) -> list[Overrun]:
         """Without those of the loops that are written inside it."""
@@ -89,24 +110,32 @@ class InLoops:
         return first_of_each(filter(None, map(self._overrun, map(self._model.access, own))))
 
     def _may_be_sized(self, value: Load | Store) -> bool:
-        """A test that needs no polynomial."""
+        """A test that needs no polynomial. It fails for a pointer that is loaded, and for a subscript that is."""
+        *steps, root = derivation(value.address)
+        if value.reference.field and not value.reference.subscripted and not any(map(_moves, steps)):
+            return False  # `p->count`
+        counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
+        if any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts):
+            return False
         if value.reference.bounds:
             return True
-        roots = self._model.evolution.aliases.origin(value.address).roots
-        return any(isinstance(root, (Variable, Allocation)) or root in self._passed for root in roots)
+        if isinstance(root, Parameter):
+            return self._sites.least_size(self._positions[root]) is not None
+        return isinstance(root, (ObjectAddress, Allocation, Join)) or _is_variable(root)
 
     def _overrun(self, access: Access) -> Overrun | None:
         model, in_view = self._model, list(extents.in_view(self._model, access))
         for extent in in_view:
             if found := leaving(model, access, extent, self._anywhere):
                 return found
-        open_ones = [each for each in in_view if self._rests_on_arguments(access, each)]
-        is_passed = access.base_value in self._passed and self._is_of_arguments(access, access.offset)
-        for call, scene, objects in self._calls if open_ones or is_passed else ():
+        open_ones = list(filter(self._rests_on_constants, in_view))
+        is_passed = self._may_leave_argument(access)
+        for known in self._calls if open_ones or is_passed else ():
+            ((_, call), *_), scene, objects = known
             passed = [objects[access.base_value]] if is_passed and access.base_value in objects else []
             whole = (Extent(access.offset + start, access.size, size, Evidence.CALLER, call) for start, size in passed)
             for extent in (*(each._replace(evidence=Evidence.CALLER, source=call) for each in open_ones), *whole):
-                if found := leaving(model, access, extent, lambda: [scene]):  # noqa: B023
+                if (found := leaving(model, access, extent, partial(list, [scene]))) and not known.is_guessed:
                     return found
         return None
 
@@ -115,31 +144,34 @@ class InLoops:
 
         return [anywhere(self._model)]
 
-    def _rests_on_arguments(self, access: Access, extent: Extent) -> bool:
-        rooms = [room for room, _ in extent.rooms() if room.bounds()[0] < 0]
-        return bool(rooms) and self._is_of_arguments(access, *rooms) and bool(self._inputs(access, rooms))
+    def _rests_on_constants(self, extent: Extent) -> bool:
+        """Whether arguments decide it, for which callers may pass numbers."""
+        positions = self._arguments(room for room, _ in extent.rooms() if room.bounds()[0] < 0)
+        return bool(positions) and all(map(self._sites.may_be_constant, positions or ()))
 
-    def _is_of_arguments(self, access: Access, *polys: Poly) -> bool:
-        """Whether nothing but arguments decides how far these go."""
-        return all(isinstance(each, Parameter) for each in self._inputs(access, polys))
+    def _may_leave_argument(self, access: Access) -> bool:
+        position = self._positions.get(access.base_value)
+        size = None if position is None else self._sites.least_size(position)
+        if size is None or (positions := self._arguments([access.offset, access.size])) is None:
+            return False
+        if access.offset.bounds()[0] >= 0 and (access.offset + access.size).bounds()[1] <= size:
+            return False
+        return not size or access.offset.constant < 0 or all(map(self._sites.may_be_constant, positions))
 
-    def _inputs(self, access: Access, polys: Iterable[Poly]) -> list[Value | None]:
+    def _arguments(self, polys: Iterable[Poly]) -> list[int] | None:
+        """The positions of those that decide how far some polynomials go. None if anything else does."""
+
         def limits(poly: Poly) -> list[Poly]:
             loops = (atom.loop for atom in leaves([poly]) if atom.form is Form.AXIS)
             return [limit for loop in loops for limit in self._model.evolution.counting(loop).limits[:1]]
 
-        return [atom.value for atom in leaves(reachable(polys, limits)) if atom.form is not Form.AXIS]
+        inputs = [atom.value for atom in leaves(reachable(polys, limits)) if atom.form is not Form.AXIS]
+        return [self._positions[each] for each in inputs] if self._positions.keys() >= set(inputs) else None
 
     @cached_property
-    def _passed(self) -> set[object]:
-        """The pointer parameters to which, by the syntax, some caller may pass an object of known size."""
-        from maplint.analysis.bounds.callers import sized_positions
-
-        own = [each for each in self._model.function.values if isinstance(each, Parameter)]
-        if not any(each.type.sort is Sort.POINTER for each in own):
-            return set()
-        positions = sized_positions(self._model.parts[0])
-        return {each for position, each in enumerate(own) if position in positions}
+    def _positions(self) -> dict[Value | None, int]:
+        own = (each for each in self._model.function.values if isinstance(each, Parameter))
+        return {each: position for position, each in enumerate(own)}
 
     @cached_property
     def _calls(self) -> "list[KnownCall]":

@@ -13,7 +13,7 @@ from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.model import Model
 from maplint.ir import paths
-from maplint.ir.instructions import Call
+from maplint.ir.instructions import Call, Parameter
 from maplint.ir.nodes import Effect, Loop, Path
 from maplint.symbolic import parameter_samples, preconditions
 from maplint.symbolic.access import Access
@@ -183,7 +183,8 @@ def _data_lengths(fault: Formula, guards: Sequence[Formula]) -> set[Atom]:
         return set()
     by_group = all_of(each for each in guards if each.varies & GROUP_IDS)
     others = all_of((fault, *(each for each in guards if each.varies and not each.varies & GROUP_IDS)))
-    return set(formula_leaves(by_group)).difference(formula_leaves(others))
+    arguments = {atom for atom in formula_leaves(by_group) if isinstance(atom.value, Parameter)}
+    return arguments.difference(formula_leaves(others))
 
 
 def _moving(asked: list[Poly], guards: Sequence[Formula]) -> int:

@@ -103,3 +103,17 @@ kernel void strides(global float *v, global float *w, int n) {
     for (int i = get_global_id(0); i < n; i += get_global_size(0))
         w[i] = 0;
 }
+
+kernel void row_ends(global float *v, int w, int h) {
+    int y = get_global_id(0);
+    if (y < h) {
+        v[y * w] = v[y * w + w - 1];
+        v[(y + 1) * w] = 0; // want: warning out-of-bounds
+    }
+}
+
+__attribute__((reqd_work_group_size(64, 1, 1))) kernel void counted_by_data(global const int *counts) {
+    local int tile[32];
+    if (get_local_id(0) < (uint)counts[get_group_id(0)])
+        tile[get_local_id(0)] = 0;
+}
