@@ -104,11 +104,11 @@ kernel void strides(global float *v, global float *w, int n) {
         w[i] = 0;
 }
 
-kernel void row_ends(global float *v, int w, int h) {
+kernel void row_ends(global const float *v, global float *out, int w, int h) {
     int y = get_global_id(0);
     if (y < h) {
-        v[y * w] = v[y * w + w - 1];
-        v[(y + 1) * w] = 0; // want: warning out-of-bounds
+        out[y] = v[y * w] + v[y * w + w - 1];
+        out[y] = v[(y + 1) * w]; // want: warning out-of-bounds
     }
 }
 
