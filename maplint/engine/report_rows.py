@@ -82,6 +82,7 @@ class _Rows:
             "max_safe_length": loop.max_safe_length,
             "assumes": list(loop.assumes),
             "cpu": loop.cpu.name,
+            "assumed_flags": loop.optimization.assumed,
             "line_bytes": loop.cpu.line_bytes,
             "strides": _strides(loop.accesses),
             "accesses": [

@@ -9,6 +9,7 @@ from maplint.datatypes import Space
 from maplint.facts.accesses import Access, Group, Mention
 from maplint.facts.bounds import MisalignedCast, Overrun, UnwrittenRead
 from maplint.facts.dependences import Condition, Unchecked, Violation
+from maplint.facts.expressions import DoublePromotion
 from maplint.kernel_launch import KernelLaunch
 from maplint.source import Place, Source
 from maplint.targets import Device
@@ -301,6 +302,9 @@ class Kernel(Protocol):
     @property
     def effort(self) -> float:
         """The estimated cycles of one warp, if every access were coalesced and free of conflicts."""
+
+    @property
+    def double_promotions(self) -> Sequence[DoublePromotion]: ...
 
     @property
     def divergent_branches(self) -> Sequence[DivergentBranch]: ...

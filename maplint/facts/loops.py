@@ -21,7 +21,7 @@ from maplint.facts.dependences import (
     Verdict,
     Violation,
 )
-from maplint.facts.expressions import CheaperForms, Invariants
+from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization
 from maplint.facts.nests import Interchange, Promotion
 from maplint.source import Place, Source
 from maplint.targets import Cpu
@@ -227,6 +227,12 @@ class Loop(Protocol):
     @property
     def invariants(self) -> Invariants | None:
         """Those that are costly, and that a compiler computes in each iteration."""
+
+    @property
+    def missed_vectorization(self) -> MissedVectorization | None: ...
+
+    @property
+    def double_promotion(self) -> DoublePromotion | None: ...
 
     @property
     def cheaper_forms(self) -> CheaperForms | None: ...

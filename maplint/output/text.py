@@ -47,6 +47,7 @@ def _loop(loop: Json) -> Iterator[str]:
         limited = loop["max_safe_length"] and loop["max_safe_length"] > 1
         yield from _labelled("vectorizable", [verdict + f", at most {loop['max_safe_length']} at once" * bool(limited)])
     yield from _labelled("assumes", loop["assumes"])
+    yield from _labelled("flags", [f"assumed: {loop['assumed_flags']}"] if verdict and loop["assumed_flags"] else [])
     yield from _accesses(loop["accesses"], ("alignment", "masked"))
     if loop["cost"]:
         yield from cost_lines(loop["cost"], loop["cpu"])

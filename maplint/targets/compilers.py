@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 COMPILERS = ("gcc", "clang")
 COMPILER_FLAG = "--compiler="  # maplint's own: the compiler that a build's command names
-# These decide only what code is made, so they are kept from the parser.
-CODE_FLAGS = r"-O[0-3sgz]?|-f(no-)?(tree-(loop-)?)?vectorize|-fveclib=\w+|-fvect-cost-model=[\w-]+"
+# These decide only what code is made, so they are kept from the parser. `-O0` and `-Og` say nothing of speed.
+CODE_FLAGS = (
+    rf"-O[1-3sz]?|-f(no-)?(tree-(loop-)?)?vectorize|-fveclib=\w+|-fvect-cost-model=[\w-]+"
+    rf"|{COMPILER_FLAG}({'|'.join(COMPILERS)})"
+)
 
 _FAST = ("-Ofast", "-ffast-math", "-ffp-model=fast", "-ffp-model=aggressive", "-cl-fast-relaxed-math")
 _UNSAFE = ("-funsafe-math-optimizations", "-cl-unsafe-math-optimizations")
-_UNOPTIMIZED = ("0", "g")
 
 
 class Optimization(NamedTuple):
@@ -30,9 +32,9 @@ class Optimization(NamedTuple):
     vector_library: bool = False  # clang's `-fveclib`
 
     @property
-    def assumption(self) -> str:
+    def assumed(self) -> str | None:
         """What stands in for the flags of an optimized build, where those are not known."""
-        return "" if self.level else "assumed flags: `-O3`" + ", without `-ffast-math`" * (not self.fast_math)
+        return None if self.level else "`-O3`" + " without `-ffast-math`" * (not self.fast_math)
 
 
 def optimization(flags: Sequence[str]) -> Optimization:
@@ -45,9 +47,10 @@ def optimization(flags: Sequence[str]) -> Optimization:
     level, compiler, exact = value("-O"), value(COMPILER_FLAG), "-fno-fast-math"
     switches = ("vectorize", "tree-vectorize", "tree-loop-vectorize")
     costed = (f"-fvect-cost-model={each}" for each in ("cheap", "dynamic", "unlimited"))
+    flags = [each for each in flags if each != "-Ofast" or level == "fast"]
     return Optimization(
         compilers=(compiler,) if compiler else COMPILERS,
-        level=None if level is None or level in _UNOPTIMIZED else level or "1",
+        level=None if level is None else level or "1",
         fast_math=bool(last(_FAST, [exact])),
         math_errno=not last([*_FAST, "-fno-math-errno"], [exact, "-fmath-errno"]),
         trapping_math=not last([*_FAST, *_UNSAFE, "-fno-trapping-math"], [exact, "-ftrapping-math"]),
@@ -72,8 +75,8 @@ _MATHS = (
     ("sin cos", 9, 32, 1.2, 2.7),
     ("pow", 14, 35, 7.5, 15),
     ("hypot asin acos", 11, 15, 1.3, 3.5),
-    ("atan log10 log1p expm1 erfc fmod remainder", 18, 20, 1.5, 4),
-    ("tan atan2 sinh cosh tanh asinh acosh atanh cbrt tgamma", 30, 33, 2, 5.5),
+    ("atan log10 log1p expm1 erfc", 18, 20, 1.5, 4),
+    ("tan atan2 sinh cosh tanh asinh acosh atanh cbrt tgamma fmod remainder", 30, 33, 2, 5.5),
     ("round lround llround lrint llrint fmin fmax fdim ldexp scalbn nextafter logb", 6, 6, 0.2, 0.4),
 )
 _VECTOR_FORMS = {

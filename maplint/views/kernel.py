@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from maplint import facts
 from maplint.analysis.bounds import uninitialized, vector_casts
 from maplint.analysis.bounds.kernels import KernelBounds
+from maplint.analysis.expression_filters import has_doubles
 from maplint.analysis.gpu import cycles
 from maplint.analysis.gpu.launch.constraints import Constraint
 from maplint.analysis.gpu.launch.launches import Launches
@@ -113,6 +114,14 @@ class KernelView:
     @cached_property
     def effort(self) -> float:
         return cycles.per_warp(self._model, self._uniformity, self.device)
+
+    @cached_property
+    def double_promotions(self) -> list[facts.DoublePromotion]:
+        if not has_doubles(self._model.function.values):
+            return []
+        from maplint.transform.expressions import narrowing
+
+        return list(narrowing.in_kernel(self._model, self.source, self.effort))
 
     @cached_property
     def divergent_branches(self) -> list[facts.DivergentBranch]:

@@ -5,7 +5,7 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, TypeVar
 
 from maplint import facts
-from maplint.analysis import unhoisted
+from maplint.analysis import expression_filters
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.frequency.losses import Losses
 from maplint.analysis.frequency.shares import Shares
@@ -15,7 +15,7 @@ from maplint.analysis.memory.misalignment import misalignments
 from maplint.analysis.model import SHORT, Model, mention
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.openmp import contracts
-from maplint.analysis.vectorize import blockers, cost, short_loops
+from maplint.analysis.vectorize import blockers, cost, missed, short_loops
 from maplint.analysis.vectorize.iteration import Iteration
 from maplint.analysis.vectorize.legality import Legality, is_forcing, library_function
 from maplint.datatypes import Sort
@@ -335,11 +335,24 @@ class LoopView:
 
     @cached_property
     def invariants(self) -> facts.Invariants | None:
-        if not unhoisted.may_have_any(self._model, self._loop, lambda: self._is_innermost):
+        if not expression_filters.may_have_invariants(self._model, self._loop, lambda: self._is_innermost):
             return None
         from maplint.transform.expressions import invariants
 
         return invariants.advise((self._twin or self)._iteration, self.source)
+
+    @cached_property
+    @_as_unrolled
+    def missed_vectorization(self) -> facts.MissedVectorization | None:
+        return missed.find(self._iteration) if self.counted and self.straight and not self.hand_vectorized else None
+
+    @cached_property
+    def double_promotion(self) -> facts.DoublePromotion | None:
+        if not expression_filters.has_doubles(self._model.values(self._loop)):
+            return None
+        from maplint.transform.expressions import narrowing
+
+        return narrowing.in_loop((self._twin or self)._iteration, self.source)
 
     @cached_property
     def cheaper_forms(self) -> facts.CheaperForms | None:

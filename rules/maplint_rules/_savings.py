@@ -20,4 +20,4 @@ def fix(title: str, rewrite: Rewrite) -> Fix | None:
 
 def assumed_flags(loop: Loop) -> str:
     """The end of a help that holds only under some flags, if those of the build are not known."""
-    return f"; {loop.optimization.assumption}" * bool(loop.optimization.assumption)
+    return f"; assumed flags: {loop.optimization.assumed}" if loop.optimization.assumed else ""

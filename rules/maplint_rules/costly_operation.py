@@ -40,7 +40,7 @@ _REASONS = {
 }
 
 
-@rule("costly-operation", Severity.WARNING, speed=True)
+@rule("costly-operation", Severity.WARNING, speed=True, stands_in_for=("missed-vectorization",))
 def check(loop: Loop) -> Iterator[Finding]:
     yield from _cheaper_forms(loop)
 
@@ -57,5 +57,6 @@ def _cheaper_forms(loop: Loop) -> Iterator[Finding]:
         severity=severity(found.saving),
         impact=found.saving.cycles,
         gain=found.saving.gain,
+        covers=(loop.place,),
         fix=fix("Use the cheaper form", found.rewrite),
     )

@@ -33,6 +33,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from maplint.api import Finding, Fix, Loop, Related, Severity, editing, rule
+from maplint_rules._savings import assumed_flags
 from maplint_rules._words import listing, quoted, the_loop
 
 _FAST_MATH = re.compile(r"Ofast|(no-)?(?:fast|unsafe)-math")
@@ -57,7 +58,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     yield Finding(
         first.update.place,
         f"{the_loop(loop)} cannot vectorize because the floating-point updates of {names} must keep their order",
-        help=f"if {exact}, {advice}",
+        help=f"if {exact}, {advice}" + assumed_flags(loop),
         related=tuple(Related(each.update.place, "another such update") for each in reductions[1:]),
         impact=loop.scalar_loss,
         gain=loop.cost and loop.cost.speedup,

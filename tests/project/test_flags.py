@@ -33,7 +33,8 @@ def database(*commands, file="a.c", directory="."):
         ),
         ("-x c++ -mllvm=-stats -module-dependency-dir -x cl -std=CL2.0", "-xcl -std=CL2.0"),
         ("-O2 -Ofast", "-Ofast"),
-        ("-Ofast -O2 -I", ""),
+        ("-Ofast -O2 -I", "-O2"),
+        ("-O2 -O0 -fno-tree-vectorize -fveclib=libmvec", "-fno-tree-vectorize -fveclib=libmvec"),
         (
             "--std=c11 --std gnu99 --ansi --include=x.h --imacros y.h",
             "-std=c11 -std=gnu99 -ansi -include x.h -imacros y.h",

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from math import inf
 
+from maplint.analysis.expression_filters import is_scan
 from maplint.analysis.model import Model, callee_name, mention
-from maplint.analysis.unhoisted import is_scan
 from maplint.datatypes import Sort
 from maplint.facts import Mention, Obstacle, ObstacleKind
 from maplint.ir import paths

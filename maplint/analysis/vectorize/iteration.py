@@ -5,20 +5,24 @@ from functools import cached_property
 
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.scalars import is_floating
 from maplint.analysis.vectorize import cost
 from maplint.analysis.vectorize.legality import library_function
 from maplint.analysis.vectorize.refusals import Refusals, is_integer_division
 from maplint.datatypes import Sort
 from maplint.facts import Saving, Verdict
-from maplint.ir.instructions import Call, PureCall
+from maplint.ir import paths
+from maplint.ir.instructions import Binary, Call, PureCall
 from maplint.ir.nodes import Effect, Value
 from maplint.targets.compilers import maths_function
 from maplint.traversal import reachable
 
 _INTEGER_DIVISION = 6.5  # cycles
+_EXTREME = 3.0  # `fmin`: a call under gcc, and a few instructions under clang
+_DATA_BRANCH = 2.5  # between a branch that is always predicted and one that never is
 _SCAN = 14.0  # a call that reads a string of some hundred bytes
-_BYTES_A_CYCLE = 10  # what the outer caches deliver, which bounds a vector loop
-_LEAST_SCALAR = 1.0
+_BYTES_A_CYCLE = 28  # what the outer caches deliver, which bounds a vector loop
+_LEAST_SCALAR = 1.3
 _COSTLY = ("maths", "division")
 
 
@@ -38,6 +42,13 @@ class Iteration:
         kept = (each for each in self.model.values(self.loop) if cost.operation(each))
         return [each for each in kept if each in self.moving or (errno and sets_errno(each))]
 
+    @cached_property
+    def _branches(self) -> set[Value]:
+        """The tests of floating-point data that guard arithmetic, which a scalar loop takes as branches."""
+        guarded = {each.path for each in self.computed if isinstance(each, (Binary, PureCall))}
+        tests = (step.test for path in guarded for step in paths.steps(path, self.loop.body))
+        return {each for each in tests if each in self.moving and isinstance(each, Binary) and is_floating(each.left)}
+
     def is_address(self, value: Value) -> bool:
         """Whether the address of an access that moves is computed from it."""
         return value in self._addressing
@@ -53,6 +64,8 @@ class Iteration:
             return known.cycles
         if isinstance(value, Call) and value.callee.library and value.callee.effect is Effect.READS:
             return _SCAN
+        if isinstance(value, Binary) and value.operator in ("min", "max") and value.type.sort is Sort.FLOAT:
+            return 1 if self.model.function.optimization.finite_math else _EXTREME
         if is_integer_division(value):
             return _INTEGER_DIVISION
         kind = cost.operation(value)
@@ -65,6 +78,7 @@ class Iteration:
     def scalar(self, cheaper: Mapping[Value, float] = {}) -> float:
         values = {**dict.fromkeys(self.computed), **cheaper}
         work = sum((self.cycles(each) if own is None else own) * self.frequency(each) for each, own in values.items())
+        work += _DATA_BRANCH * len(self._branches)
         waits = any(each.floating for each in self.flow.reductions)
         return max(work + self._table["control"], self._table["sum_latency"] if waits else _LEAST_SCALAR)
 
@@ -84,14 +98,13 @@ class Iteration:
         left = [each for each in self.computed if each not in without]
         return not any(self.refusals.of(each, left) for each in self.model.function.optimization.compilers)
 
-    def saving(self, cheaper: Mapping[Value, float], stuck: Collection[Value] = (), latency: float = 0) -> Saving:
+    def saving(self, cheaper: Mapping[Value, float], stuck: Collection[Value] = ()) -> Saving:
         """`cheaper` has the new cycles of some values.
 
-        Those in `stuck` are computed in each iteration now, and keep the loop scalar. Each iteration now waits
-        `latency` cycles for the last.
+        Those in `stuck` are computed in each iteration now, and keep the loop scalar.
         """
         is_vector = not stuck and self.vectorizes() and not self.view.loaded_bound
-        scalar = max(latency, self.scalar({each: self.cycles(each) for each in stuck}))
+        scalar = self.scalar({each: self.cycles(each) for each in stuck})
         before = min(scalar, (is_vector and self.vector()) or scalar)
         vector = self.vector(cheaper) if self.vectorizes(cheaper) else None
         after = min(self.scalar(cheaper), vector or scalar)
@@ -99,7 +112,8 @@ class Iteration:
 
     def between(self, before: float, after: float) -> Saving:
         """Cache misses overlap with the work, so they bound both."""
-        misses = self.view.cache_loss(self.view.groups) / (self.view.weight or 1)
+        strided = (each for each in self.view.groups if not each.indirection and each.stride.step)
+        misses = self.view.cache_loss(strided) / (self.view.weight or 1)
         before, after = max(before, misses), max(after, misses)
         return Saving(before / after, self.view.weight * max(0, before - after))
 

@@ -7,6 +7,7 @@ from maplint.analysis.model import mention
 from maplint.analysis.vectorize.legality import is_forcing, library_function
 from maplint.datatypes import Sort
 from maplint.facts import Refusal
+from maplint.frontend.syntax import Kind
 from maplint.ir import paths
 from maplint.ir.instructions import Binary, Cast, Constant, PureCall, strip_casts
 from maplint.ir.nodes import Value
@@ -19,6 +20,12 @@ _NO_TRAPS, _NO_ERRNO = "-fno-trapping-math", "-fno-math-errno"
 class Refusals:
     def __init__(self, flow: LoopCarried) -> None:
         self._loop, self._cpu, self._flags = flow.loop, flow.model.cpu, flow.model.function.optimization
+        self._values = flow.model.values(flow.loop)
+
+    def may_be_any(self) -> bool:
+        """Whether a flag could lift a refusal about one of the loop's values. This is cheap to know."""
+        floating = ((each.path, each.origin) for each in self._values if each.type.sort is Sort.FLOAT)
+        return any(node and (path is not self._loop.body or node.kind is Kind.CALL) for path, node in floating)
 
     def of(self, compiler: str, values: Iterable[Value]) -> list[Refusal]:
         """For a loop that computes these values. A refusal with no flags is one that nothing is known to lift."""
@@ -42,6 +49,11 @@ class Refusals:
             yield from self._of_call(compiler, value)
         elif is_integer_division(value):
             yield Refusal(compiler, "no vector instruction divides integers", ())
+        elif isinstance(value, Binary) and value.operator in ("min", "max") and value.type.sort is Sort.FLOAT:
+            if compiler == "gcc" and not self._flags.finite_math and self._cpu.name != "neon":
+                reason = f"`{mention(value).text}` treats a NaN in a way that no vector instruction does"
+                edit = f"write it as `a {'<' if value.operator == 'min' else '>'} b ? a : b`"
+                yield Refusal(compiler, reason, ("-ffinite-math-only", "-fno-signed-zeros"), edit, mention(value))
         elif compiler == "gcc" and self._flags.trapping_math and self._may_trap_under_test(value):
             reason = f"`{mention(value).text}` might raise a floating-point exception where its test fails"
             yield Refusal(compiler, reason, (_NO_TRAPS,), at=mention(value))

@@ -16,7 +16,7 @@ from maplint.frontend.syntax import Dialect
 from maplint.project.compilation.flags import PRELUDE_FLAG, last_value
 from maplint.project.paths import INSTALLED_HEADERS, real
 from maplint.source import suffixes
-from maplint.targets.compilers import optimization
+from maplint.targets.compilers import CODE_FLAGS, optimization
 
 BUILTIN_HEADERS = os.path.join(RESOURCES, "include")
 _GLIBC_ADAPTER = os.path.join(STUBS, "glibc")
@@ -108,7 +108,7 @@ def _library_folders(library: CLibrary, sysroot: str, triple: str) -> list[str]:
 class Command:
     def __init__(self, main: Text, flags: Sequence[str]) -> None:
         stated = [flag.removeprefix(PRELUDE_FLAG) for flag in flags if flag.startswith(PRELUDE_FLAG)]
-        options = _options([flag for flag in flags if not flag.startswith(PRELUDE_FLAG)])
+        options = _options([flag for flag in flags if not re.fullmatch(f"{PRELUDE_FLAG}.*|{CODE_FLAGS}", flag)])
         self.opencl = (
             main.path.endswith(suffixes.OPENCL)
             or any(name.startswith(_VERSION) for name, _ in options)

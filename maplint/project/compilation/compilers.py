@@ -13,6 +13,7 @@ _NAME = (
     r"(?:-?\d[\d.]*)?(?:-posix|-win32)?(?:\.br_real)?"
 )
 _LIKE_MSVC = ("cl", "clang-cl", "icx-cl", "icl")
+_FAMILIES = {"gcc": "gcc", "g++": "gcc", "clang": "clang", "clang++": "clang"}
 _INTEL = ("icx", "icpx", "icc", "icpc", "icx-cl", "icl")
 # A prefix is a target if it names a system or an ABI, or is one of these. `afl-gcc` and `musl-gcc` have none.
 _SYSTEM = r"-(?:linux|elf|none|eabi|mingw|cygwin|windows|apple|\w*bsd|solaris|rtems|nto|wasi|haiku|aix|unknown|zephyr)"
@@ -23,6 +24,7 @@ _MSVC_FOLDERS = {"x86": "i686", "arm64": "aarch64", "arm": "thumbv7"}
 class Compiler(NamedTuple):
     flags: tuple[str, ...] = ()  # those that it implies; the command's own follow, and overrule them
     like_msvc: bool | None = None  # None if the name does not tell
+    family: str = ""  # "gcc" or "clang"
 
 
 def of_command(words: Sequence[str]) -> Compiler:
@@ -56,7 +58,7 @@ def _named(program: str) -> Compiler | None:
         flags += (f"--target={triple}", *_toolchain_sysroot(program, triple))
         if driver == "gcc" and re.fullmatch(r"arm-\w+-eabi", triple):
             flags += ("-fshort-enums",)
-    return Compiler(flags, None if driver in _INTEL else False)
+    return Compiler(flags, None if driver in _INTEL else False, _FAMILIES.get(driver, ""))
 
 
 def _msvc_flags(program: str) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from maplint.project.compilation.database import Configuration
 from maplint.project.compilation.relocation import Move, find_move, joined
 from maplint.project.errors import Problems, UsageError, blame
 from maplint.source import suffixes
+from maplint.targets.compilers import COMPILER_FLAG
 
 _INCLUDED_SOURCE = rb'(?m)^[ \t]*#[ \t]*include[ \t]*["<]([^">\n]+\.c)[">]'
 
@@ -60,7 +61,9 @@ class _Reader:
         given = list(words.expanded(command[1:], response_file, split, errors.append))
         if compiler.like_msvc or (compiler.like_msvc is None and msvc.is_spelled_so(given)):
             given = msvc.to_gnu(given)
-        return flags.allowed([*compiler.flags, *given], partial(self._resolve, entry.directory))
+        kept = flags.allowed([*compiler.flags, *given], partial(self._resolve, entry.directory))
+        # A build that does not optimize says nothing of the one that does.
+        return kept + (COMPILER_FLAG + compiler.family,) * bool(compiler.family and flags.last_value(kept, "-O"))
 
 
 def _is_from_windows(command: str | tuple[str, ...]) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.project.compilation.words import Resolve, expanded, split_posix
 from maplint.source import suffixes
+from maplint.targets.compilers import CODE_FLAGS
 
 _SEARCHED = ("-I", "-isystem", "-iquote", "-idirafter")
 _WITH_FOLDER = (*_SEARCHED, "-isysroot", "--sysroot")
@@ -94,6 +95,8 @@ def allowed(words: Iterable[str], resolve: Resolve) -> tuple[str, ...]:
     options, prefix = list(_options(words)), ""
     has_sysroot = any(name in ("--sysroot", "-isysroot") for name, _ in options)
     for name, value in options:
+        if name.startswith("-O"):  # the last level counts
+            kept = [each for each in kept if not each.startswith("-O")]
         if name == "-iprefix":
             prefix = value
         elif name in _AFTER_PREFIX:
@@ -111,10 +114,8 @@ def allowed(words: Iterable[str], resolve: Resolve) -> tuple[str, ...]:
             kept += [name, path if os.path.exists(path) or value.startswith("-") else value]
         elif name in ("-D", "-U"):
             kept.append(name + value)
-        elif (flag := _one_word(name, value)) == "-xcl" or re.fullmatch(f"{_FOR_C}|{_FOR_OPENCL}|{_FOR_BOTH}", flag):
+        elif re.fullmatch(f"-xcl|{_FOR_C}|{_FOR_OPENCL}|{_FOR_BOTH}|{CODE_FLAGS}", flag := _one_word(name, value)):
             kept.append(flag)
-        elif name.startswith("-O") and "-Ofast" in kept:  # the last level counts
-            kept.remove("-Ofast")
     return tuple(kept)
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from maplint.analysis import variable_uses
+from maplint.analysis.expression_filters import is_scan
 from maplint.analysis.model import Model
-from maplint.analysis.unhoisted import is_scan
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node, Variable
 from maplint.ir import nodes

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from maplint.analysis.expression_filters import is_scan
 from maplint.analysis.model import mention
 from maplint.analysis.naming import counter_of
-from maplint.analysis.unhoisted import is_scan
 from maplint.analysis.vectorize.iteration import Iteration, sets_errno
 from maplint.analysis.vectorize.legality import library_function
 from maplint.facts import Invariant, Invariants, Mention

@@ -1,10 +1,10 @@
-"""A cheap test for loops that may hold an invariant which compilers do not hoist."""
+"""Cheap tests for whether the transformations of single expressions may find anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort
-from maplint.ir.instructions import Call, Load, PureCall, Store
+from maplint.ir.instructions import Call, Cast, Load, PureCall, Store
 from maplint.ir.nodes import Effect, Loop, Value
 from maplint.symbolic.polynomial import bit
 
@@ -15,7 +15,13 @@ def is_scan(value: Value) -> bool:
     return bool(known and known.reads and known.cost == "call" and not known.variadic)
 
 
-def may_have_any(model: Model, loop: Loop, is_innermost: Callable[[], bool]) -> bool:
+def has_doubles(values: Iterable[Value]) -> bool:
+    """Whether a `float` is converted to `double`."""
+    casts = ((each.source.type, each.type) for each in values if isinstance(each, Cast))
+    return any(old.sort is new.sort is Sort.FLOAT and (old.size, new.size) == (4, 8) for old, new in casts)
+
+
+def may_have_invariants(model: Model, loop: Loop, is_innermost: Callable[[], bool]) -> bool:
     """A scan of a string is quadratic in any loop. The rest matters only in an innermost one."""
 
     def is_steady(value: Value) -> bool:
