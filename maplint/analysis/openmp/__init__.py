@@ -6,5 +6,5 @@ accepts the benign ones, and `memory_clauses` and `clause_fixes` find the clause
 
 `hidden_state` finds races in the library, `known_addresses` those that constants show, and `private_copies` and
 `data_clauses` the clauses that lose results. `openacc` reads that standard's directives, and `lanes` finds the
-strides of an offloaded loop.
+strides of an offloaded loop. `regions` finds the races that lie outside single loops.
 """

@@ -12,7 +12,7 @@ _FOLLOWERS = {
     "target": ("parallel", "teams", "simd", "loop", "data", "enter", "exit", "update"),
     "teams": ("distribute", "loop"),
     "distribute": ("parallel", "simd"),
-    "parallel": ("for", "sections", "loop", "master", "masked"),
+    "parallel": ("for", "sections", "single", "loop", "master", "masked"),
     "master": ("taskloop",),
     "masked": ("taskloop",),
     "taskloop": ("simd",),

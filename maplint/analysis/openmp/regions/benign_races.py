@@ -1,5 +1,7 @@
 """The conflicts that do no harm in practice, or that the source shows to be meant."""
 
+from maplint.analysis.dependence.scalars import tests_on
+from maplint.analysis.model import mention
 from maplint.analysis.openmp.regions import hidden_state
 from maplint.analysis.openmp.regions.conflicts import Conflict
 from maplint.analysis.openmp.regions.constructs import WORKSHARING, around
@@ -9,13 +11,13 @@ from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.facts import Condition
 from maplint.ir import paths
 from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import leaves
-from maplint.symbolic.polynomial import WORK_ITEMS, Form, bit
+from maplint.symbolic.polynomial import WORK_ITEMS, bit
 
 _SAME_VALUE = Condition("although they store the same value", is_usual=False)
 _UNMEANT = _SAME_VALUE._replace(is_usual=True)
 _VOLATILE = Condition("unless `volatile` makes the accesses atomic on the target", is_usual=False)
 _FLUSHED = Condition("since `flush` makes no access atomic", is_usual=True)
+_TESTED_AGAIN = Condition("unless a stale value will do, since the update tests it again", is_usual=False)
 _LOCKED = Condition("unless the library guards it with a lock", is_usual=True)
 _ORPHANED = Condition("if the threads of a team pass it one pointer", is_usual=True)
 
@@ -31,6 +33,8 @@ def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: lis
         is_repeated = any(store.address.varies & bit(each) for each in loops_in(meeting.fork, store.value))
         is_half_guarded = ordering.is_guarded(store.value, meeting.fork)  # so its author takes the race for one
         found.append(_UNMEANT if (is_repeated and store is other) or is_half_guarded else _SAME_VALUE)
+    elif not other.writes and _is_tested_again(model, ordering, conflict, other, store):
+        found.append(_TESTED_AGAIN)
     elif first.value.context.statement is not second.value.context.statement:
         if first.reference.type.volatile and second.reference.type.volatile:
             found.append(_VOLATILE)
@@ -39,6 +43,14 @@ def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: lis
     if meeting.fork.orphaned and not meeting.task and store.base and not _is_variable(store):
         found.append(_ORPHANED)
     return conflict._replace(conditions=(*conflict.conditions, *found))
+
+
+def _is_tested_again(model: TeamModel, ordering: Ordering, conflict: Conflict, load: Access, store: Access) -> bool:
+    """As in `if (x > best) { critical: if (x > best) best = x; }`."""
+    fork, statement = conflict.meeting.fork, load.value.context.statement
+    tests = (each for each in tests_on(store.value.path, fork.start.path) if ordering.is_guarded(each, fork))
+    own = (each.test for each in model.function.branches if each.origin is statement and each.test)
+    return not {mention(each).text for each in tests}.isdisjoint(mention(each).text for each in own)
 
 
 def _is_variable(access: Access) -> bool:
@@ -54,12 +66,8 @@ def _stores_one_value(model: TeamModel, conflict: Conflict, family: list[Access]
     if len(values) > 1:
         return False
     value = values.pop()
-    if any(
-        atom.form is Form.OPAQUE and atom.value and conflict.meeting.fork.holds(atom.value) for atom in leaves([value])
-    ):
-        return False
     by_place = addresses[0].varies & ~WORK_ITEMS if addresses[0] == addresses[1] and len(addresses[0].terms) <= 3 else 0
-    return not value.varies & conflict.meeting.moving & ~by_place
+    return not value.varies & (conflict.meeting.moving | WORK_ITEMS) & ~by_place
 
 
 def _follows_own_store(model: TeamModel, load: Access, family: list[Access]) -> bool:

@@ -155,12 +155,15 @@ class ConflictQuery:
         return Substitution(self._model.algebra, choose)
 
     def _selects_thread(self, literal: Formula, access: Access, meeting: Meeting) -> bool:
-        """Whether a test may be meant to let only one thread pass: it rests on an id, a ticket or an unseen call."""
+        """Whether a test may be meant to let only one thread pass: it rests on an id, a ticket or an unseen call.
+
+        Each thread's own data may decide who owns an element. It hardly decides who owns a single place.
+        """
         model, fork = self._model, meeting.fork
 
         def is_data(value: Value) -> bool:
             is_element = isinstance(value, Load) and bool(model.access(value).address.varies & ~WORK_ITEMS)
-            return is_element or value.type.sort is Sort.FLOAT
+            return not access.address.varies and (is_element or value.type.sort is Sort.FLOAT)
 
         def is_identity(value: Value) -> bool:
             if isinstance(value, Load):

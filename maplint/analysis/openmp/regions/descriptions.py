@@ -11,7 +11,7 @@ from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.analysis.witness_values import witness_values
 from maplint.facts import Cure, ThreadRace
 from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import Substitution
+from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import TRUE
 from maplint.symbolic.polynomial import Atom, Form, Poly, number
 
@@ -24,7 +24,8 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
 
     element = element_of(model, first).at(Substitution(model.algebra, chosen))
     names = Names(model.evolution, [first.value, second.value])
-    values = witness_values(model, names, witness.point, witness.given, element.subscripts, lambda: TRUE)
+    inputs = [each for each in leaves([first.address, second.address]) if each in witness.given]
+    values = witness_values(model, names, witness.point, inputs, element.subscripts, lambda: TRUE)
     one, other = _agents(model, conflict)
     verbs = [_verb(each) for each in (first, second)]
     what = "the library's hidden state" if hidden_state.function_of(first) else f"`{element.printed(values)}`"

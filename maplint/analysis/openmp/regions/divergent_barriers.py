@@ -32,7 +32,7 @@ _Found = tuple[Mention, str, tuple[()], tuple[Condition, ...]]
 def _nested(team: Construct, barrier: GroupCall) -> _Found | None:
     """Compilers reject this within one function, and cannot see it through a call."""
     for each in around(barrier, "critical", "ordered", *WORKSHARING, *TASKS):
-        if each.first > team.first and barrier.path is each.start.path:
+        if each.first > team.first and barrier.path in (each.start.path, *(loop.body for loop in each.loops)):
             test = Mention(each.directive.place, f"#pragma {each.directive.title}")
             return test, "the threads do not run that construct together", (), ()
     return None
