@@ -106,8 +106,8 @@ def _fix(race: ThreadRace, races: Sequence[ThreadRace], source: Source) -> Fix |
     if statement and statement.path == source.path and editing.starts_line(source, statement):
         pragma = f"#pragma omp {_INSERTED[remedy]}"
         edit = editing.line_before(statement, editing.indentation(source, statement.line) + pragma)
-        is_free = remedy is Remedy.ATOMIC or not editing.pragmas_before(source, statement)
-        return Fix(f"Add `{pragma}`", (edit,), assumes) if is_free else None
+        stands_alone = editing.stands_in_block(source, statement) and not editing.pragmas_before(source, statement)
+        return Fix(f"Add `{pragma}`", (edit,), assumes) if stands_alone or remedy is Remedy.ATOMIC else None
     if not directive or not directive.literal or directive.place.path != source.path:
         return None
     text = source.text(directive.place)

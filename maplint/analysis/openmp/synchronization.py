@@ -1,6 +1,7 @@
 """What keeps two statements of different iterations from running at once: `atomic`, `critical`, `ordered` and locks."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import gcd
 
@@ -111,12 +112,7 @@ class Synchronization:
         """An unlock returns a status at most, so a call whose result is used as data is none."""
         if not self._is_unseen(call):
             return bool(self._summaries[call].releases)
-        users = self._flow.scalars.users
-        copies = reachable(
-            list[Value]((call,)), lambda each: (one for one in users.get(each, ()) if isinstance(one, (Assign, Cast)))
-        )
-        uses = (user for each in copies for user in users.get(each, ()) if user not in copies)
-        return all(isinstance(use, Join) or (isinstance(use, Binary) and use.operator in _STATUS_TESTS) for use in uses)
+        return returns_status(call, self._flow.scalars.users)
 
     def _addresses(self, call: Call) -> tuple[list[Poly | None], list[Poly | None]]:
         """Of the locks that a call takes, and of those that it releases."""
@@ -194,6 +190,15 @@ class Synchronization:
             return FALSE
         period = gcd(*((each[level] or 0) // step.constant for each in offsets if not any(each[:level])))
         return at_least_zero(self._model.algebra.mod(self._flow.carried.distance, period) - 1) if period else TRUE
+
+
+def returns_status(call: Call, users: Mapping[Value, Sequence[Value]]) -> bool:
+    """Whether its result is tested at most."""
+    copies = reachable(
+        list[Value]((call,)), lambda each: (one for one in users.get(each, ()) if isinstance(one, (Assign, Cast)))
+    )
+    uses = (user for each in copies for user in users.get(each, ()) if user not in copies)
+    return all(isinstance(use, Join) or (isinstance(use, Binary) and use.operator in _STATUS_TESTS) for use in uses)
 
 
 def _sinks(directive: Directive) -> list[tuple[str, ...]]:

@@ -4,9 +4,11 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.program import Program
 from maplint.frontend import syntax
+from maplint.frontend.syntax import Kind, Storage
 from maplint.ir import paths
 from maplint.ir.instructions import Call, Load, MemoryAccess, Parameter, Store
 from maplint.ir.nodes import Effect, Loop, Path, Value, Variable
@@ -18,6 +20,7 @@ from maplint.symbolic.alias import is_private
 from maplint.symbolic.polynomial import Form
 
 _Lock = TypeVar("_Lock")
+_COPYING = (Kind.BLOCK, Kind.DECLARE, Kind.ASSIGN, Kind.VARIABLE, Kind.CAST, Kind.RETURN)
 _WAITING = ("barrier", "taskwait", "for", "sections", "single", "scope")
 
 
@@ -47,16 +50,17 @@ class Summary(NamedTuple):
     unseen: tuple[str, ...] = ()  # the functions that it reaches, itself included, of which nothing is known
     guesses: tuple[str, ...] = ()  # of the parser, in the other files that it comes from
     waits: bool = False  # it may hold an OpenMP barrier of the team that calls it, or a `taskwait`
+    wraps: str = ""  # the function whose result it returns, if that is all that it does
 
     def dumps(self) -> str:
         return json.dumps(self)
 
     @staticmethod
     def loads(text: str) -> "Summary":
-        accesses, acquires, releases, barrier, state, unseen, guesses, waits = json.loads(text)
+        accesses, acquires, releases, barrier, state, unseen, guesses, *flags = json.loads(text)
         effects = tuple(MemoryEffect(Location(*location), *rest) for location, *rest in accesses)
         locks = (tuple(Location(*each) for each in listed) for listed in (acquires, releases))
-        return Summary(effects, next(locks), next(locks), barrier, tuple(state), tuple(unseen), tuple(guesses), waits)
+        return Summary(effects, next(locks), next(locks), barrier, tuple(state), tuple(unseen), tuple(guesses), *flags)
 
 
 class Summaries:
@@ -155,6 +159,14 @@ def held_locks(
     return [lock for lock, _, _ in held], unmatched
 
 
+def _wrapped(function: syntax.Function) -> str:
+    """The `g` of `int f(void) { return g(); }`, where the result may pass through local variables."""
+    nodes = list(variable_uses.walk([function.body.block])) if function.body and function.brief else []
+    work = [each for each in nodes if each.kind not in _COPYING or (each.kind is Kind.ASSIGN and each.value)]
+    is_local = all(each.storage is Storage.AUTOMATIC for each in variable_uses.mentioned(nodes[:1]))
+    return work[0].value.name if is_local and len(work) == 1 and work[0].kind is Kind.CALL and work[0].value else ""
+
+
 def _waits_for_others(value: Value) -> bool:
     """Whether the outermost construct around a value ends in a wait."""
     for directive in (each.directive for each in value.context.regions[:1] if each.directive.words[0] == "omp"):
@@ -180,6 +192,7 @@ class _Body:
             state=tuple(dict.fromkeys(self._state())),
             unseen=tuple(dict.fromkeys(name for each in called for name in each.unseen)),
             guesses=tuple(dict.fromkeys(guess for each in called for guess in each.guesses)),
+            wraps=_wrapped(self._model.parts[0]),
             waits=any(each.waits for each in called) or any(map(_waits_for_others, self._model.function.values)),
         )
 

@@ -1,19 +1,22 @@
 """What would end a race, and whether one edit can do it."""
 
+from collections.abc import Iterable
+
 from maplint.analysis import liveness, variable_uses
 from maplint.analysis.openmp.data_sharing import variable_of
 from maplint.analysis.openmp.regions.conflicts import Conflict
-from maplint.analysis.openmp.regions.constructs import FORKS, TASKS, Construct, around, binding
+from maplint.analysis.openmp.regions.constructs import TASKS, Construct, around, binding
 from maplint.analysis.openmp.regions.meetings import loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.tasks import parent
 from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.datatypes import Sort
 from maplint.facts import Cure, Remedy
-from maplint.frontend.syntax import Kind, Node
+from maplint.frontend.syntax import Body, Kind, Node
 from maplint.ir.instructions import MemoryAccess
 from maplint.ir.nodes import Value
 from maplint.source import Place
+from maplint.source.lexer import token_texts
 from maplint.symbolic.access import Access
 from maplint.symbolic.polynomial import WORK_ITEMS, bit
 
@@ -31,11 +34,13 @@ def cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[
 def _cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Cure:
     first, second, meeting = conflict.first.value, conflict.second.value, conflict.meeting
     fork, is_one_statement = meeting.fork, first.context.statement is second.context.statement
+    body = model.parts[0].body
+    assert body
     is_guarded = any(ordering.is_guarded(each, fork) and not _is_by_runtime(each) for each in (first, second))
-    if not meeting.task and (private := _private(model, conflict, family)):
+    if not meeting.task and (private := _private(model, body, conflict, family)):
         return private
     if meeting.task and not is_one_statement:
-        return _of_tasks(meeting.task, first, second)
+        return _of_tasks(body, meeting.task, first, second)
     parts = binding(first, fork), binding(second, fork)
     unwaited = [each for each in model.constructs if each.kind in _WAITING and each.directive.named("nowait")]
     unwaited = [each for each in unwaited if each.holds(first) or first.origin in variable_uses.walk([each.node])]
@@ -48,7 +53,7 @@ def _cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list
         return _of_statement(conflict)
     if fork.kind == "teams" or all(each and each.kind == "section" for each in parts):
         return Cure(Remedy.SPLIT)
-    return Cure(Remedy.BARRIER, statement=_between(fork, first, second))
+    return Cure(Remedy.BARRIER, statement=None if body.jumps else _between(fork.node.children, first, second))
 
 
 def _is_by_runtime(access: MemoryAccess) -> bool:
@@ -56,34 +61,33 @@ def _is_by_runtime(access: MemoryAccess) -> bool:
     return access.reference.atomic and access.origin.kind is Kind.VARIABLE and not access.reference.type.atomic
 
 
-def _private(model: TeamModel, conflict: Conflict, family: list[Access]) -> Cure | None:
+def _private(model: TeamModel, body: Body, conflict: Conflict, family: list[Access]) -> Cure | None:
     """For a scalar that each thread assigns before it reads it."""
     fork, variable = conflict.meeting.fork, variable_of(conflict.second)
     if not variable or not conflict.second.is_variable or variable.type.sort is Sort.RECORD or fork.orphaned:
         return None
-    declared, body = variable.origin.value, model.parts[0].body
+    declared = variable.origin.value
     is_read = any(not each.writes for each in family)
-    if not body or not is_read or declared in variable_uses.read_first([fork.node]):
+    if not is_read or declared in variable_uses.read_first([fork.node]):
         return None
     if declared not in variable_uses.mentioned([fork.node]) - variable_uses.declared([fork.node]):
         return None
     is_dead = not (variable.static or declared.address_taken or body.jumps)
     is_dead = is_dead and declared not in (liveness.read_after(body.block, fork.node) or ())
     assumes = () if is_dead else (f"nothing outside the region needs the value that it gives `{variable.name}`",)
-    inner = (each for each in model.constructs if fork.holds(each.start) and each.directive is not fork.directive)
-    is_listed = any(
-        variable.name in item for each in inner for clause in each.directive.clauses for item in clause.items
-    )
+    directives = (each.directive for each in model.constructs if each is fork or fork.holds(each.start))
+    clauses = (each for one in directives for each in one.clauses if each.name != "shared" or one is not fork.directive)
+    is_listed = any(variable.name in token_texts(item) for each in clauses for item in each.items)
     has_tasks = any(around(each.value, *TASKS) for each in family)
     return Cure(Remedy.PRIVATE, None if is_listed or has_tasks else fork.directive, assumes=assumes)
 
 
-def _of_tasks(task: Construct, first: Value, second: Value) -> Cure:
+def _of_tasks(body: Body, task: Construct, first: Value, second: Value) -> Cure:
     if parent(first) is not task:
         return Cure(Remedy.TASKGROUP)
     if parent(second) is not parent(task.start):
         return Cure(Remedy.DEPEND)
-    return Cure(Remedy.TASKWAIT, statement=_between(parent(second) or task, task.start, second, anywhere=True))
+    return Cure(Remedy.TASKWAIT, statement=_between(variable_uses.walk([body.block]), task.start, second))
 
 
 def _of_statement(conflict: Conflict) -> Cure:
@@ -119,22 +123,12 @@ def _is_atomic_update(statement: Node, target: Node) -> bool:
     return statement.value in _ATOMIC_OPERATORS and is_plain and is_simple and statement.literal
 
 
-def _between(scope: Construct, first: Value, second: Value, anywhere: bool = False) -> Place | None:
-    """The statement that holds the second and follows the first: one of the scope's own block, unless `anywhere`."""
-    ends = first.context.statement, second.context.statement
-    blocks = variable_uses.walk(scope.node.children) if anywhere else scope.node.children
-    if (
-        first.index > second.index
-        or scope.orphaned
-        or scope.start.context.via
-        or around(second, *FORKS)[-1].first > scope.first
-    ):
-        return None
-    for block in (each for each in blocks if each.kind is Kind.BLOCK):
-        holders = [
-            next((each for each in block.children if end in [*variable_uses.walk([each])]), None) for end in ends
-        ]
-        if all(holders) and holders[0] is not holders[1] and (later := holders[1]):
+def _between(blocks: Iterable[Node], first: Value, second: Value) -> Place | None:
+    """The statement that holds the second, in a block that has the first in an earlier one."""
+    for block in (each for each in blocks if each.kind is Kind.BLOCK and first.index < second.index):
+        statements = {inner: each for each in block.children for inner in variable_uses.walk([each])}
+        earlier, later = (end.context.statement and statements.get(end.context.statement) for end in (first, second))
+        if earlier and later and earlier is not later:
             if later.kind is Kind.PRAGMA:
                 return later.value.place if later.value.literal and later.value.words[1:] != ("section",) else None
             return later.place if later.literal and later.kind is not Kind.DECLARE else None

@@ -6,17 +6,19 @@ from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.openmp.contracts import listed
 from maplint.analysis.openmp.regions.constructs import Construct, around
 from maplint.analysis.openmp.regions.team_model import Content, TeamModel
+from maplint.analysis.openmp.synchronization import returns_status
 from maplint.analysis.summaries.call_effects import CallEffects
 from maplint.analysis.summaries.effects import Location, Summaries, held_locks
 from maplint.datatypes import Sort
 from maplint.facts import Condition
 from maplint.ir import paths
-from maplint.ir.instructions import Call, Load, MemoryAccess, ObjectAddress, Phi, Store
+from maplint.ir.instructions import Call, Join, Load, MemoryAccess, ObjectAddress, Phi, Store
 from maplint.ir.nodes import Path, Value
 from maplint.symbolic.access import base_of
 from maplint.symbolic.polynomial import Poly
 from maplint.traversal import reachable
 
+_LOCK_ARGUMENTS = 2  # at most: a pool and a number
 _Lock = Poly | None  # its address, if that is known
 
 
@@ -41,7 +43,17 @@ class Ordering:
 
     def is_unseen(self, call: Call) -> bool:
         """Whether it could synchronize for all that is known. A lock or a barrier returns a status at most."""
-        return bool(self._summaries[call].unseen) and call.type.sort in (Sort.VOID, Sort.INTEGER, Sort.BOOL)
+        if not self._summaries[call].unseen or call.type.sort not in (Sort.VOID, Sort.INTEGER, Sort.BOOL):
+            return False
+        return call.type.sort is Sort.VOID or returns_status(call, self._users)
+
+    @cached_property
+    def _users(self) -> dict[Value, list[Value]]:
+        found: dict[Value, list[Value]] = {}
+        for value in self._model.function.values:
+            for operand in () if isinstance(value, Join) else value.data_operands:
+                found.setdefault(operand, []).append(value)
+        return found
 
     def unless(self, call: Call, does: str, is_usual: bool) -> Condition:
         condition = Condition(f"unless `{call.callee.name}`, whose body was not seen, {does}", is_usual)
@@ -54,11 +66,15 @@ class Ordering:
 
     def doubts(self, first: Value, second: Value, scope: Construct) -> tuple[Condition, ...]:
         """That both stand between two unseen calls, which could take and release a lock."""
-        calls = [each for each in self._unseen if scope.holds(each)]
-        before = [[each for each in calls if each.index < end.index] for end in (first, second)]
-        if all(before) and calls[-1].index > max(first.index, second.index):
-            return (self.unless(before[0][-1], "takes a lock", is_usual=True),)
-        return ()
+        calls = [each for each in self._unseen if scope.holds(each) and len(each.arguments) <= _LOCK_ARGUMENTS]
+
+        def taken(end: Value) -> Call | None:
+            released = {each.path for each in calls if each.index > end.index}
+            before = (each for each in reversed(calls) if each.index < end.index and each.path in released)
+            return next((each for each in before if paths.extends(end.path, each.path)), None)
+
+        lock = taken(first)
+        return (self.unless(lock, "takes a lock", is_usual=True),) if lock and taken(second) else ()
 
     def orders(self, first: Value, second: Value, fork: Construct, scopes: tuple[Construct, Construct]) -> bool:
         """Only what each does within its scope protects it."""

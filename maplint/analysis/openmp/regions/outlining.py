@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import cast
 
+from maplint import library
 from maplint.analysis.openmp.contracts import listed, nest
 from maplint.analysis.openmp.regions.constructs import FORKS, LOOPS, TASKS, WORKSHARING, Construct, Depend, leaves_of
 from maplint.analysis.openmp.regions.data_environment import DataEnvironment
-from maplint.datatypes import VOID
+from maplint.analysis.summaries.effects import Summaries
+from maplint.analysis.summaries.program import Program
+from maplint.datatypes import VOID, Sort
 from maplint.directives import Clause, Directive
 from maplint.frontend import syntax
-from maplint.frontend.syntax import Body, Dialect, Kind, Node
+from maplint.frontend.syntax import Body, Kind, Node
 from maplint.ir.instructions import GroupCall, LaunchQuery, ObjectAddress, Undefined
 from maplint.ir.nodes import Callee, Context, Effect, Function, GroupFunction, Query, Value, Variable
 from maplint.library import LibraryFunction
@@ -34,16 +37,17 @@ _QUERIES = {
 }
 
 
-def outline(function: syntax.Function, dialect: Dialect) -> tuple[Function, list[Construct]]:
+def outline(function: syntax.Function, program: Program) -> tuple[Function, list[Construct]]:
     """The constructs are in the order in which they start."""
-    lowering = _Outlining(empty_function(function, dialect))
+    lowering = _Outlining(empty_function(function, program.dialect), Summaries(program, record=True))
     lowering.run(function, {})
     return lowering.function, [each for each in lowering.constructs if each.first < lowering.function.reachable]
 
 
 class _Outlining(DataEnvironment):
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, summaries: Summaries) -> None:
         super().__init__(function)
+        self._summaries = summaries
         self.constructs: list[Construct] = []
         self._iterations: dict[Node, Directive] = {}  # the bodies of the loops that are shared out
 
@@ -60,7 +64,9 @@ class _Outlining(DataEnvironment):
             super().statement(node)
 
     def _builtin(self, callee: syntax.Function, arguments: tuple[Value, ...], node: Node) -> Value | None:
-        kind, name = _QUERIES.get(callee.name, ("", ""))
+        may_wrap = self.context.regions and not arguments and node.type.sort is Sort.INTEGER and not callee.system
+        wrapped = self._summaries.of_function(callee).wraps if may_wrap and not library.lookup(callee.name) else ""
+        kind, name = _QUERIES.get(wrapped or callee.name, ("", ""))
         nearest = self.enclosing(kind, *(TASKS if name == "local_id" else ()))[-1:]
         if nearest and nearest[0].ids:
             return self.emit(LaunchQuery(Query(name, nearest[0].dimension)), node.type, node)

@@ -134,7 +134,7 @@ class _UndisturbedMemory(Memory):
 
 class TeamModel(Model):
     def __init__(self, written: syntax.Function, cpu: Cpu, program: Program) -> None:
-        function, self.constructs = outline(written, program.dialect)
+        function, self.constructs = outline(written, program)
         super().__init__(function, cpu, program=program)
         self.loads = SharedLoads(function, self)
         self.instances = cache(lambda moving: Instances(self.algebra, moving))
