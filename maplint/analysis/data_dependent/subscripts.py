@@ -60,7 +60,12 @@ def indirect(model: Model, inputs: Inputs, access: Access, axes: int) -> Indirec
 
 
 def _walks_own_range(model: Model, access: Access, axes: int) -> bool:
-    """As in `for (j = start[i]; j < start[i + 1]; j++) v[j] *= 2`, where the data shares the array out."""
+    """As in `for (j = start[i]; j < start[i + 1]; j++) v[j] *= 2`, where the data shares the array out.
+
+    A range that starts at a rounded position is a footprint, which overlaps others.
+    """
+    if any(_is_rounded(each) for atom in access.address.atoms() for each in _parts(atom)):
+        return False
     loops = (atom.loop for atom in leaves([access.address]) if atom.form is Form.AXIS)
     limits = (each.poly for loop in loops for each in model.evolution.continues(loop).literals())
     return any(atom.varies & axes for atom in unknowns(limits))
@@ -137,17 +142,30 @@ def _elements(store: IndirectAccess, axes: int) -> float:
 
 
 def _narrowing(store: IndirectAccess) -> str:
-    """What maps many values of the data to one subscript."""
-    for atom in reachable(store.data, lambda each: () if each.form is Form.LOAD else each.inputs):
-        value = atom.value
-        if atom.form is Form.SELECT and any(not arm.varies for arm in atom.args):
-            return "its clamp suggests"
-        is_cast = isinstance(value, (Cast, PureCall)) and atom.form is Form.APPLY and operators.is_integer(value.type)
-        if is_cast and value and any(each.type.sort is Sort.FLOAT for each in value.operands):
-            return "its rounding suggests"
+    """What maps many values of the data to one subscript. Narrow parts may together keep all that the data says."""
     atom, *others = store.data
-    if others:  # together they may keep all that the data says
+    if all(map(_coarsening, store.data)):
+        return _coarsening(atom)
+    if others:
         return ""
     if Form.FLOOR <= atom.form <= Form.REMAINDER or atom.data in ("&", ">>"):
         return "its division or mask suggests"
     return "its narrow type suggests" if atom.high - atom.low < 1 << 16 else ""
+
+
+def _coarsening(part: Atom) -> str:
+    atoms = _parts(part)
+    if any(atom.form is Form.SELECT and not all(arm.varies for arm in atom.args) for atom in atoms):
+        return "its clamp suggests"
+    return "its rounding suggests" if any(map(_is_rounded, atoms)) else ""
+
+
+def _parts(part: Atom) -> list[Atom]:
+    return list(reachable([part], lambda each: () if each.form is Form.LOAD else each.inputs))
+
+
+def _is_rounded(atom: Atom) -> bool:
+    value = atom.value
+    if atom.form is not Form.APPLY or not isinstance(value, (Cast, PureCall)) or not operators.is_integer(value.type):
+        return False
+    return any(each.type.sort is Sort.FLOAT for each in value.operands)

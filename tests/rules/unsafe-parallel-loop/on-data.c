@@ -55,3 +55,16 @@ void owners(const int *owner, int n, int m, int *out) {
             if (owner[j] == i)
                 out[j] = i;
 }
+
+void footprints(const float *from, const float *to, int n, int *cover) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int b = (int)from[i]; b <= (int)to[i]; b++)
+            cover[b]++; // want: warning unsafe-parallel-loop rounding
+}
+
+void into_buckets(const int *bucket, const int *end, const int *rank, int n, int *out) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        out[(bucket[i] ? end[bucket[i] - 1] : 0) + rank[i]] = i;
+}

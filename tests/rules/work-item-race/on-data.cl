@@ -114,3 +114,11 @@ __kernel void all_repair(__global const int *v, __local int *n) { // launch: non
     if (*n < 0)
         *n = 0;
 }
+
+__kernel void one_sub_group(__global const int *tiles, __global int *v, __local int *t) { // launch: none
+    if (get_global_id(1) >= tiles[0])
+        return;
+    t[get_local_id(0)] = v[get_global_id(0)];
+    sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    tiles += t[0]; // want: note work-item-race "is one sub-group"
+}

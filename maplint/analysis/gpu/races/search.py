@@ -179,6 +179,9 @@ class _Array:
         self.gave_up |= any(found)
         return sorted(tried, key=lambda pair: (max(a.value.index for a in pair), pair[0].writes and pair[1].writes))
 
+    def _only_sub_groups_synchronize(self) -> bool:
+        return not any(isinstance(each, GroupCall) and each.callee.whole_group for each in self._model.effects)
+
     def _harmful_conflict(self, first: Access, second: Access, timing: Timing | None) -> Conflict | None:
         alike = first.address.terms == second.address.terms
         if alike and are_disjoint(self._model, self._launches, (first, second), timing):
@@ -195,6 +198,9 @@ class _Array:
         if found and any(isinstance(each, IndirectAccess) for each in (first, second)):
             repeats = on_data.subscripts_meet(self._model, self._launches, first, second)
             return repeats and found._replace(conditions=(*repeats.conditions, *found.conditions), proof=repeats.proof)
+        if found and sub_group and found.conditions and self._only_sub_groups_synchronize():
+            whole = Condition("unless a work-group is one sub-group", is_usual=False)
+            found = found._replace(conditions=(*found.conditions, whole))
         if found and benign_races.only_repeats_store(self._model, found):
             return None
         if found and benign_races.is_symmetric_store(self._model, found):
