@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.model import Model
 from maplint.analysis.naming import counter_of
 from maplint.analysis.openmp.contracts import Contract, chunk_size
 from maplint.analysis.openmp.if_clause import Premise
@@ -23,6 +24,25 @@ from maplint.symbolic.polynomial import THREAD, ZERO, Atom, Form, Poly, bit
 def way_to_any(values: Iterable[Value]) -> Path:
     """The path that leads to one or another of some values."""
     return paths.any_of(value.path for value in values)
+
+
+def within_rows(model: Model, access: Access, moving: int, shared_out: Atom | None = None) -> Formula:
+    """In `a[i * 64 + j]` or `a[thread * 64 + j]`, a `j` whose bound is not known is taken to stay below 64."""
+
+    def is_open_ended(axis: Atom) -> bool:
+        trips = model.evolution.trip_count(axis.loop)
+        return trips is None or any(atom.form is not Form.AXIS for atom in leaves([trips]))
+
+    terms = access.address.terms
+    steps = {each[0]: abs(step) for each, step in terms.items() if len(each) == 1 and each[0].varies & moving}
+    owners = [atom for atom in steps if atom is shared_out or atom.form is Form.QUERY]
+    columns = [atom for atom in steps if atom.form is Form.AXIS and is_open_ended(atom)]
+    return all_of(
+        at_least_zero(Poly.of(column) * -steps[column] + (steps[owner] - 1))
+        for owner in owners
+        for column in columns
+        if steps[column] < steps[owner]
+    )
 
 
 class Concurrency:
@@ -156,17 +176,7 @@ class Concurrency:
         return Form.FLOOR <= atom.form <= Form.REMAINDER and bool(atom.varies & self.carried.axis.varies)
 
     def _within_rows(self, access: Access) -> Formula:
-        """In `a[i * 64 + j]` or `a[thread * 64 + j]`, a `j` whose bound is not known is taken to stay below 64."""
-        moving, terms = self.carried.instances.moving, access.address.terms
-        steps = {each[0]: abs(step) for each, step in terms.items() if len(each) == 1 and each[0].varies & moving}
-        owners = [atom for atom in steps if atom is self.carried.axis or atom.form is Form.QUERY]
-        columns = [atom for atom in steps if atom.form is Form.AXIS and self._is_open_ended(atom)]
-        return all_of(
-            at_least_zero(Poly.of(column) * -steps[column] + (steps[owner] - 1))
-            for owner in owners
-            for column in columns
-            if steps[column] < steps[owner]
-        )
+        return within_rows(self._model, access, self.carried.instances.moving, self.carried.axis)
 
     def changes(self, access: Access) -> Formula:
         """A store that copies an element does not copy it onto itself, as `a[i] = a[k]` does where `i` is `k`."""
@@ -177,7 +187,3 @@ class Concurrency:
         gap = source.address - access.address
         known = source.base is access.base and gap.varies & instances.moving and instances.is_exact(gap)
         return compare("!=", gap) if known and copied.path is access.value.path else TRUE
-
-    def _is_open_ended(self, axis: Atom) -> bool:
-        trips = self._model.evolution.trip_count(axis.loop)
-        return trips is None or any(atom.form is not Form.AXIS for atom in leaves([trips]))

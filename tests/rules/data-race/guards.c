@@ -106,3 +106,14 @@ void checked_twice(double *best) {
         }
     }
 }
+
+void own_lock(void) {
+#pragma omp parallel
+    {
+        omp_lock_t mine;
+        omp_init_lock(&mine);
+        omp_set_lock(&mine);
+        total++; // want: error data-race
+        omp_unset_lock(&mine);
+    }
+}

@@ -171,3 +171,25 @@ void leagues(int *a) {
         a[7]++; // want: error data-race "teams race"
     }
 }
+
+void tree_sums(double *part) {
+#pragma omp parallel
+    for (int id = omp_get_thread_num(), span = 1; span < omp_get_num_threads(); span *= 2) {
+        if (id % (2 * span) == 0 && id + span < omp_get_num_threads())
+            part[id] += part[id + span]; // want: warning data-race "4 threads"
+    }
+#pragma omp parallel
+    for (int id = omp_get_thread_num(), span = 1; span < omp_get_num_threads(); span *= 2) {
+        if (id % (2 * span) == 0 && id + span < omp_get_num_threads())
+            part[id] += part[id + span];
+#pragma omp barrier
+    }
+}
+
+void padded_rows(int *rows, int *all, int bins) {
+#pragma omp parallel
+    for (int b = 0; b < bins; b++) {
+        rows[omp_get_thread_num() * 64 + b]++;
+        all[b] += rows[omp_get_thread_num() * 64 + b] + omp_get_thread_num(); // want: error data-race "omp atomic"
+    }
+}

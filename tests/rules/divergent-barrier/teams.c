@@ -32,3 +32,10 @@ void teams(int n, int verbose) {
         }
     }
 }
+
+void on_data(const int *left) {
+#pragma omp parallel
+    if (left[omp_get_thread_num()] > 0) {
+#pragma omp barrier // want: warning divergent-barrier "differs"
+    }
+}

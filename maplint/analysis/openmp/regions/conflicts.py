@@ -1,10 +1,15 @@
 """Whether two accesses provably touch one byte when they meet. This is the dependence query, with two threads."""
 
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
+from maplint.analysis.dependence.pairs import Pair
+from maplint.analysis.gpu import concrete_iterations
+from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.model import mention
+from maplint.analysis.openmp.concurrency import within_rows
 from maplint.analysis.openmp.regions.constructs import Construct
 from maplint.analysis.openmp.regions.meetings import Meeting, loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
@@ -14,7 +19,7 @@ from maplint.datatypes import Sort
 from maplint.facts import Condition
 from maplint.ir import paths
 from maplint.ir.instructions import Call, LaunchQuery, Load, ObjectAddress, PureCall, Symbol, Undefined
-from maplint.ir.nodes import Value
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic import preconditions
 from maplint.symbolic.access import Access, base_of
 from maplint.symbolic.algebra import Substitution, leaves
@@ -22,6 +27,8 @@ from maplint.symbolic.dependence_query import Instances
 from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide, is_zero
 from maplint.symbolic.polynomial import WORK_ITEMS, Atom, Cell, Form, Poly, bit
 from maplint.traversal import reachable
+
+_Sides = tuple[ConcreteIterations, ConcreteIterations]
 
 
 class Conflict(NamedTuple):
@@ -52,8 +59,11 @@ def _is_initialized(test: Formula) -> bool:
 class ConflictQuery:
     def __init__(self, model: TeamModel, ordering: Ordering, search: WitnessSearch) -> None:
         self._model, self._ordering, self._search = model, ordering, search
-        self._answers: dict[Hashable, tuple[Witness, tuple[Condition, ...]] | None] = {}
+        self._answers: dict[Hashable, Witness | None] = {}
         self._undisturbed = cache(self._own_view)
+        self._recurring = cache(self._recurring_loops)
+        unsized = preconditions.at(model.algebra, {})
+        self._iterations = cache(lambda chosen: ConcreteIterations(model, dict(chosen), unsized))
         self.gave_up = False
 
     @property
@@ -63,19 +73,36 @@ class ConflictQuery:
     def conflict(self, first: Access, second: Access, meeting: Meeting) -> Conflict | None:
         if meeting.when is FALSE or not (self._is_shared(first, meeting) and self._is_shared(second, meeting)):
             return None
-        instances = self._model.instances(meeting.moving)
-        overlap = instances.must(decide(self._overlap(first, second, instances)))
-        if overlap is FALSE:
-            return None
-        key = overlap, first.value.path, second.value.path, meeting[:3]
-        if key not in self._answers:
-            instances.gave_up = False
-            self._answers[key] = self._ask(first, second, meeting, overlap)
-            self.gave_up |= instances.gave_up
-        found = self._answers[key]
-        return found and Conflict(
-            first, second, meeting, found[0], (*found[1], *found[0].conditions, *meeting.conditions)
+        instances, ends = self._model.instances(meeting.moving), (first, second)
+        for sides in self._sides(ends, meeting):
+            overlap = instances.must(decide(self._overlap(ends, sides, instances)))
+            if overlap is FALSE:
+                continue
+            key = overlap, first.value.path, second.value.path, meeting[:3], sides
+            if key not in self._answers:
+                instances.gave_up = False
+                self._answers[key] = self._ask(ends, sides, meeting, overlap)
+                self.gave_up |= instances.gave_up
+            if found := self._answers[key]:
+                return Conflict(first, second, meeting, found, (*found.conditions, *meeting.conditions))
+        return None
+
+    def _sides(self, ends: Pair, meeting: Meeting) -> Iterator[_Sides]:
+        """The two in each of the first iterations of the loops whose variables have no closed form, as in `s *= 2`."""
+        loops = [self._recurring(each, meeting.fork) for each in ends]
+        for mine, theirs in product(*(concrete_iterations.early(each, 2) for each in loops)):
+            if all(bit(loop) & meeting.moving or theirs.get(loop, at) == at for loop, at in mine.items()):
+                yield self._iterations(tuple(mine.items())), self._iterations(tuple(theirs.items()))
+
+    def _recurring_loops(self, access: Access, fork: Construct) -> list[Loop]:
+        tests = (each.poly for each in self._model.domains.of(access.value.path, fork.start.path).literals())
+        exact = (
+            each
+            for each in tests
+            if all(atom.form <= Form.RECURRENCE and atom.form is not Form.OPAQUE for atom in leaves([each]))
         )
+        loops = concrete_iterations.recurring([access.offset, *exact])
+        return [each for each in loops if each.first > fork.first][: concrete_iterations.MAX_LOOPS]
 
     def _is_shared(self, access: Access, meeting: Meeting) -> bool:
         base = access.base
@@ -94,42 +121,47 @@ class ConflictQuery:
                 return False
         return not isinstance(base.value, (Symbol, PureCall))  # it may be thread-local, like `errno`
 
-    def _overlap(self, first: Access, second: Access, instances: Instances) -> Formula:
-        later, rows = instances.second.poly, (first.base, second.base)
-        parts = [instances.overlap(first.offset, first.size, later(second.offset), later(second.size))]
+    def _overlap(self, ends: Pair, sides: _Sides, instances: Instances) -> Formula:
+        (first, second), later = ends, instances.second.poly
+        rows, offsets = (first.base, second.base), (sides[0].poly(first.offset), later(sides[1].poly(second.offset)))
+        parts = [instances.overlap(offsets[0], first.size, offsets[1], later(second.size))]
         while rows[0] and rows[1] and (mine := _table(rows[0])) and (theirs := _table(rows[1])):
             parts.append(is_zero(rows[0].args[0] - Poly.of(mine) - later(rows[1].args[0] - Poly.of(theirs))))
             rows = mine, theirs
         return all_of(parts)
 
-    def _ask(
-        self, first: Access, second: Access, meeting: Meeting, overlap: Formula
-    ) -> tuple[Witness, tuple[Condition, ...]] | None:
-        model, fork, ends = self._model, meeting.fork, (first.value, second.value)
-        instances = model.instances(meeting.moving)
-        later, when = instances.second, instances.must(meeting.when)
-        bounds = model.domains.within_bounds(first), later.formula(model.domains.within_bounds(second))
-        defined = preconditions.is_defined((first.address, later.poly(second.address)))
-        given = all_of((overlap, when, instances.may(all_of((*bounds, defined)))))
-        tried = FALSE
+    def _ask(self, ends: Pair, sides: _Sides, meeting: Meeting, overlap: Formula) -> Witness | None:
+        model, instances = self._model, self._model.instances(meeting.moving)
+
+        def both(condition: Callable[[Access, ConcreteIterations], Formula]) -> Formula:
+            return all_of((condition(ends[0], sides[0]), instances.second.formula(condition(ends[1], sides[1]))))
+
+        def is_valid(access: Access, side: ConcreteIterations) -> Formula:
+            inside = model.domains.within_bounds(access), within_rows(model, access, meeting.moving)
+            return all_of((side.formula(all_of((*inside, preconditions.is_defined([access.address])))), side.pinned))
+
+        deciding = all_of((overlap, instances.must(meeting.when)))
+        given, tried = all_of((deciding, instances.may(both(is_valid)))), FALSE
         for tests in (None, list[Value]()):
-            runs = [self._runs(each, meeting, tests) for each in (first, second)]
-            problem = all_of((given, runs[0], later.formula(runs[1])))
-            is_new = problem is not FALSE and problem != tried
-            if is_new and (found := self._search.find(fork, instances, ends, problem, all_of((overlap, when)))):
+            problem = all_of((given, both(partial(self._runs, meeting, tests))))
+            if problem is FALSE or problem == tried:
+                continue
+            if found := self._search.find(meeting.fork, instances, [each.value for each in ends], problem, deciding):
                 doubt = f"if `{mention(tests[0]).text}` lets both get there" if tests else "if both get there"
-                return found, () if tests is None else (Condition(doubt, is_usual=True),)
+                doubts = () if tests is None else (Condition(doubt, is_usual=True),)
+                return found._replace(conditions=(*doubts, *found.conditions))
             tried = problem
         return None
 
-    def _runs(self, access: Access, meeting: Meeting, tests: list[Value] | None) -> Formula:
+    def _runs(self, meeting: Meeting, tests: list[Value] | None, access: Access, side: ConcreteIterations) -> Formula:
         """When an access must run. Given a list for them, the tests of data that may pass are assumed to."""
         model, since, value = self._model, meeting.fork.start.path, access.value
-        instances, domain = model.instances(meeting.moving), model.domains.of(value.path, since)
+        instances = model.instances(meeting.moving)
+        domain = side.formula(model.domains.in_iterations(value.path, since, side.chosen))
         if tests is None:
             return instances.must(self._undisturbed(meeting.fork).formula(domain), _is_initialized)
         free = (each for each in loops_in(meeting.fork, value) if not access.address.varies & bit(each))
-        bounds = {literal for each in free for literal in model.evolution.continues(each).literals()}
+        bounds = {side.formula(literal) for each in free for literal in model.evolution.continues(each).literals()}
 
         def assume(literal: Formula) -> Formula:
             if literal.shape is Shape.UNKNOWN:

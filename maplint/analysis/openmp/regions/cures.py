@@ -18,7 +18,8 @@ from maplint.ir.nodes import Value
 from maplint.source import Place
 from maplint.source.lexer import token_texts
 from maplint.symbolic.access import Access
-from maplint.symbolic.polynomial import WORK_ITEMS, bit
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.polynomial import WORK_ITEMS, Form, bit
 
 _WAITING = ("for", "sections", "single")
 _ATOMIC_OPERATORS = ("+", "-", "*", "/", "&", "|", "^", "<<", ">>")
@@ -50,7 +51,7 @@ def _cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list
     if is_guarded and (fork.kind != "teams" or not is_one_statement):
         return Cure(Remedy.ONE_GUARD)
     if (is_one_statement and not meeting.next_iteration) or meeting.task:
-        return _of_statement(conflict)
+        return _of_statement(model, conflict)
     if fork.kind == "teams" or all(each and each.kind == "section" for each in parts):
         return Cure(Remedy.SPLIT)
     return Cure(Remedy.BARRIER, statement=None if body.jumps else _between(fork.node.children, first, second))
@@ -90,12 +91,14 @@ def _of_tasks(body: Body, task: Construct, first: Value, second: Value) -> Cure:
     return Cure(Remedy.TASKWAIT, statement=_between(variable_uses.walk([body.block]), task.start, second))
 
 
-def _of_statement(conflict: Conflict) -> Cure:
+def _of_statement(model: TeamModel, conflict: Conflict) -> Cure:
     """For a statement that races with itself."""
     fork, store = conflict.meeting.fork, conflict.first if conflict.first.writes else conflict.second
     value = store.value
     loops = [each for each in loops_in(fork, value) if store.address.varies & bit(each)]
-    if loops and not binding(value, fork) and not store.address.varies & WORK_ITEMS and not conflict.meeting.task:
+    inputs = leaves([store.address, model.evolution.poly(store.stored)])
+    is_own = any(atom.varies & WORK_ITEMS and atom.form in (Form.QUERY, Form.LOAD) for atom in inputs)
+    if loops and not binding(value, fork) and not is_own and not conflict.meeting.task:
         is_whole = fork.directive.words[-1] == "parallel" and fork.node.children[0] is loops[0].origin
         is_plain = is_whole and loops[0].keyword == "for" and len(loops[0].exits) == 1
         assumes = ("the iterations of the loop are independent, and each is to run once",)
@@ -103,9 +106,9 @@ def _of_statement(conflict: Conflict) -> Cure:
     if conflict.first.writes and conflict.second.writes:
         return Cure(Remedy.DEPEND if conflict.meeting.task else Remedy.ONE_WRITER)
     statement = value.context.statement
-    is_own = statement and not value.context.via and not around(value, "critical", "atomic", "simd")
+    is_free = statement and not value.context.via and not around(value, "critical", "atomic", "simd")
     in_header = statement and value.loop and statement in value.loop.origin.children[:3]
-    if not statement or not is_own or in_header or not _is_atomic_update(statement, value.origin):
+    if not statement or not is_free or in_header or not _is_atomic_update(statement, value.origin):
         return Cure(Remedy.ATOMIC)
     return Cure(Remedy.ATOMIC, statement=statement.place)
 

@@ -33,7 +33,7 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
     told = f"{one} {verbs[0]} {what} while {other} {verbs[1]} it{given}"
     earlier, later = sorted((first, second), key=lambda each: (each.value.index, each.writes))
     return ThreadRace(
-        later.reference.variable or mention(later.value).text,
+        _name(later),
         mention(earlier.value),
         mention(later.value),
         "tasks" if meeting.task else "teams" if meeting.fork.kind == "teams" else "threads",
@@ -42,6 +42,11 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
         conditions,
         cure,
     )
+
+
+def _name(access: Access) -> str:
+    is_member = access.reference.field and not access.reference.subscripted
+    return mention(access.value).text if is_member or not access.reference.variable else access.reference.variable
 
 
 def _verb(access: Access) -> str:

@@ -11,8 +11,10 @@ from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.analysis.openmp.regions.witnesses import WitnessSearch
 from maplint.facts import Condition, DivergentBarrier, Mention
 from maplint.ir import paths
-from maplint.ir.instructions import GroupCall
+from maplint.ir.instructions import GroupCall, Load
+from maplint.symbolic.dependence_query import formula_leaves
 from maplint.symbolic.formula import FALSE, TRUE, all_of, negate
+from maplint.symbolic.polynomial import Form
 
 _PAIRED = Condition("unless the runtime pairs it with the barrier on the other path", is_usual=False)
 
@@ -38,6 +40,24 @@ def _nested(team: Construct, barrier: GroupCall) -> _Found | None:
     return None
 
 
+def _under_data(model: TeamModel, team: Construct, barrier: GroupCall) -> _Found | None:
+    """In one arm of a test of an element that each thread loads from its own address."""
+    step = barrier.path
+    if not step.test or step.parent is not team.stop.path or _is_paired(team, barrier):
+        return None
+    for atom in formula_leaves(model.evolution.test(step.test)):
+        load = atom.value
+        is_element = atom.form is Form.LOAD and isinstance(load, Load) and not load.reference.field
+        if is_element and load and any(each.form is Form.QUERY and each.varies & team.ids for each in atom.inputs):
+            told = f"it depends on `{mention(load).text}`"
+            return mention(step.test), told, (), (Condition("if that differs between threads", is_usual=True),)
+    return None
+
+
+def _is_paired(team: Construct, barrier: GroupCall) -> bool:
+    return any(paths.exclusive(each.path, barrier.path) for each in team.barriers)
+
+
 def _under_test(model: TeamModel, search: WitnessSearch, team: Construct, barrier: GroupCall) -> _Found | None:
     since, instances = team.start.path, model.instances(team.ids)
     if not model.uniformity.between(barrier.path, since) & team.ids:
@@ -49,11 +69,10 @@ def _under_test(model: TeamModel, search: WitnessSearch, team: Construct, barrie
     tests = [*tests_on(barrier.path, since), *(test for each in loops_in(team, barrier) for test in exit_tests(each))]
     tests = [each for each in tests if model.uniformity.of(each) & team.ids]
     if not witness or not tests:
-        return None
+        return _under_data(model, team, barrier)
     own, values = model.id_in(team), instances.at(witness.point)
     ids = [values.poly(each).constant for each in (own, later.poly(own))]
     conditions = ((each, model.evolution.test(each)) for each in tests)
     test = next((each for each, it in conditions if values.formula(it) != values.formula(later.formula(it))), tests[0])
-    is_paired = any(paths.exclusive(each.path, barrier.path) for each in team.barriers)
     told = f"thread {ids[0]} reaches it, and thread {ids[1]} does not"
-    return mention(test), told, (), (*witness.conditions, *(_PAIRED,) * is_paired)
+    return mention(test), told, (), (*witness.conditions, *(_PAIRED,) * _is_paired(team, barrier))

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.openmp.contracts import listed
 from maplint.analysis.openmp.regions.constructs import Construct, around
-from maplint.analysis.openmp.regions.team_model import Content, TeamModel
+from maplint.analysis.openmp.regions.team_model import Content, TeamModel, is_private_in
 from maplint.analysis.openmp.synchronization import returns_status
 from maplint.analysis.summaries.call_effects import CallEffects
 from maplint.analysis.summaries.effects import Location, Summaries, held_locks
@@ -92,6 +92,7 @@ class Ordering:
         if self.criticals(first, scopes[0]) & self.criticals(second, scopes[1]):
             return True
         mine, theirs = self._held(first, scopes[0]), self._held(second, scopes[1])
+        mine = [each for each in mine if not (scopes == (fork, fork) and _is_private(each, fork))]
         return any(_may_be_one_lock(one, other) for one in mine for other in theirs)
 
     @staticmethod
@@ -191,6 +192,11 @@ def _may_follow(later: Value, earlier: Value) -> bool:
     sections = [around(each, "section", "task")[-1:] for each in (later, earlier)]
     is_elsewhere = all(sections) and sections[0] != sections[1]
     return later.index > earlier.index and not is_elsewhere and not paths.exclusive(later.path, earlier.path)
+
+
+def _is_private(lock: _Lock, fork: Construct) -> bool:
+    base = base_of(lock) if lock else None
+    return base is not None and isinstance(base.value, ObjectAddress) and is_private_in(base.value.variable, fork)
 
 
 def _may_be_one_lock(one: _Lock, other: _Lock) -> bool:
