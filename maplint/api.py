@@ -129,6 +129,8 @@ class Rule(NamedTuple):
     stands_in_for: tuple[str, ...]
     cites_lines: bool
     speed: bool
+    threshold: bool
+    if_scalar: bool
 
 
 def rule(
@@ -139,6 +141,8 @@ def rule(
     stands_in_for: tuple[str, ...] = (),
     cites_lines: bool = False,
     speed: bool = False,
+    threshold: bool = True,
+    if_scalar: bool = False,
 ) -> Callable[[Check], Rule]:
     """Makes a function a rule. The docstring of its module is the rule's page.
 
@@ -146,6 +150,8 @@ def rule(
     the `Threads` of each function with OpenMP regions or tasks, or a union of them.
     A finding of a rule in `stands_in_for` is dropped where one of this rule's covers its place.
     `cites_lines` says that its texts hold line numbers, so the server must run it again when a function moves.
-    `speed` says that each `impact` is in cycles, so the engine holds back a warning or note that loses too few.
+    `speed` says that each `impact` is in cycles, so the engine holds back a warning or note that loses too few, or
+    that a profile shows to be cold. Without `threshold` only the profile does. `if_scalar` says that its findings hold
+    only for a loop that is not vectorized, so the compiler's remarks may refute them.
     """
-    return lambda check: Rule(name, severity, check, default, stands_in_for, cites_lines, speed)
+    return lambda check: Rule(name, severity, check, default, stands_in_for, cites_lines, speed, threshold, if_scalar)

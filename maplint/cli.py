@@ -112,7 +112,14 @@ class _Command:
 
     def run(self) -> int:
         checking = self._given.verb == "check"
-        linter = Linter(self._names, self._workspace, self._runner, report=not checking, shard=self._settings.shard)
+        settings, feedback = self._settings, None
+        if settings.profile or settings.remarks:
+            from maplint.engine.feedback.feedback import Feedback
+
+            feedback = Feedback(settings, self._names, self._workspace, self._runner.contents)
+        linter = Linter(
+            self._names, self._workspace, self._runner, report=not checking, shard=settings.shard, feedback=feedback
+        )
         try:
             with closing(self._runner):
                 status = self._check(linter) if checking else self._report(linter.run())
@@ -201,15 +208,22 @@ class _Command:
         return FINDINGS if changes else CLEAN
 
     def _report(self, answer: LintResult) -> int:
-        has_result = self._take_problems(answer)
+        from maplint.engine import report_totals, selection
+
+        has_result, given = self._take_problems(answer), self._given
+        report_totals.complete(answer)
+        if is_narrowed := has_result and bool(given.lines or given.functions):
+            lines = [(os.path.realpath(path), line) for path, line in given.lines]
+            answer = selection.narrowed(answer, lines, given.functions)
         run = self._run(answer, answer.totals)
         data = report.build(answer.files, run.coverage, run.name)
+        if is_narrowed or self._format == "html":
+            data["findings"] = import_module("maplint.output.json").findings(run)
         if self._format == "json":
             text = dump(data)
         elif self._format == "text":
             text = import_module("maplint.output.text").render(data, run.color)
         else:
-            data["findings"] = import_module("maplint.output.json").findings(run)
             text = import_module("maplint.output.html").render(data, lambda name: self._source(os.path.realpath(name)))
         self._emit(encode(text) if has_result else b"")
         return CLEAN

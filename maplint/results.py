@@ -4,7 +4,7 @@ A run that finds everything in the cache imports this module, so it must stay qu
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from maplint.source import Place
@@ -13,6 +13,12 @@ Json = dict[str, Any]
 
 SEVERITIES = ("error", "warning", "note")  # the worst first
 INCOMPLETE = "incomplete-analysis"  # the one rule whose findings the engine merges in a way of its own
+COLD = 0.02  # a finding about speed is held back in a loop that takes less of a profile
+
+
+def loop_key(path: str, line: int, column: int) -> str:
+    """Names a loop by its keyword's place, in a form that the cache gives back unchanged."""
+    return f"{path}:{line}:{column}"
 
 
 class RuleInfo(NamedTuple):
@@ -58,11 +64,24 @@ class Diagnostic(NamedTuple):
     unread: bool = False  # it is about code that no parse compiled, and `code` stands for the cause
     variant: Sequence[str] = ()  # the macros, beside the file's own, of the build in which it was found
     gain: float | None = None  # as in `Finding`; the help states it too
+    speed: bool = False  # it is about slow code, and not wrong code
+    loops: Sequence[str] = ()  # the keys of those that it is about; only in a report, or with a profile
+    share: float | None = None  # of the profile, in the hottest of these
 
     @property
-    def rank(self) -> tuple[int, float, Place, str]:
-        """Sorts the worst first."""
-        return SEVERITIES.index(self.severity), -self.impact, self.place, self.rule
+    def measured_share(self) -> float | None:
+        """The share by which it is ranked and filtered. What is wrong is so however seldom it runs."""
+        return self.share if self.speed and self.severity != "error" else None
+
+    @property
+    def is_cold(self) -> bool:
+        return self.measured_share is not None and self.measured_share < COLD
+
+    @property
+    def rank(self) -> tuple[bool, float, int, float, Place, str]:
+        """Sorts the worst first: errors, then what a profile shows to be slow, then the rest."""
+        level = SEVERITIES.index(self.severity)
+        return level > 0, -(self.measured_share or 0), level, -self.impact, self.place, self.rule
 
 
 class HeldBack(NamedTuple):
@@ -74,6 +93,31 @@ class HeldBack(NamedTuple):
     message: str
     impact: float
     baseline: float
+    reason: str = ""  # if it is another
+
+
+class Remark(NamedTuple):
+    """What a compiler's record says of the loop at a place."""
+
+    path: str
+    line: int
+    column: int
+    compiler: str
+    vectorized: bool
+    reason: str  # why not, in the compiler's words
+
+
+class Lines(NamedTuple):
+    path: str
+    first: int
+    last: int
+
+
+class LoopOutline(NamedTuple):
+    """The lines of a profile that belong to a loop."""
+
+    lines: Lines
+    callees: Sequence[Lines]  # the functions without loops that it calls, its inner loops aside
 
 
 class FunctionResult(NamedTuple):
@@ -84,6 +128,7 @@ class FunctionResult(NamedTuple):
     row: Json | None  # its part of the report, if one was asked for
     held_back: int = 0  # findings about speed
     other_rows: Sequence[Json] = ()  # of a kernel, for each further variant in which it differs
+    outlines: Mapping[str, LoopOutline] = {}  # of the loops that a profile measures, by their keys
 
 
 SiteKind = Literal["kernel", "loop", "pragma"]

@@ -1,10 +1,10 @@
 """Lints a list of files, and merges the outcomes into one result."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from maplint.engine.findings import merge, unread
 from maplint.engine.findings.suppress import Ignores
@@ -17,6 +17,9 @@ from maplint.project.workspace import Workspace
 from maplint.results import Coverage, Diagnostic, FileResult, Outcome, SiteKind, Totals
 from maplint.source import encode
 
+if TYPE_CHECKING:
+    from maplint.engine.feedback.feedback import Feedback
+
 _Outcomes = Sequence[tuple[str, Outcome]]
 
 
@@ -27,10 +30,13 @@ class LintResult(NamedTuple):
     notices: Sequence[str] = ()
     foreign: Sequence[str] = ()  # the files that turned out to be in another language
     counted: Sequence[FileResult] = ()  # `files`, but each in one shard only
+    shares: Mapping[str, float] = {}  # of the profile, by the keys of loops
+    cold: Sequence[Diagnostic] = ()  # held back by the profile
+    silenced: Sequence[Diagnostic] = ()  # by comments
 
     @property
     def totals(self) -> Totals:
-        held_back = sum(function.held_back for file in self.counted for function in file.functions)
+        held_back = len(self.cold) + sum(function.held_back for file in self.counted for function in file.functions)
         return Totals(len(self.counted), self._analysed("loop"), self._analysed("kernel"), held_back=held_back)
 
     @property
@@ -53,11 +59,15 @@ class Linter:
         check: bool = True,
         report: bool = False,
         shard: tuple[int, int] | None = None,
+        feedback: "Feedback | None" = None,
     ) -> None:
         self.runner = runner
         self._files = files
         self._workspace = workspace
-        self._schedule = Schedule(files, workspace, runner, check=check, report=report)
+        self._feedback = feedback
+        self._schedule = Schedule(
+            files, workspace, runner, feedback.job if feedback else None, check=check, report=report
+        )
         self._check = check
         self._concerns = cache(self._is_wanted)
         index, count = shard or (1, 1)
@@ -72,8 +82,11 @@ class Linter:
         known = {path for path, outcome in outcomes if outcome.files or outcome.errors}
         foreign = [path for path, _ in outcomes if path not in known]
         notices = sorted({notice for _, outcome in outcomes for notice in outcome.notices})
-        diagnostics = self._diagnostics(outcomes, files) if self._check and files else []
-        return LintResult(files, diagnostics, errors, notices, foreign, self._counted(outcomes, files))
+        ignores = Ignores(self.runner.contents.read)
+        diagnostics = self._diagnostics(outcomes, files, ignores) if self._check and files else []
+        counted = self._counted(outcomes, files)
+        result = LintResult(files, diagnostics, errors, notices, foreign, counted, silenced=ignores.silenced)
+        return _measured(result, self._feedback.loop_shares(files)) if self._feedback else result
 
     def _counted(self, outcomes: _Outcomes, files: list[FileResult]) -> list[FileResult]:
         """A file counts in its own shard. A header that the run was not given counts with the first to include it."""
@@ -90,8 +103,7 @@ class Linter:
         pairs = ((file.path, origin) for origin, outcome in reversed(outcomes) for file in outcome.files)
         return {path: path if path in self._files else origin for path, origin in pairs}
 
-    def _diagnostics(self, outcomes: _Outcomes, files: list[FileResult]) -> list[Diagnostic]:
-        ignores = Ignores(self.runner.contents.read)
+    def _diagnostics(self, outcomes: _Outcomes, files: list[FileResult], ignores: Ignores) -> list[Diagnostic]:
         watched = [path for path in self._watched(files) if ignores.comments(path)]
         if len(self._own) < len(self._files):
             outcomes = self._with_other_shards(outcomes, watched)
@@ -174,6 +186,16 @@ class Linter:
     def _is_wanted(self, path: str) -> bool:
         """A header is linted with the files that include it, unless it is excluded."""
         return path in self._files or not (self._workspace.excluded(path) or self._workspace.gitignore.ignores(path))
+
+
+def _measured(result: LintResult, shares: Mapping[str, float]) -> LintResult:
+    """With the findings ranked and filtered by the shares of their loops."""
+    found = [
+        each._replace(share=max((shares[key] for key in each.loops if key in shares), default=None))
+        for each in result.diagnostics
+    ]
+    shown = sorted((each for each in found if not each.is_cold), key=lambda each: each.rank)
+    return result._replace(diagnostics=shown, shares=shares, cold=[each for each in found if each.is_cold])
 
 
 def _macros_in(culprit: str) -> list[bytes]:

@@ -10,13 +10,14 @@ from maplint.results import HeldBack, Json
 from maplint.source import Place
 
 
-def function_row(function: facts.Function, held_back: Sequence[HeldBack]) -> Json:
+def function_row(function: facts.Function, extent: Place, held_back: Sequence[HeldBack]) -> Json:
     rows = _Rows(function.place.path, held_back)
     row = {
         "name": function.name,
         **rows.place(function.place),
+        "extent": rows.place(extent),
         "kernel": function.kernel is not None,
-        "loops": [rows.loop(loop) for loop in function.loops],
+        "loops": [rows.loop(loop, on_cpu=function.kernel is None) for loop in function.loops],
     }
     if function.kernel is not None:
         row["work_items"] = rows.kernel(function.kernel)
@@ -30,6 +31,8 @@ def skipped_row(skipped: facts.Skipped) -> Json:
 
 
 def _reason(held: HeldBack) -> str:
+    if held.reason:
+        return held.reason
     if not round(held.impact):
         return "it is estimated to lose no time"
     return f"it is estimated to lose {held.impact:,.0f} of {held.baseline:,.0f} cycles, less than {THRESHOLD:.0%}"
@@ -71,7 +74,8 @@ class _Rows:
             del row["path"]
         return row
 
-    def loop(self, loop: facts.Loop) -> Json:
+    def loop(self, loop: facts.Loop, on_cpu: bool) -> Json:
+        on_cpu, remark = on_cpu and not loop.offloaded, loop.remark
         return {
             **self.place(loop.place),
             "extent": self.place(loop.extent),
@@ -92,6 +96,10 @@ class _Rows:
             "dependences": [self._dependence(dependence) for dependence in loop.dependences],
             "reductions": [self._reduction(reduction) for reduction in loop.reductions],
             "cost": _cost(loop.cost),
+            "cycles": loop.cycles if on_cpu else None,
+            "bound": loop.bottleneck if on_cpu else None,
+            "compiler": remark and ("vectorized" if remark.vectorized else "scalar"),
+            "compiler_reason": (remark and remark.reason) or None,
             "held_back": self._held_back_in(loop.place),
         }
 

@@ -6,7 +6,7 @@ is first read, so a run pays only for what it asks. They may be read only while 
 
 from maplint.facts.accesses import Access, Group, Indirection, Mention, Mode, Pattern, Record, Stride
 from maplint.facts.bounds import Evidence, MisalignedCast, Overrun, UnwrittenRead
-from maplint.facts.costs import Cost, CostItem
+from maplint.facts.costs import Bottleneck, Cost, CostItem
 from maplint.facts.dependences import (
     Cause,
     Certainty,
@@ -68,6 +68,7 @@ __all__ = [
     "Among",
     "Assignment",
     "Banks",
+    "Bottleneck",
     "Branch",
     "Cause",
     "Certainty",

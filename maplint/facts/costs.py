@@ -1,7 +1,11 @@
 """The estimated scalar and vector cost of a loop."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+Bottleneck = Literal[
+    "arithmetic", "loads and stores", "cache misses", "latency", "divisions and roots", "maths functions", "calls"
+]
 
 
 @dataclass(frozen=True, slots=True)

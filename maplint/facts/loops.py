@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 from maplint.directives import Directive
 from maplint.facts.accesses import Access, Group, Mention
 from maplint.facts.bounds import Overrun
-from maplint.facts.costs import Cost
+from maplint.facts.costs import Bottleneck, Cost
 from maplint.facts.dependences import (
     Dependence,
     FalseSharing,
@@ -23,6 +23,7 @@ from maplint.facts.dependences import (
 )
 from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization
 from maplint.facts.nests import Interchange, Promotion
+from maplint.results import Remark
 from maplint.source import Place, Source
 from maplint.targets import Cpu
 from maplint.targets.compilers import Optimization
@@ -67,6 +68,8 @@ class Loop(Protocol):
         """The whole statement, with its body."""
 
     site: str  # "f.1" for the first loop of `f`, unless a comment names it
+    remark: Remark | None  # what the compiler did with it, by `--remarks`
+    measured: bool  # a profile says how hot it is, so the estimate must not call it cold
 
     @property
     def depth(self) -> int:
@@ -135,6 +138,18 @@ class Loop(Protocol):
     @property
     def weight(self) -> float:
         """How often its body is estimated to run in one run of the program."""
+
+    @property
+    def cycles(self) -> float:
+        """The estimated cycles of one run of the program that it takes, with the loops written inside it."""
+
+    @property
+    def bottleneck(self) -> Bottleneck | None:
+        """What takes most of an iteration, by the estimate. None where that is an inner loop."""
+
+    @property
+    def offloaded(self) -> bool:
+        """A pragma moves it to a GPU."""
 
     @property
     def baseline(self) -> float:

@@ -27,6 +27,7 @@ def _finding(diagnostic: Diagnostic, run: Run) -> Json:
         "message": diagnostic.message,
         "help": diagnostic.help,
         "gain": diagnostic.gain,
+        "share": diagnostic.share,
         "variant": list(diagnostic.variant),
         "fingerprint": diagnostic.fingerprint,
         "related": [{**at(place), "message": message} for place, message in diagnostic.related],

@@ -1,6 +1,7 @@
 """What the formats for a terminal or a log share: which findings they show, a headline for each, and the totals."""
 
 from collections import Counter
+from itertools import count
 
 from maplint.output.escape import paint, plural, visible
 from maplint.output.run import Run
@@ -11,8 +12,8 @@ MOST_NOTES = 20
 
 
 def shown(run: Run) -> list[Diagnostic]:
-    serious = sum(each.severity != "note" for each in run.diagnostics)
-    return list(run.diagnostics[: serious + MOST_NOTES])
+    notes = count(1)
+    return [each for each in run.diagnostics if each.severity != "note" or next(notes) <= MOST_NOTES]
 
 
 def where(place: Place, run: Run) -> str:
@@ -22,7 +23,8 @@ def where(place: Place, run: Run) -> str:
 def headline(diagnostic: Diagnostic, run: Run) -> str:
     place = paint(where(diagnostic.place, run) + ":", "bold", run.color)
     severity = paint(diagnostic.severity + ":", diagnostic.severity, run.color)
-    return f"{place} {severity} {visible(diagnostic.message)} {paint(f'[{diagnostic.rule}]', 'dim', run.color)}"
+    share = "" if diagnostic.measured_share is None else f" ({diagnostic.measured_share:.0%} of the profile)"
+    return f"{place} {severity} {visible(diagnostic.message)}{share} {paint(f'[{diagnostic.rule}]', 'dim', run.color)}"
 
 
 def closing(run: Run) -> list[str]:
@@ -45,10 +47,10 @@ def unread(coverage: Coverage) -> str:
 
 
 def summary(run: Run) -> str:
-    totals, count = run.totals, Counter(each.severity for each in run.diagnostics)
+    totals, levels = run.totals, Counter(each.severity for each in run.diagnostics)
     loops, kernels = totals.loops + run.coverage.loops_unread, totals.kernels + run.coverage.kernels_unread
     seen = f"{plural(totals.files, 'file')}, {plural(loops, 'loop')}, {plural(kernels, 'kernel')}"
-    found = [paint(plural(count[level], level), level, run.color) for level in SEVERITIES if count[level]]
+    found = [paint(plural(levels[level], level), level, run.color) for level in SEVERITIES if levels[level]]
     others = (totals.fixed, "fixed"), (totals.baselined, "in the baseline"), (totals.held_back, "held back as minor")
     asides = [*filter(None, [unread(run.coverage)]), *(f"{n:,} {what}" for n, what in others if n)]
     return f"{seen}: {', '.join(found) or 'no findings'}" + (f" ({', '.join(asides)})" if asides else "")

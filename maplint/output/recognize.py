@@ -9,7 +9,7 @@ from maplint.output.diff import MARK
 _COUNTS = re.compile(rb"[\d,]+ files?, [\d,]+ loops?, [\d,]+ kernels?(?::.*)?")
 _FIRST_LINE = re.compile(
     rb".+:\d+:\d+: (?:(?:error|warning|note): .*\]|loop \S+ in \S+|kernel \S+|.+ was (?:left out|not read))"
-    rb"|.+: not analysed|::(?:error|warning|notice) file=.*title=maplint .*"
+    rb"|.+: not analysed|Left out: .* of the profile\..*|::(?:error|warning|notice) file=.*title=maplint .*"
 )
 _HTML = re.compile(rb"<!doctype html>\n(?:.*\n){1,9}<title>maplint report</title>\n")
 _PATCH = (

@@ -1,16 +1,20 @@
 """The report, for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from maplint.output.escape import inert, paint, plural, visible
 from maplint.output.lines import unread
-from maplint.results import Coverage, Json
+from maplint.results import COLD, Coverage, Json
 
 _WIDEST_CELL = 60
 
 
 def render(report: Json, color: bool = False) -> str:
-    blocks = [block for file in report["files"] for block in _file(file)]
+    is_narrowed = "findings" in report
+    blocks = _by_share([block for file in report["files"] for block in _file(file)], keep_cold=is_narrowed)
+    if is_narrowed and report["coverage"]["loops"] + report["coverage"]["kernels"]:
+        blocks += list(map(_finding, report["findings"])) or [["There is no finding here."]]
     coverage = Coverage(**report["coverage"])
     counts = plural(len(report["files"]), "file"), plural(coverage.loops, "loop"), plural(coverage.kernels, "kernel")
     summary = ": ".join(filter(None, [", ".join(counts), unread(coverage)]))
@@ -18,7 +22,67 @@ def render(report: Json, color: bool = False) -> str:
     return inert("\n\n".join([*texts, summary]) + "\n")
 
 
-def _file(file: Json) -> Iterator[list[str]]:
+class _Block(NamedTuple):
+    lines: list[str]
+    share: float | None = None  # of the profile, in a loop
+    nest_share: float = 0  # the same for the outermost loop around it
+
+
+def _by_share(blocks: list[_Block], keep_cold: bool) -> list[list[str]]:
+    """With a profile, the hottest nest comes first, and cold loops are only counted."""
+    kept = [each for each in blocks if keep_cold or each.share is None or each.share >= COLD]
+    ranked = [each.lines for each in sorted(kept, key=lambda each: -each.nest_share)]
+    if cold := len(blocks) - len(kept):
+        ranked.append(
+            [f"Left out: {plural(cold, 'loop')} with less than {COLD:.0%} of the profile. FILE:LINE shows one."]
+        )
+    return ranked
+
+
+def _finding(row: Json) -> list[str]:
+    title = f"{where(row)}: {row['severity']}: {row['message']} [{row['rule']}]"
+    fix = row["fix"] and f"{'fix' if row['fix']['safe'] else 'unsafe fix'}: {row['fix']['title']}"
+    return [title, *filter(None, [row["help"] and f"help: {row['help']}", fix])]
+
+
+def _file(file: Json) -> Iterator[_Block]:
+    yield from map(_Block, _left_out(file))
+    path = file["path"]
+    for function in file["functions"]:
+        name = function["name"] + f" with {' '.join(function.get('variant', ()))}" * bool(function.get("variant"))
+        if function["kernel"]:
+            yield _Block([f"{path}:{where(function)}: kernel {name}", *_kernel(function["work_items"])])
+        for loop in function["loops"]:
+            place = where(loop) if "path" in loop else f"{path}:{where(loop)}"
+            around = [each for each in function["loops"] if _holds(each, loop)]
+            lines = [f"{place}: loop {loop['site']} in {name}", *_loop(loop), *_measured(loop, around)]
+            yield _Block(lines, loop["share"], max(each["share"] or 0 for each in (loop, *around)))
+
+
+def _holds(outer: Json, loop: Json) -> bool:
+    extent, start = outer["extent"], (loop["line"], loop["column"])
+    return outer["depth"] < loop["depth"] and (
+        (extent["line"], extent["column"]) <= start <= (extent["end_line"], extent["end_column"])
+    )
+
+
+def _measured(loop: Json, around: Sequence[Json]) -> Iterator[str]:
+    if loop["compiler"]:
+        yield from _labelled("compiler", [": ".join(filter(None, [loop["compiler"], loop["compiler_reason"]]))])
+    yield from _labelled("findings", [", ".join(loop["rules"])] if loop["rules"] else [])
+    if loop["share"] is None:
+        return
+    lines = [f"{loop['share']:.1%} of the profile"]
+    # A short loop inside one that has a bound is judged as part of that.
+    is_judged = loop["bound"] and not any(each["bound"] for each in around)
+    if is_judged and loop["share"] >= COLD:
+        bound = f"by the estimate it is bound by {loop['bound']}"
+        is_improvable = any(each["improvable"] for each in (loop, *around))
+        lines.append(bound if is_improvable else f"hot, with nothing to improve that maplint knows of; {bound}")
+    yield from _labelled("share", lines)
+
+
+def _left_out(file: Json) -> Iterator[list[str]]:
     path = file["path"]
     if file["failure"]:
         yield [f"{path}: not analysed", file["failure"]]
@@ -27,13 +91,6 @@ def _file(file: Json) -> Iterator[list[str]]:
     for row in file["unread"]:
         what = f"{row['kind']} `{row['name']}`" if row["name"] else f"a {row['kind']}"
         yield [f"{path}:{where(row)}: {what} was not read", row["reason"], row["remedy"]]
-    for function in file["functions"]:
-        name = function["name"] + f" with {' '.join(function.get('variant', ()))}" * bool(function.get("variant"))
-        if function["kernel"]:
-            yield [f"{path}:{where(function)}: kernel {name}", *_kernel(function["work_items"])]
-        for loop in function["loops"]:
-            place = where(loop) if "path" in loop else f"{path}:{where(loop)}"
-            yield [f"{place}: loop {loop['site']} in {name}", *_loop(loop)]
 
 
 def _loop(loop: Json) -> Iterator[str]:

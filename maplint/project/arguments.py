@@ -1,6 +1,8 @@
 """Parses the command line into a verb, its targets and its options."""
 
 import argparse
+import os
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple, NoReturn
@@ -24,6 +26,8 @@ class Arguments(NamedTuple):
     targets: list[str]  # paths, or the rule to explain
     options: dict[str, Any]  # as they were typed, by their long names
     stdin: bool = False  # the one target's text comes on standard input
+    lines: tuple[tuple[str, int], ...] = ()  # the targets of a report that were given as FILE:LINE
+    functions: tuple[str, ...] = ()  # to which a report is narrowed
 
 
 class _Parser(argparse.ArgumentParser):
@@ -66,6 +70,10 @@ def _parse_run(verb: str, words: list[str], parser: _Parser) -> Arguments:
     for option in offered:
         _add(option, verb, parser)
     parser.add_argument("--stdin-filename", metavar="PATH", help="read standard input as if it were this file")
+    if verb == "report":
+        parser.usage = "%(prog)s [OPTIONS] [PATH... | FILE:LINE...] [-- CLANG_FLAGS]"
+        parser.epilog = "FILE:LINE shows only the nest or the kernel at that line, with its findings."
+        parser.add_argument("--function", action="append", metavar="NAME", help="show only this function or kernel")
 
     end = words.index("--") if "--" in words else len(words)
     found, strange = parser.parse_known_intermixed_args(_with_color_value(words[:end]))
@@ -76,13 +84,28 @@ def _parse_run(verb: str, words: list[str], parser: _Parser) -> Arguments:
         options["extra-arg"] = options.get("extra-arg", []) + compile_flags
     if options.get("format", FORMATS[verb][0]) not in FORMATS[verb]:
         raise unknown(f"{verb} format", options["format"], FORMATS[verb])
+    functions = tuple(vars(found).get("function") or ())
     if found.stdin_filename is None:
         if "-" in found.paths:
             raise UsageError("to read standard input, name it with --stdin-filename PATH")
-        return Arguments(verb, found.paths or ["."], options)
+        places = [_with_line(each) if verb == "report" else (each, None) for each in found.paths or ["."]]
+        lines = tuple((path, line) for path, line in places if line is not None)
+        if lines and len(lines) < len(places):
+            raise UsageError("give each path with a line, or none")
+        return Arguments(verb, [path for path, _ in places], options, lines=lines, functions=functions)
     if found.paths not in ([], ["-"]):
         raise UsageError("--stdin-filename takes the place of the paths: give one or the other")
-    return Arguments(verb, [found.stdin_filename], options, stdin=True)
+    return Arguments(verb, [found.stdin_filename], options, stdin=True, functions=functions)
+
+
+def _with_line(target: str) -> tuple[str, int | None]:
+    """FILE:LINE, or FILE:LINE:COLUMN as a finding starts. A file that has such a name is meant itself."""
+    found = re.fullmatch(r"(.+?):([0-9]{1,9})(?::[0-9]+)?:?", target)
+    if not found or os.path.lexists(target):
+        return target, None
+    if os.path.isdir(found[1]):
+        raise UsageError(f"{found[1]} is a folder, so it has no line {found[2]}")
+    return found[1], int(found[2])
 
 
 def _add(option: Option, verb: str, parser: _Parser) -> None:

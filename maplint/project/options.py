@@ -99,6 +99,10 @@ def _path(value: Any, context: Context) -> str:
     return os.path.normpath(os.path.join(context.folder, _text(value)))
 
 
+def _paths(value: Any, context: Context) -> tuple[str, ...]:
+    return tuple(_path(text, context) for text in texts(value))
+
+
 def _prelude(value: object, context: Context) -> tuple[str, ...]:
     files = {text: _path(text, context) for text in texts(value)}
     for text, path in files.items():
@@ -192,6 +196,10 @@ _TABLE = (
         per_path=True,
     ),
     Option("local-size", "X[,Y[,Z]]", read_sizes, "the work-group size of kernels that state none", per_path=True),
+    Option(
+        "profile", "FILE", _paths, "rank and filter by this profile: of gcov, lcov, callgrind or perf", repeats=True
+    ),
+    Option("remarks", "FILE", _paths, "clang's or gcc's record of the loops that it vectorized", repeats=True),
     Option("jobs", "N", _count, "how many files to read at once (default: one for each core)", "-j"),
     Option("shard", "K/N", _shard, "take the Kth of N equal shares of the files"),
     Option(

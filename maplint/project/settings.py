@@ -35,6 +35,8 @@ class Settings(NamedTuple):
     fail_on: str = "warning"
     baseline: str | None = None
     write_baseline: str | None = None
+    profile: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
     fix: bool = False
     diff: bool = False
     unsafe_fixes: bool = False

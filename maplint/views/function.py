@@ -135,6 +135,8 @@ class _FunctionView:
         for number, loop in enumerate(own, 1):
             views[loop] = LoopView(model, loop, f"{self.name}.{number}", self._source, shares, self._thorough)
             views[loop].unrolled = unrolled
+            if outer := next((views[each] for each in reversed(loop.chain()[:-1]) if each in views), None):
+                outer.inner = (*outer.inner, views[loop])
             if not unrolled and not self._function.kernel:
                 views[loop].flattened = lambda: self._flattened
         return list(views.values())

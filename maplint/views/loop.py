@@ -23,6 +23,7 @@ from maplint.findings import THRESHOLD
 from maplint.frontend.syntax import Node
 from maplint.ir.instructions import Load, Parameter
 from maplint.ir.nodes import Loop, Value
+from maplint.results import Remark
 from maplint.source import Place, Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
@@ -46,6 +47,9 @@ def _as_unrolled(fact: "Callable[[LoopView], _Fact]") -> "Callable[[LoopView], _
 class LoopView:
     unrolled: Mapping[Node, int] = {}  # the loops that its model has as straight code, with their trip counts
     flattened: "Callable[[], Mapping[Node, LoopView]] | None" = None  # the twins of the function's loops
+    inner: "Sequence[LoopView]" = ()  # the loops that are written directly inside it
+    remark: Remark | None = None
+    measured = False
 
     def __init__(
         self, model: Model, loop: Loop, site: str, source: Callable[[str], Source], shares: Shares, thorough: bool
@@ -149,12 +153,33 @@ class LoopView:
         return self._model.frequency.per_run(self._loop.body)
 
     @cached_property
+    def cycles(self) -> float:
+        if not self._loop.children or self._twin:
+            return (self._twin or self)._losses.total
+        # The loops of an inlined callee count in that function.
+        inside = sum(self._model.frequency.per_run(each.body) * self._shares.work(each) for each in self._loop.children)
+        return max(0, self.weight * self._shares.work(self._loop) - inside) + sum(each.cycles for each in self.inner)
+
+    @cached_property
+    @_as_unrolled
+    def bottleneck(self) -> facts.Bottleneck | None:
+        from maplint.analysis.frequency.bottleneck import bottleneck
+
+        return None if self._loop.children else bottleneck(self._model, self._loop, self, self._losses.misses)
+
+    @property
+    def offloaded(self) -> bool:
+        return contracts.is_offloaded(self._loop.context)
+
+    @cached_property
     def baseline(self) -> float:
+        if self.measured:
+            return self.own_baseline
         return self._losses.total / self._shares.of(self._loop) + self._losses.shortest_run
 
     @cached_property
     def own_baseline(self) -> float:
-        return self._losses.total + self._losses.shortest_run
+        return self._losses.total + (0 if self.measured else self._losses.shortest_run)
 
     @cached_property
     def miss_cycles(self) -> float:

@@ -27,7 +27,7 @@ from maplint.api import FalseSharing, Finding, Loop, Pattern, Related, Severity,
 from maplint_rules._words import counted
 
 
-@rule("false-sharing", Severity.WARNING)
+@rule("false-sharing", Severity.WARNING, speed=True, threshold=False)
 def check(loop: Loop) -> Iterator[Finding]:
     line = loop.cpu.line_bytes
     for found in loop.false_sharing:

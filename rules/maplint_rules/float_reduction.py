@@ -40,7 +40,7 @@ _FAST_MATH = re.compile(r"Ofast|(no-)?(?:fast|unsafe)-math")
 _PLAIN_HEADER = re.compile(r"for\s*\(\s*\w[^;]*;\s*\w")  # OpenMP takes no parentheses around its parts
 
 
-@rule("float-reduction", Severity.NOTE, speed=True)
+@rule("float-reduction", Severity.NOTE, speed=True, if_scalar=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.counted or loop.hand_vectorized or not loop.straight:
         return

@@ -28,7 +28,7 @@ from maplint_rules._words import quoted, the_loop
 _BRACKET = re.compile(rb"(\s*\[)([^\]]*)")
 
 
-@rule("possible-aliasing", Severity.NOTE, default=False)
+@rule("possible-aliasing", Severity.NOTE, default=False, speed=True, threshold=False)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.hot or loop.hand_vectorized or not loop.unobstructed or loop.promised_independent:
         return

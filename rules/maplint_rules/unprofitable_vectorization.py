@@ -29,7 +29,7 @@ from maplint_rules._words import counted
 _MIN_SPEEDUP = 0.9
 
 
-@rule("unprofitable-vectorization", Severity.NOTE)
+@rule("unprofitable-vectorization", Severity.NOTE, speed=True, threshold=False)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.forced or not (cost := loop.cost) or cost.vector_length == 1:
         return

@@ -38,7 +38,7 @@ from maplint.api import (
 from maplint_rules._words import the_loop
 
 
-@rule("vectorization-blocker", Severity.NOTE, speed=True)
+@rule("vectorization-blocker", Severity.NOTE, speed=True, if_scalar=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or (loop.straight and not loop.loaded_bound) or loop.hand_vectorized or not loop.affine:
         return

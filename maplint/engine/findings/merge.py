@@ -74,6 +74,8 @@ def _key(skipped: Json) -> tuple[int, str]:
 def _merge_function(first: FunctionResult, other: FunctionResult) -> FunctionResult:
     """Other flags may switch on other loops."""
     first = first._replace(loops=max(first.loops, other.loops), held_back=max(first.held_back, other.held_back))
+    if other.outlines:
+        first = first._replace(outlines={**other.outlines, **first.outlines})
     if not first.row or not other.row:
         return first
     if "variant" in other.row:
@@ -130,6 +132,7 @@ def _merge_group(group: list[Diagnostic]) -> Diagnostic:
     return first._replace(
         related=(*first.related, *sorted(related.items())),
         impact=max(each.impact for each in group),
+        loops=tuple(dict.fromkeys(key for each in group for key in each.loops)),
         # The edit changes shared code, so every finding in the group must propose it.
         fix=_common_fix([each.fix for each in (first, *group)]),
     )

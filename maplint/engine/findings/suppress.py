@@ -18,6 +18,7 @@ class Ignores:
         self._read = read
         self.comments = cache(self._comments)
         self._used: set[tuple[Comment, str]] = set()
+        self.silenced: list[Diagnostic] = []
 
     def _comments(self, path: str) -> list[Comment]:
         source = Source(path, self._read(path))
@@ -36,6 +37,8 @@ class Ignores:
             if name in (diagnostic.rule, "all")
         }
         self._used |= uses
+        if uses:
+            self.silenced.append(diagnostic)
         return bool(uses)
 
     def unused(self, path: str, ran: Collection[str], known: Collection[str]) -> Iterator[Diagnostic]:

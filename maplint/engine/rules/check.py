@@ -12,7 +12,7 @@ from maplint.engine.cache.store import digest
 from maplint.engine.rules import guesses, registry
 from maplint.findings import THRESHOLD
 from maplint.project import paths
-from maplint.results import INCOMPLETE, Diagnostic, HeldBack, Patch
+from maplint.results import INCOMPLETE, Diagnostic, HeldBack, Patch, Remark, loop_key
 from maplint.source import Place, Source, encode
 
 _Subject = TypeVar("_Subject")
@@ -27,9 +27,19 @@ class _RuleFinding(NamedTuple):
     threads: facts.Threads | None = None
 
     @property
+    def is_about_speed(self) -> bool:
+        return self.rule.speed and (self.finding.severity or self.rule.severity) is not Severity.ERROR
+
+    @property
+    def refuted_by(self) -> Remark | None:
+        """The compiler's word that it vectorized the loop, where the finding says that it does not."""
+        remark = self.loop.remark if self.loop and self.rule.if_scalar and self.is_about_speed else None
+        return remark if remark and remark.vectorized else None
+
+    @property
     def baseline(self) -> float:
         """The cycles that its impact is compared with. Zero for an error, and a finding that is not about speed."""
-        if not self.rule.speed or (self.finding.severity or self.rule.severity) is Severity.ERROR:
+        if not self.is_about_speed or not self.rule.threshold:
             return 0
         if self.loop:
             is_warning = Severity.WARNING in (self.rule.severity, self.finding.severity)
@@ -38,13 +48,14 @@ class _RuleFinding(NamedTuple):
 
     @property
     def is_held_back(self) -> bool:
-        return self.finding.impact < THRESHOLD * self.baseline
+        return bool(self.refuted_by) or self.finding.impact < THRESHOLD * self.baseline
 
 
 class Checker:
     """Runs the chosen rules over one translation unit."""
 
-    def __init__(self, names: Iterable[str], source: Callable[[str], Source]) -> None:
+    def __init__(self, names: Iterable[str], source: Callable[[str], Source], report: bool = False) -> None:
+        self._report = report
         self._rules = [registry.rules()[name] for name in names if name in registry.rules()]
         self._source = source
         self.diagnostics: list[Diagnostic] = []
@@ -65,8 +76,9 @@ class Checker:
         self.diagnostics += (self._diagnostic(each, function) for each in shown)
         for held in (each for each in _uncovered(findings) if each.is_held_back):
             subject, finding = (held.loop or function).place, held.finding
+            reason = f"{held.refuted_by.compiler} vectorized the loop" if held.refuted_by else ""
             self.held_back.append(
-                HeldBack(held.rule.name, subject, finding.place, finding.message, finding.impact, held.baseline)
+                HeldBack(held.rule.name, subject, finding.place, finding.message, finding.impact, held.baseline, reason)
             )
 
     def check_alternative(self, kernel: facts.Function, where: str) -> None:
@@ -117,6 +129,8 @@ class Checker:
             function=function.name if function and (own or rule.name == INCOMPLETE) else "",
             code=digest(encode("".join(text.split())))[:16],
             macro=name[0] if name and name[0] not in ("for", "while", "do") else "",
+            speed=found.is_about_speed,
+            loops=_loops_of(finding, loop, function) if loop and function and (self._report or loop.measured) else (),
         )
 
     def _patch(self, fix: Fix) -> Patch | None:
@@ -130,6 +144,12 @@ class Checker:
             for place, text in sorted(fix.edits, key=lambda edit: edit.place)
         )
         return Patch(fix.title, edits, tuple(fix.assumes), _file_digest(source.data), fix.flag)
+
+
+def _loops_of(finding: Finding, subject: facts.Loop, function: facts.Function) -> tuple[str, ...]:
+    """The loop that a rule was called with, and another of the nest if the finding points at that."""
+    places = (subject.place, *(each.place for each in function.loops if each.place == finding.place))
+    return tuple(loop_key(paths.real(each.path), *each.start) for each in dict.fromkeys(places))
 
 
 def _uncovered(findings: list[_RuleFinding]) -> list[_RuleFinding]:

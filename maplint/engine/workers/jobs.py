@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from maplint.kernel_launch import HostFacts, KernelLaunch
 from maplint.project.workspace import Workspace
-from maplint.results import SummaryKey
+from maplint.results import Remark, SummaryKey
 
 
 class Job(NamedTuple):
@@ -28,6 +28,8 @@ class Job(NamedTuple):
     launches: tuple[KernelLaunch, ...] = ()  # what the host's code shows
     variants: tuple[tuple[str, ...], ...] = ()  # the further flags of each that the settings list
     strings: bool = False  # it analyses the kernels in the file's strings
+    remarks: tuple[Remark, ...] = ()
+    unmeasured: tuple[str, ...] | None = None  # the files that the profile does not fit; None if there is no profile
 
     def with_host(self, facts: HostFacts) -> "Job":
         """A macro that the user's flags or variants name is left to them."""

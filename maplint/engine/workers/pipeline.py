@@ -25,7 +25,7 @@ from maplint.frontend.unit import Unit
 from maplint.project import paths
 from maplint.project.errors import UsageError, blame
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
-from maplint.results import Diagnostic, FileResult, FunctionResult, Outcome
+from maplint.results import Diagnostic, FileResult, FunctionResult, LoopOutline, Outcome
 from maplint.source import Place, Source
 from maplint.targets import Target
 from maplint.views.function import analyse
@@ -264,18 +264,21 @@ def _with_culprit(skipped: list[facts.Skipped], unit: Unit, job: Job) -> tuple[l
 
 def _examine_function(views: "_Functions", number: int, job: Job, name: str, timeout: int) -> Examined:
     pool.set_timeout(timeout)
-    written, checker, result = views.written[number], Checker(job.rules, views.unit.source), None
+    written, checker, result = views.written[number], Checker(job.rules, views.unit.source, job.report), None
     where = f"{name}:{written.place.line}: in `{written.name}`"
     try:
         function, *others = views.under_each_launch(number)
+        outlines = _with_feedback(written, function, job)
         checker.check_function(function, views.unit.dialect.opencl, where)
-        row = report_rows.function_row(function, checker.held_back) if job.report else None
+        row = report_rows.function_row(function, _extent(written), checker.held_back) if job.report else None
         for other in others:
             checker.check_alternative(other, where)
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
         if loops or written.kernel:  # or else it only holds a parallel region, of which a report has nothing to say
             held_back = len(checker.held_back)
-            result = FunctionResult(written.name, written.place.line, loops, written.kernel, row, held_back)
+            result = FunctionResult(
+                written.name, written.place.line, loops, written.kernel, row, held_back, (), outlines
+            )
     except MemoryError:
         raise
     except UsageError as error:
@@ -283,6 +286,22 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
     except Exception as error:
         checker.bugs.append(bugs.describe(error, where))
     return Examined(result, tuple(checker.diagnostics), tuple(checker.bugs))
+
+
+def _with_feedback(written: syntax.Function, function: facts.Function, job: Job) -> dict[str, LoopOutline]:
+    """Tells the loops of the profile and the remarks, and gives the outlines of those that are measured."""
+    if job.unmeasured is None and not job.remarks:
+        return {}
+    from maplint.engine.feedback import loops
+
+    loops.attach(function.loops, job.remarks, job.unmeasured)
+    return {} if job.unmeasured is None else loops.outlines(written, function.loops)
+
+
+def _extent(written: syntax.Function) -> Place:
+    """From its name to its closing brace."""
+    end = written.body.block.place if written.body else written.place
+    return written.place._replace(end_line=end.end_line, end_column=end.end_column)
 
 
 class _Functions(Sequence[facts.Function]):

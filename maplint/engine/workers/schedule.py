@@ -7,7 +7,7 @@ job of their own.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 from functools import cache
 from itertools import islice
@@ -38,8 +38,17 @@ class _Contents(IntEnum):
 
 class Schedule:
     def __init__(
-        self, files: Collection[str], workspace: Workspace, runner: Runner, *, check: bool, report: bool
+        self,
+        files: Collection[str],
+        workspace: Workspace,
+        runner: Runner,
+        inform: Callable[[Job], Job] | None,
+        *,
+        check: bool,
+        report: bool,
     ) -> None:
+        """`inform` adds to a job what profiles and remarks say."""
+        self._inform = inform
         self._files = files
         self._workspace = workspace
         self._runner = runner
@@ -171,7 +180,7 @@ class Schedule:
     def _jobs(self, path: str, only: str | None = None, like: str | None = None, strings: bool = False) -> list[Job]:
         jobs = jobs_for(path, self._workspace, only=only, like=like, strings=strings, **self._wanted)
         if not strings and not path.endswith(suffixes.OPENCL):
-            return jobs
+            return list(map(self._inform, jobs)) if self._inform else jobs
         facts = self._hosts(self._workspace.root(path)).facts(path)
         return [job.with_host(facts) for job in jobs]
 
