@@ -112,7 +112,8 @@ class _FunctionView:
     def _flattened(self) -> "dict[Node, LoopView]":
         """The loops, once the short ones inside them are unrolled."""
         model, _ = self._analysed
-        unrolled = short_loops.to_unroll(model)
+        if not (unrolled := short_loops.to_unroll(model)):
+            return {}
         lowering = partial(lower, self._function, self._dialect, self._thorough)
         flat = Model(
             lowering(unrolled=unrolled),

@@ -38,7 +38,7 @@ from maplint_rules._words import listing, the_loop
 _WORTH_A_FLAG = 2.0
 
 
-@rule("missed-vectorization", Severity.NOTE, speed=True)
+@rule("missed-vectorization", Severity.NOTE, speed=True, if_scalar=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not (missed := loop.missed_vectorization) or missed.saving.gain < _WORTH_A_FLAG:
         return
