@@ -169,9 +169,9 @@ class _Problem:
     def samples(self) -> Iterator[dict[Atom, int] | None]:
         """The first is the one to print. None stands for one near which the access cannot run."""
         atoms = self.unknowns
-        ample = dict.fromkeys(atoms, _AMPLE)
         wanted = [dict.fromkeys(atoms, value) for value in (_SMALL, -_AMPLE, 0, _AMPLE, _HUGE)]
-        wanted += (ample | {atom: value} for atom in atoms for value in (_HUGE, 1) if len(atoms) > 1)
+        apart = ((1, _HUGE), (_AMPLE, _HUGE), (_AMPLE, 1)) if len(atoms) > 1 else ()
+        wanted += (dict.fromkeys(atoms, rest) | {atom: own} for rest, own in apart for atom in atoms)
         wanted += ({atom: _AMPLE * 4 ** ranks[atom] for atom in atoms} for ranks in parameter_samples.orders(atoms))
         clipped = (tuple((atom, _clipped(atom, n)) for atom, n in (each | self._lengths).items()) for each in wanted)
         return (preconditions.nearest(self._algebra, dict(each), self._allowed) for each in dict.fromkeys(clipped))

@@ -93,6 +93,13 @@ void rows_of(long total, long width)
         row[total / width] = 0; // want: error out-of-bounds "`total = 1`"
 }
 
+void scratch(int room, int a, int b, int c, int d, int e)
+{
+    char *cache = malloc(room > 1 ? room - 1 : 0);
+    for (int k = 0; k < 2; k++)
+        memset(cache, 0, 2 * a * b * c * d * e);
+}
+
 int count_jobs(void);
 
 void boxed(int x0, int x1, int y0, int y1)
