@@ -42,7 +42,8 @@ class DataGuards:
         if not any(atom.varies & self._moving for atom in data):
             return self._samples_loads and bool(literal.varies & self._moving)
         counting = (factor for term, factor in literal.poly.terms.items() if self._is_counter(Poly({term: 1})))
-        return any(factor > 0 or literal.shape is Shape.ZERO for factor in counting)
+        # In a loop, an upper bound may be what keeps a counter inside its row.
+        return any(factor > 0 or literal.shape is Shape.ZERO or self._samples_loads for factor in counting)
 
     def _is_counter(self, term: Poly) -> bool:
         return bool(term.varies & self._moving) and not unknowns([term])

@@ -68,3 +68,10 @@ void into_buckets(const int *bucket, const int *end, const int *rank, int n, int
     for (int i = 0; i < n; i++)
         out[(bucket[i] ? end[bucket[i] - 1] : 0) + rank[i]] = i;
 }
+
+void ragged_rows(const int *length, int n, int *rows) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        for (int k = 0; k < length[i]; k++)
+            rows[i * n + k] = i;
+}

@@ -180,7 +180,10 @@ class _Array:
         return sorted(tried, key=lambda pair: (max(a.value.index for a in pair), pair[0].writes and pair[1].writes))
 
     def _only_sub_groups_synchronize(self) -> bool:
-        return not any(isinstance(each, GroupCall) and each.callee.whole_group for each in self._model.effects)
+        """Among the accesses to this array."""
+        extent = _extent(*(each.value for each in self._accesses))
+        calls = (each for each in self._model.effects if isinstance(each, GroupCall) and each.index in extent)
+        return not any(each.callee.whole_group for each in calls)
 
     def _harmful_conflict(self, first: Access, second: Access, timing: Timing | None) -> Conflict | None:
         alike = first.address.terms == second.address.terms
