@@ -61,6 +61,7 @@ from maplint.facts.kernels import (
 )
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
 from maplint.facts.nests import Interchange, Promotion
+from maplint.facts.restructurings import Fusion, Parallelization, Restructuring, Restructurings
 from maplint.facts.threads import Cure, Remedy, ThreadRace, Threads
 
 __all__ = [
@@ -92,6 +93,7 @@ __all__ = [
     "Fault",
     "File",
     "Function",
+    "Fusion",
     "Group",
     "Guard",
     "Hazard",
@@ -115,6 +117,7 @@ __all__ = [
     "Operation",
     "Overlap",
     "Overrun",
+    "Parallelization",
     "Pattern",
     "Promotion",
     "Race",
@@ -123,6 +126,8 @@ __all__ = [
     "Refusal",
     "Remedy",
     "Reordering",
+    "Restructuring",
+    "Restructurings",
     "Rewrite",
     "Row",
     "Saving",

@@ -23,6 +23,7 @@ from maplint.facts.dependences import (
 )
 from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization
 from maplint.facts.nests import Interchange, Promotion
+from maplint.facts.restructurings import Restructurings
 from maplint.results import Remark
 from maplint.source import Place, Source
 from maplint.targets import Cpu
@@ -251,6 +252,9 @@ class Loop(Protocol):
 
     @property
     def cheaper_forms(self) -> CheaperForms | None: ...
+
+    @property
+    def restructurings(self) -> Restructurings: ...
 
     @property
     def misalignments(self) -> Sequence[Misalignment]: ...

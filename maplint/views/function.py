@@ -135,7 +135,7 @@ class _FunctionView:
         shares = Shares(model, lambda loop: views[loop].miss_cycles if loop in views else 0)
         for number, loop in enumerate(own, 1):
             views[loop] = LoopView(model, loop, f"{self.name}.{number}", self._source, shares, self._thorough)
-            views[loop].unrolled = unrolled
+            views[loop].unrolled, views[loop].others = unrolled, views
             if outer := next((views[each] for each in reversed(loop.chain()[:-1]) if each in views), None):
                 outer.inner = (*outer.inner, views[loop])
             if not unrolled and not self._function.kernel:

@@ -29,6 +29,7 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import bit
 from maplint.targets.compilers import Optimization
+from maplint.views.restructurings import RestructuringsView
 
 if TYPE_CHECKING:
     from maplint.analysis.openmp.violations import Result
@@ -46,6 +47,7 @@ def _as_unrolled(fact: "Callable[[LoopView], _Fact]") -> "Callable[[LoopView], _
 
 class LoopView:
     unrolled: Mapping[Node, int] = {}  # the loops that its model has as straight code, with their trip counts
+    others: "Mapping[Loop, LoopView]"  # all those of its function
     flattened: "Callable[[], Mapping[Node, LoopView]] | None" = None  # the twins of the function's loops
     inner: "Sequence[LoopView]" = ()  # the loops that are written directly inside it
     remark: Remark | None = None
@@ -386,6 +388,10 @@ class LoopView:
         from maplint.transform.expressions import strength
 
         return strength.advise((self._twin or self)._iteration, self.source)
+
+    @cached_property
+    def restructurings(self) -> RestructuringsView:
+        return RestructuringsView(self, lambda: self._flow, self._model, self._loop, self.others.__getitem__)
 
     @cached_property
     def misalignments(self) -> list[facts.Misalignment]:

@@ -20,6 +20,7 @@
 | `pow(-1, k)` | A test of the lowest bit. | Yes. |
 | `hypot(x, y)`, `fmod(x, y)` | `sqrt` of the squares; `trunc` of the quotient. | No: they lose range or accuracy. |
 | `at = (at + 1) % n` | Divides only when the sum is out of range. | Yes. |
+| `a[(offset + i) % n]`, or with a mask | Splits the range where it wraps. | Yes, unless an unsigned sum may wrap. |
 | `a[i] / d`, `a[i] % d` on `int` | Divides in `double`, which vectorizes. | No: `-ffast-math` makes it inexact. |
 
 The rule is silent about what gcc and clang do by themselves: `pow(x, 2)`, a constant divisor, and all powers under
@@ -28,7 +29,8 @@ The rule is silent about what gcc and clang do by themselves: `pow(x, 2)`, a con
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Loop, Operation, Related, Severity, rule
+from maplint.api import Finding, Loop, Operation, Related, Restructuring, Severity, rule
+from maplint_rules import _restructurings
 from maplint_rules._savings import fix, is_worth_having, severity
 from maplint_rules._words import the_loop
 
@@ -40,9 +42,26 @@ _REASONS = {
 }
 
 
-@rule("costly-operation", Severity.WARNING, speed=True, stands_in_for=("missed-vectorization",))
+@rule("costly-operation", Severity.WARNING, stands_in_for=_restructurings.SYMPTOMS, speed=True)
 def check(loop: Loop) -> Iterator[Finding]:
-    yield from _cheaper_forms(loop)
+    if rewrite := loop.restructurings.unwrapping:
+        yield _wrapped_subscript(loop, rewrite)
+    else:
+        yield from _cheaper_forms(loop)
+
+
+def _wrapped_subscript(loop: Loop, rewrite: Restructuring) -> Finding:
+    first, *others = rewrite.parts
+    return Finding(
+        first.place,
+        f"`{first.text}` is computed in each iteration of {the_loop(loop)}, though it only steps by one until it wraps",
+        help="split the range where it wraps, and step through each run; that pays unless the period is very short",
+        related=tuple(Related(each.place, "this wraps too") for each in others),
+        impact=rewrite.saved,
+        gain=rewrite.gain,
+        covers=_restructurings.covered(loop),
+        fix=_restructurings.fix("Split the range where the subscript wraps", rewrite),
+    )
 
 
 def _cheaper_forms(loop: Loop) -> Iterator[Finding]:

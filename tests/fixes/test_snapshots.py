@@ -17,6 +17,7 @@ import wants
 FOLDER = Path(__file__).parent
 NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER)]
 RULES = "loop-interchange,float-reduction,possible-aliasing,vectorization-blocker"
+RULES += ",loop-fusion,loop-fission,costly-operation"
 
 
 def fix(folder, *flags):

@@ -15,7 +15,7 @@ _MAX_NAMED = 3  # pairs
 
 def assumptions(conflicts: Iterable[Conflict]) -> list[str]:
     """One for each pair of pointers."""
-    by_names = {frozenset((_name(each.source), _name(each.sink))): each for each in conflicts}
+    by_names = {frozenset((array_name(each.source), array_name(each.sink))): each for each in conflicts}
     return list(map(_apart, by_names.values()))
 
 
@@ -25,12 +25,12 @@ def summary(conflicts: list[Conflict]) -> list[str]:
         return ["what the nest writes through one pointer overlaps nothing that it uses through another"]
     if len(each := assumptions(conflicts)) <= _MAX_NAMED:
         return each
-    written = ", ".join(sorted({f"`{_name(conflict.source)}`" for conflict in conflicts}))
+    written = ", ".join(sorted({f"`{array_name(conflict.source)}`" for conflict in conflicts}))
     return [f"what the nest writes through {written} overlaps nothing else that it uses"]
 
 
 def _apart(conflict: Conflict) -> str:
-    one, other = _name(conflict.source), _name(conflict.sink)
+    one, other = array_name(conflict.source), array_name(conflict.sink)
     if one != other:
         return f"`{one}` and `{other}` do not overlap"
     pointers = (each.base_value for each in (conflict.source, conflict.sink))
@@ -43,7 +43,7 @@ def _is_member(pointer: Value) -> TypeGuard[Load]:
     return isinstance(pointer, Load) and pointer.reference.field is not None
 
 
-def _name(access: Access) -> str | None:
+def array_name(access: Access) -> str | None:
     """`image->rows` for `image->rows[y][x]`."""
     base, variable = access.base, access.reference.variable
     while base and base.form is Form.LOAD and base.value:

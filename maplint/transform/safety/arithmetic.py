@@ -1,7 +1,7 @@
 """What a reordered nest may change in the arithmetic, though every dependence allows the order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse
 
 from maplint.analysis.dependence.scalars import is_floating
@@ -23,6 +23,10 @@ def assumptions(nest: Nest, schedule: Schedule, source: Source) -> Iterator[str]
         yield f"the last bits may change, since a compiler may fuse `{text}` with an addition in only one order"
     for name in nest.signed_offsets(schedule):
         yield f"`{name}` has not wrapped to stand for a negative offset"
+    yield from errno_order(values, source)
+
+
+def errno_order(values: Iterable[Value], source: Source) -> Iterator[str]:
     failing = (each.name for each in values if isinstance(each, PureCall) and each.library.errno)
     if (function := next(failing, None)) and reads_errno(source):
         yield f"nothing depends on the order in which `{function}` sets `errno`"
@@ -37,7 +41,7 @@ def _products_beside_sums(nest: Nest, schedule: Schedule, values: list[Value]) -
     band, innermost = nest.band, (nest.band.loops[-1], schedule.loops[-1])
     sums = (each for each in values if isinstance(each, Binary) and each.operator in ("+", "-") and is_floating(each))
     for addition in filterfalse(_is_negation, sums):
-        for term in map(_magnitude, addition.operands):
+        for term in map(magnitude, addition.operands):
             if not isinstance(term, Binary) or term.operator != "*":
                 continue
             if band.piece(term) != band.piece(addition):
@@ -56,7 +60,7 @@ def _is_negation(value: Value) -> bool:
     )
 
 
-def _magnitude(value: Value) -> Value:
+def magnitude(value: Value) -> Value:
     """Without its names and its sign, neither of which keeps a compiler from fusing it."""
     value = strip_copies(value)
-    return _magnitude(value.right) if isinstance(value, Binary) and _is_negation(value) else value
+    return magnitude(value.right) if isinstance(value, Binary) and _is_negation(value) else value

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from maplint.analysis import variable_uses
+from maplint.analysis.model import Model
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.nodes import Loop
 from maplint.transform.band import Band, is_counted
@@ -41,8 +42,8 @@ def assumptions(nest: Nest, twin: Nest | None, elements: Mapping[Node, Node], re
     if not twin:
         causes = builds.causes(loops[0])[:_MAX_NAMED]
         yield "the new order is legal in other builds too" + f", which may change {' or '.join(causes)}" * bool(causes)
-    for macro in _restrict_switches(nest):
-        yield f"the pointers do not overlap in a build where `{macro}` is not `restrict`"
+    if len(nest.band.top.conflicts.families) > 1:
+        yield from restrict_assumptions(nest.band.model, loops[:1])
     for mention, element in elements.items():
         if builds.type_switches([mention]) != builds.type_switches([element]):
             yield f"`{mention.value.name}` has the type of `{element.text}` in every build"
@@ -52,12 +53,10 @@ def assumptions(nest: Nest, twin: Nest | None, elements: Mapping[Node, Node], re
         yield f"`{name}` is a signed type in every build"
 
 
-def _restrict_switches(nest: Nest) -> list[str]:
-    model, top = nest.band.model, nest.band.top
-    if len(top.conflicts.families) < 2:
-        return []
-    origins = (model.evolution.aliases.origin(each.value.address) for each in model.accesses(top.loop))
-    members = (node for node in variable_uses.walk([top.loop.origin]) if node.kind is Kind.MEMBER)
+def restrict_assumptions(model: Model, loops: Sequence[Loop]) -> Iterator[str]:
+    origins = (model.evolution.aliases.origin(each.value.address) for loop in loops for each in model.accesses(loop))
+    members = (node for node in variable_uses.walk(loop.origin for loop in loops) if node.kind is Kind.MEMBER)
     pointers = {*(each.origin for origin in origins for each in origin.restricted), *members}
     switches = (model.all_builds.variability.restrict_switches(each) for each in pointers if each.type.restrict)
-    return sorted({macro for each in switches for macro in each})
+    for macro in sorted({macro for each in switches for macro in each}):
+        yield f"the pointers do not overlap in a build where `{macro}` is not `restrict`"

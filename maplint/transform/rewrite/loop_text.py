@@ -1,0 +1,231 @@
+"""The text of one loop, as lines that can be put together in other ways, in the style of the source.
+
+A line's margin is in spaces, and counts from that of the text which it is a part of.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from maplint.analysis import canonical_loop, variable_uses
+from maplint.findings import Edit
+from maplint.frontend.syntax import Kind, Node, Storage
+from maplint.source import Place, Source, decode, editing, encode
+from maplint.source.lexer import TokenStream, closing, joined, split, token_texts
+from maplint.transform.rewrite import layout
+from maplint.transform.rewrite.layout import Span, margin_at, width
+from maplint.transform.rewrite.plan import Level
+from maplint.transform.rewrite.statements import NoPlan, require
+
+Replacements = Mapping[Span, str]
+
+_IMMOVABLE = frozenset((Kind.LABEL, Kind.GOTO, Kind.PRAGMA, Kind.BOUND, Kind.EFFECT))
+_IDLE_PRAGMAS = frozenset(("scop", "endscop", "region", "endregion"))
+_EFFECTS = frozenset((Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX, Kind.EFFECT, Kind.STATEMENTS))
+_LOOSE = frozenset("<< >> < > <= >= == != & ^ | && || ? ,".split())
+_LINE_END = re.compile(r"\r\n?|\n")
+
+
+class LoopText:
+    def __init__(self, loop: Node, source: Source) -> None:
+        """Raises `NoPlan` unless all of it stands in the source as it was analysed."""
+        self.loop, self.source, self.statements = loop, source, statements_of(loop.children[3])
+        require(self.statements and loop.place.path == source.path and len(canonical_loop.clauses(loop, source)) == 3)
+        require(not any(node.kind in _IMMOVABLE for node in variable_uses.walk([loop])))
+        require(not source.tokens.comments_in(*source.span(loop.head)))
+        require(_IDLE_PRAGMAS.issuperset(editing.pragmas_before(source, loop.place)))
+        for is_bound in (editing.follows_macro, editing.is_collapsed, editing.in_parentheses):
+            require(not is_bound(source, loop.place))
+        first, last = self.statements[0].place, self.statements[-1].place
+        level = Level(loop.head, loop.place, (first._replace(end_line=last.end_line, end_column=last.end_column),))
+        try:
+            self._body = layout.read_body(source, level)
+        except layout.UnsupportedLayout:
+            raise NoPlan from None
+        self.style = layout.read_style(source, (level,), [self._body])
+        self._inside = self._body.statements[level.statements[0]]
+        self.start = source.span(loop.place)[0]
+        self.end = self._body.closing[1] if self._body.braces else self._inside.last
+        require(is_plain_text(source, self.start, self.end))
+        self.braced = bool(self._body.braces)
+        self._last = self._body.below[1] if self.braced else self._inside.last
+        self.remark = decode(source.data[slice(*self._body.comment)])  # beside the header
+        self.closing_remark = decode(source.data[slice(*self._body.closing)]) if self.braced else ""
+
+    def clause(self, number: int) -> str:
+        """The start, the test or the step of the header."""
+        tokens = canonical_loop.clauses(self.loop, self.source)[number]
+        return decode(self.source.data[tokens[0].start : tokens[-1].end])
+
+    def start_text(self) -> str:
+        return self._after(0, "=")
+
+    def limit_text(self) -> str:
+        return self._after(1, self.loop.children[1].value)
+
+    def _after(self, clause: int, operator: str) -> str:
+        counter, tokens = canonical_loop.counter_of(self.loop), canonical_loop.clauses(self.loop, self.source)[clause]
+        left = split(tokens, operator)[0]
+        require(counter and left and left[-1].text == counter.name and len(left) + 1 < len(tokens))
+        return joined(tokens[len(left) + 1 :])
+
+    @property
+    def may_be_repeated(self) -> bool:
+        """Each copy of a `static` variable would be another."""
+        return all(each.storage is not Storage.STATIC for each in variable_uses.declared([self.loop]))
+
+    def names(self, function: Place) -> set[str]:
+        return names_in(self.source, [self.loop], function)
+
+    def without_unused(self, replaced: Replacements) -> dict[Span, str]:
+        """Some replacements, and the removal of each declaration that nothing names once they are made."""
+        found, source = dict(replaced), self.source
+        declarations = [each for each in variable_uses.walk(self.statements) if each.kind is Kind.DECLARE]
+        for node in declarations[::-1]:
+            span, name = statement_span(source, node.place), node.value.name
+            is_sole = source.data[: span[1]].endswith(b";") and editing.stands_in_block(source, node.place)
+            is_sole = is_sole and sum(each.place.start == node.place.start for each in declarations) == 1
+            before, after = (token_texts(spliced(source, (self.start, self.end), each)) for each in ({}, found))
+            if is_sole and all(map(is_pure, node.children)) and before.count(name) > 1 == after.count(name):
+                found[span] = ""
+        return found
+
+    def by_statement(self) -> list[list[str]]:
+        """The lines of each, with its comments. Those of one declaration all go to its last variable."""
+        source, found, position = self.source, list[list[str]](), self._inside.first
+        for at, node in enumerate(self.statements, 1):
+            end = statement_span(source, node.place)[1]
+            end = editing.rest_of_line(source, end) if at < len(self.statements) else self._last
+            if source.data.startswith(b",", source.tokens.next_token(end)):
+                found.append([])
+                continue
+            found.append(lines_between(source, position, end))
+            position = end
+        return found
+
+    def declaration_type(self) -> str:
+        """The counter's, as the header spells it if it does."""
+        written, counter = canonical_loop.read_tokens(self.loop, self.source), canonical_loop.counter_of(self.loop)
+        assert counter
+        return (
+            " ".join(each.text for each in written.declarator[:-1]) if written and self.declares else counter.type.name
+        )
+
+    @property
+    def declares(self) -> bool:
+        return self.loop.children[0].kind is Kind.DECLARE
+
+    def body(self, replaced: Replacements, comments: bool = True) -> list[str]:
+        return lines_of(self.source, (self._inside.first, self._last), replaced, comments, self._inside.start)
+
+    def around(self, header: str, body: Sequence[str], braced: bool, remarks: bool = True) -> list[str]:
+        """A loop. With `remarks`, it has the comments that stand beside this one's header and after its brace."""
+        style, (remark, last) = self.style, (self.remark, self.closing_remark) if remarks else ("", "")
+        if not braced:
+            return [header + remark, *indented(body, style.bare)]
+        brace = " " * style.brace
+        top = [header + remark, brace + "{"] if style.opening is None else [f"{header}{style.opening}{{{remark}"]
+        return [*top, *indented(body, style.braced), f"{brace}}}{last}"]
+
+    def is_named_nearby(self, name: str) -> bool:
+        """Whether a declaration of this name in the loop's block could clash with or hide another."""
+        tokens, first = self.source.tokens, editing.opening(self.source, self.start)
+        last = closing(self.source.live_tokens.statements, first)
+        if not any(self.source.live_tokens.open_brackets(first)):  # the parameters are in this scope
+            first = max(tokens.code.rfind(each, 0, first) for each in (b"}", b";")) + 1
+        return encode(name) in TokenStream(tokens.code[first : self.start] + b" " + tokens.code[self.end : last]).names
+
+    def edits(
+        self, lines: Sequence[str], *, several: bool, scoped: bool = False, span: Span | None = None
+    ) -> tuple[Edit, ...]:
+        """Puts some lines in the place of the loop. `several` statements may need braces, and `scoped` ones do."""
+        source, style, opening = self.source, self.style, list[Edit]()
+        margin = width(margin_at(source, self.start))
+        if several and not editing.stands_in_block(source, self.loop.place):
+            previous = source.tokens.previous_token(self.start)
+            outer = width(margin_at(source, previous - 1))
+            if style.opening is not None and outer < margin:
+                opening = [Edit(source.place(previous, previous), style.opening + "{")]
+                lines, margin = [*indented(lines, margin - outer), "}"], outer
+            else:
+                lines = ["{", *indented(lines, style.bare), "}"]
+        elif scoped:
+            lines = ["{", *indented(lines, style.bare), "}"]
+        rest = (style.margin(margin + len(each) - len(each.lstrip(" "))) + each.lstrip(" ") for each in lines[1:])
+        text = "\n".join([lines[0].lstrip(" "), *(each if each.strip() else "" for each in rest)])
+        return (*opening, Edit(source.place(*span or (self.start, self.end)), text))
+
+
+def statements_of(body: Node) -> list[Node]:
+    return [node for node in (body.children if body.kind is Kind.BLOCK else (body,)) if node.kind is not Kind.EMPTY]
+
+
+def is_plain_text(source: Source, start: int, end: int) -> bool:
+    """What the preprocessor leaves out has not been analysed."""
+    return not source.tokens.directives_in(start, end) and not re.search(rb"\\[\r\n]", source.data[start:end])
+
+
+def statement_span(source: Source, place: Place) -> Span:
+    """With its semicolon."""
+    start, end = source.span(place)
+    after = source.tokens.next_token(end)
+    return start, after + 1 if source.data[end - 1 : end] != b";" and source.data.startswith(b";", after) else end
+
+
+def spliced(source: Source, span: Span, replaced: Replacements) -> str:
+    """Of two replacements that overlap, the outer one counts."""
+    (position, last), parts = span, list[str]()
+    for (start, end), text in sorted(replaced.items(), key=lambda each: (each[0][0], -each[0][1])):
+        if position <= start and end <= last:
+            parts += decode(source.data[position:start]), text
+            position = end
+    return "".join([*parts, decode(source.data[position:last])])
+
+
+def lines_of(source: Source, span: Span, replaced: Replacements, comments: bool = True, anchor: int = 0) -> list[str]:
+    """Margins count from the line of the `anchor`, or of the start. A line that loses all its text is dropped."""
+    gone = "\0"
+    dropped = {} if comments else dict.fromkeys(source.tokens.comments_in(*span), gone)
+    text = spliced(source, span, {**dropped, **{at: each or gone for at, each in replaced.items()}})
+    margin, lines = width(margin_at(source, anchor or span[0])), []
+    for number, line in enumerate(_LINE_END.split(text.rstrip())):
+        code = re.sub(f"[ \t]*{gone}", "", line).strip()
+        if code or gone not in line:
+            own = width(line[: len(line) - len(line.lstrip())]) - margin if number else 0
+            lines.append(" " * max(0, own) + code if code else "")
+    return lines[next((at for at, each in enumerate(lines) if each), 0) :]
+
+
+def lines_between(source: Source, start: int, end: int) -> list[str]:
+    text = source.data[start:end]
+    return lines_of(source, (end - len(text.lstrip()), end), {}) if text.strip() else []
+
+
+def is_pure(node: Node) -> bool:
+    """By its syntax: what a callee does is not looked at."""
+    return all(each.kind not in _EFFECTS and not each.type.volatile for each in variable_uses.walk([node]))
+
+
+def operand(text: str, tight: bool = False) -> str:
+    """In parentheses, unless it binds as a sum does, or is a name if it must be `tight`."""
+    tokens = set(token_texts(text)[1:])
+    return f"({text})" if (tight and tokens) or not _LOOSE.isdisjoint(tokens) else text
+
+
+def indented(lines: Iterable[str], columns: int) -> list[str]:
+    return [" " * columns + each if each else "" for each in lines]
+
+
+def fresh_name(wanted: str, taken: set[str]) -> str:
+    """It is added to those that are `taken`."""
+    name = next(each for number in count(1) if (each := wanted + str(number) * (number > 1)) not in taken)
+    taken.add(name)
+    return name
+
+
+def names_in(source: Source, loops: Sequence[Node], function: Place) -> set[str]:
+    """Those that a new variable must not have: of macros, and all from the start of the function to these loops."""
+    tokens, end = source.tokens, source.span(loops[-1].place)[1]
+    texts = [tokens.code[source.span(function)[0] : end], *(tokens.code[d.rest : d.end] for d in tokens.directives)]
+    hidden = {each.name for each in variable_uses.mentioned(loops)}
+    return hidden | set(map(decode, TokenStream(b" ".join(texts)).names))

@@ -1,0 +1,86 @@
+"""What every transformation that joins or divides loops must check, in this build and in the others."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from maplint.analysis import canonical_loop, variable_uses
+from maplint.analysis.canonical_loop import Header
+from maplint.analysis.dependence.scalars import is_floating
+from maplint.analysis.model import Model, mention
+from maplint.analysis.openmp.contracts import is_under_collapse
+from maplint.datatypes import Sort
+from maplint.ir.instructions import Binary, Load, MemoryAccess, Store
+from maplint.ir.nodes import Loop, Value
+from maplint.source import Source
+from maplint.transform.band import Band, is_counted
+from maplint.transform.safety import hoisted_headers
+from maplint.transform.safety.arithmetic import errno_order, magnitude
+
+
+def plain_header(model: Model, loop: Loop) -> Header | None:
+    """That of a loop with no pragma whose counter steps by one toward its limit, and which nothing else ends."""
+    if loop.keyword != "for" or loop.context.via or loop.directives or loop.irreducible or not loop.reachable:
+        return None
+    header = canonical_loop.read(loop.origin)
+    if not header or header.step != {"<": 1, ">": -1}.get(header.operator[0], 0) or not is_counted(model, loop):
+        return None
+    kind, is_integer = header.counter.type, header.limit.type.sort is Sort.INTEGER
+    is_wide = kind.sort is Sort.INTEGER and (kind.size or 0) >= 4 and variable_uses.is_plain(header.counter)
+    return header if is_wide and is_integer and not is_under_collapse(loop) else None
+
+
+def has_fixed_range(model: Model, loop: Loop, header: Header) -> bool:
+    """Whether its start and its limit may be computed again, at any iteration."""
+    bounds, changed = [header.start, header.limit], variable_uses.changed(loop.origin.children[3:])
+    if variable_uses.changed(bounds) or not {header.counter, *variable_uses.mentioned(bounds)}.isdisjoint(changed):
+        return False
+    values = hoisted_headers.values_of(model, loop)
+    if loop.calls and any(isinstance(each, Load) for each in values):
+        return False
+    return hoisted_headers.is_invariant(Band(model, [loop]), loop)
+
+
+def may_be_reordered(model: Model, loop: Loop) -> bool:
+    """Whether its only effects are plain loads and stores."""
+    effects = model.effects_in(loop)
+    return not any(each.directives for each in loop.nest()) and all(
+        isinstance(each, MemoryAccess) and not each.reference.type.volatile and not each.reference.atomic
+        for each in effects
+    )
+
+
+def in_other_builds(
+    model: Model, loops: Sequence[Loop], holds: Callable[[Model, list[Loop]], bool], subject: str
+) -> Iterator[str]:
+    """What must be assumed, unless a fact `holds` of the same loops with all that a build chooses left unknown."""
+    builds = model.all_builds
+    twins = [twin for loop in loops if (twin := builds.loop(loop))]
+    if builds.model is not model and not (len(twins) == len(loops) and holds(builds.model, twins)):
+        causes = list(dict.fromkeys(cause for loop in loops for cause in builds.causes(loop)))[:3]
+        yield f"{subject} in other builds too" + f", which may change {' or '.join(causes)}" * bool(causes)
+
+
+def across_loops(model: Model, parts: Sequence[Sequence[Value]], source: Source) -> Iterator[str]:
+    """What may change in the arithmetic if these parts of a body have one loop, and not one each, or the reverse."""
+    for product in _products_beside_sums(model, parts):
+        text = mention(product).text
+        yield f"the last bits may change, since a compiler may fuse `{text}` with an addition only in the same loop"
+    yield from errno_order((value for part in parts for value in part), source)
+
+
+def _products_beside_sums(model: Model, parts: Sequence[Sequence[Value]]) -> Iterator[Value]:
+    """Those that one part stores and another adds."""
+    stored: dict[object, tuple[int, Value]] = {}
+    terms: dict[Value, Value] = {}  # what a load may read
+    for at, part in enumerate(parts):
+        for value in part:
+            if isinstance(value, Store):
+                term, array = magnitude(value.value), model.access(value).reference.variable
+                term = terms.get(term, term)
+                if isinstance(term, Binary) and term.operator == "*" and is_floating(term):
+                    stored[array] = at, term
+                elif value.loop and value.path is value.loop.body:
+                    stored.pop(array, None)
+            elif isinstance(value, Load) and (last := stored.get(value.reference.variable)) and last[0] != at:
+                terms[value] = last[1]
+            elif isinstance(value, Binary) and value.operator in ("+", "-") and is_floating(value):
+                yield from (terms[each] for each in map(magnitude, value.operands) if each in terms)
