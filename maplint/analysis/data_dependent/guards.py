@@ -18,12 +18,15 @@ _MAX_QUOTED = 60  # characters
 
 
 class DataGuards:
-    def __init__(self, model: Model, inputs: Inputs, moving: int, samples_loads: bool = False) -> None:
+    def __init__(
+        self, model: Model, inputs: Inputs, moving: int, samples_loads: bool = False, keeps_bounds: bool = False
+    ) -> None:
         """The two executions differ along the `moving` axes.
 
-        With `samples_loads`, the query itself gives values to the loaded bounds that the two share.
+        With `samples_loads`, the query itself gives values to the loaded bounds that the two share. With
+        `keeps_bounds`, no bound on a counter is taken as passed, since it may keep the counter inside its row.
         """
-        self._samples_loads = samples_loads
+        self._samples_loads, self._keeps_bounds = samples_loads, keeps_bounds
         self._model, self._inputs, self._moving = model, inputs, moving
         self._assumed: dict[Formula, Formula] = {}
 
@@ -42,8 +45,7 @@ class DataGuards:
         if not any(atom.varies & self._moving for atom in data):
             return self._samples_loads and bool(literal.varies & self._moving)
         counting = (factor for term, factor in literal.poly.terms.items() if self._is_counter(Poly({term: 1})))
-        # In a loop, an upper bound may be what keeps a counter inside its row.
-        return any(factor > 0 or literal.shape is Shape.ZERO or self._samples_loads for factor in counting)
+        return any(factor > 0 or literal.shape is Shape.ZERO or self._keeps_bounds for factor in counting)
 
     def _is_counter(self, term: Poly) -> bool:
         return bool(term.varies & self._moving) and not unknowns([term])

@@ -43,11 +43,19 @@ class RacesOnData:
         self._flow, self._model, self._contract, self._benign = flow, flow.model, contract, benign
         self._plain, self._moving = concurrency, concurrency.carried.instances.moving
         self._inputs = Inputs(flow.model)
-        self._guards = DataGuards(flow.model, self._inputs, self._moving, samples_loads=True)
+        self._guards = DataGuards(flow.model, self._inputs, self._moving, samples_loads=True, keeps_bounds=True)
 
     @cached_property
     def _concurrency(self) -> Concurrency:
-        domains = AssumingDomains(self._model, self._guards)
+        return self._assuming(self._guards)
+
+    @cached_property
+    def _in_any_range(self) -> Concurrency:
+        """For subscripts from data, which no bound keeps apart."""
+        return self._assuming(DataGuards(self._model, self._inputs, self._moving, samples_loads=True))
+
+    def _assuming(self, guards: DataGuards) -> Concurrency:
+        domains = AssumingDomains(self._model, guards)
         return Concurrency(self._flow, self._contract, self._plain.synchronization, domains)
 
     def find(self, family: list[Access]) -> DataRace | None:
@@ -105,7 +113,8 @@ class RacesOnData:
         return self._model.domains.of(access.value.path, self._flow.loop.start.parent)
 
     def _conflict(self, source: Access, sink: Access) -> Conflict | None:
-        dependence = self._concurrency.of_accesses(source, sink, Want.WITNESS)
+        concurrency = self._in_any_range if isinstance(source, IndirectAccess) else self._concurrency
+        dependence = concurrency.of_accesses(source, sink, Want.WITNESS)
         return Conflict(source, sink, dependence) if dependence and dependence.witness else None
 
     def _can_pass(self, conflict: Conflict) -> bool:
