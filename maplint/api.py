@@ -28,6 +28,7 @@ from maplint.facts import (
     Loop,
     Mention,
     Misalignment,
+    MissedVectorization,
     Obstacle,
     ObstacleKind,
     Operation,
@@ -50,6 +51,7 @@ from maplint.facts import (
     Violation,
 )
 from maplint.findings import Edit, Finding, Fix, Related, Severity
+from maplint.results import Remark
 from maplint.source import Place, Source, decode, editing, encode
 from maplint.source.lexer import Token, TokenStream, closing, group_end, joined, split, tokenize, top_level
 
@@ -80,6 +82,7 @@ __all__ = [
     "Loop",
     "Mention",
     "Misalignment",
+    "MissedVectorization",
     "Obstacle",
     "ObstacleKind",
     "Operation",
@@ -91,6 +94,7 @@ __all__ = [
     "Reduction",
     "Refusal",
     "Related",
+    "Remark",
     "Remedy",
     "Reordering",
     "Restructuring",

@@ -214,7 +214,7 @@ class _Command:
         report_totals.complete(answer)
         if is_narrowed := has_result and bool(given.lines or given.functions):
             lines = [(os.path.realpath(path), line) for path, line in given.lines]
-            answer = selection.narrowed(answer, lines, given.functions)
+            answer = selection.narrowed(answer, lines, given.functions, self._source)
         run = self._run(answer, answer.totals)
         data = report.build(answer.files, run.coverage, run.name)
         if is_narrowed or self._format == "html":

@@ -48,4 +48,5 @@ class Finding:
     covers: tuple[Place, ...] = ()  # further places at which it replaces the findings of other rules
     fix: Fix | None = None
     gain: float | None = None  # the estimated speed-up of its loop or kernel, once the help is followed
+    if_scalar: bool = False  # it holds only for a loop that is not vectorized; a rule may say so of all its own
     guesses: tuple[str, ...] = ()  # that it rests on in other files; the engine finds those in its own

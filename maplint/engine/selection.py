@@ -1,15 +1,21 @@
 """Narrows a report to the nests at some lines, and to some functions."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from maplint.engine.linter import LintResult
 from maplint.project import paths
 from maplint.project.errors import UsageError
 from maplint.results import Diagnostic, FileResult, FunctionResult, Json, Seen, loop_key
+from maplint.source import Source
 
 
-def narrowed(result: LintResult, lines: Collection[tuple[str, int]], names: Collection[str]) -> LintResult:
+def narrowed(
+    result: LintResult, lines: Collection[tuple[str, int]], names: Collection[str], source: Callable[[str], Source]
+) -> LintResult:
     _check_names(result.files, names)
+    for path, line in lines:
+        if line > (count := source(path).line_count):
+            raise UsageError(f"{paths.relative(path)}:{line}: the file ends at line {count}")
     files = []
     for file in result.files:
         parts = [_at_line(file, line) for path, line in lines if path == file.path]

@@ -369,9 +369,10 @@ class LoopView:
         return invariants.advise((self._twin or self)._iteration, self.source)
 
     @cached_property
-    @_as_unrolled
     def missed_vectorization(self) -> facts.MissedVectorization | None:
-        return missed.find(self._iteration) if self.counted and self.straight and not self.hand_vectorized else None
+        view, refused = self._twin or self, self.remark if self.remark and not self.remark.vectorized else None
+        is_candidate = view.counted and view.straight and not view.hand_vectorized
+        return missed.find(view._iteration, refused) if is_candidate else None
 
     @cached_property
     def double_promotion(self) -> facts.DoublePromotion | None:

@@ -76,6 +76,7 @@ def _cheaper_forms(loop: Loop) -> Iterator[Finding]:
         severity=severity(found.saving),
         impact=found.saving.cycles,
         gain=found.saving.gain,
+        if_scalar=found.saving.vectorizes,
         covers=(loop.place,),
         fix=fix("Use the cheaper form", found.rewrite),
     )

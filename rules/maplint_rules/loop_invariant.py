@@ -54,6 +54,7 @@ def check(loop: Loop) -> Iterator[Finding]:
         severity=severity(found.saving) if is_sure else Severity.NOTE,
         impact=found.saving.cycles,
         gain=found.saving.gain,
+        if_scalar=found.saving.vectorizes,
         fix=fix("Hoist it out of the loop", found.rewrite),
     )
 

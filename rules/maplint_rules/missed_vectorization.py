@@ -27,33 +27,64 @@ this, here `-fno-math-errno`, or an edit. A loop with no such call needs neither
 It is a warning where the loop lies in a nest, each compiler in question refuses it, and the flag changes no result.
 Flags and the compiler's name come from [the build](../settings.md). Where those of an optimized build are not known,
 gcc and clang at `-O3` are assumed, and the help says so. The rule is silent under `-Os` and `-fno-vectorize`.
+
+With [`--remarks`](../profiles.md#remarks), the compiler's own verdict and reason count. A loop that it left scalar for
+a reason that the table lacks gets a note too.
 """
 
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Finding, Loop, Refusal, Related, Severity, rule
+from maplint.api import Finding, Loop, MissedVectorization, Refusal, Related, Remark, Severity, rule
 from maplint_rules._savings import assumed_flags
 from maplint_rules._words import listing, the_loop
 
 _WORTH_A_FLAG = 2.0
+_WORTH_A_REMARK = 1.5  # the loop is known to be scalar, so only the gain is in doubt
 
 
 @rule("missed-vectorization", Severity.NOTE, speed=True, if_scalar=True)
 def check(loop: Loop) -> Iterator[Finding]:
-    if not loop.worth_checking or not (missed := loop.missed_vectorization) or missed.saving.gain < _WORTH_A_FLAG:
+    if not loop.worth_checking or not (missed := loop.missed_vectorization):
         return
+    remark = loop.remark if loop.remark and not loop.remark.vectorized else None
+    if missed.saving.gain >= (_WORTH_A_REMARK if remark else _WORTH_A_FLAG):
+        yield _unexplained(loop, missed, remark) if remark and not missed.refusals else _refused(loop, missed, remark)
+
+
+def _refused(loop: Loop, missed: MissedVectorization, remark: Remark | None) -> Finding:
     refusals = missed.refusals
     compilers = list(dict.fromkeys(each.compiler for each in refusals))
     first = max(refusals, key=lambda each: (not each.exact, each.at is not None))
     is_exact = all(each.exact for each in refusals)
-    is_sure = is_exact and len(compilers) == len(loop.optimization.compilers) and loop.depth > 1
-    yield Finding(
+    is_sure = is_exact and (remark or len(compilers) == len(loop.optimization.compilers)) and loop.depth > 1
+    return Finding(
         loop.place,
         f"{the_loop(loop)} could vectorize, but {listing(compilers)} leave{'s' * (len(compilers) == 1)} it scalar: "
-        + first.reason,
+        + first.reason
+        + (f"; it says: {remark.reason}" if remark and remark.reason else ""),
         help=_advice(refusals, compilers) + "; the last bits may change" * (not is_exact) + assumed_flags(loop),
         related=tuple({each.at.place: Related(each.at.place, each.reason) for each in refusals if each.at}.values()),
         severity=Severity.WARNING if is_sure else Severity.NOTE,
+        impact=missed.saving.cycles,
+        gain=missed.saving.gain,
+    )
+
+
+def _unexplained(loop: Loop, missed: MissedVectorization, remark: Remark) -> Finding:
+    ways = []
+    if not loop.optimization.level:
+        ways.append("if the record is of a lower level, compile with `-O3`")
+    if loop.forced:
+        ways.append("see that the pragma is in force: OpenMP's needs `-fopenmp-simd`")
+    elif (clauses := loop.simd_clauses) is not None:
+        condition = f"if {listing(loop.checks)}, " if loop.checks else ""
+        pragma = " ".join(["#pragma omp simd", *clauses])
+        ways.append(f"{condition}add `{pragma}`, compile with `-fopenmp-simd`, and time it")
+    return Finding(
+        loop.place,
+        f"{the_loop(loop)} could vectorize, but {remark.compiler} left it scalar"
+        + f": {remark.reason}" * bool(remark.reason),
+        help="; or, ".join(ways) or "change what the compiler's reason names",
         impact=missed.saving.cycles,
         gain=missed.saving.gain,
     )

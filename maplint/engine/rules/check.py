@@ -33,7 +33,8 @@ class _RuleFinding(NamedTuple):
     @property
     def refuted_by(self) -> Remark | None:
         """The compiler's word that it vectorized the loop, where the finding says that it does not."""
-        remark = self.loop.remark if self.loop and self.rule.if_scalar and self.is_about_speed else None
+        if_scalar = self.rule.if_scalar or self.finding.if_scalar
+        remark = self.loop.remark if self.loop and if_scalar and self.is_about_speed else None
         return remark if remark and remark.vectorized else None
 
     @property
