@@ -94,3 +94,12 @@ void on_a_device(double *a, double *b, int n) {
     measure(b[0]);
 #pragma omp taskwait
 }
+
+void waited_for_through_another(double *a) {
+#pragma omp task depend(out : a[0])
+    a[1] = measure(0);
+#pragma omp taskgroup
+#pragma omp task depend(in : a[0])
+    measure(1);
+    a[1] += 1;
+}

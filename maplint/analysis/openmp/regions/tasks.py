@@ -1,6 +1,6 @@
 """The ways in which a task can run at the same time as what its creator does later, in other tasks or itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from maplint.analysis.gpu.races.barrier_intervals import Intervals, Timing
@@ -114,33 +114,44 @@ class Tasks:
                 escapes = False
                 continue
             is_joined = not any(self._joins(inner, escapes).timings(inner.start, creator.stop))
-            is_awaited = any(each.first > inner.first and self._precedes(inner, each) for each in self._waits(inner))
+            is_awaited = self._is_awaited(inner, creator.stop)
             escapes = not is_joined and (escapes or not (is_awaited or self._deferred(inner) is FALSE))
         return escapes
+
+    def _successors(self, task: Construct, later: Value) -> Iterable[Construct]:
+        """The siblings and the waits before a place that may depend on a task, directly or through each other."""
+        creator = parent(task.start)
+        repeated = loops_in(creator or task, task.start) + loops_in(creator or task, later)
+        between = [
+            each
+            for each in (self._model.constructs if task.depends else ())
+            if each.depends and parent(each.start) is creator
+            if task.first < each.first < later.index or any(loop.holds(each.start) for loop in repeated)
+        ]
+
+        def following(one: Construct) -> Iterator[Construct]:
+            return (each for each in between if self._precedes(one, each))
+
+        return reachable(following(task), following)
+
+    def _is_awaited(self, task: Construct, later: Value) -> bool:
+        """Whether its creator waits, before a place, for something that depends on a task."""
+        return any(
+            each.kind == "taskwait"
+            or (self._deferred(each) is FALSE and each.start is not later)
+            or not all(group.holds(later) for group in around(each.start, "taskgroup"))
+            for each in self._successors(task, later)
+        )
 
     def _depends(self, task: Construct, sibling: Construct | None, later: Value, instances: Instances) -> Formula:
         """When `depend` clauses keep a task from running with a later sibling, or at a later place of its creator.
 
         A chain through other tasks is assumed to exist if each of its links can.
         """
-        if not task.depends:
-            return FALSE
-        creator = parent(task.start)
-        others = [each for each in self._model.constructs if each.depends and parent(each.start) is creator]
-        repeated = loops_in(creator or task, task.start) + loops_in(creator or task, later)
-        between = [
-            each
-            for each in others
-            if task.first < each.first < later.index or any(loop.holds(each.start) for loop in repeated)
-        ]
-        reached = reachable(
-            (each for each in between if self._precedes(task, each)),
-            lambda one: (each for each in between if self._precedes(one, each)),
-        )
-        for each in reached:
-            blocks = each.kind == "taskwait" or self._deferred(each) is FALSE
-            if (blocks and each is not sibling) or (sibling and self._precedes(each, sibling)):
-                return TRUE
+        if self._is_awaited(task, later):
+            return TRUE
+        if sibling and any(self._precedes(each, sibling) for each in self._successors(task, later)):
+            return TRUE
         pairs = ((a, b) for a in task.depends for b in (sibling.depends if sibling else ()))
         return any_of(
             self._same_item(a, b, instances) for a, b in pairs if a.kind == "mutexinoutset" or _conflict(a, b)
