@@ -117,3 +117,18 @@ void own_lock(void) {
         omp_unset_lock(&mine);
     }
 }
+
+void producer_and_consumer(void) {
+#pragma omp parallel sections
+    {
+        for (;;)
+#pragma omp critical(put)
+            if (total < 8)
+                total++;
+#pragma omp section
+        for (;;)
+#pragma omp critical(take)
+            if (total > 0) // want: warning data-race
+                total--;
+    }
+}

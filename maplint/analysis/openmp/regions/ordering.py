@@ -166,7 +166,8 @@ class Ordering:
                 if isinstance(value, Phi)
                 else ()
             )
-            kept = self._kept.get(value.address, ()) if isinstance(value, Load) else ()
+            is_own = isinstance(value, Load) and self._model.loads.of(value).content is Content.OWN
+            kept = self._kept.get(value.data_operands[0], ()) if is_own else ()
             return list(filter(fork.holds, (*value.data_operands, *joined, *kept)))
 
         found: list[Load | Call] = []
