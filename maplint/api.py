@@ -50,7 +50,7 @@ from maplint.facts import (
     Verdict,
     Violation,
 )
-from maplint.findings import Edit, Finding, Fix, Related, Severity
+from maplint.findings import Edit, Finding, Fix, Part, Related, Severity
 from maplint.results import Remark
 from maplint.source import Place, Source, decode, editing, encode
 from maplint.source.lexer import Token, TokenStream, closing, group_end, joined, split, tokenize, top_level
@@ -88,6 +88,7 @@ __all__ = [
     "Operation",
     "Overlap",
     "Overrun",
+    "Part",
     "Pattern",
     "Place",
     "Race",

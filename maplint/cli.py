@@ -229,10 +229,12 @@ class _Command:
         return CLEAN
 
     def _run(self, answer: LintResult, totals: Totals) -> Run:
+        from maplint.engine.findings import wholes
+
         rules, notify = self._workspace.rules, self._problems.notices.add
-        return Run(
-            answer.diagnostics, totals, rules, self._namer(), self._source, self._color(), notify, answer.coverage
-        )
+        found = wholes.join(answer.diagnostics)
+        run = Run(found, totals, rules, self._namer(), self._source, self._color(), notify, answer.coverage)
+        return run._replace(all_notes=self._settings.all_notes)
 
     def _namer(self) -> Callable[[str], str]:
         top = paths.repository(os.getcwd())

@@ -35,6 +35,13 @@ class Fix:
     flag: str = ""  # the compiler flag without which it has no effect
 
 
+class Part(NamedTuple):
+    """Findings of one rule that are parts of one whole are printed as one, and each keeps its own fix."""
+
+    whole: Place
+    name: str  # of the variable that this part is about
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """Messages quote source text in `backticks`, start in lower case and end without a full stop."""
@@ -49,4 +56,5 @@ class Finding:
     fix: Fix | None = None
     gain: float | None = None  # the estimated speed-up of its loop or kernel, once the help is followed
     if_scalar: bool = False  # it holds only for a loop that is not vectorized; a rule may say so of all its own
+    part: Part | None = None
     guesses: tuple[str, ...] = ()  # that it rests on in other files; the engine finds those in its own

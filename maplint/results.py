@@ -67,6 +67,15 @@ class Diagnostic(NamedTuple):
     speed: bool = False  # it is about slow code, and not wrong code
     loops: Sequence[str] = ()  # the keys of those that it is about; only in a report, or with a profile
     share: float | None = None  # of the profile, in the hottest of these
+    whole: str = ""  # what it shares with the findings that are printed as one with it
+    name: str = ""  # of its part of that whole
+    parts: Sequence["Diagnostic"] = ()  # of a finding that stands for a whole
+
+    @property
+    def fixes(self) -> list[Patch]:
+        """Those of all its parts, each once, and the safe ones first."""
+        distinct = {each.fix.edits: each.fix for each in self.parts or [self] if each.fix}
+        return sorted(distinct.values(), key=lambda fix: bool(fix.assumes))
 
     @property
     def measured_share(self) -> float | None:

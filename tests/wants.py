@@ -34,7 +34,10 @@ def maplint(*arguments, cwd):
 
 
 def ask(verb, texts, *flags):
-    """The JSON of `check` or `report` for some sources, given by name: the findings, or the file, under each name."""
+    """The JSON of `check` or `report` for some sources, given by name: the findings, or the file, under each name.
+
+    A finding of several parts is taken apart, so that each can be asked for at its own line.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         for name, text in texts.items():
             Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
@@ -43,7 +46,7 @@ def ask(verb, texts, *flags):
     if verb == "report":
         return {file["path"]: file for file in answer["files"]}
     findings = defaultdict(list)
-    for finding in answer["findings"]:
+    for finding in (part for whole in answer["findings"] for part in whole["parts"] or [whole]):
         findings[finding["path"]].append(finding)
     return findings
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from maplint.analysis.access_paths import name_of
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.memory import strides
 from maplint.analysis.model import Model
@@ -40,6 +41,10 @@ class AccessView:
     @cached_property
     def text(self) -> str:
         return self.model.mention(self.access.value).text
+
+    @property
+    def name(self) -> str | None:
+        return name_of(self.access)
 
     @cached_property
     def stride(self) -> Stride:
@@ -89,7 +94,9 @@ def dependence(model: Model, carried: LoopCarriedQuery, conflict: Conflict) -> D
     exact = found.witness or found.fixed
     ends = model.mention(source.value), model.mention(sink.value)
     distance = found.distance if exact and conflict.certainty is not Certainty.IF_ALIASED else None
-    return Dependence(conflict.kind, sink.reference.variable, conflict.certainty, distance, *ends, witness)
+    return Dependence(
+        conflict.kind, sink.reference.variable, conflict.certainty, distance, *ends, witness, name_of(sink)
+    )
 
 
 def describe(

@@ -138,6 +138,7 @@ class _Rows:
             **self.place(access.place),
             "text": access.text,
             "variable": access.variable,
+            "name": access.name,
             "mode": access.mode,
             "via": list(access.via),
             "size": access.size,
@@ -164,6 +165,7 @@ class _Rows:
         return {
             "kind": dependence.kind,
             "variable": dependence.variable,
+            "name": dependence.name,
             "certainty": str(dependence.certainty),
             "distance": dependence.distance,
             "source": self._mention(dependence.source),

@@ -52,6 +52,10 @@ class Access(Protocol):
         """The variable at the root of the expression."""
 
     @property
+    def name(self) -> str | None:
+        """What a message calls its array: `m->c->pos`, where `variable` is `m`."""
+
+    @property
     def mode(self) -> Mode: ...
 
     @property

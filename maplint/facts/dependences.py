@@ -35,6 +35,12 @@ class Dependence(NamedTuple):
     source: Mention
     sink: Mention
     witness: str | None = None  # of a proven one: the two iterations and the element, in words
+    path: str | None = None  # from the variable to the array, as in `m->c->pos`
+
+    @property
+    def name(self) -> str | None:
+        """What a message calls it."""
+        return self.path or self.variable
 
 
 class Reduction(NamedTuple):

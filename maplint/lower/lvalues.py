@@ -57,9 +57,13 @@ def starting_name(node: Node) -> str | None:
             return str(node.value.name)
         if not node.children:
             return None
-        first, *others = node.children
-        node = first if first.type.element else next((each for each in others if each.type.element), first)
+        node = pointer_operand(node)
     return str(node.value.name)
+
+
+def pointer_operand(node: Node) -> Node:
+    """The child that is a pointer or an array, or else the first."""
+    return next((each for each in node.children if each.type.element), node.children[0])
 
 
 class Lvalues(Builder):

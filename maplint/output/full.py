@@ -38,7 +38,7 @@ def _block(diagnostic: Diagnostic, run: Run) -> list[str]:
         lines.append(f"{margin} and {plural(more, 'more place')}")
     if diagnostic.help:
         lines.append(aside("help", diagnostic.help))
-    if fix := diagnostic.fix:
+    for fix in diagnostic.fixes:
         assumes = f", assuming: {'; '.join(fix.assumes)}" if fix.assumes else ""
         lines.append(aside("unsafe fix" if fix.assumes else "fix", fix.title + assumes))
     return lines

@@ -19,7 +19,7 @@ def _finding(diagnostic: Diagnostic, run: Run) -> Json:
     def at(place: Place) -> Json:
         return {**place._asdict(), "path": run.name(place.path)}
 
-    fix = diagnostic.fix
+    fix = next(iter(diagnostic.fixes), None)
     return {
         "rule": diagnostic.rule,
         "severity": diagnostic.severity,
@@ -31,6 +31,7 @@ def _finding(diagnostic: Diagnostic, run: Run) -> Json:
         "variant": list(diagnostic.variant),
         "fingerprint": diagnostic.fingerprint,
         "related": [{**at(place), "message": message} for place, message in diagnostic.related],
+        "parts": [_finding(each, run) for each in diagnostic.parts],
         "fix": fix
         and {
             "title": fix.title,

@@ -13,7 +13,7 @@ MOST_NOTES = 20
 
 def shown(run: Run) -> list[Diagnostic]:
     notes = count(1)
-    return [each for each in run.diagnostics if each.severity != "note" or next(notes) <= MOST_NOTES]
+    return [each for each in run.diagnostics if each.severity != "note" or run.all_notes or next(notes) <= MOST_NOTES]
 
 
 def where(place: Place, run: Run) -> str:
@@ -31,8 +31,8 @@ def closing(run: Run) -> list[str]:
     """What was left out, what can be fixed, and the line that counts everything."""
     lines = []
     if hidden := len(run.diagnostics) - len(shown(run)):
-        lines.append(f"{plural(hidden, 'more note')} of less impact; --select RULE or --format json shows them.")
-    fixes = Counter(bool(each.fix.assumes) for each in run.diagnostics if each.fix)
+        lines.append(f"{plural(hidden, 'more note')} of less impact; --all-notes shows them.")
+    fixes = Counter(bool(fix.assumes) for each in run.diagnostics for fix in each.fixes)
     ways = {False: "--fix", True: "--fix --unsafe-fixes"}
     if offers := [f"{fixes[unsafe]:,} with {way}" for unsafe, way in ways.items() if fixes[unsafe]]:
         lines.append(f"Can be fixed: {', '.join(offers)}.")

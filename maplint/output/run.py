@@ -16,3 +16,4 @@ class Run(NamedTuple):
     color: bool = False
     notify: Callable[[str], None] = lambda notice: None  # tells the user what the format had no room for
     coverage: Coverage = Coverage()
+    all_notes: bool = False

@@ -78,7 +78,7 @@ def _result(diagnostic: Diagnostic, run: Run) -> Json:
         ],
     }
     if diagnostic.fix:
-        result["fixes"] = [_fix(diagnostic.fix, run)]
+        result["fixes"] = [_fix(fix, run) for fix in diagnostic.fixes]
     return result
 
 

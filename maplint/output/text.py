@@ -99,7 +99,7 @@ def _loop(loop: Json) -> Iterator[str]:
     yield from _labelled(
         "dependences", [line for each in loop["dependences"] for line in dependence_lines(each)] or ["none"]
     )
-    yield from _labelled("reductions", [f"`{each['variable']}` ({each['operator']})" for each in loop["reductions"]])
+    yield from _labelled("reductions", [f"`{reduced(each)}` ({each['operator']})" for each in loop["reductions"]])
     if verdict := loop["vectorizable"]:
         limited = loop["max_safe_length"] and loop["max_safe_length"] > 1
         yield from _labelled("vectorizable", [verdict + f", at most {loop['max_safe_length']} at once" * bool(limited)])
@@ -116,10 +116,14 @@ def _held_back(subject: Json) -> Iterator[str]:
         yield from _labelled("held back", [f"{row['rule']} at {where(row)}: {row['message']}", row["reason"]])
 
 
+def reduced(reduction: Json) -> str:
+    return str(reduction["update"]["text"] if reduction["in_memory"] else reduction["variable"])
+
+
 def dependence_lines(row: Json) -> Iterator[str]:
     distance = f", distance {row['distance']}" if row["distance"] is not None else ""
     source, sink = (f"`{row[end]['text']}` at {where(row[end])}" for end in ("source", "sink"))
-    on = f"on `{row['variable']}`" if row["variable"] else "through a call"
+    on = f"on `{row['name']}`" if row["name"] else "through a call"
     yield f"{row['kind']} {on}, {row['certainty']}{distance}: from {source} to {sink}"
     if row["witness"]:
         yield f"  {row['witness']}"
@@ -192,7 +196,7 @@ def _accesses(rows: Sequence[Json], columns: Sequence[str]) -> Iterator[str]:
         stride = row["stride"] or (f"{row['stride_bytes']} bytes" if row["stride_bytes"] else "")
         stride = stride or (f"usually {row['usual_stride']}" if row["usual_stride"] else "")
         text = row["text"] if len(row["text"]) <= _WIDEST_CELL else row["text"][: _WIDEST_CELL - 3] + "..."
-        common = [str(row["id"]), where(row), text, row["mode"], row["variable"] or "", row["pattern"], stride]
+        common = [str(row["id"]), where(row), text, row["mode"], row["name"] or "", row["pattern"], stride]
         return [*common, *("yes" if row[key] is True else row[key] or "" for key in columns), " > ".join(row["via"])]
 
     heading = ["id", "place", "access", "mode", "variable", "pattern", "stride", *columns, "function"]

@@ -157,6 +157,7 @@ _TABLE = (
     Option("format", "FORMAT", _choice("format", *dict.fromkeys(FORMATS["check"] + FORMATS["report"])), ""),
     Option("output", "FILE", _path, "write to a file, not to standard output"),
     Option("color", "WHEN", _color, "auto (the default), always or never"),
+    Option("all-notes", "", _switch, "print every note, and not only those of most impact", check_only=True),
     _selection("select", "RULES", _rules, "run only these rules: names with commas between, or `all`"),
     _selection("extend-select", "RULES", _rules, "run these rules as well"),
     _selection("ignore", "RULES", _rules, "do not run these rules"),

@@ -32,6 +32,7 @@ class Settings(NamedTuple):
     format: str | None = None
     output: str | None = None
     color: str = "auto"
+    all_notes: bool = False
     fail_on: str = "warning"
     baseline: str | None = None
     write_baseline: str | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from maplint.output.text import access_cost, cost_lines, dependence_lines, shares, where
+from maplint.output.text import access_cost, cost_lines, dependence_lines, reduced, shares, where
 from maplint.results import Json
 from maplint.server import rows
 from maplint.server.document import Document
@@ -116,7 +116,7 @@ def _loop(loop: Json) -> Block:
         points.append(f"strides: {shares(loop['strides'])}")
     dependences = [": ".join(map(str.strip, dependence_lines(each))) for each in loop["dependences"]]
     points += _first_few(dependences) or ["no dependences"]
-    points += (f"reduction of `{each['variable']}` by `{each['operator']}`" for each in loop["reductions"])
+    points += (f"reduction of `{reduced(each)}` by `{each['operator']}`" for each in loop["reductions"])
     if (loop["max_safe_length"] or 0) > 1:
         points.append(f"at most {loop['max_safe_length']} iterations may run as one")
     points += (f"assumes: {each}" for each in loop["assumes"])

@@ -111,7 +111,7 @@ def _is_avoidable(access: KernelAccess) -> bool:
 
 
 def _help(access: KernelAccess, word: int) -> str:
-    name, row, step, size = f"`{access.variable}`", access.row, abs(access.stride.step or 0), access.size or 1
+    name, row, step, size = f"`{access.name}`", access.row, abs(access.stride.step or 0), access.size or 1
     index = f"index {name} so that neighbours use neighbouring elements"
     if row and row.better:
         padding = f"pad the rows of {name} from {row.length} to {row.better} elements"

@@ -47,9 +47,8 @@ def _help(found: FalseSharing, line: int) -> str:
     store = found.store
     if store.stride.pattern is Pattern.UNIFORM and not found.schedule:
         return (
-            "build the value in a local and store it once, "
-            f"or pad each thread's part of `{store.variable}` to {line} bytes"
+            f"build the value in a local and store it once, or pad each thread's part of `{store.name}` to {line} bytes"
         )
     if found.schedule:
-        return f"use `schedule(static)`, or chunks that cover at least {line} bytes of `{store.variable}`"
-    return f"give each thread one block of `{store.variable}`, at least {line} bytes long"
+        return f"use `schedule(static)`, or chunks that cover at least {line} bytes of `{store.name}`"
+    return f"give each thread one block of `{store.name}`, at least {line} bytes long"

@@ -36,7 +36,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     if not overlaps:
         return
     first, trips = overlaps[0], loop.cost.trip_count if loop.cost else 1
-    written = dict.fromkeys(overlap.store.variable or overlap.store.text for overlap in overlaps)
+    written = dict.fromkeys(overlap.store.name or overlap.store.text for overlap in overlaps)
     advice = f"work on a local copy of `{first.store.text}`, and store it after the loop"
     if all(each.pointer for each in overlaps):
         advice = f"declare {quoted(written)} `restrict`"

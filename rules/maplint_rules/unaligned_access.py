@@ -67,7 +67,7 @@ def _in_loop(loop: Loop) -> Iterator[Finding]:
                 access.place,
                 f"`{access.text}` starts {_past(found)}, so some of its vectors straddle two cache lines",
                 help=(
-                    f"pad `{access.variable}` at the front, or peel the first iterations off, "
+                    f"pad `{access.name}` at the front, or peel the first iterations off, "
                     "so that the loop starts on a boundary"
                 ),
                 impact=loop.weight * (access.size or 0) / loop.cpu.line_bytes * loop.cpu.cycles["split"],
@@ -80,7 +80,7 @@ def _past(found: Misalignment) -> str:
 
 def _explained(found: Misalignment) -> tuple[str, str]:
     """The witness, and the help."""
-    name, gap, boundary = found.access.variable, counted(found.bytes, "byte"), found.boundary
+    name, gap, boundary = found.access.name, counted(found.bytes, "byte"), found.boundary
     unaligned = "drop the pragma" if found.by_pragma else "use an unaligned access"
     match found.fault:
         case Fault.POINTER:

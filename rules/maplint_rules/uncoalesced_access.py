@@ -48,7 +48,7 @@ def _in_loop(loop: Loop) -> Iterator[Finding]:
     first, accesses = scattered[0], [access for each in scattered for access in each.group.accesses]
     in_order = sum(each.runs for each in loop.lane_strides if each.group.stride.pattern is Pattern.UNIT)
     is_better = first.along_rows and sum(each.runs for each in scattered if each.along_rows) > in_order
-    advice = f"lay `{accesses[0].variable}` out so that neighbouring iterations use neighbouring elements"
+    advice = f"lay `{accesses[0].name}` out so that neighbouring iterations use neighbouring elements"
     if is_better:
         how = "share it out too, by a directive of its own or by `collapse`" if first.is_inner else "swap the two loops"
         advice = f"let the `{first.along_rows}` loop run across the lanes: if its iterations are independent, {how}"
@@ -152,5 +152,5 @@ def _help(scattered: Coalescing) -> str:
         )
     if group.accesses[0].member:
         return "keep the members that the kernel uses in arrays of their own"
-    name = group.accesses[0].variable
+    name = group.accesses[0].name
     return f"{unless_small}lay `{name}` out so that neighbouring work-items use neighbouring elements"

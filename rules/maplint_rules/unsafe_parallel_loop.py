@@ -45,6 +45,8 @@ The finding is a warning, which states what is uncertain, in these cases too:
 An update such as `h[a[i]]++` is an error if there are more iterations than elements, a warning if the source shows that
 subscripts repeat, and otherwise a note.
 
+One pragma gives one finding, which names all its variables. Each has its own fix, ignore comment and baseline entry.
+
 The fix adds the missing `private`, `lastprivate`, `reduction` or `linear` clause. For a floating-point reduction it is
 unsafe, since the order of the additions changes.
 """
@@ -59,6 +61,7 @@ from maplint.api import (
     Fix,
     Kernel,
     Loop,
+    Part,
     Related,
     Severity,
     Source,
@@ -91,6 +94,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
             severity=severity(violation.conditions) or (Severity.WARNING if _is_in_doubt(violation) else None),
             covers=tuple(each.place for each in (found.source, *violation.others)),
             fix=_fix(violation, subject.violations, subject.source),
+            part=Part(violation.directive.place, found.name or found.sink.text),
             guesses=violation.guesses,
         )
 
@@ -118,7 +122,7 @@ def _message(violation: Violation) -> str:
     how = "on different threads" if violation.threads else "at the same time"
     if not violation.threads and (limit := directive.number("safelen")):
         how = f"up to {limit} at a time"
-    place = found.variable if violation.cause in (Cause.VARIABLE, Cause.IN_CALLEE) else found.sink.text
+    place = found.name if violation.cause in (Cause.VARIABLE, Cause.IN_CALLEE) else found.sink.text
     uses = ", and use it" if found.kind == "RAW" else ""
     clash = found.witness or f"any two that get to this statement both write `{place}`{uses}"
     return f"`#pragma {directive.title}` lets iterations run {how}, but {clash}"
@@ -167,7 +171,7 @@ def _help(violation: Violation) -> str:
 
 def _advice(violation: Violation) -> str:
     """For a violation that no clause can fix."""
-    found, name = violation.dependence, violation.dependence.variable
+    found, name = violation.dependence, violation.dependence.name
     atomic = f", or put `#pragma {violation.directive.words[0]} atomic` on the update" if violation.threads else ""
     match violation.cause:
         case Cause.VARIABLE | Cause.CLAUSE if violation.directive.words[0] == "acc":

@@ -10,6 +10,7 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from maplint.analysis import descriptions
+from maplint.analysis.access_paths import name_of
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.model import mention
@@ -73,7 +74,8 @@ class KnownAddresses:
                 witness = descriptions.describe(self._model, carried, found, did, does, ends[0].text)
                 kind, name = Conflict(first, second, found).kind, second.reference.variable
                 certainty = Certainty.PROVEN if case.is_certain else Certainty.POSSIBLE
-                dependence = Dependence(kind, name, certainty, found.distance, *ends, f"{witness}, {case.since}")
+                told = f"{witness}, {case.since}"
+                dependence = Dependence(kind, name, certainty, found.distance, *ends, told, name_of(second))
                 yield first.base, Violation(self._contract.directive, dependence, True, Cause.ELEMENTS, None, ())
 
     def _may_race(self, first: Access, second: Access) -> bool:
@@ -129,7 +131,7 @@ class KnownAddresses:
                     if store.writes and store.base and access.base and self._may_race(store, access):
                         same = self._replaced(access, access.base, Poly.of(store.base))
                         same.base = store.base
-                        names = f"`{access.reference.variable}` and `{store.reference.variable}`"
+                        names = f"`{name_of(access)}` and `{name_of(store)}`"
                         since = f"since {names} are equal from the second pass of the loop around it on"
                         yield from (_Case(*pair, repeats, since) for pair in ((store, same), (same, store)))
 

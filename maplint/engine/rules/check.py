@@ -124,6 +124,8 @@ class Checker:
             message=finding.message,
             help="; ".join(filter(None, (finding.help, f"estimated gain: {gain:g}x" if gain else ""))),
             gain=gain,
+            whole=repr(_real(finding.part.whole)[:3]) if finding.part else "",
+            name=finding.part.name if finding.part else "",
             related=tuple((_real(related.place), related.message) for related in finding.related),
             impact=float(finding.impact),
             fix=self._patch(finding.fix) if finding.fix else None,

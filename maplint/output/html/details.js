@@ -110,7 +110,7 @@ class Details {
       Cost: (access) => access.cost,
       Place: lineAndColumn,
       Function: (access) => access.via.join(" › ") || site.function,
-      Variable: (access) => access.variable,
+      Variable: (access) => access.name,
       File: (access) => html("span", { title: access.path }, access.path.split("/").at(-1)),
       Space: (access) => access.space,
       Alignment: (access) => access.alignment !== "unknown" && access.alignment,
@@ -129,7 +129,7 @@ class Details {
     const end = (place) => [code(place.text), dim(` ${lineAndColumn(place)}`)];
     const columns = {
       Kind: (each) => badge(each.certainty, `${each.kind} ${each.certainty}`),
-      Variable: (each) => each.variable ?? "through a call",
+      Variable: (each) => each.name ?? "through a call",
       Distance: (each) => each.distance,
       Source: (each) => end(each.source),
       Sink: (each) => end(each.sink),

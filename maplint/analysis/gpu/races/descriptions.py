@@ -3,6 +3,7 @@
 from itertools import chain
 
 from maplint.analysis import descriptions
+from maplint.analysis.access_paths import name_of
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import candidates
 from maplint.analysis.gpu.races.conflicts import Conflict, Participant
@@ -26,7 +27,7 @@ def describe_race(model: Model, launches: Launches, conflict: Conflict, space: S
     return Race(
         later=mention(later.value),
         earlier=mention(earlier.value),
-        variable=later.reference.variable,
+        variable=name_of(later),
         space=space,
         witness=_witness(model, launches, conflict, loop is not None),
         groups_apart=apart,

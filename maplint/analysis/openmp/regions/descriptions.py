@@ -1,5 +1,6 @@
 """A race in the user's terms."""
 
+from maplint.analysis.access_paths import name_of
 from maplint.analysis.descriptions import element_of
 from maplint.analysis.model import mention
 from maplint.analysis.naming import Names
@@ -46,7 +47,7 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
 
 def _name(access: Access) -> str:
     is_member = access.reference.field and not access.reference.subscripted
-    return mention(access.value).text if is_member or not access.reference.variable else access.reference.variable
+    return mention(access.value).text if is_member or not name_of(access) else access.reference.variable
 
 
 def _verb(access: Access) -> str:
