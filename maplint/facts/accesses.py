@@ -145,5 +145,9 @@ class Group(Protocol):
         """Of a gather, or an irregular access."""
 
     @property
+    def repeated_by(self) -> Mention | None:
+        """An outer loop that loads the same values again in each iteration."""
+
+    @property
     def on_stack(self) -> bool:
         """It accesses a local variable-length array, which is seldom large."""

@@ -78,6 +78,7 @@ class Obstacle(NamedTuple):
     invariant: bool = False  # the call's arguments, or the address that is read, are the same in every iteration
     elementwise: bool = False  # the call is of a function elsewhere, on numbers that change
     jumps: bool = False  # the exit is a `break`, a `return` or a `goto`, under a test of consecutive numbers
+    integer: bool = False  # the recurrence is of an integer in a register
 
 
 class Reordering(NamedTuple):
@@ -196,3 +197,4 @@ class FalseSharing(NamedTuple):
     apart: int  # the bytes between the places of neighbouring threads
     schedule: str | None  # the clause whose chunks are too small, if that is the cause
     others: tuple[Mention, ...] = ()  # further stores to the same line
+    at_most: bool = False  # `apart` is only a bound

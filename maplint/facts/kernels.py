@@ -143,6 +143,8 @@ class Coalescing(NamedTuple):
     transposes: bool  # an order that suits it would scatter other accesses
     may_be_short: bool  # the stride is a symbol, and nothing shows that it is large
     cycles_lost: float
+    by_key: bool  # it is a gather by an index that the work-items are given, and do not compute
+    block: object  # the same for all the groups that lie in one block of an array for each work-item
 
 
 class Hazard(StrEnum):
@@ -298,6 +300,9 @@ class Kernel(Protocol):
     @property
     def baseline(self) -> float:
         """The cycles that a loss in it is a share of: those of all its warps. A transaction counts as one cycle."""
+
+    def gain(self, cycles: float, /) -> float | None:
+        """How many times as fast it runs without one loss of so many cycles, if its other losses stay."""
 
     @property
     def effort(self) -> float:

@@ -164,6 +164,9 @@ class Loop(Protocol):
     def scalar_loss(self) -> float:
         """The cycles that it would surely save in one run if nothing kept it from vectorizing."""
 
+    def gain(self, cycles: float, /) -> float | None:
+        """How many times as fast it runs without a loss of so many cycles."""
+
     def cache_loss(self, groups: Iterable[Group], /) -> float:
         """The cycles of one run that it waits for bytes which these groups fetch and do not use.
 

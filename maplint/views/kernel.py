@@ -111,6 +111,12 @@ class KernelView:
     def baseline(self) -> float:
         return self._model.frequency.entries * self.effort
 
+    def gain(self, cycles: float) -> float | None:
+        others = (each.cycles_lost for each in self.accesses if each.space is not Space.GLOBAL)
+        lost = sum(others) + sum(each.cycles_lost for each in self.coalescing)
+        rest = self.baseline + max(0, lost - cycles)
+        return 1 + cycles / rest if rest else None
+
     @cached_property
     def effort(self) -> float:
         return cycles.per_warp(self._model, self._uniformity, self.device)

@@ -192,6 +192,10 @@ class LoopView:
     def scalar_loss(self) -> float:
         return self._losses.to_scalar_code()
 
+    def gain(self, cycles: float) -> float | None:
+        total = self._losses.total
+        return total / (total - cycles) if 0 < cycles < total else None
+
     def cache_loss(self, chosen: Iterable[facts.Group]) -> float:
         return self._losses.to_misses(chosen)
 

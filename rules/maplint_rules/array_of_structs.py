@@ -29,22 +29,25 @@ _ONE_LOAD = 8  # bytes: a work-item reads a struct of no more in one access
 @rule("array-of-structs", Severity.NOTE, stands_in_for=("strided-access", "uncoalesced-access"), speed=True)
 def check(subject: Loop | Kernel) -> Iterator[Finding]:
     if hasattr(subject, "coalescing"):
+        walked = {each.block for each in subject.coalescing if each.run}  # a loop uses more of the struct
         for each in subject.coalescing:
-            if _uses_little(each.group) and each.transactions.needed >= 2 * each.transactions.fewest:
-                yield _finding([each.group], "the kernel", each.cycles_lost)
+            is_wasteful = _uses_little(each.group) and each.transactions.needed >= 2 * each.transactions.fewest
+            if is_wasteful and each.block not in walked:
+                yield _finding(subject, [each.group], "the kernel", each.cycles_lost)
     elif subject.worth_checking and subject.countable:
         by_struct: dict[str, list[Group]] = {}
         for group in subject.groups:
             if group.record and group.sparse:
                 by_struct.setdefault(group.record.name, []).append(group)
-        yield from (_finding(groups, "the loop", subject.cache_loss(groups)) for groups in by_struct.values())
+        for groups in by_struct.values():
+            yield _finding(subject, groups, "the loop", subject.cache_loss(groups))
 
 
 def _uses_little(group: Group) -> bool:
     return bool(group.record and group.used and max(group.used * 2, _ONE_LOAD + 1) <= group.record.size)
 
 
-def _finding(groups: Sequence[Group], who: str, impact: float) -> Finding:
+def _finding(subject: Loop | Kernel, groups: Sequence[Group], who: str, impact: float) -> Finding:
     """One finding for all arrays of the same struct."""
     group = groups[0]
     record, access = group.record, group.accesses[0]
@@ -56,4 +59,5 @@ def _finding(groups: Sequence[Group], who: str, impact: float) -> Finding:
         help=f"keep {members} in {'arrays of their' if len(record.members) > 1 else 'an array of its'} own",
         related=others([each for alike in groups for each in alike.accesses], "uses the same struct"),
         impact=impact,
+        gain=subject.gain(impact),
     )

@@ -65,12 +65,14 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         assert access.banks
         worst = (Related(loop, f"the worst is in iteration {number}") for loop, number in access.banks.worst_at)
         is_two_way = all(each.banks and each.banks.ways == 2 for each in accesses)
+        lost = sum(each.cycles_lost for each in accesses)
         yield Finding(
             access.place,
             _message(access),
             help=_help(access, access.banks.width),
             related=(*others(accesses, "conflicts too"), *worst, *launched(kernel)),
-            impact=sum(each.cycles_lost for each in accesses),
+            impact=lost,
+            gain=kernel.gain(lost),
             fix=_pad(kernel, access),
             severity=Severity.NOTE if is_two_way else None,
         )

@@ -22,8 +22,9 @@ Distribute the work so that whole warps agree:
         angle[i] = a;
     }
 
-Guards at an edge, halo loads, tree reductions, grid-stride loops, and branches of a few operations get
-no finding.
+Where data decides, the work must be sorted, so the test must be of a key that each work-item loads, such as its kind or
+the length of its row. What the kernel computes, a search and an iteration to convergence get no finding. Nor do guards
+at an edge, halo loads, tree reductions, grid-stride loops, and branches of a few operations.
 """
 
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ from collections.abc import Iterator
 from maplint.api import Finding, Kernel, Severity, rule
 from maplint_rules._words import trail
 
-_BY_DATA = "sort or bin the work so that neighbours take the same path"
+_BY_DATA = "sort or bin the work by what this tests, so that neighbours take the same path"
 _BY_IDS = "renumber the work so that the lowest ids take one path and the rest take the other"
 _BY_LENGTH = "give the work-items equal shares, for instance by pairing a long one with a short one"
 
@@ -51,6 +52,6 @@ def check(kernel: Kernel) -> Iterator[Finding]:
                 "and a warp waits for its slowest lane"
             )
             advice = _BY_DATA if branch.by_data else _BY_LENGTH
-        yield Finding(
-            branch.place, f"neighbouring work-items {effect}", advice, trail(branch.chain), impact=branch.cycles_lost
-        )
+        message, lost = f"neighbouring work-items {effect}", branch.cycles_lost
+        gain = None if branch.by_data else kernel.gain(lost)
+        yield Finding(branch.place, message, advice, trail(branch.chain), impact=lost, gain=gain)

@@ -29,6 +29,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
         if access.space is Space.CONSTANT and _differs(access) and not access.staged:
             tables.setdefault(access.name, []).append(access)
     for name, accesses in tables.items():
+        lost = sum(access.cycles_lost for access in accesses)
         yield Finding(
             accesses[0].place,
             f"neighbouring work-items read `{accesses[0].text}` at different addresses, "
@@ -39,7 +40,8 @@ def check(kernel: Kernel) -> Iterator[Finding]:
                 else f"copy `{name}` to `__local` memory, or pass it as a `__global const restrict` argument"
             ),
             related=others(accesses, "differs too"),
-            impact=sum(access.cycles_lost for access in accesses),
+            impact=lost,
+            gain=kernel.gain(lost) if all(each.lane_offsets for each in accesses) else None,
         )
 
 

@@ -18,7 +18,8 @@ Let each thread count in a variable of its own:
     }
 
 The rule also fires for a `schedule` whose chunks are less than a cache line, for a loop with one iteration for each
-thread, and for `sections` that write neighbouring members. A store that follows a long inner loop gets no finding.
+thread, for short slices of scratch memory side by side, and for `sections` that write neighbouring members.
+A store that follows a long inner loop gets no finding.
 """
 
 from collections.abc import Iterator
@@ -35,8 +36,8 @@ def check(loop: Loop) -> Iterator[Finding]:
         because = f"under `{found.schedule}`, " if found.schedule else ""
         yield Finding(
             store.place,
-            f"{because}threads keep writing `{store.text}` only {counted(found.apart, 'byte')} "
-            f"from another thread's store, so they share a {line}-byte cache line",
+            f"{because}threads keep writing `{store.text}` {'at most' if found.at_most else 'only'} "
+            f"{counted(found.apart, 'byte')} from another thread's store, so they share a {line}-byte cache line",
             help=_help(found, line),
             related=tuple(Related(each.place, f"`{each.text}` is written too") for each in found.others),
             impact=loop.weight * 50,
@@ -45,6 +46,8 @@ def check(loop: Loop) -> Iterator[Finding]:
 
 def _help(found: FalseSharing, line: int) -> str:
     store = found.store
+    if found.at_most:
+        return f"keep `{store.name}` in a local array of each thread, or pad each thread's slice to {line} bytes"
     if store.stride.pattern is Pattern.UNIFORM and not found.schedule:
         return (
             f"build the value in a local and store it once, or pad each thread's part of `{store.name}` to {line} bytes"

@@ -1,21 +1,27 @@
-"""A loop gathers, scatters, or moves through memory by a changing amount.
+"""A loop gathers the same elements again and again, or walks down a table of rows.
 
 The processor cannot prefetch for it, and a vector must be filled element by element.
 
-    void pick(float *restrict out, const float *restrict in, const int *restrict at, int n) {
-        for (int i = 0; i < n; i++)
-            out[i] = in[at[i]];
+    void mix(float *restrict out, const float *gain, const float *in, const int *at, int takes, int n) {
+        for (int t = 0; t < takes; t++)
+            for (int i = 0; i < n; i++)
+                out[t * n + i] = gain[t] * in[at[i]];
     }
 
-Where the same order is used more than once, put the data in that order beforehand:
+Put the data in that order once:
 
-    void pick(float *restrict out, const float *restrict picked, int n) {
+    void mix(float *restrict out, float *restrict picked, const float *gain, const float *in, const int *at,
+             int takes, int n) {
         for (int i = 0; i < n; i++)
-            out[i] = picked[i];
+            picked[i] = in[at[i]];
+        for (int t = 0; t < takes; t++)
+            for (int i = 0; i < n; i++)
+                out[t * n + i] = gain[t] * picked[i];
     }
 
-The rule reports an address that comes from an index array, a table of rows or a nonlinear formula. A small table, a
-scaled or wrapped index and a cursor stay near their last address, and a hash table is scattered on purpose.
+An address from an index array or a nonlinear formula is reported only where an outer loop repeats the same loads. A
+sparse product, a permutation, a histogram and a look-up are scattered by nature. A small table, a scaled or wrapped
+index and a cursor stay near their last address.
 """
 
 from collections.abc import Iterator
@@ -24,31 +30,27 @@ from maplint.api import Finding, Group, Indirection, Loop, Severity, rule
 from maplint_rules._words import others, the_loop
 
 
-@rule("irregular-access", Severity.NOTE, speed=True)
+@rule("irregular-access", Severity.NOTE, cites_lines=True, speed=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.countable:
         return
-    if groups := [group for group in loop.groups if group.scattered]:
+    scattered = (group for group in loop.groups if group.scattered)
+    if groups := [group for group in scattered if group.indirection is Indirection.ROWS or group.repeated_by]:
         accesses = [access for group in groups for access in group.accesses]
-        related = others(accesses, "is irregular too")
-        yield Finding(accesses[0].place, *_words(loop, groups[0]), related, impact=loop.cache_loss(groups))
+        related, lost = others(accesses, "is irregular too"), loop.cache_loss(groups)
+        yield Finding(accesses[0].place, *_words(loop, groups[0]), related, impact=lost, gain=loop.gain(lost))
 
 
 def _words(loop: Loop, group: Group) -> tuple[str, str]:
     text, index = group.accesses[0].text, group.index.text if group.index else None
-    if group.indirection is Indirection.ROWS:
+    if group.indirection is Indirection.ROWS or not group.repeated_by:
         return (
             f"`{text}` is in another row, `{index}`, in each iteration of {the_loop(loop)}",
             "let the inner loop run along a row, keeping a row of partial results if need be; "
             "if the rows are short, put them side by side in one array",
         )
-    if index:
-        kind = "scatter" if any(each.mode == "write" and each.text == text for each in group.accesses) else "gather"
-        return (
-            f"`{text}` is a {kind}: its address comes from `{index}` in each iteration",
-            "if that order is used again, store the data in it, or sort the indices so that neighbours stay near",
-        )
+    how = f"is a gather by `{index}`" if index else f"moves by a different amount in each iteration of {the_loop(loop)}"
     return (
-        f"`{text}` moves by a different amount in each iteration of {the_loop(loop)}",
-        "arrange the data or the index so that it moves by a fixed step",
+        f"`{text}` {how}, and the loop on line {group.repeated_by.place.line} repeats the same loads",
+        "copy those elements to an array of their own before that loop, in the order of their use",
     )

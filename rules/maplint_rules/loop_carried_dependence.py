@@ -18,7 +18,8 @@ Here the dependence only points backward, and another order of the statements fi
 
 A cycle, as in `a[i] = a[i - 1] + b[i]`, is a note: no order fixes it, though the statements outside it can go into a
 loop of their own. It is reported in a loop that walks through arrays with fixed strides, and whose only obstacles are
-one or two such cycles. A state machine, and the state that a called function keeps, are not reported.
+one or two such cycles. An integer variable such as a running offset or a checksum, a state machine, and the state that
+a called function keeps, are not reported.
 """
 
 from collections.abc import Iterator
@@ -78,6 +79,8 @@ def _is_reported(loop: Loop, cycle: Obstacle) -> bool:
     in_callee = place.path != extent.path or not extent.line <= place.line <= extent.end_line
     if cycle.kind is not ObstacleKind.RECURRENCE:
         return not (in_callee and _has_fixed_address(cycle.at, loop))
+    if cycle.integer:
+        return False  # its chain takes a cycle or two, which no rewriting of the algorithm beats by much
     state_machine = not loop.counter or any(each.masked for each in loop.accesses)
     # Under a pragma, a clause covers the variable or it is an error.
     return not (in_callee or state_machine or loop.promised_independent)
@@ -128,4 +131,5 @@ def _finding(loop: Loop, found: Dependence, how: str, advice: str, severity: Sev
         related=(Related(found.source.place, found.witness or "the other end of the dependence"),),
         severity=severity,
         impact=loop.scalar_loss,
+        gain=loop.gain(loop.scalar_loss) if loop.reordering else None,
     )

@@ -41,12 +41,14 @@ def check(loop: Loop) -> Iterator[Finding]:
     for first, *rest in alike.values():
         access, accesses = first.accesses[0], [each for group in (first, *rest) for each in group.accesses]
         moves = f"`{access.text}` moves by {distance(access)} in each iteration of {the_loop(loop)}"
+        lost = loop.cache_loss([first, *rest])
         yield Finding(
             access.place,
             f"{moves}, {_waste(first, loop.cpu.line_bytes)}",
             help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
             related=others(accesses, "has a large stride too"),
-            impact=loop.cache_loss([first, *rest]),
+            impact=lost,
+            gain=loop.gain(lost),
         )
 
 

@@ -15,10 +15,11 @@ Work-items that are neighbours in dimension 0 run together, so let that dimensio
 Accesses that move together are judged together, on the `--device` chosen, and over the iterations of the loops around
 them. Work-items that load an index from one address count once. The finding is a note where the cost is not certain:
 
-- The order has no stride, as in a gather or in Morton order.
-- The stride is a variable that may be small, such as an increment or a number of channels.
+- The order has no stride, as in Morton order, or in a gather by a list of indices, which could be sorted.
+- The stride is a variable that may be small, such as a number of channels, and the kernel walks what lies between.
 
-A store by one work-item of each group, and one channel of a small pixel, get no finding.
+No layout helps the rest, which get no finding: a variable stride that is the innermost one, an address that is computed
+from data, as a histogram's is, a store by one work-item of each group, and one channel of a small pixel.
 
 Under OpenACC and `omp target`, the same holds of the loop whose iterations go to neighbouring lanes. There only fixed
 strides are judged, and the finding is a note if other accesses need the present order.
@@ -72,19 +73,24 @@ def _is_far_apart(found: LaneStride) -> bool:
 
 def _in_kernel(kernel: Kernel) -> Iterator[Finding]:
     causes: dict[object, list[Coalescing]] = {}
-    for each in filter(_is_scattered, kernel.coalescing):
-        causes.setdefault(_cause(each), []).append(each)
+    scattered = [each for each in kernel.coalescing if _is_scattered(each) and _has_cure(each)]
+    walked = {each.block for each in scattered if each.run and not each.swap_with and not each.may_be_short}
+    for each in scattered:
+        is_run = each.block in walked and _has_stride(each)
+        causes.setdefault("rows" if is_run else _cause(each), []).append(each)
     for found in causes.values():
         found.sort(key=lambda each: (not each.run, -each.cycles_lost))
         accesses = [access for each in found for access in each.group.accesses]
         is_certain = any(_has_stride(each) and not each.may_be_short for each in found)
+        lost = sum(each.cycles_lost for each in found)
         yield Finding(
             accesses[0].place,
             _message(found[0]),
             help=_help(found[0]),
             related=(*others(accesses, "is scattered too"), *launched(kernel)),
             severity=None if is_certain else Severity.NOTE,
-            impact=sum(each.cycles_lost for each in found),
+            impact=lost,
+            gain=kernel.gain(lost) if is_certain else None,
         )
 
 
@@ -115,6 +121,13 @@ def _is_scattered(scattered: Coalescing) -> bool:
     return cost.needed > _SCATTERED * cost.fewest and not is_channel
 
 
+def _has_cure(scattered: Coalescing) -> bool:
+    """A stride that may be short is the innermost one, unless a loop or another id walks what lies between."""
+    if scattered.group.stride.pattern is Pattern.GATHER:
+        return scattered.by_key
+    return not scattered.may_be_short or bool(scattered.swap_with or scattered.run)
+
+
 def _message(scattered: Coalescing) -> str:
     group, cost = scattered.group, scattered.transactions
     access, needed = group.accesses[0], f"{'up to ' * (cost.estimated or cost.varies)}{cost.needed}"
@@ -130,6 +143,8 @@ def _message(scattered: Coalescing) -> str:
 
 def _help(scattered: Coalescing) -> str:
     if scattered.group.stride.pattern is Pattern.GATHER:
+        if scattered.run:
+            return f"let a warp share each run of the loop on line {scattered.run.place.line}, or interleave the runs"
         return "order the indices or the data so that neighbouring work-items stay near each other"
     if scattered.transposes:
         return (
@@ -153,4 +168,4 @@ def _help(scattered: Coalescing) -> str:
     if group.accesses[0].member:
         return "keep the members that the kernel uses in arrays of their own"
     name = group.accesses[0].name
-    return f"{unless_small}lay `{name}` out so that neighbouring work-items use neighbouring elements"
+    return f"lay `{name}` out so that neighbouring work-items use neighbouring elements"

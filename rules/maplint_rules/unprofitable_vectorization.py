@@ -49,7 +49,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     else:
         return
     lost = loop.weight * (cost.vector_total - cost.scalar_total) / cost.trip_count
-    yield Finding(loop.place, f"a pragma forces this loop to vectorize, but {reason}", help=advice, impact=lost)
+    message, gain = f"a pragma forces this loop to vectorize, but {reason}", cost.vector_total / cost.scalar_total
+    yield Finding(loop.place, message, help=advice, impact=lost, gain=gain if gain > 1 else None)
 
 
 def _asks_for_short_vectors(loop: Loop, trips: int) -> bool:

@@ -53,6 +53,7 @@ def check(loop: Loop) -> Iterator[Finding]:
             help=f"copy `{overlap.other.text}` to a local before the loop",
             related=(Related(overlap.store.place, "this store may overlap it"),),
             impact=loop.scalar_loss,
+            gain=loop.gain(loop.scalar_loss),
             fix=_copy_bound(loop, overlap),
         )
 

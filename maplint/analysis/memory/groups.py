@@ -123,6 +123,10 @@ class GroupView:
     def indirection(self) -> Indirection | None:
         return indirection.cause(self._first)
 
+    @cached_property
+    def repeated_by(self) -> Mention | None:
+        return indirection.repeating_loop(self._first)
+
     @property
     def on_stack(self) -> bool:
         base = self._first.access.base_value

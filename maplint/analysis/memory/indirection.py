@@ -7,11 +7,11 @@ from maplint.analysis.descriptions import AccessView
 from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort
 from maplint.facts import Indirection, Mention, Pattern
-from maplint.ir.instructions import PureCall
-from maplint.ir.nodes import Value
+from maplint.ir.instructions import Call, PureCall
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.polynomial import Atom, Form, Poly
+from maplint.symbolic.polynomial import Atom, Form, Poly, bit
 
 _DEEPEST = 6  # levels of nested atoms that are inspected
 _TABLE_BYTES = 1 << 20  # a table of no more stays in the second-level cache
@@ -54,6 +54,26 @@ def index(view: AccessView) -> Mention | None:
         return None
     loads = (atom.value for atom in leaves([view.access.address]) if atom.gathers & view.axis.varies)
     return next((mention(load) for load in loads if load and load.origin), None)
+
+
+def repeating_loop(view: AccessView) -> Mention | None:
+    """An outer loop, each iteration of which loads the same values again, so that they could be gathered before it."""
+    model = view.model
+    if view.access.writes or not view.axis or view.axis.form is not Form.AXIS:
+        return None
+    for outer in view.axis.loop.chain()[:-1][::-1]:
+        if view.access.address.varies & bit(outer):
+            break
+        if not model.is_short(outer) and not _may_change(model, outer, view.access):
+            return Mention(outer.origin.head, outer.keyword)
+    return None
+
+
+def _may_change(model: Model, loop: Loop, access: Access) -> bool:
+    """Different pointers are taken to be different arrays, since this decides only what advice is given."""
+    if any(isinstance(each, Call) for each in model.effects_in(loop)):
+        return True
+    return any(each.writes and each.base is access.base for each in model.accesses(loop))
 
 
 def _is_in_one_struct(access: Access, pointer: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
 
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.descriptions import AccessView
@@ -18,6 +19,7 @@ from maplint.analysis.openmp.contracts import (
 )
 from maplint.analysis.openmp.data_sharing import is_made_by_one_thread, privatises
 from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
+from maplint.datatypes import Sort
 from maplint.facts import FalseSharing
 from maplint.ir import paths
 from maplint.ir.instructions import (
@@ -43,15 +45,21 @@ _SELDOM = 64  # iterations
 def find(model: Model, loop: Loop) -> Iterator[FalseSharing]:
     """One for each cause in a nest, where this loop holds the first of its stores."""
     team = team_of(loop.context)
-    if not _has_threads(model, loop, team) or not any(_in_loop(model, loop, team)):
+    own = (each for each in loop.nest() if _written_in(each) is loop)
+    if not _has_threads(model, loop, team) or not any(any(_in_loop(model, each, team)) for each in own):
         return
     by_cause = defaultdict[object, list[tuple[Access, FalseSharing]]](list)
     for member in (each for each in loop.chain()[0].nest() if team_of(each.context) is team):
         for cause, store, found in _in_loop(model, member, team):
             by_cause[cause].append((store, found))
     for (store, first), *others in by_cause.values():
-        if store.value.loop is loop:
+        if store.value.loop and _written_in(store.value.loop) is loop:
             yield first._replace(others=(*first.others, *(mention(each.value) for each, _ in others)))
+
+
+def _written_in(loop: Loop) -> Loop:
+    """The loop of the function's own text that speaks for one of an inlined callee."""
+    return next((each for each in loop.chain()[::-1] if not each.context.via), loop)
 
 
 def _in_loop(model: Model, loop: Loop, team: Region | None) -> Iterator[tuple[object, Access, FalseSharing]]:
@@ -60,6 +68,8 @@ def _in_loop(model: Model, loop: Loop, team: Region | None) -> Iterator[tuple[ob
         view = AccessView(model, store, model.evolution.axis(loop))
         if apart := _by_thread(model, store):
             yield store.base, store, FalseSharing(view, apart, None)
+        elif most := _by_slice(model, store, loop):
+            yield store.base, store, FalseSharing(view, most, None, at_most=True)
         elif found := _by_schedule(model, store, loop):
             shared, apart, clause = found
             yield shared, store, FalseSharing(view, apart, clause)
@@ -164,6 +174,29 @@ def _by_thread(model: Model, store: Access) -> int | None:
     if not store.address.varies & THREAD:
         return None
     return _within_line(model, store.address, model.evolution.query("thread", 0).atom)
+
+
+def _by_slice(model: Model, store: Access, loop: Loop) -> int | None:
+    """The loop fills a slice for each thread, again and again, and another array shows that slices are short."""
+    evolution = model.evolution
+    if not store.address.varies & THREAD or not loop.parent or store.address.varies & bit(loop.parent):
+        return None
+    trips, step = evolution.trip_count(loop), rate(model.algebra, store.address, evolution.axis(loop))
+    length = rate(model.algebra, store.address, evolution.query("thread", 0).atom)
+    if not trips or not step or not step.number or length != trips * step:
+        return None
+    most = min(model.frequency.trips(loop), *(_steps_in_struct(model, each, loop) for each in model.accesses(loop)))
+    return int(most * step.number) if 0 < most * step.number < model.cpu.line_bytes else None
+
+
+def _steps_in_struct(model: Model, access: Access, loop: Loop) -> float:
+    """How many iterations an array in a struct allows, also if a callee gets it as a pointer."""
+    record = access.base_value.type.element if access.base_value else None
+    if not record or record.sort is not Sort.RECORD or access.value.path is not loop.body:
+        return inf
+    step = access.offset.terms.get((model.evolution.axis(loop),), 0)
+    room = (record.size or 0) - access.offset.constant
+    return room // step if 0 < step < room and len(access.offset.terms) == 1 else inf  # else it may be flexible
 
 
 def _by_schedule(model: Model, store: Access, loop: Loop) -> tuple[Loop, int, str | None] | None:

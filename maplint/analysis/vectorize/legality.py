@@ -99,7 +99,8 @@ class Legality:
             chases = any(isinstance(each.after, Load) and not each.conflict and not each.distance for each in cycle)
             kind = ObstacleKind.CHASE if chases and not edge.conflict else ObstacleKind.RECURRENCE
         if not edge.conflict:
-            return Obstacle(kind, dependence.sink, dependence.variable, dependence)
+            integer = edge.after.type.sort is Sort.INTEGER
+            return Obstacle(kind, dependence.sink, dependence.variable, dependence, integer=integer)
         steady = not edge.conflict.sink.address.varies & bit(self._loop) and not flow.conflicts.is_scalar(edge.conflict)
         return Obstacle(kind, dependence.sink, dependence.variable, dependence, self._free(cycle), steady)
 

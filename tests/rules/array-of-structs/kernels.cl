@@ -33,3 +33,10 @@ __kernel void one_channel(__global const Pixel *in, __global uchar *out) {
 __kernel void one_of_four(__global const Quad *in, __global float *out) {
     out[get_global_id(0)] = in[get_global_id(0)].x; // want: array-of-structs
 }
+
+typedef struct { float scale; char codes[60]; } Quantized;
+__kernel void a_loop_uses_the_rest(__global const Quantized *in, __global float *out) {
+    float sum = in[get_global_id(0)].scale;
+    for (int k = 0; k < 60; k++) sum += in[get_global_id(0)].codes[k];
+    out[get_global_id(0)] = sum;
+}

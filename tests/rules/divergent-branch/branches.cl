@@ -112,7 +112,7 @@ __kernel void tree_by_remainder(__local float *t) {
 __kernel void escape_time(__global int *out, float scale, int most) {
     float c = I * scale, z = 0;
     int k = 0;
-    while (k < most && z * z < 4) { // want: divergent-branch "may run"
+    while (k < most && z * z < 4) {
         z = z * z + c;
         k++;
     }
@@ -121,7 +121,25 @@ __kernel void escape_time(__global int *out, float scale, int most) {
 
 __kernel void search(__global const int *keys, __global int *v, int n) {
     int k = 0, wanted = v[I];
-    for (; k < n; k++) // want: divergent-branch "may run"
+    for (; k < n; k++)
         if (keys[k] == wanted) break;
     v[I] = k;
+}
+
+__kernel void by_a_value_that_is_given(__global float *v, float level) {
+    float a = v[I];
+    if (a > level) a = HEAVY(a); // want: divergent-branch "may take"
+    else a = OTHER(a);
+    if (a > level) a = HEAVY(a);
+    else a = OTHER(a);
+    v[I] = a;
+}
+
+__kernel void edge_of_a_block(__global float *v, int w) {
+    int x = get_group_id(0) * 32 + get_local_id(0) % 8 * 4, y = get_local_id(0) / 8;
+    if (x < w) v[y * w + x] = HEAVY(v[y * w + x]) + OTHER(v[y * w + x]);
+}
+
+__kernel void a_team_for_each_row(__global const int *start, __global float *a) {
+    for (int k = start[I / TEAM] + I % TEAM; k < start[I / TEAM + 1]; k += TEAM) a[k] = HEAVY(a[k]);
 }

@@ -6,20 +6,20 @@ void gathers(float *restrict out, const float *restrict table, const float *rest
 {
     for (int i = 0; i < n; i++) {
         int k = (int)x[i];
-        out[i] = table[k] + table[k + 1]; // want: note irregular-access "is a gather" "`x[i]`"
+        out[i] = table[k] + table[k + 1];
     }
 }
 
 void scatters(int *restrict count, const int *restrict bin, int n)
 {
     for (int i = 0; i < n; i++)
-        count[bin[i]]++; // want: irregular-access "is a scatter"
+        count[bin[i]]++;
 }
 
 void through_pointers(struct body **bodies, int n)
 {
     for (int i = 0; i < n; i++)
-        bodies[i]->mass = 0; // want: irregular-access "`bodies[i]`"
+        bodies[i]->mass = 0;
 }
 
 void down_a_column(float **rows, int n, int column)
@@ -31,9 +31,9 @@ void down_a_column(float **rows, int n, int column)
 void formulas(float *restrict out, const float *restrict in, int n, int hop)
 {
     for (int i = 0; i < n; i++)
-        out[i] = in[i * hop % n]; // want: irregular-access "a different amount"
+        out[i] = in[i * hop % n];
     for (int i = 0, k = 0; i < n; k += ++i)
-        out[i] = in[k]; // want: irregular-access
+        out[i] = in[k];
 }
 
 void small_tables(uint8_t *restrict out, const uint8_t *restrict in, const uint8_t *restrict table, int n)
@@ -91,7 +91,7 @@ void lookups(int *restrict out, const int *restrict table, const uint32_t *in, c
     for (int i = 0; i < n; i++)
         out[i] = table[p[i].red];
     for (int i = 0; i < n; i++)
-        out[i] = table[in[i] >> 4]; // want: irregular-access
+        out[i] = table[in[i] >> 4];
 }
 
 struct job { int done, tries[4]; };
@@ -144,7 +144,43 @@ void collects_pointers(float **data, struct vector *const *vectors, int n)
 void one_finding_a_loop(float *restrict out, const float *restrict in, const int *restrict at, int n)
 {
     for (int i = 0; i < n; i += 2) {
-        out[i] = in[at[i]]; // want: irregular-access
+        out[i] = in[at[i]];
         out[i + 1] = in[at[i + 1]];
     }
+}
+
+// The gathers above are the nature of their algorithms. These are made again and again, and one copy would serve.
+void repeated(float *restrict out, const float *in, const int *at, int takes, int n, int hop)
+{
+    for (int t = 0; t < takes; t++)
+        for (int i = 0; i < n; i++)
+            out[t * n + i] = in[at[i]]; // want: note irregular-access "a gather by `at[i]`" "repeats" "estimated gain"
+    for (int t = 0; t < takes; t++)
+        for (int i = 0; i < n; i++)
+            out[t * n + i] = in[i * hop % n]; // want: irregular-access "a different amount"
+}
+
+void update(float *);
+void not_the_same_loads(float *restrict out, float *in, const int *at, int takes, int n)
+{
+    for (int t = 0; t < takes; t++)
+        for (int i = 0; i < n; i++)
+            out[i] += in[at[t * n + i]];
+    for (int t = 0; t < takes; t++) {
+        for (int i = 0; i < n; i++)
+            out[i] += in[at[i]];
+        in[t] = out[0];
+    }
+    for (int t = 0; t < takes; t++) {
+        for (int i = 0; i < n; i++)
+            out[i] += in[at[i]];
+        update(in);
+    }
+}
+
+void repeated_and_near(int *restrict out, const int *table, const uint32_t *in, int takes, uint32_t n, int mask)
+{
+    for (int t = 0; t < takes; t++)
+        for (uint32_t i = 0; i < n; i++)
+            out[i] += table[in[i] >> 24] + table[in[i] & mask] + table[i / 2] + table[in[i] * 2654435761u >> t];
 }

@@ -133,7 +133,7 @@ __kernel __attribute__((reqd_work_group_size(16, 16, 1))) void square_groups_swa
 }
 
 __kernel void stride_of_the_caller(__global const float *x, int incx, __global float *y) {
-    y[get_global_id(0)] += x[get_global_id(0) * incx]; // want: note uncoalesced-access "`incx` elements" "if `incx`"
+    y[get_global_id(0)] += x[get_global_id(0) * incx];
 }
 
 __kernel void transpose_by_rows(__global const float *in, __global float *out, int w, int h) {

@@ -1,4 +1,4 @@
-// Strides that may be small are notes, and an access outside the main loop is held back.
+// A stride that may be small is a note, or nothing if it is the innermost. One outside the main loop is held back.
 __kernel void distances(__global float *d, __global const float *p, int n) {
     int i = get_global_id(0), j = get_global_id(1);
     float apart = fabs(p[i] - p[j]);
@@ -8,12 +8,12 @@ __kernel void distances(__global float *d, __global const float *p, int n) {
 
 __kernel void a_few_work_items_once(__global uint *counts) {
     if (get_local_id(0) < 16)
-        counts[get_local_id(0) * get_num_groups(0) + get_group_id(0)] = 0; // want: note uncoalesced-access "16 work-items"
+        counts[get_local_id(0) * 4096 + get_group_id(0)] = 0; // want: uncoalesced-access "16 work-items"
 }
 
 __kernel void any_layout(__global const float *from, int from_step, __global float *to, int to_step) {
-    float v = from[get_global_id(0) * from_step]; // want: note uncoalesced-access
-    to[get_global_id(0) * to_step] = v; // want: note uncoalesced-access
+    float v = from[get_global_id(0) * from_step];
+    to[get_global_id(0) * to_step] = v;
 }
 
 __kernel void channels_of_the_host(__global float *image, int w, int channels) {
@@ -53,7 +53,7 @@ __kernel void hashed(__global const float *noise, __global float *out, int lengt
 
 __kernel void windows_of_a_split_id(__global const float *in, __global float *out, int across, int step, int w) {
     int id = get_global_id(0);
-    out[id] = in[id / across * w + id % across * step]; // want: note uncoalesced-access
+    out[id] = in[id / across * w + id % across * step];
 }
 
 __kernel void shuffled_bits(__global float *v) {
@@ -74,7 +74,7 @@ __kernel void one_cause_in_two_loops(__global float *m, int w) {
 
 __kernel void increment_in_a_loop_over_the_range(__global float *x, int x_inc, int n) {
     for (int i = get_global_id(0); i < n; i += get_global_size(0))
-        x[i * x_inc] *= 2; // want: note uncoalesced-access
+        x[i * x_inc] *= 2;
 }
 
 __kernel void third_id_for_the_channel(__global uchar *image, int w, int c) {
@@ -87,11 +87,11 @@ __kernel void ids_in_the_order_of_the_subscripts(__global float *cube, int h, in
 
 __kernel void all_the_columns_by_number(__global const float *points, __global float *out, int size) {
     int at = get_global_id(0) * size;
-    out[get_global_id(0)] = points[at] + points[at + 1] + points[at + 2]; // want: note uncoalesced-access
+    out[get_global_id(0)] = points[at] + points[at + 1] + points[at + 2];
 }
 
 __kernel void a_column_of_counts_for_each_group(__global uint *counts) {
-    counts[get_local_id(0) * get_num_groups(0) + get_group_id(0)] = 0; // want: note uncoalesced-access
+    counts[get_local_id(0) * get_num_groups(0) + get_group_id(0)] = 0;
 }
 
 // The name of a stride decides nothing.
@@ -100,13 +100,29 @@ __kernel void stride_named_like_an_increment(__global float *m, int inc) {
 }
 
 __kernel void stride_named_like_a_width(__global float *v, int width) {
-    v[get_global_id(0) * width] *= 2; // want: note uncoalesced-access "if `width` is more than a few"
+    v[get_global_id(0) * width] *= 2;
 }
 
 __kernel void stride_named_like_channels(__global float *v) {
-    v[get_global_id(0) * CHANNELS] *= 2; // want: note uncoalesced-access
+    v[get_global_id(0) * CHANNELS] *= 2;
 }
 
 __kernel void stride_whose_range_is_large(__global float *v, uchar extra) {
     v[get_global_id(0) * (64 + extra)] *= 2; // want: warning uncoalesced-access
+}
+
+__kernel void a_byte_stride_for_each_dimension(__global char *p, ulong across, ulong down) {
+    *(__global float *)(p + get_global_id(1) * down + get_global_id(0) * across) += 1;
+}
+
+typedef struct { float scale; char codes[60]; } Block;
+__kernel void one_cause_in_blocks_of_any_size(__global const Block *in, __global char *low, __global short *wide) {
+    int i = get_global_id(0);
+    for (int k = 0; k < 30; k++) low[i * 30 + k] = in[i].codes[k] * in[i].scale;
+    for (int k = 0; k < 60; k++) wide[i * 60 + k] = in[i].codes[k]; // want: warning uncoalesced-access "estimated gain"
+}
+
+__kernel void channels_of_the_build(__global float *image, int w) {
+    for (int c = 0; c < CHANNELS; c++)
+        image[(get_global_id(1) * w + get_global_id(0)) * CHANNELS + c] *= 2;
 }

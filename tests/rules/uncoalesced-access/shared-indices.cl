@@ -19,10 +19,24 @@ __kernel void one_for_each(__global const float *table, __global const int *key,
 __kernel void private_keys(__global const float *table, __global const int *key, __global float *out, int k) {
     int i = get_global_id(0), mine[8];
     for (int j = 0; j < k; j++) mine[j] = key[j * get_global_size(0) + i];
-    out[i] = table[mine[i % 2]]; // want: note uncoalesced-access "up to 32 transactions"
+    out[i] = table[mine[i % 2]];
 }
 
 __kernel void strides_that_grow(__global float *a) {
     for (int gap = 1; gap < 32; gap *= 2)
         a[(get_global_id(0) * gap) + (gap << 20)] = 0; // want: uncoalesced-access "up to 32 transactions where 4 would do"
+}
+
+// No order of the input helps where the kernel works the address out.
+__kernel void histogram(__global int *bins, __global const int *key, __global const float *v, __global int *out) {
+    int i = get_global_id(0);
+    atomic_inc(&bins[key[i]]);
+    out[(int)(v[i] * 1e6f)] = 1;
+}
+
+__kernel void a_row_for_each(__global const int *start, __global const float *a, __global float *out) {
+    int i = get_global_id(0);
+    float sum = 0;
+    for (int k = start[i]; k < start[i + 1]; k++) sum += a[k]; // want: note uncoalesced-access "let a warp share"
+    out[i] = sum;
 }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from math import inf, prod
 
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.descriptions import AccessView
@@ -17,7 +18,7 @@ from maplint.facts import Among, Banks, Guard, Pattern, Row, Transactions
 from maplint.ir.instructions import Parameter, Store, strip_copies
 from maplint.symbolic.access import Access
 from maplint.symbolic.formula import Formula, Shape, negate
-from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Form, Poly
+from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Atom, Form, Poly
 
 _LARGEST_MEMORY = 1 << 32  # bytes
 
@@ -49,7 +50,8 @@ class KernelAccessView(AccessView):
     def cycles_lost(self) -> float:
         if self.space is Space.CONSTANT:
             addresses = self.lane_offsets or self.assumed_offsets
-            replays: float = (len(set(addresses)) if addresses else self._warps.device.lanes) - 1
+            distinct = len(set(addresses)) if addresses else self._warps.device.lanes
+            replays = min(distinct, _most_values(self.nominal.address)) - 1
         else:
             replays = self.banks.waits if self.banks else self.transactions.excess if self.transactions else 0
         return self.weight * replays * cycles.TRANSACTION
@@ -169,6 +171,16 @@ class KernelAccessView(AccessView):
     @property
     def row(self) -> Row | None:
         return self._rows(self.array).get(self.access) if self.size and self.banks and self.banks.ways > 1 else None
+
+
+def _most_values(poly: Poly, depth: int = 3) -> float:
+    """How many values it can take in one group: the product of those of its atoms."""
+
+    def of_atom(atom: Atom) -> float:
+        chosen = sum(_most_values(arm, depth - 1) for arm in atom.args) if depth and atom.form is Form.SELECT else inf
+        return min(chosen, atom.high - atom.low + 1)
+
+    return prod(of_atom(atom) for atom in set(poly.atoms()) if atom.varies & LOCAL_IDS)
 
 
 def _has_classes(traces: Sequence[Trace]) -> bool:

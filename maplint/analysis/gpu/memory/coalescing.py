@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from maplint.analysis.gpu import cycles
+from maplint.analysis.gpu.keys import keys_of
 from maplint.analysis.gpu.memory.accesses import KernelAccessView
 from maplint.analysis.gpu.memory.subscripts import subscripts
 from maplint.analysis.gpu.memory.warps import Warps
@@ -12,7 +13,7 @@ from maplint.analysis.memory.strides import rate
 from maplint.analysis.model import Model
 from maplint.facts import Coalescing, Mention, Pattern
 from maplint.ir.instructions import strip_copies
-from maplint.symbolic.access import Access
+from maplint.symbolic.access import Access, is_type_size
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly
 
@@ -41,7 +42,9 @@ def scattered_groups(model: Model, warps: Warps, views: Sequence[KernelAccessVie
             continue
         level = (d for d in rows if d not in needed_as_is and not access.address.varies & 1 << d)
         swap = next((d for d in rows if _runs_along(model, access, d)), None) or next(level, None)
-        run = _run(model, access)
+        run = next(filter(None, (_run(model, each.nominal) for each in members)), None)
+        if _is_element_of_grid(model, access, warps.along):
+            run = None
         rearranges = not swap and run is not None and any(_copies(access, each) for each in units)
         weight = sum(view.weight for view in members) / len(set(ranges))  # one request covers all the ranges
         yield Coalescing(
@@ -52,6 +55,8 @@ def scattered_groups(model: Model, warps: Warps, views: Sequence[KernelAccessVie
             transposes=swap in needed_as_is or rearranges,
             may_be_short=_may_be_short(model, access, warps.along, swap),
             cycles_lost=weight * cost[0].excess * cycles.TRANSACTION,
+            by_key=not access.reference.atomic and bool(keys_of([access.address])),
+            block=(access.base, access.address.part(LOCAL_IDS)),
         )
 
 
@@ -88,6 +93,14 @@ def _may_be_short(model: Model, access: Access, dimension: int, swap: int | None
     columns = [set(scale) for scale, subscript in found.items() if any(_walks_row(a, ids) for a in subscript.atoms())]
     is_walked = any(column < row or not row for column in columns for row in rows)
     return not is_walked or all(map(is_build_option, leaves([step])))
+
+
+def _is_element_of_grid(model: Model, access: Access, dimension: int) -> bool:
+    """Whether the build sets the size of what each work-item has in a grid of rows, as it does for a pixel."""
+    step = _step(model, access, dimension)
+    if not step or not step.terms or not access.address.varies & LOCAL_IDS & ~(1 << dimension):
+        return False
+    return all(is_build_option(each) or is_type_size(each) for each in leaves([step]))
 
 
 def _walks_row(atom: Atom, ids: int) -> bool:

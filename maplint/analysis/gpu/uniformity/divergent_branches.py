@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from maplint.analysis.gpu import cycles
+from maplint.analysis.gpu.keys import keys_of
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.uniformity.divergence_sources import chain
 from maplint.analysis.gpu.uniformity.propagation import Uniformity, exit_tests
@@ -10,11 +11,11 @@ from maplint.analysis.gpu.uniformity.proven_divergence import ProvenDivergence
 from maplint.analysis.memory.strides import rate
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
-from maplint.datatypes import Sort
 from maplint.facts import DivergentBranch
+from maplint.ir.instructions import Binary
 from maplint.ir.nodes import Branch, Loop, Value
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Atom, Form
+from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Atom, Form, Poly, bit
 
 _REORDERING = 8  # cycles that a work-item spends on finding its work, once that is reordered
 _WARP = 32
@@ -35,9 +36,7 @@ def find(model: Model, uniformity: Uniformity, launches: Launches) -> Iterator[D
         on_ids = _trips_depend_on_id(model, loop) if loop else _alternates(model, branch)
         if (lost := _idle_cycles(model, branch, on_ids) - _REORDERING) <= 0:
             continue
-        deciding = (
-            test for test in varying if on_ids or data.input_behind(test) or (loop and _converges(model, loop, test))
-        )
+        deciding = (test for test in varying if on_ids or (_tests_key(model, loop, test) and data.input_behind(test)))
         if test := next(deciding, None):
             covered, lost = 0 if loop else branch.end, lost * model.frequency.entries
             yield DivergentBranch(
@@ -54,13 +53,11 @@ def _idle_cycles(model: Model, branch: Branch, on_ids: bool) -> float:
     return min(arms) if branch.keyword == "if" and not on_ids else sum(arms) / 2
 
 
-def _converges(model: Model, loop: Loop, test: Value) -> bool:
-    """Whether a test reads a floating-point value that the loop iterates, as in Newton's method or an escape time."""
-    watched = (atom for atom in leaves([model.evolution.poly(test)]) if atom.form is Form.RECURRENCE)
-    return any(
-        atom.phi.loop is loop and atom.phi.type.sort is Sort.FLOAT and atom.varies & _FIRST_DIMENSION
-        for atom in watched
-    )
+def _tests_key(model: Model, loop: Loop | None, test: Value) -> bool:
+    """Whether it compares a key of the work-item. In a search, each iteration loads another value."""
+    compares = isinstance(test, Binary) and test.operator in ("<", "<=", ">", ">=", "==", "!=")
+    sides = [model.evolution.poly(each) for each in (test.operands if compares else [test])]
+    return bool(keys_of(sides)) and not (loop and any(atom.gathers & bit(loop) for atom in leaves(sides)))
 
 
 def _alternates(model: Model, branch: Branch) -> bool:
@@ -74,7 +71,12 @@ def _alternates(model: Model, branch: Branch) -> bool:
     )
     if any(atom.form in (Form.LOAD, Form.OPAQUE) and atom.varies & _FIRST_DIMENSION for atom in leaves(polys)):
         return False
-    return any(map(_is_periodic, leaves(polys, _is_periodic)))
+    return any(map(_is_periodic, leaves((each for each in polys if not _is_position(each)), _is_periodic)))
+
+
+def _is_position(poly: Poly) -> bool:
+    """Whether it moves on from group to group, so that a test of it divides only the groups at an edge."""
+    return any(atom.form is Form.QUERY and atom.varies & GROUP_IDS for atom in poly.atoms())
 
 
 def _is_periodic(atom: Atom) -> bool:
@@ -97,7 +99,7 @@ def _trips_depend_on_id(model: Model, loop: Loop) -> bool:
         across, along = (rate(model.algebra, test.poly, each) for each in (axis, evolution.axis(loop)))
         if not across or not along or (bounded and test.varies & GROUP_IDS):  # the last is a guard at the end
             continue
-        by_groups = any(atom.form is Form.QUERY for atom in along.atoms()) or abs(along.constant) >= _WARP // 2
+        by_groups = bool(along.terms) or abs(along.constant) >= _WARP // 2
         if along.number in (1, -1) or not (staggered or by_groups):
             return True
     return False

@@ -34,7 +34,7 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
     told = f"{one} {verbs[0]} {what} while {other} {verbs[1]} it{given}"
     earlier, later = sorted((first, second), key=lambda each: (each.value.index, each.writes))
     return ThreadRace(
-        _name(later),
+        name_of(later) or mention(later.value).text,
         mention(earlier.value),
         mention(later.value),
         "tasks" if meeting.task else "teams" if meeting.fork.kind == "teams" else "threads",
@@ -43,11 +43,6 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
         conditions,
         cure,
     )
-
-
-def _name(access: Access) -> str:
-    is_member = access.reference.field and not access.reference.subscripted
-    return mention(access.value).text if is_member or not name_of(access) else access.reference.variable
 
 
 def _verb(access: Access) -> str:
