@@ -24,16 +24,16 @@ def has_doubles(values: Iterable[Value]) -> bool:
 def may_have_invariants(model: Model, loop: Loop, is_innermost: Callable[[], bool]) -> bool:
     """A scan of a string is quadratic in any loop. The rest matters only in an innermost one."""
 
-    def is_steady(value: Value) -> bool:
-        return not model.evolution.poly(value).varies & bit(loop)
+    def is_steady(value: Value, within: Loop = loop) -> bool:
+        return not model.evolution.poly(value).varies & bit(within)
 
     scans = filter(is_scan, model.effects_in(loop)) if loop.calls else ()
     if any(each.loop is loop and all(map(is_steady, each.data_operands)) for each in scans):
         return loop.reachable and not model.is_short(loop)
     if loop.has_many_calls_or_exits or not is_innermost():
         return False
-    values = model.values(loop)
-    if any(isinstance(each, PureCall) and each.library.cost != "instruction" and is_steady(each) for each in values):
+    calls = (each for each in model.values(loop) if isinstance(each, PureCall) and each.library.cost != "instruction")
+    if any(is_steady(each) or (loop.parent and is_steady(each, loop.parent)) for each in calls):
         return True
     effects = model.effects_in(loop) if not loop.calls and len(loop.exits) == 1 else []
     stores, may_share = [each for each in effects if isinstance(each, Store)], model.evolution.aliases.may_share

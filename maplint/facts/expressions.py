@@ -44,6 +44,8 @@ class Invariant(NamedTuple):
     compilers: tuple[str, ...]  # those that leave it in the loop
     scans: bool  # its cost grows with the length of a string
     outside: str | None  # the counter of the outermost loop in which it is invariant, if that is a further one
+    counter: str | None = None  # the inner one that it alone changes with, so that it needs a table
+    helper: str | None = None  # the callee that holds it. Its place is then that of the call.
 
 
 class Invariants(NamedTuple):

@@ -18,6 +18,8 @@
 | the invariant | stays in the loop since | the fix is |
 |---|---|---|
 | A maths call, or a helper that makes one | It may set `errno`. | Safe, unless the file reads `errno`. |
+| A maths call in a helper whose other arguments change | Likewise. | Unsafe: a `static` helper gets a parameter. |
+| A maths call that changes only with the inner counter | Likewise. | A table, which is safe if it is short. |
 | `strlen`, `strcmp` and the like | A store or a call may change the string. | Unsafe: it assumes that none does. |
 | A pointer or a size in an address, as in `im->data[i]` | A store may change it. | Unsafe, likewise. |
 
@@ -27,7 +29,7 @@ may trap, such as a load, is guarded by the loop's own test. A bound that alone 
 
 The rule is silent about what both compilers hoist: arithmetic, all maths calls under `-fno-math-errno` or
 `-ffast-math`, and `strlen` in a loop that stores nothing. What only gcc hoists, such as `sinf`, is a note unless the
-build names clang.
+build names clang. So is a reload in a loop that lies in no nest.
 """
 
 from collections.abc import Iterator
@@ -43,9 +45,11 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     first, *others = sorted(found.values, key=lambda each: -len(each.compilers))
     advice = "compute it once" if first.is_call else "copy it to a local"
+    advice += f" for each `{first.counter}`, in a table" * bool(first.counter)
     advice += f" before the `{first.outside}` loop" if first.outside else " before the loop"
+    advice += f", and pass it to `{first.helper}`" * bool(first.helper)
     advice += f", so that {the_loop(loop)} can vectorize" * found.saving.vectorizes
-    is_sure = len(first.compilers) == len(loop.optimization.compilers)
+    is_sure = len(first.compilers) == len(loop.optimization.compilers) and (first.is_call or _is_long(loop))
     yield Finding(
         first.at.place,
         _message(loop, first),
@@ -59,10 +63,17 @@ def check(loop: Loop) -> Iterator[Finding]:
     )
 
 
+def _is_long(loop: Loop) -> bool:
+    """A lone loop over a buffer is often short. One over rows and columns is not."""
+    return loop.depth > 1 or "*" in (loop.trip_count or "")
+
+
 def _message(loop: Loop, value: Invariant) -> str:
     text, where = value.at.text, the_loop(loop)
     if not value.writer:
+        inside = f" in `{value.helper}`" * bool(value.helper)
         calls = f"{listing(value.compilers)} compute{'s' * (len(value.compilers) == 1)}"
-        return f"`{text}` does not change in {where}, but {calls} it in each iteration, since it may set `errno`"
+        steady = f"changes only with `{value.counter}`" if value.counter else f"does not change in {where}"
+        return f"`{text}`{inside} {steady}, but {calls} it in each iteration, since it may set `errno`"
     done = "scans its string again" if value.scans else "is computed again" if value.is_call else "is loaded again"
     return f"`{text}` {done} in each iteration of {where}, since `{value.writer.text}` could change it"

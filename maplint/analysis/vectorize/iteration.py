@@ -1,19 +1,20 @@
 """The cycles of one iteration as a compiler builds it, before and after some of its values are made cheaper."""
 
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
-from maplint.analysis.dependence.scalars import is_floating
+from maplint.analysis.dependence.scalars import Role, is_floating
 from maplint.analysis.vectorize import cost
 from maplint.analysis.vectorize.legality import library_function
 from maplint.analysis.vectorize.refusals import Refusals, is_integer_division
 from maplint.datatypes import Sort
-from maplint.facts import Saving, Verdict
-from maplint.ir import paths
-from maplint.ir.instructions import Binary, Call, PureCall
+from maplint.facts import Pattern, Saving, Verdict
+from maplint.ir.instructions import Binary, Call, Cast, PureCall
 from maplint.ir.nodes import Effect, Value
+from maplint.symbolic.polynomial import bit
 from maplint.targets.compilers import maths_function
 from maplint.traversal import reachable
 
@@ -23,6 +24,8 @@ _DATA_BRANCH = 2.5  # between a branch that is always predicted and one that nev
 _SCAN = 14.0  # a call that reads a string of some hundred bytes
 _BYTES_A_CYCLE = 28  # what the outer caches deliver, which bounds a vector loop
 _LEAST_SCALAR = 1.3
+_MOST_TESTS = 3
+_MOST_CHECKS = 10  # gcc's `vect-max-version-for-alias-checks`
 _COSTLY = ("maths", "division")
 
 
@@ -45,9 +48,8 @@ class Iteration:
     @cached_property
     def _branches(self) -> set[Value]:
         """The tests of floating-point data that guard arithmetic, which a scalar loop takes as branches."""
-        guarded = {each.path for each in self.computed if isinstance(each, (Binary, PureCall))}
-        tests = (step.test for path in guarded for step in paths.steps(path, self.loop.body))
-        return {each for each in tests if each in self.moving and isinstance(each, Binary) and is_floating(each.left)}
+        tests = self.refusals.tests(each for each in self.computed if isinstance(each, (Binary, PureCall)))
+        return {each for each in tests if isinstance(each, Binary) and is_floating(each.left)}
 
     def is_address(self, value: Value) -> bool:
         """Whether the address of an access that moves is computed from it."""
@@ -56,7 +58,7 @@ class Iteration:
     @cached_property
     def _addressing(self) -> Collection[Value]:
         addresses = (each.value.address for each in self.model.accesses(self.loop) if each.value.address in self.moving)
-        return reachable(addresses, lambda each: each.data_operands if self.loop.holds(each) else ())
+        return self._sources(addresses)
 
     def cycles(self, value: Value) -> float:
         """Of one scalar evaluation."""
@@ -90,13 +92,45 @@ class Iteration:
         plain = sum(item.vector for item in view.cost.items if item.what not in _COSTLY)
         costly = (each for each in self.computed if each not in cheaper and cost.operation(each) in _COSTLY)
         work = plain + sum(map(_vector_cycles, costly)) + 2 * sum(cheaper.values()) / view.cost.vector_length
-        moved = sum(each.size or 0 for each in view.accesses if each.stride.pattern is not facts.Pattern.UNIFORM)
+        moved = sum(each.size or 0 for each in view.accesses if each.stride.pattern is not Pattern.UNIFORM)
         return max(work, moved / _BYTES_A_CYCLE)
 
     def vectorizes(self, without: Collection[Value] = ()) -> bool:
         """Whether all the compilers in question would, if it were legal and some values were plain arithmetic."""
         left = [each for each in self.computed if each not in without]
-        return not any(self.refusals.of(each, left) for each in self.model.function.optimization.compilers)
+        compilers = self.model.function.optimization.compilers
+        return not any(self.refusals.of(each, left) for each in compilers) and self.is_regular
+
+    @cached_property
+    def is_regular(self) -> bool:
+        """Whether it has the shape that compilers are seen to vectorize, once nothing forbids that.
+
+        They often give up on gathers, on tests of the counter, on several-way branches and on many run-time checks.
+        """
+        view, reach = self.view, self.model.cpu.interleaves_to
+        for access in view.accesses:
+            pattern, step = access.stride.pattern, access.stride.step or 0
+            interleaved = pattern is Pattern.CONSTANT and 0 < step <= reach * (access.size or 0)
+            if not (pattern is Pattern.UNIT or ((interleaved or pattern is Pattern.UNIFORM) and not access.masked)):
+                return False
+        if any(each.role is Role.CARRIED for each in self.flow.scalars.all):
+            return False
+        if self.model.cpu.masked_from != 1 and any(map(_converts_long, self.computed)):
+            return False
+        tests = self.refusals.tests(self.model.values(self.loop))
+        data = {each.value for each in self.model.accesses(self.loop) if each.address.varies & bit(self.loop)}
+        if len(tests) > _MOST_TESTS or any(data.isdisjoint(self._sources([each])) for each in tests):
+            return False
+        return view.promised_independent or self._pairs() <= _MOST_CHECKS
+
+    def _pairs(self) -> int:
+        """The run-time checks: one for each stream of stores and each other stream that it may overlap."""
+        streams = Counter(each.accesses[0].variable for each in self.view.groups)
+        names = {each.place: each.variable for each in self.view.accesses}
+        return sum(streams[each.store.variable] * streams[names.get(each.other.place)] for each in self.view.overlaps)
+
+    def _sources(self, values: Iterable[Value]) -> Collection[Value]:
+        return reachable(values, lambda each: each.data_operands if self.loop.holds(each) else ())
 
     def saving(self, cheaper: Mapping[Value, float], stuck: Collection[Value] = ()) -> Saving:
         """`cheaper` has the new cycles of some values.
@@ -120,6 +154,12 @@ class Iteration:
 
 def sets_errno(value: Value) -> bool:
     return isinstance(value, PureCall) and value.library.errno and bool(library_function(value))
+
+
+def _converts_long(value: Value) -> bool:
+    """To or from floating point, for which x86 has no vector instruction before AVX-512."""
+    kinds = {each.type.sort: each.type.size for each in (value, *value.operands)} if isinstance(value, Cast) else {}
+    return Sort.FLOAT in kinds and kinds.get(Sort.INTEGER) == 8
 
 
 def _vector_cycles(value: Value) -> float:

@@ -11,6 +11,7 @@ from maplint.frontend.syntax import Kind
 from maplint.ir import paths
 from maplint.ir.instructions import Binary, Cast, Constant, PureCall, strip_casts
 from maplint.ir.nodes import Value
+from maplint.symbolic.polynomial import bit
 from maplint.targets.compilers import MathsFunction, maths_function
 
 _ARITHMETIC = ("+", "-", "*", "/")
@@ -20,7 +21,7 @@ _NO_TRAPS, _NO_ERRNO = "-fno-trapping-math", "-fno-math-errno"
 class Refusals:
     def __init__(self, flow: LoopCarried) -> None:
         self._loop, self._cpu, self._flags = flow.loop, flow.model.cpu, flow.model.function.optimization
-        self._values = flow.model.values(flow.loop)
+        self._values, self._evolution = flow.model.values(flow.loop), flow.model.evolution
 
     def may_be_any(self) -> bool:
         """Whether a flag could lift a refusal about one of the loop's values. This is cheap to know."""
@@ -62,8 +63,13 @@ class Refusals:
         """AVX-512 masks the operation itself."""
         computes = isinstance(value, Binary) and value.operator in _ARITHMETIC and value.type.sort is Sort.FLOAT
         converts = isinstance(value, Cast) and value.source.type.sort is Sort.FLOAT and value.type.sort is Sort.INTEGER
-        masked = any(step.test for step in paths.steps(value.path, self._loop.body))
-        return (computes or converts) and masked and self._cpu.masked_from != 1
+        is_negation = isinstance(value, Binary) and value.origin and value.origin.kind is Kind.UNARY
+        return (computes or converts) and not is_negation and self._cpu.masked_from != 1 and bool(self.tests([value]))
+
+    def tests(self, values: Iterable[Value]) -> set[Value]:
+        """Those that guard some values and change in the loop. A compiler unswitches the others."""
+        steps = (step for path in {each.path for each in values} for step in paths.steps(path, self._loop.body))
+        return {step.test for step in steps if step.test and self._evolution.poly(step.test).varies & bit(self._loop)}
 
     def _of_call(self, compiler: str, call: PureCall) -> Iterator[Refusal]:
         flags, known, name = self._flags, maths_function(call.name), call.name

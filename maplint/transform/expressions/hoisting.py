@@ -15,12 +15,12 @@ from maplint.ir.instructions import Call, Load, PureCall
 from maplint.ir.nodes import Effect, Loop, Path
 from maplint.source import Source, decode, editing, encode
 from maplint.source.lexer import top_level
-from maplint.targets.compilers import maths_function
 from maplint.transform.expressions import preheader, text
 from maplint.transform.expressions.invariance import Invariance, Slice, may_trap
 from maplint.transform.safety.arithmetic import reads_errno
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
+_LONGEST_TABLE = 64  # elements that any stack has room for
 _SIZES = ("strlen", "strnlen", "strspn", "strcspn")
 _OWN_TYPES = re.compile(rb"\b(?:typedef|enum|extern)\b|\b(?:struct|union)\b[\w\s]*\{")
 
@@ -34,10 +34,11 @@ class Hoister:
         self._moved: dict[Node, Loop] = {}
         self._assumes: list[str] = []
 
-    def rewrite(self, loop: Loop, slices: Sequence[Slice]) -> Rewrite:
-        for found in sorted(slices, key=lambda each: each.node.place):
-            if found.node.place not in self._edits and text.is_editable(self._model, self._source, found.node):
-                self._hoist(loop, found)
+    def rewrite(self, slices: Sequence[tuple[Loop | None, Slice]]) -> Rewrite:
+        """Each comes with the loop that it is to leave."""
+        for loop, found in sorted(slices, key=lambda each: each[1].node.place):
+            if loop and found.node.place not in self._edits and text.is_editable(self._model, self._source, found.node):
+                (self._tabulate if found.index else self._hoist)(loop, found)
         edits = list(self._edits.values())
         for target, statements in sorted(self._statements.items(), key=lambda each: -each[0].depth):
             place = preheader.find(self._source, target.origin)
@@ -59,6 +60,27 @@ class Hoister:
                 self._write(target, own, risky)
                 return
 
+    def _tabulate(self, loop: Loop, found: Slice) -> None:
+        assert found.index
+        node, counter, limit = found.node, found.index.counter, text.written(found.index.limit)
+        if not self._can_leave(loop, found) or limit.text != self._source.text(limit.place):
+            return
+        if any(each.name in re.findall(r"\w+", limit.text) for each in variable_uses.declared([loop.origin])):
+            return
+        self._assumes += self._assumptions(loop, found)
+        if any(may_trap(self._model, each) for each in found.values):
+            self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
+        length = text.operand(limit)
+        if limit.kind is not Kind.INTEGER or not limit.text.isdigit() or not 0 < limit.value <= _LONGEST_TABLE:
+            self._assumes.append(f"the stack has room for an array of `{limit.text}` elements")
+            length = length if limit.kind is Kind.INTEGER else f"{length} > 0 ? {length} : 1"
+        if (loop, key := f"{node.text} below {limit.text}") not in self._locals:
+            name = self._locals[loop, key] = self._names.fresh(text.name_for(node))
+            at, filling = counter.name, f"    {name}[{counter.name}] = {node.text};"
+            header = f"for ({counter.type.name} {at} = 0; {at} < {text.operand(limit)}; {at}++)"
+            self._statements[loop] += f"{node.type.name} {name}[{length}];", header, filling
+        self._edits[node.place] = Edit(node.place, f"{self._locals[loop, key]}[{counter.name}]")
+
     def _can_leave(self, loop: Loop, found: Slice) -> bool:
         source, place = self._source, preheader.find(self._source, loop.origin)
         if not place or not _type_name(found.node) or not all(self._is_movable(loop, e) for e in found.definitions):
@@ -72,6 +94,7 @@ class Hoister:
             return False
         # A constant, or the operand of `sizeof`, is no variable in the tree.
         moved = {variable_uses.assigned(each) for each in found.definitions}
+        moved |= {found.index.counter} if found.index else set()
         local = {each.name for each in variable_uses.declared([loop.origin]) - moved}
         if any(local.intersection(re.findall(r"\w+", each.text)) for each in parts if each.kind is Kind.INTEGER):
             return False
@@ -125,7 +148,7 @@ class Hoister:
         if any(node in variable_uses.walk([each]) for each in self._moved):
             return
         if (loop, own) not in self._locals:
-            name = self._locals[loop, own] = self._names.fresh(_name(node))
+            name = self._locals[loop, own] = self._names.fresh(text.name_for(node))
             kind = _type_name(node) or ""
             declarator = f"{kind}const {name}" if kind.endswith("*") else f"const {kind} {name}"
             self._statements[loop].append(f"{declarator} = {f'{guard} ? {node.text} : 0' if guard else node.text};")
@@ -207,14 +230,3 @@ def _type_name(node: Node) -> str | None:
     kind = node.type
     is_scalar = kind.sort in (Sort.INTEGER, Sort.FLOAT, Sort.POINTER, Sort.BOOL)
     return kind.name if is_scalar and re.fullmatch(r"[\w *]+", kind.name) else None
-
-
-def _name(node: Node) -> str:
-    if node.kind is not Kind.CALL:
-        whole = text.subject(node.children[0]) if node.children else ""
-        return f"{whole}_{node.value.name}" if whole and node.kind is Kind.MEMBER else f"{text.subject(node)}_value"
-    function, subject = node.value.name.removeprefix("__builtin_"), text.subject(node) or "value"
-    if function == "strlen":
-        return f"{subject}_length"
-    known = maths_function(function)
-    return f"{known.stem if known else function}_{subject}"

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from maplint.analysis import variable_uses
+from maplint.analysis.canonical_loop import Header
 from maplint.analysis.expression_filters import is_scan
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort
@@ -26,6 +27,7 @@ class Slice:
     """An expression, with all in the loop that it is computed from."""
 
     node: Node
+    index: Header | None = None  # an inner loop with whose counter alone it changes
     definitions: list[Node] = field(default_factory=list)  # of the temporaries that it uses, in their order
     values: list[Value] = field(default_factory=list)
     writers: list[tuple[Value, Value]] = field(default_factory=list)  # what may change memory, with what reads it
@@ -47,9 +49,9 @@ class Invariance:
         self._declared = variable_uses.declared([loop.origin])
         self._is_opaque = loop.irreducible or any(each.kind in (Kind.EFFECT, Kind.LABEL) for each in self.nodes)
 
-    def slice(self, node: Node) -> Slice | None:
+    def slice(self, node: Node, index: Header | None = None) -> Slice | None:
         """None if the expression may vary."""
-        found = Slice(node)
+        found = Slice(node, index)
         return found if not self._is_opaque and self._add(node, found) else None
 
     def definition(self, variable: Variable) -> Node | None:
@@ -64,6 +66,8 @@ class Invariance:
 
     def _add(self, node: Node, found: Slice) -> bool:
         values = self._values.get(node, ())
+        if node.kind is Kind.VARIABLE and found.index and node.value is found.index.counter:
+            return True
         if node.kind is Kind.VARIABLE and (self._changes[node.value] or node.value in self._declared):
             definition = self.definition(node.value)
             if not definition or node.value in variable_uses.mentioned(definition.children[-1:]):

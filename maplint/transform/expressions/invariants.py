@@ -4,21 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
+from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.expression_filters import is_scan
 from maplint.analysis.model import mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.vectorize.iteration import Iteration, sets_errno
 from maplint.analysis.vectorize.legality import library_function
+from maplint.datatypes import Sort
 from maplint.facts import Invariant, Invariants, Mention
 from maplint.frontend.syntax import Kind, Node, Storage
 from maplint.ir.instructions import Binary, Cast, Constant, Copy, Load, PureCall, Symbol
-from maplint.ir.nodes import Value
+from maplint.ir.nodes import Loop, Value
 from maplint.source import Source, encode
+from maplint.symbolic.polynomial import bit
 from maplint.targets.compilers import maths_function
+from maplint.transform.expressions import parameters, text
 from maplint.transform.expressions.hoisting import Hoister
 from maplint.transform.expressions.invariance import Invariance, Slice
 from maplint.traversal import reachable
 
+_WORTH_LOCALS = 4  # a smaller estimated gain rests on shuffles, with which compilers often gain nothing
 _FOLDED = (Binary, Cast, Copy, PureCall)
 _LVALUES = (Kind.MEMBER, Kind.DEREFERENCE, Kind.INDEX, Kind.VARIABLE)
 
@@ -33,34 +38,73 @@ class _Search:
         self._invariance, self._flags = cache(partial(Invariance, self._model)), self._model.function.optimization
 
     def invariants(self) -> Invariants | None:
-        slices = list(self._largest(self._loop.origin.children[1:]))
+        slices = list(self._largest(self._loop.origin.children[1:], self._loop.origin))
         calls = [each for each in slices if each.node.kind is Kind.CALL]
         loads = [each for each in slices if each.node.kind is not Kind.CALL]
         # A compiler tests at run time whether a store overlaps a loaded number, but an address it must reload.
         if not any(self._iteration.is_address(value) for each in loads for value in each.values):
             loads = []
-        if not calls and not loads:
-            return None
         stuck = {value for each in (*calls, *loads) for value in each.values if self._loop.holds(value)}
+        hidden = self._in_helpers(stuck)
+        if not (stuck := stuck.union(hidden)):
+            return None
         saving = self._iteration.saving(dict.fromkeys(stuck, 0), stuck)
-        if not calls and not saving.vectorizes:
+        if not calls and not hidden and not (saving.vectorizes and saving.gain >= _WORTH_LOCALS):
             return None
         chosen = sorted([*calls, *loads], key=self._cycles, reverse=True)
-        rewrite = Hoister(self._model, self._source, self._invariance).rewrite(self._loop, chosen)
-        return Invariants(tuple(dict.fromkeys(map(self._fact, chosen))), saving, rewrite)
+        placed = [(self._outer(each.index.node) if each.index else self._loop, each) for each in chosen]
+        rewrite = Hoister(self._model, self._source, self._invariance).rewrite(placed)
+        if hidden and not rewrite.edits:
+            rewrite = parameters.pass_in(self._model, self._source, hidden)
+        found = [*map(self._fact, chosen), *map(self._fact_in_helper, hidden)]
+        return Invariants(tuple(dict.fromkeys(found)), saving, rewrite)
+
+    def _in_helpers(self, known: set[Value]) -> list[PureCall]:
+        """The invariant maths calls of inlined callees whose other arguments change."""
+        iteration, poly = self._iteration, self._model.evolution.poly
+        calls = (each for each in iteration.computed if isinstance(each, PureCall) and each.context.calls)
+        steady = (each for each in calls if each not in known and each not in iteration.moving)
+        found = [each for each in steady if not poly(each).varies & bit(self._loop) and not _is_constant(each)]
+        return sorted((each for each in found if self._keeping([each])), key=iteration.cycles, reverse=True)
+
+    def _fact_in_helper(self, call: PureCall) -> Invariant:
+        at = Mention(call.context.calls[0].place, mention(call).text)
+        return Invariant(at, None, True, self._keeping([call]), False, None, helper=call.context.via[-1])
 
     def _cycles(self, found: Slice) -> tuple[float, bool]:
         return sum(map(self._iteration.cycles, found.values)), found.node.type.element is not None
 
-    def _largest(self, nodes: Sequence[Node]) -> Iterator[Slice]:
-        """The outermost invariant calls and loads that stay in the loop."""
+    def _largest(self, nodes: Sequence[Node], around: Node) -> Iterator[Slice]:
+        """The outermost invariant calls and loads that stay in the loop. `around` is the innermost loop statement."""
         for node in nodes:
             is_call = node.kind is Kind.CALL
             found = self._invariance(self._loop).slice(node) if is_call or node.kind in _LVALUES else None
+            found = found or (self._tabulated(node, around) if is_call else None)
             if found and (self._compilers(found) if is_call else self._is_reloaded(found)):
                 yield found
             else:
-                yield from self._largest(node.children)
+                yield from self._largest(node.children, node if node.kind is Kind.LOOP else around)
+
+    def _outer(self, inner: Node) -> Loop | None:
+        """The loop whose iterations would share a table for an inner one, which may be short and unrolled."""
+        outer = self._loop.parent if inner is self._loop.origin else self._loop
+        return outer if outer and not outer.is_goto and not self._model.is_short(outer) else None
+
+    def _tabulated(self, call: Node, inner: Node) -> Slice | None:
+        """A call that changes only with a counter which runs from 0 over the same range each time."""
+        header, outer = canonical_loop.read(inner), self._outer(inner)
+        if not header or not outer or (header.step, header.operator, text.written(header.start).text) != (1, "<", "0"):
+            return None
+        body, invariance = inner.children[3], self._invariance(outer)
+        if header.counter in variable_uses.changed([body]) or not variable_uses.is_plain(header.counter):
+            return None
+        found, limit = invariance.slice(call, header), invariance.slice(header.limit)
+        if not found or not limit or found.definitions or limit.definitions or any(map(is_scan, found.values)):
+            return None
+        found.writers += limit.writers
+        found.values += limit.values
+        is_indexed = header.counter in variable_uses.mentioned([call]) and header.counter.type.sort is Sort.INTEGER
+        return found if is_indexed and call in variable_uses.walk([body]) else None
 
     def _is_reloaded(self, found: Slice) -> bool:
         is_loaded = any(isinstance(each, Load) and each.origin is found.node for each in found.values)
@@ -82,6 +126,10 @@ class _Search:
         calls = [each for each in calls if self._loop.holds(each) and not _is_constant(each)]
         if calls and self._writer(found):
             return self._flags.compilers
+        return self._keeping(calls)
+
+    def _keeping(self, calls: Sequence[Value]) -> tuple[str, ...]:
+        """The compilers that leave one of some calls in place for the sake of `errno`."""
         failing = [each for each in calls if self._flags.math_errno and sets_errno(each)]
         kept = (each for each in self._flags.compilers if any(not self._hoists(each, call) for call in failing))
         return tuple(kept)
@@ -92,7 +140,11 @@ class _Search:
 
     def _fact(self, found: Slice) -> Invariant:
         node, writer, outermost = found.node, self._writer(found), self._loop
-        while (outer := outermost.parent) and not outer.is_goto and self._invariance(outer).slice(node):
+        if found.index:
+            outermost = self._outer(found.index.node) or outermost
+        while not found.index and (outer := outermost.parent) and not outer.is_goto:
+            if not self._invariance(outer).slice(node):
+                break
             outermost = outer
         counter = counter_of(self._model.evolution, outermost) if outermost is not self._loop else None
         return Invariant(
@@ -101,6 +153,7 @@ class _Search:
             compilers=self._compilers(found) or self._flags.compilers,
             is_call=node.kind is Kind.CALL,
             scans=any(map(is_scan, found.values)),
+            counter=found.index.counter.name if found.index else None,
             outside=counter.variable.name if counter else None,
         )
 

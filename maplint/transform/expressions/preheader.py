@@ -14,7 +14,7 @@ _HARMLESS = re.compile(
     r"(omp( parallel)?( for)?( simd)?(?! (target|teams|task|single|master|masked|section|critical|ordered|distribute))"
     r"|GCC (ivdep|unroll)|clang loop|(no)?unroll|ivdep|vector|simd)\b(?!.*\b(default|copyin) \( (?!shared))"
 )
-_BRACE_ON_OWN_LINE = re.compile(rb"\b(?:if|for|while)\b[^{}\n]*\)(\s*)\{")
+_BEFORE_BRACE = re.compile(rb"\b(?:if|for|while)\b[^{}\n]*\)(\s*)\{")
 
 
 class Preheader(NamedTuple):
@@ -78,8 +78,8 @@ def _braces(source: Source, header_end: int, end: int, on_own_lines: bool) -> tu
     if on_own_lines:
         is_header = source.data[header_end - 1 : header_end] == b")"
         margin = margin_at(source, editing.opening(source, header_end - 1) if is_header else header_end - 1)
-        style = _BRACE_ON_OWN_LINE.search(source.tokens.code)
-        if style and b"\n" in style[1]:
+        gaps = _BEFORE_BRACE.findall(source.tokens.code)
+        if 2 * sum(b"\n" in each for each in gaps) > len(gaps):
             header_end, opening = editing.rest_of_line(source, header_end), f"\n{margin}{{"
         end, closing = editing.rest_of_line(source, end), f"\n{margin}}}"
     return Edit(source.place(header_end, header_end), opening), Edit(source.place(end, end), closing)

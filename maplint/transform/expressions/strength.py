@@ -100,12 +100,6 @@ def _number(value: Value, node: Node) -> float | None:
     return value.number if isinstance(value, Constant) and is_written else None
 
 
-def _converted(argument: Node) -> str:
-    """As the first factor of a product that has the type which the function takes."""
-    is_converted = text.written(argument).type.name != argument.type.name
-    return f"({argument.type.name})" * is_converted + text.operand(argument)
-
-
 def _powers(call: PureCall, node: Node, suffix: str) -> Iterator[_Form]:
     """Compilers reduce the exponents 0, 1, 2 and -1 themselves."""
     (base, exponent), (x, y) = map(_number, call.arguments, node.children), node.children
@@ -119,7 +113,7 @@ def _powers(call: PureCall, node: Node, suffix: str) -> Iterator[_Form]:
     if exponent is None or exponent in (0, 1, 2, -1) or abs(exponent) > _HIGHEST_POWER or (2 * exponent) % 1:
         return
     whole, root = int(abs(exponent)), maths_function(f"sqrt{suffix}") if exponent % 1 else None
-    factors = [*[text.operand(x) if each else _converted(x) for each in range(whole)]]
+    factors = [*[text.operand(x) if each else text.converted(x) for each in range(whole)]]
     factors += [f"sqrt{suffix}({x.text})"] * bool(root)
     product, cycles = " * ".join(factors), 0.5 * whole + (root.cycles if root else 0)
     if exponent < 0:
@@ -134,10 +128,10 @@ def _maths(stem: str, node: Node, suffix: str, errno: bool) -> _Form | None:
         return None
     x, y = node.children
     if stem == "hypot" and (root := maths_function(f"sqrt{suffix}")):
-        squares = " + ".join(f"{_converted(each)} * {text.operand(each)}" for each in (x, y))
+        squares = " + ".join(f"{text.converted(each)} * {text.operand(each)}" for each in (x, y))
         assumes = _LAST_BITS, "the squares neither overflow nor underflow"
         return _Form(Operation.MATHS, f"sqrt{suffix}({squares})", root.cycles + 1, (x, y), assumes, True, False, errno)
-    expression = f"{_converted(x)} - {text.operand(y)} * trunc{suffix}({_converted(x)} / {text.operand(y)})"
+    expression = f"{text.converted(x)} - {text.operand(y)} * trunc{suffix}({text.converted(x)} / {text.operand(y)})"
     assumes = "the last bits of the dividend may be lost", "the result may miss its range by as much"
     return _Form(Operation.MATHS, expression, 4, (x, y), assumes, still_calls=True)
 

@@ -8,6 +8,7 @@ from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
 from maplint.frontend.syntax import Kind, Node
 from maplint.source import Source, decode
+from maplint.targets.compilers import maths_function
 
 _WITHOUT_EFFECTS = frozenset(
     (
@@ -58,6 +59,12 @@ def operand(node: Node) -> str:
     return node.text if node.kind in _POSTFIX and re.match(r"[\w.]", node.text) else f"({node.text})"
 
 
+def converted(argument: Node) -> str:
+    """As an operand that has the type which the function takes."""
+    is_converted = written(argument).type.name != argument.type.name
+    return f"({argument.type.name})" * is_converted + operand(argument)
+
+
 def in_place_of(source: Source, node: Node, expression: str) -> str:
     """An expression with the parentheses that it needs where a node stands."""
     start, end = source.span(node.place)
@@ -83,9 +90,20 @@ class Names:
         return name
 
 
-def subject(node: Node) -> str:
+def _subject(node: Node) -> str:
     """The name that says most about an expression: that of its last member or variable, subscripts aside."""
     if node.kind in (Kind.VARIABLE, Kind.MEMBER):
         return str(node.value.name)
     parts = node.children[:1] if node.kind is Kind.INDEX else node.children[::-1]
-    return next(filter(None, map(subject, parts)), "")
+    return next(filter(None, map(_subject, parts)), "")
+
+
+def name_for(node: Node) -> str:
+    if node.kind is not Kind.CALL:
+        whole = _subject(node.children[0]) if node.children else ""
+        return f"{whole}_{node.value.name}" if whole and node.kind is Kind.MEMBER else f"{_subject(node)}_value"
+    function, subject = node.value.name.removeprefix("__builtin_"), _subject(node) or "value"
+    if function == "strlen":
+        return f"{subject}_length"
+    known = maths_function(function)
+    return f"{known.stem if known else function}_{subject}"

@@ -90,3 +90,22 @@ void changing(float *out, int n, float a, Settings *s) {
         late = a;
     }
 }
+
+static float toned(float level, const Settings *s) { return level * powf(2, s->stops) / (level + expf(-s->warmth)); }
+
+void inside_a_helper(float *out, int n, Settings s) {
+    for (int i = 0; i < n; i++)
+        out[i] = toned(out[i], &s); // want: warning loop-invariant "`powf(2, s->stops)` in `toned`" "pass it to `toned`"
+}
+
+void for_each_channel(float *restrict rgb, int n, const float *stops) {
+    for (int i = 0; i < n; i++)
+        for (int c = 0; c < 3; c++)
+            rgb[3 * i + c] *= exp2f(stops[c]); // want: warning loop-invariant "changes only with `c`" "in a table"
+}
+
+void for_each_column(float *out, int w, int h, float fall) {
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++)
+            out[y * w + x] *= expf(-fall * x); // want: warning loop-invariant "in a table before the `y` loop"
+}
