@@ -167,7 +167,7 @@ class LoopView:
     def bottleneck(self) -> facts.Bottleneck | None:
         from maplint.analysis.frequency.bottleneck import bottleneck
 
-        return None if self._loop.children else bottleneck(self._model, self._loop, self, self._losses.misses)
+        return None if self._loop.children else bottleneck(self._iteration, self._losses.misses)
 
     @property
     def offloaded(self) -> bool:

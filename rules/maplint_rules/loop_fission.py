@@ -42,7 +42,14 @@ from maplint_rules import _restructurings
 from maplint_rules._words import listing, the_loop
 
 
-@rule("loop-fission", Severity.WARNING, stands_in_for=_restructurings.SYMPTOMS, cites_lines=True, speed=True)
+@rule(
+    "loop-fission",
+    Severity.WARNING,
+    stands_in_for=_restructurings.SYMPTOMS,
+    cites_lines=True,
+    speed=True,
+    if_scalar=True,
+)
 def check(loop: Loop) -> Iterator[Finding]:
     if rewrite := loop.restructurings.peeling:
         first, *others = rewrite.parts

@@ -80,11 +80,13 @@ def _unexplained(loop: Loop, missed: MissedVectorization, remark: Remark) -> Fin
         condition = f"if {listing(loop.checks)}, " if loop.checks else ""
         pragma = " ".join(["#pragma omp simd", *clauses])
         ways.append(f"{condition}add `{pragma}`, compile with `-fopenmp-simd`, and time it")
+    else:
+        ways.append("remove what the compiler's reason names")
     return Finding(
         loop.place,
         f"{the_loop(loop)} could vectorize, but {remark.compiler} left it scalar"
         + f": {remark.reason}" * bool(remark.reason),
-        help="; or, ".join(ways) or "change what the compiler's reason names",
+        help="; or, ".join(ways),
         impact=missed.saving.cycles,
         gain=missed.saving.gain,
     )

@@ -189,7 +189,7 @@ def test_a_name_without_a_folder_may_be_two_files(program):
         (b"# Overhead  Symbol\n  99.00%  [.] main\n", "--sort srcline"),
         (b'{"format_version": "1", "files": [{"file": 1}]}', "damaged"),
         (b'{"format_version": ', "not valid JSON"),
-        (gzip.compress(b"SF:m.c\n" * 99)[:-12], "cut short"),
+        (gzip.compress(b"SF:m.c\n" * 99, mtime=0)[:-12], "cut short"),
         (b"SF:m.c\nDA:15,nan\n", "no number"),
     ],
 )

@@ -3,9 +3,8 @@
 from collections import defaultdict
 
 from maplint import facts
-from maplint.analysis.model import Model
 from maplint.analysis.vectorize.cost import operation
-from maplint.ir.nodes import Loop
+from maplint.analysis.vectorize.iteration import Iteration
 
 _RESOURCES: dict[str, facts.Bottleneck] = {
     "load": "loads and stores",
@@ -18,12 +17,17 @@ _RESOURCES: dict[str, facts.Bottleneck] = {
 }
 
 
-def bottleneck(model: Model, loop: Loop, view: facts.Loop, misses: float) -> facts.Bottleneck:
+def bottleneck(iteration: Iteration, misses: float) -> facts.Bottleneck:
     """`misses` is the cycles that the cache misses of an iteration take."""
-    table, cycles = model.cpu.cycles, defaultdict[facts.Bottleneck, float](float, {"cache misses": misses})
-    for value in model.values(loop):
-        if resource := _RESOURCES.get(kind := operation(value) or ""):
-            cycles[resource] += table[kind] * model.frequency.per_iteration(value.path, loop)
+    view, cycles = iteration.view, defaultdict[facts.Bottleneck, float](float)
+    cycles["arithmetic"], cycles["cache misses"] = 0, misses
+    accesses = iteration.model.accesses(iteration.loop)
+    distinct = {(type(each.value), each.address): each.value for each in accesses}
+    repeats = {each.value for each in accesses}.difference(distinct.values())  # a register serves these
+    for value in (each for each in iteration.computed if each not in repeats):
+        resource = _RESOURCES[operation(value) or "arithmetic"]
+        if resource != "arithmetic" or not iteration.is_address(value):  # an addressing mode does that for nothing
+            cycles[resource] += iteration.cycles(value) * iteration.frequency(value)
     if view.ordered_reductions or any(each.kind is facts.ObstacleKind.DEPENDENCE for each in view.obstacles):
-        cycles["latency"] = table["sum_latency"]
-    return max(cycles, key=lambda each: (cycles[each], each == "arithmetic")) if any(cycles.values()) else "arithmetic"
+        cycles["latency"] = view.cpu.cycles["sum_latency"]
+    return max(cycles, key=cycles.__getitem__)
