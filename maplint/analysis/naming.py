@@ -302,7 +302,9 @@ def is_tile(evolution: ScalarEvolution, loop: Loop) -> bool:
     start = evolution.poly(counter.initial) if counter else None
     if not start or any(atom.pointer for atom in start.atoms()):
         return False
-    stepped = (term for term in start.terms.items() if any(atom.form is Form.AXIS for atom in term[0]))
+    arms = (arm for atom in start.atoms() if atom.form is Form.SELECT for arm in atom.args)  # as in `max(i, jj)`
+    terms = (term for each in (start, *arms) for term in each.terms.items())
+    stepped = (term for term in terms if any(atom.form is Form.AXIS for atom in term[0]))
     return any(abs(factor) > 2 or len(monomial) > 1 for monomial, factor in stepped)
 
 

@@ -15,11 +15,12 @@ Work-items that are neighbours in dimension 0 run together, so let that dimensio
 Accesses that move together are judged together, on the `--device` chosen, and over the iterations of the loops around
 them. Work-items that load an index from one address count once. The finding is a note where the cost is not certain:
 
-- The order has no stride, as in Morton order, or in a gather by a list of indices, which could be sorted.
+- The order has no stride, as in Morton order, or in a gather by one index for each work-item, which a sort helps.
 - The stride is a variable that may be small, such as a number of channels, and the kernel walks what lies between.
 
 No layout helps the rest, which get no finding: a variable stride that is the innermost one, an address that is computed
-from data, as a histogram's is, a store by one work-item of each group, and one channel of a small pixel.
+from data, as a histogram's is, the gather of a sparse product, a store by one work-item of each group, and one channel
+of a small pixel.
 
 Under OpenACC and `omp target`, the same holds of the loop whose iterations go to neighbouring lanes. There only fixed
 strides are judged, and the finding is a note if other accesses need the present order.

@@ -143,3 +143,12 @@ __kernel void edge_of_a_block(__global float *v, int w) {
 __kernel void a_team_for_each_row(__global const int *start, __global float *a) {
     for (int k = start[I / TEAM] + I % TEAM; k < start[I / TEAM + 1]; k += TEAM) a[k] = HEAVY(a[k]);
 }
+
+__kernel void up_to_the_id_by_any_step(__global float *v, int step) {
+    for (int k = 0; k < I; k += step) v[I] = HEAVY(v[I]); // want: divergent-branch "estimated gain"
+}
+
+__kernel void inside_a_disc(__global float *v, float radius) {
+    float x = I % 16 - 7.5f, y = I / 16 - 7.5f;
+    if (x * x + y * y < radius) v[I] = HEAVY(v[I]) + OTHER(v[I]);
+}

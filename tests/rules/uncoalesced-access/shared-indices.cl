@@ -40,3 +40,8 @@ __kernel void a_row_for_each(__global const int *start, __global const float *a,
     for (int k = start[i]; k < start[i + 1]; k++) sum += a[k]; // want: note uncoalesced-access "let a warp share"
     out[i] = sum;
 }
+
+__kernel void sparse_product(__global const int *column, __global const float *x, __global float *y, int n, int most) {
+    int i = get_global_id(0);
+    for (int k = 0; k < most; k++) y[i] += x[column[k * n + i]];
+}

@@ -55,9 +55,15 @@ def scattered_groups(model: Model, warps: Warps, views: Sequence[KernelAccessVie
             transposes=swap in needed_as_is or rearranges,
             may_be_short=_may_be_short(model, access, warps.along, swap),
             cycles_lost=weight * cost[0].excess * cycles.TRANSACTION,
-            by_key=not access.reference.atomic and bool(keys_of([access.address])),
+            by_key=_follows_list(access),
             block=(access.base, access.address.part(LOCAL_IDS)),
         )
+
+
+def _follows_list(access: Access) -> bool:
+    """Whether one index for each work-item decides the address. A sort serves only one, unlike in a sparse product."""
+    keys = keys_of([access.address])
+    return len(keys) == 1 and not keys[0].varies & ~WORK_ITEMS and not access.reference.atomic
 
 
 def _most_lanes(view: KernelAccessView) -> int:

@@ -1,6 +1,7 @@
 """Branches and loops at which most warps diverge, and what that costs. A guard at an edge divides only one warp."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from maplint.analysis.gpu import cycles
 from maplint.analysis.gpu.keys import keys_of
@@ -11,6 +12,7 @@ from maplint.analysis.gpu.uniformity.proven_divergence import ProvenDivergence
 from maplint.analysis.memory.strides import rate
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
+from maplint.datatypes import Sort
 from maplint.facts import DivergentBranch
 from maplint.ir.instructions import Binary
 from maplint.ir.nodes import Branch, Loop, Value
@@ -71,7 +73,13 @@ def _alternates(model: Model, branch: Branch) -> bool:
     )
     if any(atom.form in (Form.LOAD, Form.OPAQUE) and atom.varies & _FIRST_DIMENSION for atom in leaves(polys)):
         return False
-    return any(map(_is_periodic, leaves((each for each in polys if not _is_position(each)), _is_periodic)))
+    # A pattern in the ids is lost in arithmetic on real numbers, so no new numbering would follow it.
+    found = leaves(filterfalse(_is_position, polys), lambda atom: _is_periodic(atom) or _is_real(atom))
+    return any(map(_is_periodic, found))
+
+
+def _is_real(atom: Atom) -> bool:
+    return atom.value is not None and atom.value.type.sort is Sort.FLOAT
 
 
 def _is_position(poly: Poly) -> bool:
@@ -92,14 +100,14 @@ def _trips_depend_on_id(model: Model, loop: Loop) -> bool:
     """Whether the id sets the trip count. A loop that only starts at the id, as a grid-stride loop does, is even."""
     evolution, axis = model.evolution, model.evolution.query("local_id", 0).atom
     counter = counter_of(evolution, loop)
-    staggered = counter and rate(model.algebra, evolution.poly(counter.initial), axis)
+    staggered = counter and evolution.poly(counter.initial).varies & _FIRST_DIMENSION
     stays = [each for stay in evolution.counting(loop).stays.values() for each in stay.conjuncts()]
     bounded = any(not each.varies & LOCAL_IDS for each in stays)
     for test in stays:
         across, along = (rate(model.algebra, test.poly, each) for each in (axis, evolution.axis(loop)))
         if not across or not along or (bounded and test.varies & GROUP_IDS):  # the last is a guard at the end
             continue
-        by_groups = bool(along.terms) or abs(along.constant) >= _WARP // 2
+        by_groups = any(atom.form is Form.QUERY for atom in along.atoms()) or abs(along.constant) >= _WARP // 2
         if along.number in (1, -1) or not (staggered or by_groups):
             return True
     return False
