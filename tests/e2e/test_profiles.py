@@ -199,3 +199,10 @@ def test_a_file_that_cannot_be_read_is_an_error(program, data, message):
     done = program.run("--profile=run")
     assert (done.returncode, done.stdout) == (2, "") and done.stderr.startswith("maplint: run: ")
     assert message in done.stderr
+
+
+def test_a_finding_on_two_loops_has_the_share_of_the_hotter(project):
+    first, second = (f"    for (int i = 0; i < N; i++)\n        {each};\n" for each in ("a[i] += b[i]", "b[i] -= a[i]"))
+    project.write("m.c", f"enum {{ N = 1 << 24 }};\nfloat a[N], b[N];\nvoid step(void) {{\n{first}{second}}}\n")
+    project.write("run", "SF:m.c\nDA:5,99\nDA:7,1\n")
+    assert shares(project, "--profile=run") == [("loop-fusion", 0.99)]

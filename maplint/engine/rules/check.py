@@ -150,8 +150,9 @@ class Checker:
 
 
 def _loops_of(finding: Finding, subject: facts.Loop, function: facts.Function) -> tuple[str, ...]:
-    """The loop that a rule was called with, and another of the nest if the finding points at that."""
-    places = (subject.place, *(each.place for each in function.loops if each.place == finding.place))
+    """The loop that a rule was called with, and the others that the finding points at."""
+    named = {finding.place, *(each.place for each in finding.related)}
+    places = (subject.place, *(each.place for each in function.loops if each.place in named))
     return tuple(loop_key(paths.real(each.path), *each.start) for each in dict.fromkeys(places))
 
 
