@@ -24,6 +24,7 @@ from maplint.transform.throughput import Stream, Work
 from maplint.traversal import reachable
 
 _EITHER = (False, True)
+_LEAST_GAIN = 1.35  # it rests on data that is too big for the cache, which is seldom known
 _MAX_LOOPS = 12
 _MAX_STREAMS = 12  # more than the registers and the prefetchers follow
 _MAX_CHECKS = 8  # for overlap; with more, a compiler leaves the loop scalar
@@ -47,7 +48,7 @@ def advise(model: Model, loops: Sequence[Loop], source: Source) -> facts.Fusion 
         if not member.streams or not group.is_legal or not group.is_no_slower(before, member):
             break
         run.append(member)
-        if group.gain >= throughput.LEAST_GAIN and group.saved > (best.saved if best else 0):
+        if group.gain >= _LEAST_GAIN and group.saved > (best.saved if best else 0):
             best = group
     return best.advice(source) if best and best.saved > _Group(best.members[1:]).saved else None
 

@@ -11,7 +11,7 @@ from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import Model
 from maplint.findings import Edit
 from maplint.frontend.syntax import Kind
-from maplint.ir.instructions import Assign, Parameter, VariablePhi
+from maplint.ir.instructions import Assign, Load, Parameter, Store, VariablePhi
 from maplint.ir.nodes import Loop
 from maplint.source import Source
 from maplint.symbolic.formula import FALSE
@@ -36,6 +36,9 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         return None
     interior, values = peeling.interior, model.values(loop)
     live = [each for each in values if interior.condition(each) is not FALSE]
+    addresses = (model.access(each).address for each in live if isinstance(each, (Load, Store)))
+    if any(interior.poly(each).slope(model.evolution.axis(loop)) is None for each in addresses):
+        return None  # a gather costs more than any test
     tested = [each for each in live if interior.condition(each).varies & bit(loop)]
     before, after = throughput.straightened(flow, live, tested, interior.poly)
     trips, edges = model.frequency.trips(loop), sum(each.number or 0 for each in peeling.margins)
