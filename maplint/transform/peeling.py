@@ -149,7 +149,7 @@ class _Peeling:
             is_inner, has_comments = at == bool(head), at == (not head)
             body = inner if is_inner else text.body({}, comments=has_comments)
             is_braced = text.braced or (is_inner and self.folding.unwraps_block)
-            lines += text.around(f"for ({start}; {each}; {step})", body, is_braced, remarks=has_comments)
+            lines += text.around(text.header(start, each, step), body, is_braced, remarks=has_comments)
         names = [header.counter.name] * text.declares + [f"{header.counter.name}_end"] * bool(tail.terms)
         is_scoped = any(map(text.is_named_nearby, names)) or bool(tail.terms and not text.declares)
         return text.edits(lines, several=True, scoped=is_scoped), tuple(assumes)

@@ -82,7 +82,8 @@ def straightened(
     vectorizes = vectorizes and all(is_regular(model, loop, each) for each in addresses.values())
     least = traffic(model, streams(model, loop, resolve), near=True)
     before, after = work(flow, model.values(loop), waits or in_place), work(flow, live, waits or in_place, resolve)
-    is_masked = vectorizes and walks_regularly(model, loop) and has_vector_form(model, model.values(loop))
+    has_masks = not loop.children and all(0 < model.cpu.masked_from <= each.size.constant for each in accesses)
+    is_masked = vectorizes and has_masks and walks_regularly(model, loop) and has_vector_form(model, model.values(loop))
     masks = model.cpu.cycles["mask"] * len(accesses) / vector_length(flow, None)
     fastest = max(least, after.time(vectorizes))
     return fastest + masks if is_masked else max(least, before.time(False)), fastest

@@ -139,11 +139,11 @@ class _Writer:
                 steps.append(at + ("++" if wrap.step > 0 else "--"))
         lines.sort(key=lambda line: line.startswith(f"{end} = "))
         body = text.body(text.without_unused({self._span(each.node): names[each.poly] for each in wraps}))
-        inner = f"for (; {header.counter.name} {header.operator} {end}; {', '.join(steps)})"
+        inner = text.header("", f"{header.counter.name} {header.operator} {end}", ", ".join(steps))
         lines += text.around(inner, body, text.braced, remarks=False)
         if self._model.evolution.trip_count(self._loop) and not self._has_natural_end:
             self.assumes.append(f"the loop's length fits in `{header.counter.type.name}`")
-        return text.edits(text.around(f"for ({text.clause(0)}; {text.clause(1)};)", lines, True), several=False)
+        return text.edits(text.around(text.header(text.clause(0), text.clause(1), ""), lines, True), several=False)
 
     @property
     def _has_natural_end(self) -> bool:

@@ -6,9 +6,11 @@ from functools import cached_property
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import Model
+from maplint.analysis.naming import counter_of
+from maplint.datatypes import Sort
 from maplint.ir import operators
-from maplint.ir.instructions import Binary, Store
-from maplint.ir.nodes import Loop
+from maplint.ir.instructions import Binary, Cast, Copy, Store
+from maplint.ir.nodes import Loop, Value
 from maplint.source import Source
 
 _CHOOSING = frozenset((*operators.COMPARISONS, "min", "max", "%", "&"))
@@ -35,14 +37,22 @@ class RestructuringsView:
         return _is_plain(self._loop)
 
     @cached_property
-    def _operators(self) -> list[str]:
-        """Those in the body of a loop that a CPU would run side by side, if it is a plain one."""
-        if not self._is_plain or not self._view.worth_checking or self._view.hand_vectorized:
-            return []
-        test = self._loop.exits[0].test
-        return [
-            each.operator for each in self._model.values(self._loop) if isinstance(each, Binary) and each is not test
-        ]
+    def _is_innermost(self) -> bool:
+        return self._is_plain and self._view.worth_checking and not self._view.hand_vectorized
+
+    @cached_property
+    def _tests_counter(self) -> bool:
+        """Whether its body compares, clamps or wraps a sum with its counter in it."""
+        if not self._is_innermost or not (counter := counter_of(self._model.evolution, self._loop)):
+            return False
+        sums, own_test = set[Value]([counter]), self._loop.exits[0].test
+        for value in self._model.values(self._loop):
+            if isinstance(value, (Binary, Copy, Cast)) and not sums.isdisjoint(value.operands):
+                if not isinstance(value, Binary) or value.operator in ("+", "-"):
+                    sums.add(value)
+                elif value.operator in _CHOOSING and value is not own_test:
+                    return True
+        return any(each.path.test in sums for each in self._model.values(self._loop))
 
     @cached_property
     def fusion(self) -> facts.Fusion | None:
@@ -62,7 +72,7 @@ class RestructuringsView:
 
     @cached_property
     def peeling(self) -> facts.Restructuring | None:
-        if _CHOOSING.isdisjoint(self._operators):
+        if not self._tests_counter:
             return None
         from maplint.transform import peeling
 
@@ -70,7 +80,7 @@ class RestructuringsView:
 
     @cached_property
     def unwrapping(self) -> facts.Restructuring | None:
-        if _CHOOSING.isdisjoint(self._operators) or self.peeling:
+        if not self._tests_counter or self.peeling:
             return None
         from maplint.transform import unwrapping
 
@@ -83,10 +93,14 @@ class RestructuringsView:
     @cached_property
     def distribution(self) -> facts.Restructuring | None:
         loop = self._loop
-        if loop.children or not self._operators:
+        if loop.children or not self._is_innermost:
             return None
         stores = sum(isinstance(each, Store) for each in self._model.effects_in(loop))
-        if not stores or stores + len(loop.carried) < 3 or len(self._operators) < 6:
+        if not stores or stores + len(loop.carried) < 3:
+            return None
+        if not any(each.type.sort is Sort.FLOAT for each in self._model.values(loop)):
+            return None  # integer work is too light to outweigh a second pass
+        if self._view.unobstructed and not self._view.ordered_reductions:
             return None
         from maplint.transform import distribution
 

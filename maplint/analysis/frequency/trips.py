@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import inf
 
 from maplint.analysis.naming import counter_of
-from maplint.ir.instructions import ExitPhi, MemoryAccess, Symbol, strip_copies
+from maplint.ir.instructions import Binary, ExitPhi, MemoryAccess, Symbol, strip_copies
 from maplint.ir.nodes import Loop
 from maplint.symbolic.polynomial import Form, Poly
 from maplint.symbolic.scalar_evolution import ScalarEvolution
@@ -49,7 +49,10 @@ def _array_limits(evolution: ScalarEvolution, loop: Loop) -> Iterator[int]:
 
 
 def _remainder_limit(evolution: ScalarEvolution, loop: Loop) -> float:
-    """A loop that continues where an unrolled or vectorized one stopped has less than one step of that left to do."""
+    """A loop that continues where an unrolled or vectorized one stopped has less than one step of that left to do.
+
+    One that continues after the interior of a range has the edge left.
+    """
     resumes = any(isinstance(strip_copies(phi.initial), ExitPhi) for phi in loop.carried)
     counter = counter_of(evolution, loop) if resumes else None
     start = strip_copies(counter.initial) if counter else None
@@ -57,4 +60,14 @@ def _remainder_limit(evolution: ScalarEvolution, loop: Loop) -> float:
         return inf
     earlier = (phi for phi in start.exited.carried if phi.variable is counter.variable)
     own, *others = (abs(step.number or 0) if step else 0 for step in map(evolution.induction_step, (counter, *earlier)))
-    return min((other / own / 2 for other in others if other > own > 0), default=inf)
+    ends = [_end(evolution, each) for each in (loop, start.exited)]
+    edge = (ends[0] - ends[1]).number if ends[0] is not None and ends[1] is not None and others == [own] else None
+    return abs(edge) if edge else min((other / own / 2 for other in others if other > own > 0), default=inf)
+
+
+def _end(evolution: ScalarEvolution, loop: Loop) -> Poly | None:
+    """The counter's value at which both sides of a loop's test are equal."""
+    counter, test = counter_of(evolution, loop), loop.exits[0].test if len(loop.exits) == 1 else None
+    if not counter or not isinstance(test, Binary):
+        return None
+    return evolution.poly(test.right) - evolution.poly(test.left) + evolution.poly(counter)

@@ -57,6 +57,11 @@ class LoopText:
         tokens = canonical_loop.clauses(self.loop, self.source)[number]
         return decode(self.source.data[tokens[0].start : tokens[-1].end])
 
+    def header(self, start: str, test: str, step: str) -> str:
+        """Another, with the same space after its keyword."""
+        keyword = self.source.text(self.loop.head).partition("(")[0]
+        return f"{keyword}({start}; {test};{f' {step}' * bool(step)})"
+
     def start_text(self) -> str:
         return self._after(0, "=")
 
