@@ -25,7 +25,9 @@ SHOWN = {
     "deep_call_chain": HELPER.replace("helper", "f0")
     + "".join(f"static void f{k + 1}(float *a, int n) {{ {'while (size) ' * 8} f{k}(a, n); }}" for k in range(25))
     + MAIN.format("f25(data, size);"),
-    "beside_many_cheap_loops": function(LOOP + "for (int i = 0; i < n; i++) y[i] += a[i];" * 30),
+    "beside_many_cheap_loops": function(
+        LOOP + "".join(f"for (int i = {k}; i < n; i++) y[i] += a[i];" for k in range(30))
+    ),
     "address_taken": HELPER + "void (*hook)(float *, int) = helper;" + MAIN.format("helper(data, size);"),
     "all_that_main_does": HELPER + MAIN.format("helper(data, size);"),
     "nest_in_main": MAIN.format("for (int j = 0; j < size; j++) for (int i = 0; i < size; i++) data[32 * i] = j;"),

@@ -9,7 +9,7 @@ void joined(int n, float *restrict w, float *restrict v, const float *restrict g
     const float rate = 1.0f / step;
     // descent
     for (int k = 0; k < n; k++) {
-        float t = rate * v[k];
+        float t = rate * (v[k] + g[k]);
         w[k] -= t; /* in place */
     }
 }
