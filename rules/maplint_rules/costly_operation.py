@@ -34,6 +34,7 @@ from maplint_rules import _restructurings
 from maplint_rules._savings import fix, is_worth_having, severity
 from maplint_rules._words import the_loop
 
+_WORTH_ACCURACY = 2.5  # the gain for which most would give up some
 _REASONS = {
     Operation.POWER: "calls the general power function",
     Operation.MATHS: "pays for a range and an accuracy that few callers need",
@@ -68,12 +69,13 @@ def _cheaper_forms(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not (found := loop.cheaper_forms) or not is_worth_having(found.saving):
         return
     first, *others = found.forms
+    is_trade = first.operation is Operation.MATHS and found.saving.gain < _WORTH_ACCURACY
     yield Finding(
         first.at.place,
         f"`{first.at.text}` {_REASONS[first.operation]} in each iteration of {the_loop(loop)}",
         help=f"write `{first.replacement}`" + ", and the loop can vectorize" * found.saving.vectorizes,
         related=tuple(Related(each.at.place, f"this can be `{each.replacement}`") for each in others),
-        severity=severity(found.saving),
+        severity=Severity.NOTE if is_trade else severity(found.saving),
         impact=found.saving.cycles,
         gain=found.saving.gain,
         if_scalar=found.saving.vectorizes,

@@ -29,7 +29,7 @@ may trap, such as a load, is guarded by the loop's own test. A bound that alone 
 
 The rule is silent about what both compilers hoist: arithmetic, all maths calls under `-fno-math-errno` or
 `-ffast-math`, and `strlen` in a loop that stores nothing. What only gcc hoists, such as `sinf`, is a note unless the
-build names clang. So is a reload in a loop that lies in no nest.
+build names clang. So is a reload in a loop that lies in no nest. A loop that only copies gets no finding for one.
 """
 
 from collections.abc import Iterator

@@ -26,7 +26,8 @@ this, here `-fno-math-errno`, or an edit. A loop with no such call needs neither
 
 It is a warning where the loop lies in a nest, each compiler in question refuses it, and the flag changes no result.
 Flags and the compiler's name come from [the build](../settings.md). Where those of an optimized build are not known,
-gcc and clang at `-O3` are assumed, and the help says so. The rule is silent under `-Os` and `-fno-vectorize`.
+gcc and clang at `-O3` are assumed, and the help says so. The rule is silent under `-Os` and `-fno-vectorize`, and
+where no flag is likely to be enough: with gathers, tests of the counter, or more than ten run-time checks.
 
 With [`--remarks`](../profiles.md#remarks), the compiler's own verdict and reason count. A loop that it left scalar for
 a reason that the table lacks gets a note too.

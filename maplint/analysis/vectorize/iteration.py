@@ -125,9 +125,11 @@ class Iteration:
 
     def _pairs(self) -> int:
         """The run-time checks: one for each stream of stores and each other stream that it may overlap."""
-        streams = Counter(each.accesses[0].variable for each in self.view.groups)
-        names = {each.place: each.variable for each in self.view.accesses}
-        return sum(streams[each.store.variable] * streams[names.get(each.other.place)] for each in self.view.overlaps)
+        moving = [each for each in self.view.groups if each.stride.pattern is not Pattern.UNIFORM]
+        streams = Counter(each.accesses[0].variable for each in moving)
+        names = {access.place: each.accesses[0].variable for each in moving for access in each.accesses}
+        overlaps = ((names.get(each.store.place), names.get(each.other.place)) for each in self.view.overlaps)
+        return sum(streams[store] * streams[other] for store, other in overlaps)
 
     def _sources(self, values: Iterable[Value]) -> Collection[Value]:
         return reachable(values, lambda each: each.data_operands if self.loop.holds(each) else ())

@@ -13,7 +13,20 @@ from maplint.analysis.vectorize.legality import library_function
 from maplint.datatypes import Sort
 from maplint.facts import Invariant, Invariants, Mention
 from maplint.frontend.syntax import Kind, Node, Storage
-from maplint.ir.instructions import Binary, Cast, Constant, Copy, Load, PureCall, Symbol
+from maplint.ir import paths
+from maplint.ir.instructions import (
+    Binary,
+    Cast,
+    Constant,
+    Copy,
+    Load,
+    Phi,
+    PureCall,
+    Select,
+    Store,
+    Symbol,
+    strip_casts,
+)
 from maplint.ir.nodes import Loop, Value
 from maplint.source import Source, encode
 from maplint.symbolic.polynomial import bit
@@ -24,7 +37,8 @@ from maplint.transform.expressions.invariance import Invariance, Slice
 from maplint.traversal import reachable
 
 _WORTH_LOCALS = 4  # a smaller estimated gain rests on shuffles, with which compilers often gain nothing
-_FOLDED = (Binary, Cast, Copy, PureCall)
+_COMPUTED = (Binary, PureCall, Select, Phi)
+_FOLDED = (*_COMPUTED, Cast, Copy)
 _LVALUES = (Kind.MEMBER, Kind.DEREFERENCE, Kind.INDEX, Kind.VARIABLE)
 
 
@@ -44,6 +58,8 @@ class _Search:
         # A compiler tests at run time whether a store overlaps a loaded number, but an address it must reload.
         if not any(self._iteration.is_address(value) for each in loads for value in each.values):
             loads = []
+        if not calls and not self._computes():
+            loads = []
         stuck = {value for each in (*calls, *loads) for value in each.values if self._loop.holds(value)}
         hidden = self._in_helpers(stuck)
         if not (stuck := stuck.union(hidden)):
@@ -58,6 +74,11 @@ class _Search:
             rewrite = parameters.pass_in(self._model, self._source, hidden)
         found = [*map(self._fact, chosen), *map(self._fact_in_helper, hidden)]
         return Invariants(tuple(dict.fromkeys(found)), saving, rewrite)
+
+    def _computes(self) -> bool:
+        """A loop that only copies, fills or links is set-up, or the upkeep of a data structure."""
+        stored = (strip_casts(each.value) for each in self._model.effects_in(self._loop) if isinstance(each, Store))
+        return any(isinstance(each, _COMPUTED) for each in stored if each in self._iteration.moving)
 
     def _in_helpers(self, known: set[Value]) -> list[PureCall]:
         """The invariant maths calls of inlined callees whose other arguments change."""
@@ -160,7 +181,13 @@ class _Search:
 
 def _is_constant(value: Value) -> bool:
     """Whether the compiler knows it."""
-    sources = reachable([value], lambda each: each.operands if isinstance(each, _FOLDED) else ())
+
+    def inputs(each: Value) -> list[Value]:
+        ways = each.paths if isinstance(each, Phi) else ()
+        tests = (step.test for way in ways for step in paths.steps(way, each.path))
+        return [*each.operands, *filter(None, tests)] if isinstance(each, _FOLDED) else []
+
+    sources = reachable([value], inputs)
     return all(
         isinstance(each, (*_FOLDED, Constant, Symbol))
         or (isinstance(each, Load) and each.type.const and not each.reference.listed)

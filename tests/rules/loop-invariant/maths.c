@@ -109,3 +109,14 @@ void for_each_column(float *out, int w, int h, float fall) {
         for (int x = 0; x < w; x++)
             out[y * w + x] *= expf(-fall * x); // want: warning loop-invariant "in a table before the `y` loop"
 }
+
+static double reciprocal(double x) {
+    if (x < 1e-12)
+        return 1e12;
+    return 1 / x;
+}
+
+void folded(double *out, int n) {
+    for (int i = 0; i < n; i++)
+        out[i] *= log(reciprocal(16));
+}

@@ -70,3 +70,13 @@ void no_pointer_leads_there(int n) {
     for (int i = 0; i < n; i++)
         own[i] += 1;
 }
+
+struct table {
+    float **rows, *block;
+};
+
+// This is set-up.
+void linked(struct table *t, int m, int n) {
+    for (int i = 0; i < m; i++)
+        t->rows[i] = t->block + i * n;
+}
