@@ -17,6 +17,7 @@ _WITHOUT_EFFECTS = frozenset(
     )
 )
 _POSTFIX = (Kind.INTEGER, Kind.REAL, Kind.VARIABLE, Kind.INDEX, Kind.MEMBER, Kind.SWIZZLE, Kind.CALL)
+_MOST_WORDS = 3  # in a new name
 _OPENS_VALUE = re.compile(rb"(?:[^=!<>]=|\breturn|\[)\s*$")
 
 
@@ -100,8 +101,8 @@ def _subject(node: Node) -> str:
 
 def name_for(node: Node) -> str:
     if node.kind is not Kind.CALL:
-        whole = _subject(node.children[0]) if node.children else ""
-        return f"{whole}_{node.value.name}" if whole and node.kind is Kind.MEMBER else f"{_subject(node)}_value"
+        words = re.findall(r"[A-Za-z_]\w*", node.text)[:_MOST_WORDS]
+        return "_".join(words if len(words) > 1 else [*words, "value"])
     function, subject = node.value.name.removeprefix("__builtin_"), _subject(node) or "value"
     if function == "strlen":
         return f"{subject}_length"
