@@ -60,7 +60,7 @@ from maplint.facts.kernels import (
     Transactions,
 )
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
-from maplint.facts.nests import Interchange, Promotion
+from maplint.facts.nests import Cycles, Interchange, Promotion, Tiling, UnrollAndJam
 from maplint.facts.restructurings import Fusion, Parallelization, Restructuring, Restructurings
 from maplint.facts.threads import Cure, Remedy, ThreadRace, Threads
 
@@ -81,6 +81,7 @@ __all__ = [
     "Cost",
     "CostItem",
     "Cure",
+    "Cycles",
     "Declaration",
     "Dependence",
     "DependenceKind",
@@ -138,8 +139,10 @@ __all__ = [
     "Stride",
     "ThreadRace",
     "Threads",
+    "Tiling",
     "Transactions",
     "Unchecked",
+    "UnrollAndJam",
     "UnwrittenRead",
     "Verdict",
     "Violation",

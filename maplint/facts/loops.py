@@ -22,7 +22,7 @@ from maplint.facts.dependences import (
     Violation,
 )
 from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization
-from maplint.facts.nests import Interchange, Promotion
+from maplint.facts.nests import Cycles, Interchange, Promotion, Tiling, UnrollAndJam
 from maplint.facts.restructurings import Restructurings
 from maplint.results import Remark
 from maplint.source import Place, Source
@@ -282,3 +282,14 @@ class Loop(Protocol):
 
     @property
     def interchange(self) -> Interchange | None: ...
+
+    def saving(self, change: Cycles) -> float:
+        """The cycles that a transformation of its nest saves in one run of the program."""
+
+    @property
+    def unroll_and_jam(self) -> UnrollAndJam | None:
+        """None where an interchange can be written: that comes first."""
+
+    @property
+    def tiling(self) -> Tiling | None:
+        """None where either of those is advised."""

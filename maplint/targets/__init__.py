@@ -16,6 +16,8 @@ class Cpu(NamedTuple):
     register_bytes: int  # the most that a flag or a pragma can ask for
     line_bytes: int
     l1_bytes: int
+    l2_bytes: int
+    l3_bytes: int  # what one core can count on
     masked_from: int  # the narrowest element, in bytes, that a masked load or store takes; 0 if there are none
     interleaves_to: int  # the widest stride, in elements, that is read as whole vectors and shuffled
     cycles: Mapping[str, float]

@@ -16,14 +16,17 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+from maplint.analysis import variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import Model
 from maplint.analysis.naming import counter_of
 from maplint.directives import Directive
+from maplint.frontend.syntax import Kind
+from maplint.ir.instructions import Binary
 from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.loop_carried import Want
-from maplint.symbolic.polynomial import Poly, bit
+from maplint.symbolic.polynomial import Poly, bit, number
 
 _LOOP_CONSTRUCTS = ("for", "taskloop", "distribute", "loop", "simd")
 
@@ -34,6 +37,43 @@ def is_worksharing(directive: Directive) -> bool:
 
 def is_counted(model: Model, loop: Loop) -> bool:
     return not loop.is_goto and len(loop.exits) == 1 and model.evolution.trip_count(loop) is not None
+
+
+def step_of(model: Model, loop: Loop) -> int | None:
+    counter = counter_of(model.evolution, loop)
+    step = model.evolution.induction_step(counter) if counter else None
+    return step.number if step else None
+
+
+def _is_remainder(loop: Loop) -> bool:
+    """Whether it takes the iterations that an unrolled loop left: it resumes a counter, or starts at `n - n % 4`."""
+    if loop.keyword != "for":
+        return False
+    start = loop.origin.children[0]
+    operators = [node.value for node in variable_uses.walk([start]) if node.kind is Kind.BINARY]
+    return start.kind is Kind.EMPTY or (operators[:1] == ["-"] and "%" in operators)
+
+
+def is_unrolled(model: Model, loop: Loop) -> bool:
+    """Whether it or a loop around it has a remainder or is one, so that its form has been chosen with care."""
+    for each in loop.chain():
+        beside = each.parent.children if each.parent else [other for other in model.function.loops if not other.parent]
+        following = beside[beside.index(each) + 1 :][:1] if each in beside else []
+        if _is_remainder(each) or (abs(step_of(model, each) or 1) > 1 and any(map(_is_remainder, following))):
+            return True
+    return False
+
+
+def movable(model: Model, inner: Loop, most: int) -> list[Loop]:
+    """A loop and the counted ones around it, as far out as each runs the next unconditionally."""
+    chain: list[Loop] = []
+    for loop in inner.chain()[::-1][:most]:
+        if not is_counted(model, loop) or loop.context.via or (chain and chain[0].start.parent is not loop.body):
+            break
+        chain.insert(0, loop)
+        if any(map(is_worksharing, loop.directives)):
+            break  # further in, it would start its threads more often
+    return chain
 
 
 class Band:
@@ -68,6 +108,16 @@ class Band:
             return axis
         moved = start.part(self.axes).exactly(step)
         return axis + moved if moved is not None and moved.linear else None
+
+    def grows(self, loop: Loop) -> bool:
+        """Whether a loop counts up by 1 from a fixed start, to a limit that is no lower and rises with its parent."""
+        evolution, counter, test = self.model.evolution, counter_of(self.model.evolution, loop), loop.exits[0].test
+        if not counter or not loop.parent or not isinstance(test, Binary) or test.operator not in ("<", "<="):
+            return False
+        start, limit = evolution.poly(counter.initial), evolution.poly(test.right)
+        slope = limit.slope(evolution.axis(loop.parent))
+        rises = slope is not None and (slope.number or 0) > 0 and not start.varies & bit(loop.parent)
+        return rises and (limit - start).bounds()[0] >= 0 and evolution.induction_step(counter) == number(1)
 
     def is_one_to_one(self, access: Access) -> bool:
         """Whether the counters are the digits of an address, so that no two iterations share it.

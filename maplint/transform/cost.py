@@ -9,7 +9,9 @@ from math import inf
 from typing import NamedTuple
 
 from maplint.analysis.dependence.scalars import Role, is_floating
+from maplint.analysis.memory.groups import GroupView
 from maplint.analysis.memory.strides import rate
+from maplint.analysis.model import Model
 from maplint.ir.nodes import Loop
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution
@@ -37,7 +39,7 @@ class Locality:
         self._inner = band.loops[-1]
         algebra, axis = self._model.algebra, self._model.evolution.axis
         addresses = [self._by_position(stream.accesses[0].nominal(algebra).address) for stream in streams]
-        self._steps = {loop: [rate(algebra, each, axis(loop), True) for each in addresses] for loop in band.loops}
+        self.steps = {loop: [rate(algebra, each, axis(loop), True) for each in addresses] for loop in band.loops}
 
     def _by_position(self, address: Poly) -> Poly:
         """An address in which a step of an outer loop leaves the inner counters where they are."""
@@ -52,7 +54,7 @@ class Locality:
         """The cache lines that each stream brings in for one iteration."""
         line = self._model.cpu.line_bytes
         return [
-            1 if step is None or step.terms else min(1, abs(step.constant) / line) for step in self._steps[innermost]
+            1 if step is None or step.terms else min(1, abs(step.constant) / line) for step in self.steps[innermost]
         ]
 
     def moves(self, loop: Loop) -> bool:
@@ -70,7 +72,7 @@ class Locality:
         reused = any(
             step is not None and not step
             for loop in self._band.loops
-            for step, lines in zip(self._steps[loop], self.lines(self._inner), strict=True)
+            for step, lines in zip(self.steps[loop], self.lines(self._inner), strict=True)
             if lines == 1
         )
         unbounded = self._model.evolution.most_trips(self._inner) == inf
@@ -80,7 +82,7 @@ class Locality:
     def _outgrows_cache(self) -> bool:
         """Whether the lines of one sweep of the inner loop are known to be gone by the next."""
         trips = self._model.evolution.most_trips(self._inner)
-        collides = any(step and step.number and step.number % _CACHE_WAY == 0 for step in self._steps[self._inner])
+        collides = any(step and step.number and step.number % _CACHE_WAY == 0 for step in self.steps[self._inner])
         return (_LONG_SWEEP // 8 if collides else _LONG_SWEEP) <= trips < inf
 
     def _gains(self, innermost: Loop, wait: float) -> bool:
@@ -97,7 +99,7 @@ class Locality:
             for stream, lines in zip(self._streams, self.lines(order[-1]), strict=True)
         ]
         jumps = [
-            sum(weight * _bits(step) for weight, step in zip(weights, self._steps[loop], strict=True))
+            sum(weight * _bits(step) for weight, step in zip(weights, self.steps[loop], strict=True))
             for loop in whole[-2::-1]
         ]
         return self._cost(order[-1]), jumps, len(order)
@@ -107,20 +109,32 @@ class Locality:
 
     def _waits(self, innermost: Loop) -> bool:
         """Whether each iteration needs a result of the one before, and the compiler may not reorder the two."""
-        if self._model.function.fast_math:
-            return False
+        return not self._model.function.fast_math and self.has_chain(innermost)
+
+    def has_chain(self, innermost: Loop) -> bool:
+        """Whether each iteration needs a result of the one before."""
         flow = self._band.flows[-1]
         if innermost is flow.loop and any(
             each.role is Role.CARRIED or (each.role is Role.REDUCTION and is_floating(each.phi))
             for each in flow.scalars.all
         ):
             return True
-        for (accesses, _), step in zip(self._streams, self._steps[innermost], strict=True):
+        for (accesses, _), step in zip(self._streams, self.steps[innermost], strict=True):
             written = {each.address.constant for each in accesses if each.writes and is_floating(each.stored)}
             read = {each.address.constant for each in accesses if not each.writes}
             if step is not None and not step.terms and any(place - step.constant in read for place in written):
                 return True
         return False
+
+
+def is_cached(model: Model, group: GroupView) -> bool:
+    return group.footprint is not None and group.footprint <= model.cpu.l1_bytes // 4
+
+
+def strides(model: Model, group: GroupView) -> bool:
+    """Whether each step brings in a new cache line, and uses only a part of it."""
+    line, step = model.cpu.line_bytes, group.stride.step
+    return (step is None or abs(step) >= line) and (group.used or line) < line and not is_cached(model, group)
 
 
 def _bits(step: Poly | None) -> int:

@@ -1,46 +1,68 @@
 """The fastest legal order of the nest around an innermost loop."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import permutations
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.scalars import is_floating
 from maplint.analysis.memory.groups import GroupView
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names, counter_of, is_tile
 from maplint.analysis.openmp.contracts import is_under_collapse
 from maplint.facts import Interchange
-from maplint.ir.instructions import Load
+from maplint.ir.instructions import Binary, Load
 from maplint.ir.nodes import Loop
 from maplint.source import Source
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import Form, Poly
-from maplint.transform.band import Band, is_counted, is_worksharing
-from maplint.transform.cost import Locality, Stream
+from maplint.transform.band import Band, is_unrolled, movable
+from maplint.transform.cost import Locality, Stream, is_cached, strides
 from maplint.transform.legality import Nest
 from maplint.transform.rewrite import planner, writer
 from maplint.transform.schedule import Schedule, permuted
+from maplint.transform.timing import Timing
 
 _DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
 _MAX_TRIED = 12
+_MAX_TERMS = 6
+_LEAST_TRIPS = 16  # of a loop that moves in only to vectorize
 
 Order = tuple[Loop, ...]  # the loops that change places, from the outside in
 
 
 def advise(flow: LoopCarried, groups: Sequence[GroupView], source: Source) -> Interchange | None:
     model, inner = flow.model, flow.loop
-    if flow.calls or not any(_strides(model, group) for group in groups):
+    strided = any(strides(model, group) for group in groups)
+    if flow.calls or not (strided or _is_plain_sum(flow)):
         return None
-    chain = _movable(model, inner)
+    chain = movable(model, inner, _DEEPEST)
     if len(chain) < 2 or any(is_tile(model.evolution, loop) for loop in chain[-2:]):
+        return None
+    if is_unrolled(model, inner):
         return None
     # The best order that can also be written safely is preferred to a better one that cannot.
     best = None
     for advice in _Search(Band(model, chain), groups, source).legal_orders():
+        if not strided and (not advice.edits or advice.edits_assume or advice.only_if):
+            continue  # unroll-and-jam hides the wait too, and asks for less
         if advice.edits and not (advice.assumes or advice.edits_assume or advice.only_if):
             return advice
         best = best if best and (best.edits or not advice.edits) else advice
     return best
+
+
+def _is_plain_sum(flow: LoopCarried) -> bool:
+    """Whether it only adds up floating-point numbers in order, as the inner loop of a convolution does."""
+    model, loop = flow.model, flow.loop
+    values = model.values(loop)
+    if loop.children or loop.directives or model.function.fast_math or len(model.effects_in(loop)) > _MAX_TERMS:
+        return False
+    if not any(isinstance(each, Binary) and each.operator == "+" and is_floating(each) for each in values):
+        return False
+    straight = all(each.path is loop.body for each in model.effects_in(loop))
+    return straight and any(each.floating for each in flow.reductions)
 
 
 class _Search:
@@ -54,8 +76,8 @@ class _Search:
         for order in sorted(self._candidates(), key=lambda order: self._nest(order)[1].rank(order)):
             nest, locality = self._nest(order)
             schedule = permuted(nest.band, order) if locality.may_pay(order[-1]) else None
-            if schedule and nest.allows(schedule) and self._is_worth_it(nest):
-                yield self._advice(nest, locality, schedule)
+            if schedule and (rows := nest.conditions(schedule)) is not None and self._is_worth_it(nest):
+                yield self._advice(nest, locality, schedule, rows)
 
     def _is_worth_it(self, nest: Nest) -> bool:
         """Do not ask for a new array where the loop walks a table of rows: it is often a filter over only a few."""
@@ -74,7 +96,7 @@ class _Search:
         """The best by their cost, and those that move one loop only and so are the most likely to be legal."""
         loops, orders, plainest = self._whole.loops, list[Order](), list[Order]()
         for at, last in enumerate(loops[:-1]):
-            if not self._model.is_short(last) and self._locality.may_pay(last) and self._improved(last):
+            if not self._model.is_short(last) and self._locality.may_pay(last) and self._helps(last):
                 plainest.append((*loops[at + 1 :], last))
                 top = at
                 while top and self._locality.moves(loops[top - 1]) and _is_perfect(self._model, loops[top - 1]):
@@ -85,15 +107,25 @@ class _Search:
                     orders.append(order[unmoved:])
         return list(dict.fromkeys([*sorted(orders, key=self._locality.rank)[:_MAX_TRIED], *plainest]))
 
+    def _helps(self, innermost: Loop) -> bool:
+        """Whether some access strides no longer. Where none does now, the loop must come to vectorize."""
+        if any(strides(self._model, group) for group in self._groups):
+            return bool(self._improved(innermost))
+        return self._timing.lanes(innermost) > 1 and self._timing.trips(innermost) >= _LEAST_TRIPS
+
+    @cached_property
+    def _timing(self) -> Timing:
+        return Timing(self._whole)
+
     def _improved(self, innermost: Loop) -> list[GroupView]:
         """The groups that stride now. First come those that this loop moves, and there must be one."""
-        wasteful = [group for group in self._groups if _strides(self._model, group)]
+        wasteful = [group for group in self._groups if strides(self._model, group)]
         moved = [each for each in wasteful if Locality(self._whole, _streams(self._whole, each)).moves(innermost)]
         return [*moved, *(each for each in wasteful if each not in moved)] if moved else []
 
     def _conditions(self, locality: Locality, innermost: Loop) -> Iterator[str]:
         serial = not locality.pays(innermost)  # which loses on arrays that the cache holds
-        if serial or all(group.on_stack for group in self._improved(innermost)):
+        if serial or {group.on_stack for group in self._improved(innermost)} == {True}:
             yield "the arrays are too big for the cache"
         trips, evolution = self._model.evolution.trip_count(innermost), self._model.evolution
         if trips and self._is_chosen_by_length(innermost, trips):
@@ -113,14 +145,13 @@ class _Search:
         counter = counter_of(self._model.evolution, loops[0]) if {*workshared} != {*order[: len(workshared)]} else None
         return counter.variable.name if counter else None
 
-    def _advice(self, nest: Nest, locality: Locality, schedule: Schedule) -> Interchange:
+    def _advice(self, nest: Nest, locality: Locality, schedule: Schedule, rows: Sequence[str]) -> Interchange:
         order, plan = tuple(schedule.loops), planner.make(nest, schedule, self._source)
         counters = (counter_of(self._model.evolution, loop) for loop in order)
         return Interchange(
             counters=tuple(counter.variable.name for counter in counters if counter),
             improved=tuple(self._improved(order[-1])),
-            lines_before=sum(self._locality.lines(self._whole.loops[-1])),
-            lines_after=sum(self._locality.lines(order[-1])),
+            cycles=self._timing.of_order([*self._whole.loops[: -len(order)], *order], nest.scalars.moved_in),
             only_if=tuple(self._conditions(locality, order[-1])),
             splits=nest.splits,
             accumulators=tuple(
@@ -129,7 +160,7 @@ class _Search:
             ),
             stepped=tuple(each.name for each in nest.scalars.stepped),
             uncollapsed=self._uncollapsed(nest.band.loops, order),
-            assumes=nest.assumes,
+            assumes=(*nest.assumes, *rows),
             edits=writer.edits(plan, self._source) if plan else (),
             edits_assume=plan.assumes if plan else (),
         )
@@ -140,29 +171,7 @@ def _streams(band: Band, group: GroupView) -> list[Stream]:
     found: dict[Poly, list[Access]] = {}
     for view in group.accesses:
         found.setdefault(view.access.address.part(band.axes), []).append(view.access)
-    return [Stream(accesses, _is_cached(band.model, group)) for accesses in found.values()]
-
-
-def _is_cached(model: Model, group: GroupView) -> bool:
-    return group.footprint is not None and group.footprint <= model.cpu.l1_bytes // 4
-
-
-def _strides(model: Model, group: GroupView) -> bool:
-    """Whether each step brings in a new cache line, and uses only a part of it."""
-    line, step = model.cpu.line_bytes, group.stride.step
-    return (step is None or abs(step) >= line) and (group.used or line) < line and not _is_cached(model, group)
-
-
-def _movable(model: Model, inner: Loop) -> list[Loop]:
-    """The counted loops around it, as far out as each runs the next unconditionally."""
-    chain: list[Loop] = []
-    for loop in inner.chain()[::-1][:_DEEPEST]:
-        if not is_counted(model, loop) or loop.context.via or (chain and chain[0].start.parent is not loop.body):
-            break
-        chain.insert(0, loop)
-        if any(map(is_worksharing, loop.directives)):
-            break  # further in, it would start its threads more often
-    return chain
+    return [Stream(accesses, is_cached(band.model, group)) for accesses in found.values()]
 
 
 def _is_perfect(model: Model, loop: Loop) -> bool:

@@ -449,6 +449,25 @@ class LoopView:
 
         return interchange.advise(self._flow, self.groups, self.source)
 
+    def saving(self, change: facts.Cycles) -> float:
+        return self.weight * max(change.before, self.miss_cycles) * (1 - 1 / change.gain)
+
+    @cached_property
+    def unroll_and_jam(self) -> facts.UnrollAndJam | None:
+        if not self._loop.parent or not self._may_lose or (self.interchange and self.interchange.edits):
+            return None
+        from maplint.transform import unroll_and_jam
+
+        return unroll_and_jam.advise(self._flow, self.source)
+
+    @cached_property
+    def tiling(self) -> facts.Tiling | None:
+        if not self._loop.parent or not self._may_lose or self.interchange or self.unroll_and_jam:
+            return None
+        from maplint.transform import tiling
+
+        return tiling.advise(self._flow, self.groups, self.source)
+
 
 def _written_loop(loop: Loop | None) -> Loop | None:
     """The innermost loop that is a statement, and not formed by `goto`."""

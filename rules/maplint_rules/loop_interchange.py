@@ -20,6 +20,9 @@ An order is advised only if every dependence allows it, or would unless two poin
 gains: not for a transpose or a tile. An order that turns an update into a serial sum gains only on large arrays,
 so that finding is a note. So is one for a nest whose order a test of the loops' lengths may have chosen.
 
+A sum over a sliding window, as in a convolution, walks memory in order but waits for each of its additions. It is
+reported where the loop over the results can move inside and vectorize.
+
 `--fix` rewrites the nest. It splits off the statements around the inner loop, computes new bounds for triangular
 loops, moves an accumulator into the element that it is stored to, and adds a test where a bound would go wrong without
 the loop that was around it. The fix is unsafe if pointers could overlap; `restrict` makes it safe.
@@ -27,7 +30,7 @@ the loop that was around it. The fix is unsafe if pointers could overlap; `restr
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Fix, Interchange, Loop, Pattern, Related, Severity, rule
+from maplint.api import Access, Finding, Fix, Interchange, Loop, Pattern, Related, Severity, rule
 from maplint_rules._words import distance, listing, quoted, the_loop
 
 
@@ -47,23 +50,29 @@ def check(loop: Loop) -> Iterator[Finding]:
     if not (change := loop.interchange) or loop.hand_vectorized:
         return
     accesses = {access.place: access for group in change.improved for access in group.accesses}
-    first = next(iter(accesses.values()))
-    moves = "goes to another row" if first.stride.pattern is Pattern.GATHER else "jumps"
-    if first.stride.bytes or first.stride.usual:
-        moves = f"moves by {distance(first)}"
     related = [
         Related(place, f"`{access.text}` would move through memory in order") for place, access in accesses.items()
     ]
     yield Finding(
         loop.place,
-        f"`{first.text}` {moves} in each iteration of {the_loop(loop)}",
+        _message(loop, next(iter(accesses.values()), None)),
         help=_help(loop, change),
         related=tuple(related),
-        impact=loop.weight * loop.cpu.cycles["miss"] * (change.lines_before - change.lines_after),
+        impact=loop.saving(change.cycles),
+        gain=change.cycles.gain,
         covers=(*(access.place for access in loop.accesses), *(each.update.place for each in loop.reductions)),
         fix=_fix(change),
         severity=Severity.NOTE if change.only_if else None,
     )
+
+
+def _message(loop: Loop, first: Access | None) -> str:
+    if not first:
+        return f"each addition in {the_loop(loop)} waits for the one before it, while a loop around it could vectorize"
+    moves = "goes to another row" if first.stride.pattern is Pattern.GATHER else "jumps"
+    if first.stride.bytes or first.stride.usual:
+        moves = f"moves by {distance(first)}"
+    return f"`{first.text}` {moves} in each iteration of {the_loop(loop)}"
 
 
 def _help(loop: Loop, change: Interchange) -> str:

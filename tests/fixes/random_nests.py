@@ -99,7 +99,11 @@ class Nest:
         self.pitch = chance.choice((SIDE, SIDE, "(n + m + 8)", "(n + m + 8)", "n", "m"))
         self.outside = {}  # the variables that are declared before the nest, with their types
         self.below_n = set()
+        self.adjust()
         self.loop = self.level(0, [])
+
+    def adjust(self):
+        """For a subclass to change the choices before the loops are made."""
 
     def maybe(self, odds):
         return self.chance.random() < odds
@@ -226,6 +230,68 @@ class Nest:
         return Loop("for (q = 0; q < m; q++)", [self.statement([*around, "q"], known)])
 
 
+class RowNest(Nest):
+    """It walks along rows, and adds up: a sum for each element, or several updates of each."""
+
+    def adjust(self):
+        self.product = self.maybe(0.4)
+        self.counters = self.counters[:3]
+        self.kind = self.chance.choice(("int", "int", "long", "size_t", self.kind))
+        self.signed = self.kind in ("int", "long", "short")
+        self.pitch = self.chance.choice(("(n + m + 8)", "(n + m + 8)", self.pitch))
+
+    def header(self, counter, around):
+        if self.maybe(0.25):
+            return super().header(counter, around)
+        start = self.chance.choice(("0", "0", "0", "1"))
+        limit = around[-1] if around and counter == self.counters[-1] and self.maybe(0.15) else self.chance.choice("nm")
+        return f"for ({self.declare(self.kind, counter)} = {start}; {counter} < {limit}; {counter}++)"
+
+    def element(self, around, names="ABC"):
+        self.column = around[-1]
+        return super().element(around, names)
+
+    def cell(self, around):
+        self.column = around[-1]
+        return super().cell(around)
+
+    def statement(self, around, known):
+        if not self.product or self.maybe(0.15):
+            return super().statement(around, known)
+        target, pick = self.cell([*around[:-2], around[-1]]), self.chance.choice
+        factor = pick((*known, self.element(around[:-1], "A")))
+        term = f"{factor} {pick('***+')} {self.element(around[-2:], 'BBBBBC')}"
+        return pick((f"{target} += {term};", f"{target} -= {term};", f"{target} = {target} + {term};"))
+
+    def accumulate(self, name, around, before, updates, after):
+        if not self.product:
+            super().accumulate(name, around, before, updates, after)
+
+    def aside(self, around, known):
+        return f"{self.cell(around)} *= 0.5;" if self.maybe(0.5) else super().aside(around, known)
+
+    def level(self, depth, known, updates=()):
+        loop = super().level(depth, known, updates)
+        if depth + 2 == len(self.counters) and self.maybe(0.15):
+            loop.body.append(super().level(depth + 1, known))
+        return loop
+
+
+class CrossNest(RowNest):
+    """It reads along the rows of one array and writes across those of another."""
+
+    def adjust(self):
+        super().adjust()
+        self.product, self.storage = True, self.chance.choice(("restrict", "restrict", "plain"))
+        self.counters = self.counters[: self.chance.choice((2, 2, 3))]
+
+    def statement(self, around, known):
+        if len(around) < 2 or self.maybe(0.1):
+            return super().statement(around, known)
+        read, written = (around[-2:], around[:-3:-1])[:: self.chance.choice((1, -1))]
+        return f"{self.element(written, 'CCCCCB')} = {' + '.join([self.element(read, 'B'), *known])};"
+
+
 class Printer:
     """Lays a nest out in one of the usual styles, and scatters numbered comments over it."""
 
@@ -272,9 +338,9 @@ def hidden_use(name, chance):
     ))  # fmt: skip
 
 
-def function(name, chance):
+def function(name, chance, kind):
     """Its text, and whether its pointers may overlap."""
-    nest, printer = Nest(chance), Printer(chance)
+    nest, printer = kind(chance), Printer(chance)
     pointer = "double *restrict " if nest.storage == "restrict" else "double *"
     read = [each for each in nest.outside if each in ("total", "count", "rounded") or chance.random() < 0.2]
     whole = Loop("for (int round = 0; round < 2; round++)", [nest.loop]) if chance.random() < 0.15 else nest.loop
@@ -283,7 +349,7 @@ def function(name, chance):
         "{",
         f"{printer.step}const {nest.kind} n = rows, m = columns, below = n - 1;",
         *(in_one_build if nest.varies else list)([f"{printer.step}if (n < 4 || m < 4) return 0;"] * nest.maybe(0.15)),
-        *(f"{printer.step}{kind} {each} = 3;" for each, kind in nest.outside.items()),
+        *(f"{printer.step}{declared} {each} = 3;" for each, declared in nest.outside.items()),
         *printer.lines(whole, printer.step),
         *(line for each in nest.outside if nest.varies and nest.maybe(0.4) for line in hidden_use(each, chance)),
         f"{printer.step}return {' + '.join(f'{at + 1}.5 * {each}' for at, each in enumerate(read)) or 0};",
@@ -292,9 +358,9 @@ def function(name, chance):
     return "\n".join(lines) + "\n", nest.storage == "plain"
 
 
-def program(seed, count):
+def program(seed, count, kinds=(Nest,)):
     chance = random.Random(seed)
-    functions = [function(f"nest{number}", chance) for number in range(count)]
+    functions = [function(f"nest{number}", chance, kinds[number % len(kinds)]) for number in range(count)]
     table = ", ".join(f"{{nest{number}, {int(overlap)}}}" for number, (_, overlap) in enumerate(functions))
     runs = f"double (*run)(int, int, {', '.join(['double *'] * 5)})"
     parts = [

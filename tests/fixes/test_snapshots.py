@@ -73,7 +73,7 @@ def test_line_ends_and_encoding_stay(tmp_path):
         return path.read_text("utf-8").replace("\n", "\r\n").encode("latin-1")
 
     (tmp_path / "styles.c").write_bytes(foreign(FOLDER / "safe/styles.c"))
-    assert fix(tmp_path)["styles.c"] == foreign(FOLDER / "safe/styles.fixed")
+    assert fix(tmp_path, "--select", RULES)["styles.c"] == foreign(FOLDER / "safe/styles.fixed")
 
 
 def test_a_guess_of_the_parser_makes_a_fix_unsafe(tmp_path):

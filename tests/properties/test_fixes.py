@@ -11,6 +11,7 @@ from fixes import random_nests
 
 FIRST, LAST = map(int, os.environ.get("MAPLINT_FIX_SEEDS", "1-2").split("-"))
 NESTS = 120
+COMPOSED = 40
 
 pytestmark = pytest.mark.needs("gcc")
 
@@ -21,8 +22,8 @@ def run(path, *arguments, flags=()):
     return dict(line.split() for line in done.stdout.splitlines())
 
 
-def fix(path, *flags):
-    wants.maplint("--fix", "--select", "loop-interchange", "--no-cache", *flags, path.name, cwd=path.parent)
+def fix(path, *flags, rules="loop-interchange"):
+    wants.maplint("--fix", "--select", rules, "--no-cache", *flags, path.name, cwd=path.parent)
     return path.read_text()
 
 
@@ -56,3 +57,28 @@ def test_fixed_nests_give_the_same_results(seed, tmp_path):
     in_all = check(original, unsafe, expected_if_apart, run(path, "apart"))
     assert in_all > rewritten
     print(f"{rewritten} of {NESTS} nests rewritten by safe fixes, {in_all} in all")
+
+
+@pytest.mark.parametrize("seed", range(FIRST, max(FIRST + 1, LAST)))
+def test_composed_fixes_give_the_same_results(seed, tmp_path):
+    kinds = (random_nests.RowNest, random_nests.CrossNest, random_nests.RowNest, random_nests.Nest)
+    path, original = tmp_path / "nests.c", random_nests.program(seed, COMPOSED, kinds)
+    path.write_text(original)
+    expected, expected_if_apart, expected_in_other = run(path), run(path, "apart"), run(path, flags=["-DOTHER"])
+
+    def results(text, *arguments, flags=()):
+        """With tiles so small that the arrays hold several."""
+        small = tmp_path / "small.c"
+        small.write_text(text.replace(" = 32 };", " = 3 };"))
+        return run(small, *arguments, flags=flags)
+
+    rules = "loop-interchange,loop-tiling,unroll-and-jam"
+    safe = fix(path, rules=rules)
+    check(original, safe, expected, results(safe))
+    check(original, safe, expected_in_other, results(safe, flags=["-DOTHER"]))
+    assert "+= 4" in safe
+
+    unsafe = fix(path, "--unsafe-fixes", rules=rules)
+    check(original, unsafe, expected_if_apart, results(unsafe, "apart"))
+    assert fix(path, "--unsafe-fixes", rules=rules) == unsafe
+    print(*(f"{text.count('The rest')} jammed and {text.count('enum')} tiled;" for text in (safe, unsafe)))

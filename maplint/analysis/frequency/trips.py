@@ -18,7 +18,7 @@ def expected_trips(evolution: ScalarEvolution, loop: Loop) -> float:
     count = evolution.trip_count(loop)
     if count is not None and not count.terms:
         return count.constant
-    limits = evolution.most_trips(loop), *_array_limits(evolution, loop), _remainder_limit(evolution, loop)
+    limits = evolution.most_trips(loop), *array_limits(evolution, loop), _remainder_limit(evolution, loop)
     return min(_guess(evolution, loop, count), *limits)
 
 
@@ -38,7 +38,7 @@ def _accesses(evolution: ScalarEvolution, loop: Loop) -> Iterator[MemoryAccess]:
     return (each for each in loop.within(evolution.function.effects) if isinstance(each, MemoryAccess))
 
 
-def _array_limits(evolution: ScalarEvolution, loop: Loop) -> Iterator[int]:
+def array_limits(evolution: ScalarEvolution, loop: Loop) -> Iterator[int]:
     """A subscript that every iteration evaluates stays within its array."""
     axis = (evolution.axis(loop),)
     for value in _accesses(evolution, loop):

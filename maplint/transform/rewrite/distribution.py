@@ -14,6 +14,8 @@ from maplint.transform.legality import Nest
 from maplint.transform.rewrite.plan import Piece
 from maplint.transform.rewrite.statements import Statements, require
 
+MIXED_DECLARATIONS = "the compiler accepts a declaration after a statement"
+
 
 class Distribution:
     def __init__(
@@ -123,11 +125,11 @@ class Distribution:
             nodes = [node for node in repeated if self._text.places[node] in written]
             nodes += own if level + 1 == len(piece) else ()
             declares = [node.kind is Kind.DECLARE and node not in self._elements for node in nodes]
-            if _mixes(declares) and not any(_mixes([n.kind is Kind.DECLARE for n in b]) for b in self._text.bodies):
-                self.assumes.append("the compiler accepts a declaration after a statement")
+            if mixes(declares) and not any(mixes([n.kind is Kind.DECLARE for n in b]) for b in self._text.bodies):
+                self.assumes.append(MIXED_DECLARATIONS)
         return tuple(map(tuple, piece))
 
 
-def _mixes(declares: Sequence[bool]) -> bool:
+def mixes(declares: Sequence[bool]) -> bool:
     """Whether a declaration follows a statement, which C89 forbids."""
     return (False, True) in pairwise(declares)

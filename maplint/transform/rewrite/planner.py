@@ -20,6 +20,7 @@ from maplint.transform.legality import Nest
 from maplint.transform.rewrite import loop_bounds
 from maplint.transform.rewrite.distribution import Distribution
 from maplint.transform.rewrite.plan import Level, Plan
+from maplint.transform.rewrite.pragmas import CLAUSES_OF_ANY_LOOP
 from maplint.transform.rewrite.scalar_expansion import Substitution
 from maplint.transform.rewrite.statements import NoPlan, Statements, require
 from maplint.transform.safety import arithmetic, hoisted_headers, other_builds, overflow
@@ -27,9 +28,6 @@ from maplint.transform.safety.guard import Guard
 from maplint.transform.schedule import Schedule
 
 _IMMOVABLE = frozenset((Kind.LABEL, Kind.GOTO, Kind.PRAGMA, Kind.BOUND, Kind.EFFECT))
-_CLAUSES_OF_ANY_LOOP = frozenset(
-    "private firstprivate shared default reduction schedule collapse num_threads if proc_bind".split()
-)
 
 
 def make(nest: Nest, schedule: Schedule, source: Source) -> Plan | None:
@@ -57,7 +55,7 @@ class _Planner:
         self._substitution = Substitution(self._text, nest.scalars.accumulators, self._counters)
         self._pieces = Distribution(nest, self._text, self._substitution.elements, self._counters)
         self._main = self._pieces.main(self._numbers)
-        self._in_all_builds = other_builds.nest_in_all_builds(nest, order)
+        self._in_all_builds = other_builds.nest_in_all_builds(nest, schedule)
         self._guard = Guard((self._in_all_builds or nest).band, nest.band, source)
         self._read_after: list[int] = []  # the levels whose counters only the main nest sets for the code after it
 
@@ -179,7 +177,7 @@ class _Planner:
             return
         directive, parallel = top.directives[0], self._band.parallel
         require(len(top.directives) == 1 and directive.words == ("omp", "parallel", "for") and parallel)
-        require(all(clause.name in _CLAUSES_OF_ANY_LOOP for clause in directive.clauses))
+        require(all(clause.name in CLAUSES_OF_ANY_LOOP for clause in directive.clauses))
         require(not self._pieces.before and not self._pieces.after and not self._pieces.declarations)
         require(not any(self._main[: parallel - 1]) and (self._rectangular or parallel == 1))
         require(

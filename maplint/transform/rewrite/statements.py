@@ -22,7 +22,7 @@ class Statements:
     def __init__(self, band: Band, source: Source) -> None:
         self.band, self.source = band, source
         loops: list[Node] = [loop.origin for loop in band.loops]
-        self.root, self.bodies = loops[0], [_statements(loop) for loop in loops]
+        self.root, self.bodies = loops[0], [statements_of(loop) for loop in loops]
         self.places = {node: node.place for body in self.bodies for node in body}
         self.replaced: dict[Place, str] = {}
         self.dropped: set[Node] = set()
@@ -73,6 +73,6 @@ def _specifiers(declaration: Node, source: Source) -> str:
     return joined(specifiers)
 
 
-def _statements(loop: Node) -> list[Node]:
+def statements_of(loop: Node) -> list[Node]:
     body = loop.children[3]
     return [node for node in (body.children if body.kind is Kind.BLOCK else (body,)) if node.kind is not Kind.EMPTY]

@@ -11,7 +11,7 @@ from maplint.ir.nodes import Value
 from maplint.source import Source
 from maplint.symbolic.polynomial import bit
 from maplint.transform.legality import Nest
-from maplint.transform.schedule import Schedule
+from maplint.transform.schedule import Jam, Schedule
 
 _READS_ERRNO = re.compile(rb"\b(?:errno|perror)\b(?!\.h)")
 
@@ -21,6 +21,12 @@ def assumptions(nest: Nest, schedule: Schedule, source: Source) -> Iterator[str]
     for product in _products_beside_sums(nest, schedule, values):
         text = mention(product).text
         yield f"the last bits may change, since a compiler may fuse `{text}` with an addition in only one order"
+    yield from of_any_order(nest, schedule, source)
+
+
+def of_any_order(nest: Nest, schedule: Schedule | Jam, source: Source) -> Iterator[str]:
+    """Those that remain where the innermost loop stays the same."""
+    values = nest.band.model.values(nest.band.top.loop)
     for name in nest.signed_offsets(schedule):
         yield f"`{name}` has not wrapped to stand for a negative offset"
     yield from errno_order(values, source)

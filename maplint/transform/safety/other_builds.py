@@ -1,7 +1,6 @@
-"""Whether an interchange holds in the builds that were not linted."""
+"""Whether a transformation holds in the builds that were not linted."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 
 from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
@@ -10,30 +9,44 @@ from maplint.ir.nodes import Loop
 from maplint.transform.band import Band, is_counted
 from maplint.transform.legality import Nest
 from maplint.transform.safety import hoisted_headers
-from maplint.transform.schedule import permuted
+from maplint.transform.schedule import Jam, Schedule, permuted
 
 _MAX_NAMED = 3
 
 
-def nest_in_all_builds(nest: Nest, order: Sequence[Loop]) -> Nest | None:
-    """The same nest with all that a build chooses left unknown, if the order is legal there too."""
+def nest_in_all_builds(nest: Nest, schedule: Schedule | Jam) -> Nest | None:
+    """The same nest with all that a build chooses left unknown, if the schedule is legal there too."""
     builds = nest.band.model.all_builds
     if builds.model is nest.band.model:
         return nest
-    merged = {own: loop for own in nest.band.loops if (loop := builds.loop(own)) and is_counted(builds.model, loop)}
-    loops = list(merged.values())
-    if len(loops) < len(order) or any(inner.start.parent is not outer.body for outer, inner in pairwise(loops)):
+    needed = {*nest.band.loops, *(schedule.fused if isinstance(schedule, Jam) else ())}
+    merged = {own: loop for own in needed if (loop := builds.loop(own)) and is_counted(builds.model, loop)}
+    if len(merged) < len(needed):
         return None
-    twin = Nest(Band(builds.model, loops))
-    schedule = permuted(twin.band, [merged[each] for each in order])
+    if any(own.parent in merged and loop.start.parent is not merged[own.parent].body for own, loop in merged.items()):
+        return None
+    twin = Nest(Band(builds.model, [merged[each] for each in nest.band.loops]))
+    moved = _moved(schedule, twin.band, merged)
+    conditions = twin.conditions(moved) if moved else None
     holds = (
-        schedule
-        and twin.allows(schedule)
-        and set(twin.assumes) <= set(nest.assumes)
-        and all(each.storage for each in twin.scalars.accumulators)
-        and all(hoisted_headers.is_invariant(twin.band, loop) for loop in loops)
+        conditions is not None
+        and {*conditions, *twin.assumes} <= {*(nest.conditions(schedule) or ()), *nest.assumes}
+        and (isinstance(schedule, Jam) or all(each.storage for each in twin.scalars.accumulators))
+        and all(hoisted_headers.is_invariant(twin.band, loop) for loop in merged.values())
     )
     return twin if holds else None
+
+
+def _moved(schedule: Schedule | Jam, band: Band, merged: Mapping[Loop, Loop]) -> Schedule | Jam | None:
+    if isinstance(schedule, Schedule):
+        return permuted(band, [merged[each] for each in schedule.loops])
+    growing = schedule.growing and merged[schedule.growing]
+    if growing and not band.grows(growing):
+        return None
+    if any(node.kind is Kind.EFFECT for node in variable_uses.walk([band.loops[0].origin])):
+        return None  # it may name variables that get copies
+    copies = {merged[loop]: count for loop, count in schedule.copies.items()}
+    return Jam(band, copies, [merged[each] for each in schedule.fused], growing)
 
 
 def assumptions(nest: Nest, twin: Nest | None, elements: Mapping[Node, Node], rebounded: bool) -> Iterator[str]:

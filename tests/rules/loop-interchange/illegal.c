@@ -19,11 +19,18 @@ void skewed_by_counting_down(void)
             a[i][j] = a[i - 1][j - 1];
 }
 
-void rows_overlap(int n, int pitch, double *p)
+void rows_may_overlap(int n, int pitch, double *p)
+{
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) // want: loop-interchange "legal if the rows of `p`, `pitch` apart, do not overlap"
+            p[i * pitch + j] = i;
+}
+
+void rows_overlap_at_any_offset(int n, int pitch, int offset, double *p)
 {
     for (int j = 0; j < n; j++)
         for (int i = 0; i < n; i++)
-            p[i * pitch + j] = i;
+            p[i * pitch + j] = p[i * pitch + j + offset];
 }
 
 double floating_total(void)

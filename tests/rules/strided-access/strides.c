@@ -15,9 +15,9 @@ void diagonal(double *a, int n)
 
 void transpose(float *restrict out, const float *restrict in, int n)
 {
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n; i++) // want: loop-tiling
         for (int j = 0; j < n; j++)
-            out[j * n + i] = in[i * n + j]; // want: strided-access
+            out[j * n + i] = in[i * n + j];
 }
 
 void tiled_transpose(float *restrict out, const float *restrict in, int n)

@@ -1,0 +1,212 @@
+"""The outer loops of which several iterations should go through an innermost loop at once.
+
+That pays in two ways. A sum that waits for itself gets others to do meanwhile. And a vectorized loop loads and stores
+less, since the copies share the elements that their loop does not move.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from math import prod
+
+from maplint.analysis import variable_uses
+from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.scalars import Role, is_floating
+from maplint.analysis.model import Model, mention
+from maplint.analysis.naming import counter_of
+from maplint.analysis.openmp.contracts import is_under_collapse
+from maplint.analysis.vectorize.cost import operation
+from maplint.analysis.vectorize.legality import Legality
+from maplint.datatypes import Sort
+from maplint.facts import UnrollAndJam, Verdict
+from maplint.ir.instructions import Binary, Store, strip_casts
+from maplint.ir.nodes import Loop
+from maplint.source import Source
+from maplint.symbolic.polynomial import bit
+from maplint.transform.band import Band, is_counted, is_unrolled, movable, step_of
+from maplint.transform.legality import Nest
+from maplint.transform.rewrite import jammed
+from maplint.transform.rewrite.copies import Variables
+from maplint.transform.rewrite.statements import NoPlan
+from maplint.transform.safety import hoisted_headers
+from maplint.transform.schedule import Jam
+from maplint.transform.timing import COPIES, Copies, Timing
+
+_DEEPEST = 6  # loops, as in a convolution over channels
+_MOST_ACCESSES = 10  # in the innermost body: a longer one has enough to do at once already
+_MOST_CHAINS = 2
+_MOST_NODES = 600  # in the text that is copied
+_LEAST_TRIPS = 16
+_MOST_CHECKS = 10  # for overlap, beyond which gcc leaves a loop scalar (`vect-max-version-for-alias-checks`)
+_GAIN = 1.2
+_FURTHER = 1.15  # what more loops, or one further out, must gain beyond a plainer choice
+_SAFE_SHARE = 0.7  # of the best gain, from which a safe fix is preferred to it
+_VECTORIZED = (Verdict.YES, Verdict.WITH_CHECKS, Verdict.WITH_REASSOCIATION)
+
+
+def advise(flow: LoopCarried, source: Source) -> UnrollAndJam | None:
+    """Loops side by side are jammed together, and the first that gains speaks for them."""
+    found = _advise(flow, source)
+    assert flow.loop.parent
+    siblings = flow.loop.parent.children
+    earlier = (_advise(LoopCarried(flow.model, each), source) for each in siblings[: siblings.index(flow.loop)])
+    return found if found and not any(each and each.place == found.place for each in earlier) else None
+
+
+def _advise(flow: LoopCarried, source: Source) -> UnrollAndJam | None:
+    model, inner = flow.model, flow.loop
+    if inner.children or flow.calls or not _accumulates(flow) or is_unrolled(model, inner):
+        return None
+    chain = movable(model, inner, _DEEPEST)
+    while not all(step_of(model, each) == 1 for each in chain[:-1]):
+        chain.pop(0)
+    if len(chain) < 2 or any(1 < abs(step_of(model, each) or 1) <= 2 * COPIES for each in inner.chain()):
+        return None  # a loop with a small step has been unrolled by hand
+    best = None
+    for advice in _Search(Band(model, chain), source).legal_choices():
+        if best and advice.cycles.gain < _SAFE_SHARE * best.cycles.gain and best.edits:
+            break
+        if advice.edits and not advice.assumes and not advice.edits_assume:
+            return advice
+        best = best if best and (best.edits or not advice.edits) else advice
+    return best
+
+
+def _accumulates(flow: LoopCarried) -> bool:
+    """Whether it is a short body that adds up floating-point numbers or products, and moves through memory."""
+    model, values = flow.model, flow.model.values(flow.loop)
+    if not 0 < len(model.effects_in(flow.loop)) <= _MOST_ACCESSES:
+        return False
+    if any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
+        return False
+    sums = [each for each in values if isinstance(each, Binary) and each.operator in ("+", "-")]
+    if any(map(is_floating, sums)):
+        return True
+    stored = {strip_casts(each.value) for each in values if isinstance(each, Store)}
+    terms = (strip_casts(term) for each in sums if each in stored for term in each.operands)
+    return any(isinstance(term, Binary) and term.operator == "*" for term in terms)
+
+
+class _Search:
+    def __init__(self, whole: Band, source: Source) -> None:
+        self._whole, self._source, self._model = whole, source, whole.model
+        self._inner, self._timing = whole.loops[-1], Timing(whole)
+        self._waits = self._timing.waits(self._inner)
+        self._streams = range(len(self._timing.streams))
+
+    def legal_choices(self) -> Iterator[UnrollAndJam]:
+        timing = self._timing
+        if any(step is None for steps in timing.locality.steps.values() for step in steps):
+            return
+        if self._waits and not self._has_few_chains():
+            return
+        gains = [(copies, timing.of_copies(copies).gain) for copies in self._candidates()]
+        ranked = sorted(gains, key=lambda each: -each[1] / _FURTHER ** self._reach(each[0]))
+        paying = [copies for copies, gain in ranked if gain >= _GAIN]
+        if not self._waits and timing.lanes(self._inner) == 1:  # the copies must share the lines that it crosses
+            crossing = [at for at in self._streams if not timing.is_near(at, self._inner)]
+            paying = [
+                each for each in paying if crossing and all(timing.is_contiguous(at, [*each][-1]) for at in crossing)
+            ]
+        if paying and (self._waits or Legality(self._whole.flows[-1]).verdict in _VECTORIZED):
+            yield from filter(None, map(self._advice, paying))
+
+    def _has_few_chains(self) -> bool:
+        scalars = self._whole.flows[-1].scalars.all
+        carried = [each.phi for each in scalars if each.role is Role.CARRIED]
+        return all(map(is_floating, carried)) and sum(each.role is Role.REDUCTION for each in scalars) <= _MOST_CHAINS
+
+    def _reach(self, copies: Copies) -> int:
+        return self._inner.depth - next(iter(copies)).depth
+
+    def _candidates(self) -> Iterator[Copies]:
+        timing, loops = self._timing, self._whole.loops
+        long = [each for each in loops[:-1] if timing.trips(each) >= _LEAST_TRIPS // 2 and timing.locality.moves(each)]
+        long = [each for each in long if prod(map(timing.trips, loops[loops.index(each) + 1 :])) >= _LEAST_TRIPS]
+        for loop in long:
+            moving = (at for at in self._streams if timing.moves(at, loop))
+            fills_vector = self._waits and all(timing.is_contiguous(at, loop) for at in moving)  # as clang will see
+            yield {loop: COPIES * (1 + fills_vector)}
+        if not self._waits:
+            for outer, inner in combinations(long, 2):
+                yield from ({outer: count, inner: COPIES} for count in (COPIES, COPIES // 2))
+
+    def _advice(self, copies: Copies) -> UnrollAndJam | None:
+        outer, loops = next(iter(copies)), self._whole.loops
+        top = loops[0] if is_under_collapse(outer) else outer
+        if sum(1 for _ in variable_uses.walk([top.origin])) > _MOST_NODES:
+            return None
+        nest = Nest(Band(self._model, loops[loops.index(top) :]))
+        if not self._waits and self._checks(copies, bool(nest.band.top.conflicts.indirect)) > _MOST_CHECKS:
+            return None
+        for jam in self._jams(nest.band, copies):
+            try:
+                variables = Variables(jam, self._source)
+            except NoPlan:
+                continue
+            if (rows := nest.conditions(jam)) is not None:
+                edits, edits_assume = jammed.edits(nest, jam, variables, self._source)
+                return UnrollAndJam(
+                    place=outer.origin.head,
+                    copies=tuple((variables.counters[loop].name, count) for loop, count in copies.items()),
+                    waits=self._waits,
+                    shared=tuple(self._shared(copies)),
+                    cycles=self._timing.of_copies(copies),
+                    assumes=(*nest.overlaps, *rows),
+                    edits=edits,
+                    edits_assume=edits_assume,
+                )
+        return None
+
+    def _jams(self, band: Band, copies: Copies) -> Iterator[Jam]:
+        """With the loops beside the innermost one fused too, and then without."""
+        model, inner, outer = self._model, self._inner, next(iter(copies))
+        path = band.loops[band.loops.index(outer) + 1 :]
+        if not all(hoisted_headers.is_invariant(band, each) for each in band.loops):
+            return
+        if all(_is_alike(model, each, copies) for each in path):
+            beside = [each for each in outer.children if inner.parent is outer and _is_fusable(band, each, copies)]
+            yield from [Jam(band, copies, beside)] * (len(beside) > 1 and inner in beside)
+            yield Jam(band, copies, path)
+        elif self._waits and len(path) == 1 and band.grows(inner):
+            yield Jam(band, copies, path, inner)
+
+    def _checks(self, copies: Copies, aliased: bool) -> int:
+        """The tests for overlap that a compiler needs before it vectorizes the jammed loop."""
+        timing, total = self._timing, 0
+        counts = [prod(count for loop, count in copies.items() if timing.moves(at, loop)) for at in self._streams]
+        bases = [stream.accesses[0].base for stream in timing.streams]
+        written = [at for at in self._streams if any(each.writes for each in timing.streams[at].accesses)]
+        for store in written:
+            total += counts[store] * (counts[store] - 1) // 2
+            for other in self._streams:
+                hoisted = aliased and not timing.moves(other, self._inner)
+                if other not in written[: written.index(store) + 1] and not hoisted:
+                    total += counts[store] * counts[other] * (aliased or bases[other] is bases[store])
+        return total
+
+    def _shared(self, copies: Copies) -> Sequence[str]:
+        timing = self._timing
+        moving = (at for at in self._streams if timing.moves(at, self._inner))
+        shared = (at for at in moving if not all(timing.moves(at, loop) for loop in copies))
+        return list(dict.fromkeys(mention(timing.streams[at].accesses[0].value).text for at in shared))
+
+
+def _is_alike(model: Model, loop: Loop, copies: Copies) -> bool:
+    """Whether it has the same range for all copies."""
+    counter, trips = counter_of(model.evolution, loop), model.evolution.trip_count(loop)
+    axes = sum(bit(each) for each in copies if each is not loop)
+    return bool(
+        counter and trips is not None and not (model.evolution.poly(counter.initial).varies | trips.varies) & axes
+    )
+
+
+def _is_fusable(band: Band, loop: Loop, copies: Copies) -> bool:
+    model = band.model
+    is_plain = not loop.children and not loop.context.via and loop.parent and loop.start.parent is loop.parent.body
+    return bool(
+        is_plain
+        and is_counted(model, loop)
+        and _is_alike(model, loop, copies)
+        and _accumulates(LoopCarried(model, loop))
+        and hoisted_headers.is_invariant(band, loop)
+    )
