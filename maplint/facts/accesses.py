@@ -149,5 +149,9 @@ class Group(Protocol):
         """An outer loop that loads the same values again in each iteration."""
 
     @property
+    def walked_by(self) -> Mention | None:
+        """An outer loop whose next iteration uses the same cache lines, further along."""
+
+    @property
     def on_stack(self) -> bool:
         """It accesses a local variable-length array, which is seldom large."""

@@ -20,23 +20,23 @@ No order of the loops helps here, so the fix is a layout in which the loop's ele
 
 Accesses that move together are judged together, and a loop gets one finding for all its strides. A stride of 16 bytes
 or less is interleaved data, such as the channels of a pixel, and is not reported. A symbolic stride counts as large if
-it is the length of a row, and otherwise as 1.
+it is the length of a row, and otherwise as 1. A loop that only packs or unpacks one column gets no finding.
 """
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Group, Loop, Severity, rule
+from maplint.api import Finding, Group, Loop, Pattern, Severity, rule
 from maplint_rules._words import distance, others, the_loop
 
 
-@rule("strided-access", Severity.NOTE, speed=True)
+@rule("strided-access", Severity.NOTE, cites_lines=True, speed=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.countable:
         return
     # An array of structs is kept apart, since `array-of-structs` may replace its finding.
     alike: dict[object, list[Group]] = {}
     for group in loop.groups:
-        if group.sparse:
+        if group.sparse and not _copies_slice(loop, group):
             alike.setdefault(group.record, []).append(group)
     for first, *rest in alike.values():
         access, accesses = first.accesses[0], [each for group in (first, *rest) for each in group.accesses]
@@ -45,11 +45,26 @@ def check(loop: Loop) -> Iterator[Finding]:
         yield Finding(
             access.place,
             f"{moves}, {_waste(first, loop.cpu.line_bytes)}",
-            help="store the data so that this loop's elements are neighbours, or use more of each line at a time",
+            help=_help(first),
             related=others(accesses, "has a large stride too"),
             impact=lost,
             gain=loop.gain(lost),
         )
+
+
+def _copies_slice(loop: Loop, group: Group) -> bool:
+    """Whether the loop only packs or unpacks a column, which is the cure for the loops that use it."""
+    moving = [each for each in loop.accesses if each.stride.pattern is not Pattern.UNIFORM]
+    is_copy = sorted(each.mode for each in moving) == ["read", "write"]
+    has_packed_side = any(each.stride.pattern is Pattern.UNIT for each in moving)
+    return is_copy and has_packed_side and group.stride.step is None and not group.walked_by
+
+
+def _help(group: Group) -> str:
+    layout = "store the data so that this loop's elements are neighbours"
+    if outer := group.walked_by:
+        return f"the loop on line {outer.place.line} uses the rest of those lines: work in tiles of both, or {layout}"
+    return f"{layout}, or use more of each line at a time"
 
 
 def _waste(group: Group, line: int) -> str:

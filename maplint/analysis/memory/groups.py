@@ -7,6 +7,7 @@ from math import inf, prod
 
 from maplint.analysis.descriptions import AccessView
 from maplint.analysis.memory import indirection
+from maplint.analysis.memory.strides import rate
 from maplint.analysis.model import Model
 from maplint.facts import Indirection, Mention, Pattern, Record
 from maplint.ir.instructions import ObjectAddress
@@ -126,6 +127,15 @@ class GroupView:
     @cached_property
     def repeated_by(self) -> Mention | None:
         return indirection.repeating_loop(self._first)
+
+    @cached_property
+    def walked_by(self) -> Mention | None:
+        model, access = self._first.model, self._first.nominal
+        for loop in access.value.loop.chain()[::-1] if access.value.loop else ():
+            step = rate(model.algebra, access.address, axis := model.evolution.axis(loop))
+            if axis is not self._first.axis and step and 0 < abs(step.number or 0) < self._line:
+                return Mention(loop.origin.head, loop.keyword)
+        return None
 
     @property
     def on_stack(self) -> bool:

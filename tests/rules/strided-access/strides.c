@@ -100,9 +100,9 @@ void named_by_a_variable(float *a, const int *edge, int n)
 void names_decide_nothing(float *restrict out, const float *restrict in, int width, int height, int channels, int at)
 {
     for (int c = 0; c < channels; c++)
-        out[c] = in[c * width * height + at]; // want: strided-access
+        out[c] += in[c * width * height + at]; // want: strided-access
     for (int x = 0; x < width; x++)
-        out[x] = in[x * channels + at]; // want: strided-access
+        out[x] += in[x * channels + at]; // want: strided-access
 }
 
 float on_the_stack(int n, int column)

@@ -21,3 +21,14 @@ double one_column(const double *a, int top, int column, int n) {
         most += a[i * n + column]; // want: strided-access "estimated gain"
     return most;
 }
+
+void packs_a_column(double *restrict to, const double *a, int column, int n) {
+    for (int i = 0; i < n; i++)
+        to[i] = a[i * n + column];
+}
+
+void a_later_pass_needs_the_rest(double *restrict most, const double *a, int n) {
+    for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++)
+            most[i] = most[i + 1] + a[i * n + j]; // want: strided-access "uses the rest of those lines"
+}
