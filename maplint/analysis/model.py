@@ -65,6 +65,13 @@ class Model:
         """The function as it is written, and then those that were inlined."""
         return list(self.function.parts)
 
+    @cached_property
+    def constructs(self) -> dict[int, syntax.Node]:
+        """The statement of each directive in the function's own text, by the directive's identity."""
+        body = self.parts[0].body
+        nodes = variable_uses.walk([body.block] if body else [])
+        return {id(node.value): node for node in nodes if node.kind is Kind.PRAGMA}
+
     def callees(self, loop: Loop) -> list[syntax.Function]:
         """The functions inlined in a loop. An empty one leaves no value, so the syntax is searched too."""
         called = {name for value in self.values(loop) for name in value.context.via}

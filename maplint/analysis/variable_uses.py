@@ -13,9 +13,11 @@ _LANES = (Kind.INDEX, Kind.SWIZZLE)
 
 
 def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    for node in nodes:
-        yield node
-        yield from walk(node.children)
+    """In the order of the text. Nested generators would pass each node up through all its ancestors."""
+    stack = list(nodes)[::-1]
+    while stack:
+        yield (node := stack.pop())
+        stack += node.children[::-1]
 
 
 def is_plain(variable: Variable) -> bool:

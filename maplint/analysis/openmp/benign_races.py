@@ -8,7 +8,7 @@ from maplint.analysis.openmp.contracts import Contract
 from maplint.analysis.openmp.data_sharing import DataSharing, variable_of
 from maplint.symbolic.access import Access
 from maplint.symbolic.formula import UNKNOWN
-from maplint.symbolic.polynomial import THREAD, bit
+from maplint.symbolic.polynomial import THREAD, WORK_ITEMS, bit
 
 _MIN_PLANE = 32  # iterations
 
@@ -69,7 +69,7 @@ class BenignRaces:
         """Whether what a store leaves in each place is the same whichever iteration runs it."""
         varies, address = self._model.evolution.poly(store.stored).varies, store.address
         ours = self._concurrency.axes
-        inner = ours & sum(bit(each) for each in self._model.function.loops if each not in self._contract.loops)
+        inner = ours & ~(WORK_ITEMS | THREAD | sum(map(bit, self._contract.loops)))
         by_place = address.varies & inner if not address.varies & ours & ~inner else 0
         return not varies & ours & ~by_place
 

@@ -25,6 +25,7 @@ from maplint.ir.nodes import Loop, Region, Value, Variable
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import Atom, Form, bit
+from maplint.traversal import reachable
 
 _REDUCING = ("reduction", "in_reduction", "simd_reduction")
 _WRITING_BACK = ("lastprivate", "linear", "induction", "task_reduction", *_REDUCING)
@@ -192,9 +193,9 @@ class DataSharing:
 
     @cached_property
     def _counters(self) -> dict[Region, set[str | None]]:
-        """The counters of the loops that each construct is associated with."""
+        """The counters of the loops that each construct of the nest is associated with."""
         found = {}
-        for loop in self._model.function.loops:
+        for loop in reachable([self._loop], lambda each: each.children):
             for region in loop.context.regions if loop.directives else ():
                 if (directive := region.directive) in loop.directives and directive.words[0] in ("omp", "acc"):
                     depth = max(directive.depth or 1, directive.number("ordered") or 1)

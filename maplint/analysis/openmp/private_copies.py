@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from maplint.analysis import variable_uses
@@ -91,7 +90,7 @@ class PrivateCopies:
         variable, owner = sum_.variable, self._owner(sum_.variable.name)
         clauses = owner.named("private", "firstprivate") if owner else ()
         clause = next((each for each in clauses if variable.name in each.items), None)
-        construct = self._constructs.get(id(owner))
+        construct = self._model.constructs.get(id(owner))
         if not owner or not clause or not construct or variable.first >= self._loop.first:
             return None
         in_loop = set(variable_uses.walk([self._loop.origin]))
@@ -106,7 +105,7 @@ class PrivateCopies:
 
     def _miscombined(self, sum_: _Accumulator) -> Violation | None:
         owner = self._owner(sum_.variable.name)
-        construct, is_own = self._constructs.get(id(owner)), owner is self._contract.directive
+        construct, is_own = self._model.constructs.get(id(owner)), owner is self._contract.directive
         if not owner or not construct or (not is_own and _may_set(construct, sum_.variable.name)):
             return None  # the region may want the greatest of the threads' sums
         for clause in owner.named("reduction"):
@@ -151,7 +150,7 @@ class PrivateCopies:
     def _uninitialized(self) -> Iterator[Violation]:
         """Variables that the loop reads, and to which nothing in the construct gives a value."""
         for directive in self._sharing.directives:
-            construct = self._constructs.get(id(directive))
+            construct = self._model.constructs.get(id(directive))
             for clause in directive.named("private") if construct else ():
                 for name in clause.items:
                     if not construct or self._owner(name) is not directive or _may_set(construct, name):
@@ -195,13 +194,6 @@ class PrivateCopies:
         certainty = Certainty.PROVEN if proven else Certainty.POSSIBLE
         dependence = Dependence("RAW", name, certainty, None, at, at, deed if proven else None)
         return Violation(directive, dependence, self._contract.threads, cause, None, (), clause=clause)
-
-    @cached_property
-    def _constructs(self) -> dict[int, Node]:
-        """The statement of each directive, by the directive's identity."""
-        body = self._model.parts[0].body
-        nodes = variable_uses.walk([body.block] if body else [])
-        return {id(node.value): node for node in nodes if node.kind is Kind.PRAGMA}
 
 
 def _names(node: Node, name: str) -> bool:
