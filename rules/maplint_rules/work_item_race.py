@@ -57,7 +57,7 @@ def _uncertainty(race: Race) -> tuple[bool, bool]:
 
 
 def _by_cause(races: list[Race]) -> list[list[Race]]:
-    """The races of each array together, and those of arrays that one barrier would fix."""
+    """The races of each array together, and those of arrays that one barrier, or a launch of one group, would fix."""
     arrays: dict[str | None, list[Race]] = {}
     for race in sorted(races, key=_uncertainty):
         arrays.setdefault(race.variable, []).append(race)
@@ -66,7 +66,10 @@ def _by_cause(races: list[Race]) -> list[list[Race]]:
         first = found[0]
         gaps = {Hazard.NEXT_ITERATION: first.loop, Hazard.NO_BARRIER: first.later.place[:2]}
         gap = first.weak_barrier if first.hazard is Hazard.WEAK_BARRIER else gaps.get(first.hazard)
-        causes.setdefault((gap, first.space) if gap else name, []).extend(found)
+        cause: object = (gap, first.space) if gap else name
+        if first.groups_apart is not None and first.conditions:
+            cause = first.groups_apart, first.hazard, first.conditions
+        causes.setdefault(cause, []).extend(found)
     return list(causes.values())
 
 

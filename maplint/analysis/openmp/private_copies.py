@@ -18,7 +18,7 @@ from maplint.analysis.openmp.memory_clauses import combining_operator
 from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
 from maplint.datatypes import Sort
 from maplint.directives import Clause, Directive
-from maplint.facts import Cause, Certainty, ClauseFix, Dependence, Mention, Violation
+from maplint.facts import Cause, Certainty, ClauseFix, Condition, Dependence, Mention, Violation
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import PointerAdd
 from maplint.ir.nodes import Value, Variable
@@ -159,7 +159,13 @@ class PrivateCopies:
                         continue
                     for node, always in list(_reads(self._loop.origin.children[3], name))[:1]:
                         at = Mention(node.place, name)
-                        yield self._violation(directive, clause, Cause.UNSET, name, at, "the loop reads it", always)
+                        found = self._violation(directive, clause, Cause.UNSET, name, at, "the loop reads it", always)
+                        yield found._replace(conditions=self._unless_set_in_other_builds(name))
+
+    def _unless_set_in_other_builds(self, name: str) -> tuple[Condition, ...]:
+        """A loop often has one text for threads and one for none, and a macro of the project's own picks."""
+        titles = [each.title for each in self._model.all_builds.conditionals_in(self._loop) if name in each.names]
+        return tuple(Condition(f"unless threads run the other side of {each}", is_usual=False) for each in titles[:1])
 
     def _outside_sections(self) -> Iterator[Violation]:
         directive = self._contract.directive

@@ -151,3 +151,19 @@ __kernel void copied_offset(__global const int *in, __global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     out[get_global_id(0)] = keys[me];
 }
+
+// `volatile` keeps the sum in private memory, where the group's total replaces the work-item's own.
+float total_of(__global const float *in, __local float *t) {
+    volatile float sum = in[get_global_id(0)];
+    t[get_local_id(0)] = sum;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    sum = t[0];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return sum;
+}
+
+__kernel void replaced_by_the_total(__global const float *in, __local float *t, int rounds) {
+    float total = total_of(in, t);
+    for (int round = 0; round < rounds && total > 0; round++)
+        total = total_of(in + round, t);
+}

@@ -218,3 +218,19 @@ __kernel void one_group_a_row(__global float *rows, int width) { // launch: widt
     barrier(CLK_LOCAL_MEM_FENCE); // want: warning divergent-barrier "less than the size of the group"
     rows[x] = row[0];
 }
+
+// The global id picks no work, so its bound guards no access. Hosts pass the size of the launch like that.
+__kernel void bound_of_the_launch(__global float *rows, __local float *t, int launched, int width) { // launch: launched=13 width=64
+    if (get_global_id(0) >= launched) return;
+    int row = get_global_id(0) / get_local_size(0), me = get_local_id(0);
+    t[me] = rows[row * width + me];
+    barrier(CLK_LOCAL_MEM_FENCE); // want: note divergent-barrier "unless that bound is a multiple"
+    rows[row * width + me] = t[0];
+}
+
+__kernel void bound_of_the_data(__global float *v, __local float *t, int n) { // launch: n=13
+    if (get_global_id(0) >= n) return;
+    t[get_local_id(0)] = v[get_group_id(0) * 64 + get_local_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE); // want: error divergent-barrier
+    if (get_local_id(0) == 0) v[get_group_id(0) * 64] = t[0];
+}

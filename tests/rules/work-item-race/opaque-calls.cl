@@ -29,3 +29,16 @@ kernel void ordered_anyway(global float *data, local float *tile) {
     barrier(CLK_LOCAL_MEM_FENCE);
     data[get_global_id(0)] = tile[get_local_size(0) - 1 - me];
 }
+
+float converted(float);
+
+// All store what one function makes of one value.
+__kernel void all_store_the_total(__global float *out, __local float *t) { // launch: none
+    t[get_local_id(0)] = get_local_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_group_id(0)] = converted(t[0]); // want: note work-item-race "unless the two store the same value"
+}
+
+__kernel void all_store_their_own(__global float *out) { // launch: none
+    out[get_group_id(0)] = converted(get_local_id(0)); // want: error work-item-race
+}

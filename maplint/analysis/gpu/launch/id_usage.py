@@ -1,16 +1,28 @@
 """Launch constraints that follow from the ids that a kernel uses."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from operator import or_
 
 from maplint.analysis.gpu.launch.constraints import Constraint, Source, on_sizes
 from maplint.analysis.gpu.memory.subscripts import is_query
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
-from maplint.ir.instructions import Assign, Binary, Cast, GroupCall, LaunchQuery, MemoryAccess, Store
+from maplint.ir.instructions import (
+    Assign,
+    Binary,
+    Cast,
+    GroupCall,
+    ImageRead,
+    LaunchQuery,
+    MemoryAccess,
+    MemoryOperation,
+    Store,
+)
 from maplint.ir.nodes import Function, Query
 from maplint.symbolic.algebra import leaves
-from maplint.symbolic.polynomial import LOCAL_IDS, Form
+from maplint.symbolic.polynomial import LOCAL_IDS, WORK_ITEMS, Form, Poly
+from maplint.traversal import reachable
 
 _PORTABLE_GROUP = 256  # work-items, which every GPU allows
 
@@ -32,22 +44,62 @@ class IdUsage:
         return bool(self.used("local_id", "global_id", "group_id"))
 
     @cached_property
+    def _addresses(self) -> list[Poly]:
+        return [self._model.access(each).address for each in self._model.effects if isinstance(each, MemoryAccess)]
+
+    @cached_property
+    def _tests(self) -> list[Poly]:
+        return [self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test]
+
+    @cached_property
+    def indices(self) -> list[Poly]:
+        """The addresses, and what else picks the work: the coordinates in images, and the arguments of calls."""
+        others = (each for each in self._model.function.values if isinstance(each, (MemoryOperation, ImageRead)))
+        operands = (part for each in others if not isinstance(each, MemoryAccess) for part in each.data_operands)
+        return [*self._addresses, *map(self._model.evolution.poly, operands)]
+
+    @cached_property
     def grouped_dimensions(self) -> set[int]:
         """Those whose group id it uses other than times the group's size, which only spells out a global id."""
-        model = self._model
-        polys = [model.access(each).address for each in model.effects if isinstance(each, MemoryAccess)]
-        polys += (model.evolution.poly(each.value) for each in model.effects if isinstance(each, Store))
-        polys += (model.evolution.poly(each.test) for each in model.function.branches if each.test)
+        stored = (self._model.evolution.poly(each.value) for each in self._model.effects if isinstance(each, Store))
+        polys = [*self._addresses, *stored, *self._tests]
         ids = {atom.query.dimension for atom in leaves(polys) if is_query(atom, "group_id")}
         return ids.intersection(self.used("group_id"))
 
     @cached_property
-    def only_bounded(self) -> set[int]:
-        """The dimensions whose global id is in no address, in a kernel that divides its work along another."""
-        model = self._model
-        polys = [model.access(each).address for each in model.effects if isinstance(each, MemoryAccess)]
-        working = {d for d in range(3) if any(each.varies & (1 << d | 8 << d) for each in polys)}
-        return {*self.used("global_id")} - working - {*self.used("local_id", "group_id")} if working else set()
+    def only_bounded(self) -> int:
+        """The parts of global ids that are in no address, in a kernel that divides its work along another dimension.
+
+        All the groups, or all the work-items, along such an id would do the same work.
+        """
+        working = reduce(or_, (each.varies for each in self._addresses), 0) & WORK_ITEMS
+        named = sum(1 << d for d in self.used("local_id")) | sum(8 << d for d in self.used("group_id", "num_groups"))
+        dimensions = (1 << d | 8 << d for d in self.used("global_id"))
+        idle = sum(ids for ids in dimensions if working & ~ids) & ~working & ~named
+        return idle & ~((working | named) >> 3 & LOCAL_IDS)
+
+    def works_by_groups(self, dimension: int) -> bool:
+        """Whether the local id and the group's id pick the work, and never the global id that they make up."""
+        local, group = (self._model.evolution.query(name, dimension).atom for name in ("local_id", "group_id"))
+        ids = 1 << dimension | 8 << dimension
+
+        def is_global_id(poly: Poly) -> bool:
+            if any(atom.varies & ids and is_query(atom, "group_start") for atom in poly.atoms()):
+                return True
+            mine, ours = ({frozenset(term) - {each} for term in poly.terms if each in term} for each in (local, group))
+            return not mine.isdisjoint(ours)  # as in `group * 64 + me`
+
+        polys = _with_parts(self.indices, ids)
+        return any(each.varies & ids for each in self.indices) and not any(map(is_global_id, polys))
+
+    def _only_flattens(self, dimension: int) -> bool:
+        """Whether a local id only goes into `y * get_local_size(0) + x`, which is written to suit any shape."""
+        if not dimension or dimension in self.used("global_id"):
+            return False
+        me = self._model.evolution.query("local_id", dimension).atom
+        polys = _with_parts([*self.indices, *self._tests], 1 << dimension)
+        terms = [term for poly in polys for term in poly.terms if me in term]
+        return bool(terms) and all(any(is_query(atom, "local_size") for atom in term) for term in terms)
 
     def constraints(self, runs_tasks: bool) -> Iterator[Constraint]:
         """A launch extends only along the ids that tell its work-items apart.
@@ -82,11 +134,22 @@ class IdUsage:
     def _cooperating(self, indexing: set[int]) -> list[int]:
         """The dimensions whose local id indexes local memory or decides a branch, or else is used at all."""
         found = [d for d in self.used("local_id") if not indexing or d in indexing or self._is_tested(d)] or [*indexing]
-        return [0, *found] if found and "get_sub_group_local_id" in self.group_calls else found
+        found = [d for d in found if 0 not in found or not self._only_flattens(d)]
+        return [0, *found] if found and self._has_lanes_in_rows else found
+
+    @property
+    def _has_lanes_in_rows(self) -> bool:
+        """Sub-groups lie along the first dimension, unless a store to local memory shows it to be one wide."""
+        model = self._model
+        stores = (
+            each for each in model.effects if isinstance(each, Store) and each.reference.type.space is Space.LOCAL
+        )
+        return "get_sub_group_local_id" in self.group_calls and all(
+            (model.access(each).address.varies | model.domains.of(each.path, None).varies) & 1 for each in stores
+        )
 
     def _is_tested(self, dimension: int) -> bool:
-        tests = (self._model.evolution.poly(each.test) for each in self._model.function.branches if each.test)
-        ids = ({atom.varies for atom in leaves([test]) if atom.form is Form.QUERY} for test in tests)
+        ids = ({atom.varies for atom in leaves([test]) if atom.form is Form.QUERY} for test in self._tests)
         return any(1 << dimension in each and 8 << dimension not in each for each in ids)
 
     def divided_ids(self) -> Iterator[Constraint]:
@@ -114,6 +177,16 @@ class IdUsage:
                     size = min(abs(test.constant) + (2 if (-test.shape).atom else 1), _PORTABLE_GROUP)
                     least = [size * (d == me.query.dimension) for d in range(3)]
                     yield from on_sizes(self._model.algebra, "local_size", ">=", least, Source.ID_TESTS)
+
+
+def _with_parts(polys: list[Poly], ids: int) -> Iterable[Poly]:
+    """With those inside them that vary along some ids. A division by a size may leave only the group's id."""
+
+    def parts(poly: Poly) -> Iterator[Poly]:
+        for atom in (each for each in poly.atoms() if each.varies & ids):
+            yield from () if atom.form is Form.DIVIDE and atom.args[1].terms else atom.args
+
+    return reachable(polys, parts)
 
 
 def _live_queries(function: Function) -> set[Query]:

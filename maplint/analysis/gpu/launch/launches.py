@@ -30,8 +30,8 @@ class Launches:
     def __init__(self, model: Model, stated: Iterable[Constraint], runs_tasks: bool, is_fitted: bool = False) -> None:
         """`runs_tasks` says that the device runs a kernel with no ids as a single work-item."""
         self.is_fitted = is_fitted  # as in `KernelLaunch`
-        self._model, self._usage = model, IdUsage(model)
-        self._shaping = [*stated, *self._usage.constraints(runs_tasks)]
+        self._model, self.usage = model, IdUsage(model)
+        self._shaping = [*stated, *self.usage.constraints(runs_tasks)]
         self._shape = LaunchConstraints(model.algebra, self._shaping)  # all that most queries need, and far cheaper
         sizes = self._shape.values("local_size")
         self._wide = [d for d in range(3) if sizes[d][-1] > 1]
@@ -40,7 +40,7 @@ class Launches:
 
     @cached_property
     def _known(self) -> list[Constraint]:
-        in_bounds, usage = bounds.constraints(self._model, self.size_stated), self._usage
+        in_bounds, usage = bounds.constraints(self._model, self.size_stated), self.usage
         return [*self._shaping, *in_bounds, *usage.tested_ids(), *usage.divided_ids()]
 
     @cached_property
@@ -90,7 +90,7 @@ class Launches:
     def _find_samples(self, constraints: LaunchConstraints) -> list[Launch]:
         """A large one and a small one, and one with an offset if the kernel asks for its offset."""
         large, small = (constraints.sample(self._on_wide_dimensions(each), GROUPS) for each in (_LARGE, _SMALL))
-        moved = self._usage.used("global_offset")
+        moved = self.usage.used("global_offset")
         x, y, z = (small.local[d] if d in moved and small.groups[d] > 1 else small.offset[d] for d in range(3))
         return list(dict.fromkeys([large, small._replace(offset=(x, y, z)), small]))
 
@@ -149,7 +149,7 @@ class Launches:
 
     def inside(self, launch: Launch, extended: int) -> Formula:
         """That a work-item is one of the launch's, which grows along the `extended` group ids as far as it may."""
-        if extended and not self._usage.used("global_size", "num_groups"):  # or else the addresses would change
+        if extended and not self.usage.used("global_size", "num_groups"):  # or else the addresses would change
             most = self._constraints.sample(launch.local, _MANY).groups
             x, y, z = (most[d] if extended & 8 << d else launch.groups[d] for d in range(3))
             launch = launch._replace(groups=(x, y, z))
@@ -162,10 +162,10 @@ class Launches:
 
     def groups_shown(self, dimension: int) -> int:
         """How many groups there are known to be. A kernel that indexes by its group's id is written for two or more."""
-        if dimension in self._usage.used("num_groups"):
+        if dimension in self.usage.used("num_groups"):
             return _MANY
         least = self._constraints.values("num_groups")[dimension][0]
-        return max(least, 1 + (dimension in self._usage.grouped_dimensions))
+        return max(least, 1 + (dimension in self.usage.grouped_dimensions))
 
     def needs_groups(self, dimension: int, count: int, ignores_id: bool) -> Iterator[Condition]:
         """The condition of a witness that needs so many groups, unless something shows that it is met.
@@ -175,19 +175,20 @@ class Launches:
         least = self._constraints.values("num_groups")[dimension][0]
         if count > (least if ignores_id else self.groups_shown(dimension)):
             groups = "is more than one work-group" if count == 2 else f"are more than {count - 1} work-groups"
-            yield Condition(f"if there {groups}{f' in dimension {dimension}' * (self._dimensions > 1)}", is_usual=True)
+            where = f" in dimension {dimension}" * (self._dimensions > 1)
+            yield Condition(f"if there {groups}{where}", is_usual=not self.usage.only_bounded & 8 << dimension)
 
     def needs_neighbours(self, in_local_argument: bool) -> Iterator[Condition]:
         """The same for two work-items of a group. The host sizes a `__local` argument, perhaps for groups of one."""
-        usage = self._usage
+        usage = self.usage
         knows_group = usage.used("local_id", "local_size", "group_id") or usage.group_calls
         if not (self.size_stated or knows_group) and (in_local_argument or not usage.has_ids):
             yield Condition("if a work-group has more than one work-item", is_usual=True)
 
     def needs_width(self, dimension: int) -> Iterator[Condition]:
         """The same for two work-items along an id that the kernel only checks against a bound, while it uses others."""
-        if self._constraints.values("local_size")[dimension][0] == 1 and dimension in self._usage.only_bounded:
-            yield Condition(f"if there is more than one work-item in dimension {dimension}", is_usual=True)
+        if self._constraints.values("local_size")[dimension][0] == 1 and self.usage.only_bounded & 1 << dimension:
+            yield Condition(f"if there is more than one work-item in dimension {dimension}", is_usual=False)
 
     def name(self, launch: Launch, values: Substitution) -> str:
         """The work-item of a witness, by its global id."""
@@ -212,4 +213,4 @@ class Launches:
 
     @cached_property
     def _dimensions(self) -> int:
-        return max([0, *self._wide, *self._usage.used("local_id", "global_id", "group_id")]) + 1
+        return max([0, *self._wide, *self.usage.used("local_id", "global_id", "group_id")]) + 1

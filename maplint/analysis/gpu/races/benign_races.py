@@ -2,16 +2,17 @@
 
 from itertools import product
 
+from maplint.analysis.data_dependent.subscripts import is_update
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import candidates
 from maplint.analysis.gpu.races.conflicts import Conflict, Participant
 from maplint.analysis.gpu.uniformity.divergence_sources import is_source
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.model import Model
-from maplint.datatypes import Space
+from maplint.datatypes import Sort, Space
 from maplint.ir import paths
-from maplint.ir.instructions import Binary, Cast, Load, PureCall, strip_copies
-from maplint.ir.nodes import Value
+from maplint.ir.instructions import Binary, Call, Cast, Load, PureCall, strip_copies
+from maplint.ir.nodes import Effect, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import formula_leaves
@@ -64,13 +65,29 @@ def is_benign(model: Model, uniformity: Uniformity, launches: Launches, found: C
             return False
         theirs = alike.poly(theirs)
     mine, theirs = found.first.poly(stored[0]), found.second.poly(theirs)
-    ids = (each for each, _ in launches.ids(found.launch))
-    differing = sum(each.varies for each in ids if found.first.poly(each) != found.second.poly(each))
+    differing = _differing_ids(launches, found)
     is_same = mine == theirs and not any(atom.varies & differing for atom in leaves([mine]))
     return is_same or _compute_same_value(model, uniformity, found, differing)
 
 
-def _compute_same_value(model: Model, uniformity: Uniformity, found: Conflict, differing: int) -> bool:
+def differs_only_by_calls(model: Model, uniformity: Uniformity, launches: Launches, found: Conflict) -> bool:
+    """Whether the two store the same value if unseen functions, such as a host's macros, go by their arguments."""
+    sides = found.first.access, found.second.access
+    if not any(isinstance(each, Call) for each in model.effects) or any(each.reference.atomic for each in sides):
+        return False
+    if not all(each.writes for each in sides) or any(is_update(model, each) for each in sides):
+        return False
+    return _compute_same_value(model, uniformity, found, _differing_ids(launches, found), through_calls=True)
+
+
+def _differing_ids(launches: Launches, found: Conflict) -> int:
+    ids = (each for each, _ in launches.ids(found.launch))
+    return sum(each.varies for each in ids if found.first.poly(each) != found.second.poly(each))
+
+
+def _compute_same_value(
+    model: Model, uniformity: Uniformity, found: Conflict, differing: int, through_calls: bool = False
+) -> bool:
     """Whether both store the result of one computation on the same numbers, as when `id / n` is the same for both."""
     sides = found.first, found.second
     one, other = (side.access.value for side in sides)
@@ -85,12 +102,22 @@ def _compute_same_value(model: Model, uniformity: Uniformity, found: Conflict, d
         poly = first.poly(model.evolution.poly(mine))
         if not poly.varies & differing and poly == second.poly(model.evolution.poly(theirs)):
             continue
-        below = _paired_sources(uniformity, strip_copies(mine), strip_copies(theirs), differing)
+        mine, theirs = strip_copies(mine), strip_copies(theirs)
+        if through_calls and mine is theirs and isinstance(mine, Call) and _takes_only_values(mine):
+            below: set[tuple[Value, Value]] | None = {(each, each) for each in mine.arguments}
+        else:
+            below = _paired_sources(uniformity, mine, theirs, differing)
         if below is None:
             return False
         queue += below - seen
         seen |= below
     return True
+
+
+def _takes_only_values(call: Call) -> bool:
+    """One with no argument, or with a pointer, must get its result from elsewhere, as a generator does."""
+    is_unseen = call.callee.effect is Effect.ANYTHING
+    return is_unseen and bool(call.arguments) and all(each.type.sort is not Sort.POINTER for each in call.arguments)
 
 
 def _operation(value: Value) -> str | None:

@@ -27,6 +27,7 @@ _MAX_QUERIES = 400  # of the solver for one array, beyond one for each access
 _MAX_RACES = 12  # on one array
 _FEW_INTERVALS = 8  # among so few, also look past barriers on other paths
 _MIN_SUB_GROUP = 32
+_UNLESS_SAME = Condition("unless the two store the same value", is_usual=False)
 
 
 class Result(NamedTuple):
@@ -207,11 +208,12 @@ class _Array:
         if found and benign_races.only_repeats_store(self._model, found):
             return None
         if found and benign_races.is_symmetric_store(self._model, found):
-            same = Condition("unless the two store the same value", is_usual=False)
-            return found._replace(conditions=(*found.conditions, same))
+            return found._replace(conditions=(*found.conditions, _UNLESS_SAME))
         if found and benign_races.is_benign(self._model, self._cache.uniformity, self._launches, found):
             may_differ = first.writes and second.writes and benign_races.stored_value(self._model, first).varies
             return query.conflict(values_differ=True) if may_differ else None
+        if found and benign_races.differs_only_by_calls(self._model, self._cache.uniformity, self._launches, found):
+            return found._replace(conditions=(*found.conditions, _UNLESS_SAME))
         return found
 
 

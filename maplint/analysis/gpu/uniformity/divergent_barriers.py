@@ -25,7 +25,7 @@ from maplint.analysis.witness_values import witness_values
 from maplint.datatypes import Space
 from maplint.facts import Condition, DivergentBarrier, Unchecked
 from maplint.ir import paths
-from maplint.ir.instructions import GroupCall, ImageRead, MemoryAccess, MemoryOperation
+from maplint.ir.instructions import GroupCall, MemoryAccess
 from maplint.ir.nodes import Loop, Path, Value
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.dependence_query import Instances, formula_leaves
@@ -109,14 +109,17 @@ class _BarrierCheck:
                 return Evidence(test, f"it depends on `{mention(own).text}`, which differs between them")
         return found[0]._replace(conditions=(*found[0].conditions, *found[1])) if found else None
 
-    def _needs(self, guards: list[Formula]) -> Iterator[Condition]:
+    def _needs(self, guards: list[Formula], reached: Formula) -> Iterator[Condition]:
         """In a dimension that one group covers, an argument that bounds the id is often just the group's size."""
+        dividing = [each for each in reached.literals() if each.varies & self._launches.local_ids]
+        if dividing and all(map(self._counts_whole_groups, dividing)):
+            yield Condition("unless that bound is a multiple of the size of the group", is_usual=False)
+            return
         at_the_end = (each for each in guards if each.shape is Shape.AT_LEAST_ZERO and each.varies & GROUP_IDS)
         if self._launches.is_fitted and any(self._has_argument(each) for each in at_the_end):
             yield Condition("if the launch is rounded up past that bound", is_usual=True)
             return
-        work = (each for each in self._model.function.values if isinstance(each, (MemoryOperation, ImageRead)))
-        indices = [self._evolution.poly(index) for each in work for index in _indices(each)]
+        indices = self._launches.usage.indices
         indexed = reduce(or_, (atom.varies for atom in leaves(indices) if atom.form is Form.QUERY), 0)
         accesses = (self._model.access(each) for each in self._model.effects if isinstance(each, MemoryAccess))
         local = (atom for each in accesses if each.reference.type.space is Space.LOCAL for atom in each.address.atoms())
@@ -129,6 +132,15 @@ class _BarrierCheck:
         is_bound = all(each.shape is Shape.AT_LEAST_ZERO for each in guards)
         if is_bound and all(atoms and all(map(is_argument, atoms)) for atoms in inputs):
             yield Condition("if that bound is less than the size of the group", is_usual=True)
+
+    def _counts_whole_groups(self, guard: Formula) -> bool:
+        """Whether an argument bounds a global id that picks no work. That guards no access: it is the launch's size."""
+        ids = guard.varies & self._launches.local_ids
+        inputs = [atom for atom in guard.poly.atoms() if atom.form is not Form.QUERY]
+        if guard.shape is not Shape.AT_LEAST_ZERO or guard.varies != ids | ids << 3 or ids.bit_count() > 1:
+            return False
+        is_open = bool(inputs) and all(map(is_argument, inputs))
+        return is_open and self._launches.usage.works_by_groups(ids.bit_length() - 1)
 
     def _has_argument(self, guard: Formula) -> bool:
         """One whose value is stated has become the guard's constant."""
@@ -189,11 +201,12 @@ class _BarrierCheck:
         when = f" in iteration {iterations[-1] + 1}" if iterations and iterations[-1] else ""
         one, other = (launches.name(launch, each) for each in (found.first, found.second))
         witness = f"work-item {one} reaches it{when}, and work-item {other} does not"
-        literals = ((each, view.formula(each)) for each in self._model.domains.of(path, None).literals())
+        way = self._model.domains.of(path, None)
+        literals = ((each, view.formula(each)) for each in way.literals())
         failed = [each for each, now in literals if found.first.formula(now) != found.second.formula(now)]
         witness = f"{witness} (with {given})" if given else witness
         partial = "some work-items reach it, and others do not"
-        return Evidence(deciding_test, partial if values.is_partial else witness, tuple(self._needs(failed)))
+        return Evidence(deciding_test, partial if values.is_partial else witness, tuple(self._needs(failed, way)))
 
     def _in_one_sub_group(self) -> Formula:
         """Devices cut a group into sub-groups along its first dimension."""
@@ -211,10 +224,6 @@ class _BarrierCheck:
             return False  # as in `if (buffer + id)`: the host cannot choose an address
         chosen = (atom for atom in leaves([test.poly], self._instances.is_parameter) if atom.form > Form.SYMBOL)
         return not _has_build_option(test) and all(map(self._inputs.is_free, chosen))
-
-
-def _indices(value: Value) -> tuple[Value, ...]:
-    return (value.address,) if isinstance(value, MemoryAccess) else value.data_operands
 
 
 def _has_build_option(test: Formula) -> bool:

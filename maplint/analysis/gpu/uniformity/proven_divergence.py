@@ -7,7 +7,7 @@ from maplint.analysis.gpu.uniformity.divergence_sources import is_source, search
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort, Space
-from maplint.ir import operators
+from maplint.ir import operators, paths
 from maplint.ir.instructions import (
     Assign,
     Binary,
@@ -105,8 +105,18 @@ class ProvenDivergence:
         if isinstance(value, Load) and value.type.space is Space.LOCAL:  # input that was staged there
             staged = self._last_store(value) if self._has_own_address(value) else None
             return [staged.value] if staged else []
+        if isinstance(value, Load) and (store := self._forwarded(value)):
+            return [store.value]
         causes = self._uniformity.causes(value)
         return [each for each in causes if self._may_take(each.path)] if isinstance(value, Select) else causes
+
+    def _forwarded(self, load: Load) -> Store | None:
+        """The store that a load of private memory reads, which hides all earlier ones."""
+        store = self._last_store(load) if load.type.space is Space.PRIVATE else None
+        if not store or store.loop is not load.loop or not paths.extends(load.path, store.path):
+            return None
+        stored, loaded = self._model.access(store), self._model.access(load)
+        return store if (stored.address, stored.size) == (loaded.address, loaded.size) else None
 
     def _is_overwritten(self, load: Load) -> bool:
         """Whether all the work-items may just have stored one value over what a load reads."""
