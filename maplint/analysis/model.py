@@ -66,7 +66,7 @@ class Model:
         return list(self.function.parts)
 
     @cached_property
-    def constructs(self) -> dict[int, syntax.Node]:
+    def pragma_statements(self) -> dict[int, syntax.Node]:
         """The statement of each directive in the function's own text, by the directive's identity."""
         body = self.parts[0].body
         nodes = variable_uses.walk([body.block] if body else [])

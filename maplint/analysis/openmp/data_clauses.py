@@ -31,7 +31,7 @@ class DataClauses:
         loop, body = self._loop, self._model.parts[0].body
         if loop is not self._contract.loops[0] or loop.context.via or not body or not is_offloaded(loop.context):
             return
-        pragmas = self._model.constructs.values()
+        pragmas = self._model.pragma_statements.values()
         around = directives_of(loop.context)
         for construct in (node for node in pragmas if any(node.value is each for each in around)):
             for clause, name in _one_way(construct.value):

@@ -90,7 +90,7 @@ class PrivateCopies:
         variable, owner = sum_.variable, self._owner(sum_.variable.name)
         clauses = owner.named("private", "firstprivate") if owner else ()
         clause = next((each for each in clauses if variable.name in each.items), None)
-        construct = self._model.constructs.get(id(owner))
+        construct = self._model.pragma_statements.get(id(owner))
         if not owner or not clause or not construct or variable.first >= self._loop.first:
             return None
         in_loop = set(variable_uses.walk([self._loop.origin]))
@@ -105,7 +105,7 @@ class PrivateCopies:
 
     def _miscombined(self, sum_: _Accumulator) -> Violation | None:
         owner = self._owner(sum_.variable.name)
-        construct, is_own = self._model.constructs.get(id(owner)), owner is self._contract.directive
+        construct, is_own = self._model.pragma_statements.get(id(owner)), owner is self._contract.directive
         if not owner or not construct or (not is_own and _may_set(construct, sum_.variable.name)):
             return None  # the region may want the greatest of the threads' sums
         for clause in owner.named("reduction"):
@@ -150,7 +150,7 @@ class PrivateCopies:
     def _uninitialized(self) -> Iterator[Violation]:
         """Variables that the loop reads, and to which nothing in the construct gives a value."""
         for directive in self._sharing.directives:
-            construct = self._model.constructs.get(id(directive))
+            construct = self._model.pragma_statements.get(id(directive))
             for clause in directive.named("private") if construct else ():
                 for name in clause.items:
                     if not construct or self._owner(name) is not directive or _may_set(construct, name):
