@@ -20,7 +20,8 @@ No order of the loops helps here, so the fix is a layout in which the loop's ele
 
 Accesses that move together are judged together, and a loop gets one finding for all its strides. A stride of 16 bytes
 or less is interleaved data, such as the channels of a pixel, and is not reported. A symbolic stride counts as large if
-it is the length of a row, and otherwise as 1. A loop that only packs or unpacks one column gets no finding.
+it is the length of a row, and otherwise as 1. A loop that only copies columns to or from a packed array is that
+change of layout, and gets no finding; `loop-tiling` judges a transposition.
 """
 
 from collections.abc import Iterator
@@ -57,7 +58,7 @@ def _copies_slice(loop: Loop, group: Group) -> bool:
     moving = [each for each in loop.accesses if each.stride.pattern is not Pattern.UNIFORM]
     is_copy = sorted(each.mode for each in moving) == ["read", "write"]
     has_packed_side = any(each.stride.pattern is Pattern.UNIT for each in moving)
-    return is_copy and has_packed_side and group.stride.step is None and not group.walked_by
+    return is_copy and has_packed_side and group.stride.step is None
 
 
 def _help(group: Group) -> str:
