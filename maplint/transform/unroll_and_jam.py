@@ -133,6 +133,8 @@ class _Search:
     def _advice(self, copies: Copies) -> UnrollAndJam | None:
         outer, loops = next(iter(copies)), self._whole.loops
         top = loops[0] if is_under_collapse(outer) else outer
+        if loops.index(outer) < self._whole.parallel - 1:
+            return None  # nothing may come between the loops of a `collapse`
         if sum(1 for _ in variable_uses.walk([top.origin])) > _MOST_NODES:
             return None
         nest = Nest(Band(self._model, loops[loops.index(top) :]))

@@ -284,6 +284,16 @@ class CrossNest(RowNest):
         super().adjust()
         self.product, self.storage = True, self.chance.choice(("restrict", "restrict", "plain"))
         self.counters = self.counters[: self.chance.choice((2, 2, 3))]
+        self.pitch = "(n + m + 8)" if self.maybe(0.8) else self.pitch
+
+    def level(self, depth, known, updates=()):
+        around = self.counters[: depth + 1]
+        if self.maybe(0.15):
+            return super().level(depth, known, updates)
+        header = self.header(around[-1], around[:-1])
+        return Loop(
+            header, [self.statement(around, known) if around == self.counters else self.level(depth + 1, known)]
+        )
 
     def statement(self, around, known):
         if len(around) < 2 or self.maybe(0.1):

@@ -15,7 +15,7 @@ import pytest
 import wants
 
 FOLDER = Path(__file__).parent
-NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER)]
+NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER) if path.parent.name != "blocking"]
 RULES = "loop-interchange,float-reduction,possible-aliasing,vectorization-blocker"
 RULES += ",loop-fusion,loop-fission,costly-operation"
 

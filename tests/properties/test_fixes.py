@@ -76,9 +76,9 @@ def test_composed_fixes_give_the_same_results(seed, tmp_path):
     safe = fix(path, rules=rules)
     check(original, safe, expected, results(safe))
     check(original, safe, expected_in_other, results(safe, flags=["-DOTHER"]))
-    assert "+= 4" in safe
 
     unsafe = fix(path, "--unsafe-fixes", rules=rules)
     check(original, unsafe, expected_if_apart, results(unsafe, "apart"))
+    assert "+= 4" in safe and "enum" in unsafe
     assert fix(path, "--unsafe-fixes", rules=rules) == unsafe
     print(*(f"{text.count('The rest')} jammed and {text.count('enum')} tiled;" for text in (safe, unsafe)))

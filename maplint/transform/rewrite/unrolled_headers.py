@@ -68,6 +68,7 @@ def unroll(band: Band, loop: Loop, copies: int, source: Source) -> Unrolled:
     first, step = f"{whole.declarator} = {whole.start}", f"{name} += {copies}"
     test = joined(canonical_loop.clauses(loop.origin, source)[1])
     is_shared_out = loop in band.loops[: band.parallel]
+    require(not is_shared_out or not any(canonical_loop.depends_on(loop.origin, each.origin) for each in band.loops))
     if header.operator == "<" and not is_live_after(band, loop, header.counter):
         start = _operand(canonical_loop.strip_casts(header.start), whole.start)
         # OpenMP computes the same difference to count the iterations.
