@@ -7,10 +7,11 @@ less, since the copies share the elements that their loop does not move.
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from math import prod
+from operator import attrgetter
 
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
-from maplint.analysis.dependence.scalars import Role, is_floating
+from maplint.analysis.dependence.scalars import Role, is_floating, tests_on_any
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.openmp.contracts import is_under_collapse
@@ -18,7 +19,7 @@ from maplint.analysis.vectorize.cost import operation
 from maplint.analysis.vectorize.legality import Legality
 from maplint.datatypes import Sort
 from maplint.facts import UnrollAndJam, Verdict
-from maplint.ir.instructions import Binary, Store, strip_casts
+from maplint.ir.instructions import Binary, Load, Store, strip_casts
 from maplint.ir.nodes import Loop
 from maplint.source import Source
 from maplint.symbolic.polynomial import bit
@@ -30,6 +31,7 @@ from maplint.transform.rewrite.statements import NoPlan
 from maplint.transform.safety import hoisted_headers
 from maplint.transform.schedule import Jam
 from maplint.transform.timing import COPIES, Copies, Timing
+from maplint.traversal import reachable
 
 _DEEPEST = 6  # loops, as in a convolution over channels
 _MOST_ACCESSES = 10  # in the innermost body: a longer one has enough to do at once already
@@ -78,6 +80,9 @@ def _accumulates(flow: LoopCarried) -> bool:
         return False
     if any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
         return False
+    tests = tests_on_any((each.path for each in model.effects_in(flow.loop)), flow.loop.body)
+    if any(isinstance(each, Load) and flow.loop.holds(each) for each in reachable(tests, attrgetter("data_operands"))):
+        return False  # a test of data costs more than any wait
     sums = [each for each in values if isinstance(each, Binary) and each.operator in ("+", "-")]
     if any(map(is_floating, sums)):
         return True
@@ -127,8 +132,9 @@ class _Search:
             fills_vector = self._waits and all(timing.is_contiguous(at, loop) for at in moving)  # as clang will see
             yield {loop: COPIES * (1 + fills_vector)}
         if not self._waits:
+            sums = timing.locality.has_chain(self._inner)  # each of which takes a register
             for outer, inner in combinations(long, 2):
-                yield from ({outer: count, inner: COPIES} for count in (COPIES, COPIES // 2))
+                yield from ({outer: count, inner: COPIES} for count in (COPIES, COPIES // 2)[sums:])
 
     def _advice(self, copies: Copies) -> UnrollAndJam | None:
         outer, loops = next(iter(copies)), self._whole.loops

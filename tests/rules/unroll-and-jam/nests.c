@@ -59,3 +59,14 @@ void shares_nothing(int n, float *restrict a, const float *restrict b)
         for (int j = 0; j < n; j++)
             a[i * n + j] += b[i * n + j];
 }
+
+void tests_data(int n, const char *restrict mask, const float *restrict a, float *restrict y)
+{
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int j = 0; j < n; j++)
+            if (mask[i * n + j])
+                sum += a[i * n + j];
+        y[i] = sum;
+    }
+}
