@@ -19,7 +19,7 @@ from maplint.symbolic.scalar_evolution import ScalarEvolution
 from maplint.targets import Cpu
 
 if TYPE_CHECKING:
-    from maplint.analysis.bounds.overruns import InLoops
+    from maplint.analysis.bounds.loops import InLoops
     from maplint.analysis.builds import AllBuilds
     from maplint.analysis.summaries.program import Program
 
@@ -56,7 +56,7 @@ class Model:
 
     @cached_property
     def overruns(self) -> "InLoops":
-        from maplint.analysis.bounds.overruns import InLoops
+        from maplint.analysis.bounds.loops import InLoops
 
         return InLoops(self)
 

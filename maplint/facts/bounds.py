@@ -25,6 +25,7 @@ class Overrun(NamedTuple):
     size: str  # "8 elements", or the bound of a guard. Empty if it cannot be given.
     evidence: Evidence
     shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
+    condition: str = ""  # a test of the program's state, which may keep the access from ever running
 
 
 class UnwrittenRead(NamedTuple):

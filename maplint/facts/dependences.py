@@ -175,10 +175,11 @@ class Violation(NamedTuple):
 class Unchecked(NamedTuple):
     """A check for wrong code that the analysis gave up."""
 
-    what: str  # a pragma or an array
+    what: str  # a pragma, an array or an access
     place: Place
     reason: str
     help: str = ""  # none where it only reached a limit of its own
+    detector: str = "a race detector, such as ThreadSanitizer"  # what finds the fault in a run
 
 
 class LaneStride(NamedTuple):

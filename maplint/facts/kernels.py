@@ -331,7 +331,7 @@ class Kernel(Protocol):
 
     @property
     def unchecked(self) -> Sequence[Unchecked]:
-        """Where the lack of `races` or `violations` means nothing."""
+        """Where the lack of `races`, `violations` or `overruns` means nothing."""
 
     @property
     def violations(self) -> Sequence[Violation]:

@@ -268,7 +268,7 @@ class Loop(Protocol):
 
     @property
     def unchecked(self) -> Sequence[Unchecked]:
-        """Where the lack of `violations` means nothing."""
+        """Where the lack of `violations` or `overruns` means nothing."""
 
     @property
     def violations(self) -> Sequence[Violation]: ...

@@ -30,6 +30,7 @@ class LibraryFunction(NamedTuple):
     converged: bool = False  # a sub-group function that is undefined unless all the lanes call it
     uniform: bool = False  # they all get the same result
     alignment: int | None = None  # the argument that gives the alignment of an allocation
+    exchanges: bool = False  # an atomic operation whose new value does not depend on the old one
     smooth: bool = False  # different arguments almost always give different results
     simd: bool = False  # compilers vectorize it under `omp simd` with no further flag
 

@@ -145,9 +145,9 @@ class KernelView:
     def _bounds(self) -> KernelBounds:
         return KernelBounds(self._model, self._launches, self.launch)
 
-    @cached_property
+    @property
     def overruns(self) -> list[facts.Overrun]:
-        return self._bounds.overruns()
+        return self._bounds.verdicts.overruns
 
     @cached_property
     def unwritten_reads(self) -> list[facts.UnwrittenRead]:
@@ -176,7 +176,7 @@ class KernelView:
     @property
     def unchecked(self) -> list[facts.Unchecked]:
         in_loops = (each for loop in self._loops for each in loop.unchecked)
-        return [*self._barriers.unchecked, *self._races.unchecked, *in_loops]
+        return [*self._barriers.unchecked, *self._races.unchecked, *self._bounds.verdicts.unchecked, *in_loops]
 
     def has_divergence(self) -> bool:
         results = (value for value in self._model.function.values if value.type.sort is not Sort.VOID)

@@ -32,6 +32,7 @@ from maplint.targets.compilers import Optimization
 from maplint.views.restructurings import RestructuringsView
 
 if TYPE_CHECKING:
+    from maplint.analysis.bounds.overruns import Verdicts
     from maplint.analysis.openmp.violations import Result
 
 _LEGAL = (facts.Verdict.YES, facts.Verdict.WITH_CHECKS, facts.Verdict.WITH_REASSOCIATION)
@@ -406,8 +407,12 @@ class LoopView:
         return []
 
     @cached_property
-    def overruns(self) -> list[facts.Overrun]:
+    def _bounds(self) -> "Verdicts":
         return self._model.overruns.of(self._loop)
+
+    @property
+    def overruns(self) -> list[facts.Overrun]:
+        return self._bounds.overruns
 
     @cached_property
     def _checked(self) -> "Result":
@@ -423,7 +428,8 @@ class LoopView:
     def unchecked(self) -> Sequence[facts.Unchecked]:
         reason, advice = "it could not be read, or matched with a statement", "write it as a `#pragma` line"
         lost = [facts.Unchecked("a pragma", at, reason, advice) for at in self._model.parts[0].lost_pragmas]
-        return [*lost, *(self._checked.unchecked if self.directives else ())]
+        in_bounds = () if self._model.function.opencl else self._bounds.unchecked  # a kernel knows its launch
+        return [*lost, *(self._checked.unchecked if self.directives else ()), *in_bounds]
 
     @cached_property
     def false_sharing(self) -> list[facts.FalseSharing]:

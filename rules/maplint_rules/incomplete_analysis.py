@@ -15,8 +15,9 @@ The finding points at the first cause, and names the flag or the header that wou
             a[i] = 0;
     }
 
-It also reports a loop's pragma, or an array of a kernel or a parallel region, that the search for races gave up on.
-That is a note where the code was only too complex.
+It also reports a loop's pragma, or an array of a kernel or a parallel region, that the search for races gave up on,
+and an access that only the solver could have kept within its known size. That is a note where the code was only too
+complex.
 A file gets one finding, with the other places in `related`.
 """
 
@@ -34,7 +35,7 @@ def check(subject: File | Loop | Kernel | Threads) -> Iterator[Finding]:
         yield from _left_out(subject)
         return
     for each in subject.unchecked:
-        advice = each.help or "test it with a race detector, such as ThreadSanitizer or Oclgrind"
+        advice = each.help or f"test it with {each.detector} or Oclgrind"
         severity = None if each.help else Severity.NOTE
         yield Finding(each.place, f"{each.what} was not checked: {each.reason}", advice, severity=severity)
 

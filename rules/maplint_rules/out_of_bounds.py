@@ -18,12 +18,14 @@ Correct the bound, the subscript or the size:
     }
 
 It is a warning where only a kernel's guard shows the size. After `if (i < n)`, `v[i]` shows that `v` has `n` elements,
-so `v[i + 1]` passes the end, and so does a `v[i]` outside the guard.
+so `v[i + 1]` passes the end, and so does a `v[i]` outside the guard. It is a warning too where a constant
+subscript is under a test of the program's state, as in `if (s->channels == 2) s->gain[1] = 0`: a build that declares
+one channel may never run it.
 
 An overrun that some values of the unknown arguments or some launch would avoid is not reported, and neither is a
 subscript that comes from data. These are left alone too: a walk over a whole array from its first row, an array that
 ends a struct behind a pointer, a buffer whose subscripts show a halo or padded rows, and `starts[i + 1]` in a table of
-integers.
+integers. Where the solver gives up on an access that may leave a known size, `incomplete-analysis` has a note.
 """
 
 from collections.abc import Iterator
@@ -50,20 +52,21 @@ def check(code: Loop | Kernel) -> Iterator[Finding]:
             message,
             help=advice,
             related=(Related(found.shown_by.place, _SHOWN[found.evidence]),) if found.shown_by else (),
-            severity=Severity.ERROR if is_proven else Severity.WARNING,
+            severity=Severity.ERROR if is_proven and not found.condition else Severity.WARNING,
         )
 
 
 def _proven(found: Overrun) -> tuple[str, str]:
     whole = f"`{found.whole}`" if found.whole else "its object"
+    condition = f", if the test `{found.condition}` ever leads here" if found.condition else ""
     if found.before:
         return (
-            f"`{found.access.text}` is before the start of {whole}: {found.witness}",
+            f"`{found.access.text}` is before the start of {whole}{condition}: {found.witness}",
             "start later, or test the subscript first",
         )
     size = f", which has {found.size}" if found.size else ""
     return (
-        f"`{found.access.text}` is past the end of {whole}{size}: {found.witness}",
+        f"`{found.access.text}` is past the end of {whole}{size}{condition}: {found.witness}",
         "stop earlier, test the subscript first, or make room for it",
     )
 

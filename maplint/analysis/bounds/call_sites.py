@@ -1,7 +1,9 @@
 """What the syntax of its calls says of a function's arguments. It decides whether to lower the callers at all."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import NamedTuple
 
 from maplint import library
 from maplint.analysis import variable_uses
@@ -13,18 +15,30 @@ MAX_CALLS = 16
 MAX_DEPTH = 3  # callers of callers
 _DERIVING = Kind.CAST, Kind.ADDRESS, Kind.INDEX, Kind.BINARY
 
+_Product = tuple[int, list[str]]  # a number, and the text of each other factor
+
+
+class Size(NamedTuple):
+    """Of an object that is passed."""
+
+    bytes: int  # 0 if it takes more than syntax
+    positions: tuple[int, ...] = ()  # of the arguments that multiply them
+
 
 class CallSites:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._sites: dict[Function, Sequence[CallSite]] = {}
         self._assigned: dict[Function, dict[Variable, list[Node]]] = {}
-        self.least_size, self.may_be_constant = cache(self._least_size), cache(self._may_be_constant)
+        self.sizes, self.may_be_constant = cache(self._own_sizes), cache(self._may_be_constant)
+
+    def _calls(self, function: Function) -> Sequence[CallSite]:
+        if function not in self._sites:
+            self._sites[function] = callers(function).sites[:MAX_CALLS]
+        return self._sites[function]
 
     def _arguments(self, function: Function, position: int, depth: int) -> Iterator[tuple[Node, Function, int]]:
-        if depth and function not in self._sites:
-            self._sites[function] = callers(function).sites[:MAX_CALLS]
-        for site in self._sites[function] if depth else ():
+        for site in self._calls(function) if depth else ():
             yield from ((each, site.caller, depth - 1) for each in site.call.children[position : position + 1])
 
     def _sources(self, function: Function) -> dict[Variable, list[Node]]:
@@ -32,22 +46,43 @@ class CallSites:
             self._assigned[function] = _sources(function)
         return self._assigned[function]
 
-    def _least_size(self, position: int) -> int | None:
-        """Of the objects passed, in bytes: 0 if it takes more than syntax, and None if no size is to be had."""
-        return min(self._sizes(self._function, position, MAX_DEPTH), default=None)
+    def _own_sizes(self, position: int) -> set[Size]:
+        """Of the objects passed, as far as they are to be had."""
+        return set(self._sizes(self._function, position, MAX_DEPTH))
 
-    def _sizes(self, function: Function, position: int, depth: int) -> Iterator[int]:
-        for argument, caller, left in self._arguments(function, position, depth):
-            node, is_whole = argument, True
+    def _sizes(self, function: Function, position: int, depth: int) -> Iterator[Size]:
+        for site in self._calls(function) if depth else ():
+            caller, arguments = site.caller, site.call.children
+            if position >= len(arguments) or not caller.body:
+                continue
+            node, is_whole, own = arguments[position], True, caller.body.parameters
             while node.type.sort is not Sort.ARRAY and node.kind in _DERIVING:
                 node, is_whole = node.children[0], is_whole and node.kind is Kind.CAST
+            found: list[_Product] = []
             if node.type.sort is Sort.ARRAY:
-                yield (node.type.size or 0) * is_whole
-            elif node.kind is Kind.VARIABLE and caller.body and node.value in caller.body.parameters:
-                sizes = self._sizes(caller, caller.body.parameters.index(node.value), left)
-                yield from (each * is_whole for each in sizes)
-            elif node.kind is Kind.VARIABLE and any(map(_allocates, self._sources(caller).get(node.value, ()))):
-                yield 0
+                found = [(node.type.size or 0, [])]
+            elif node.kind is Kind.VARIABLE and node.value in own:
+                sizes = self._sizes(caller, own.index(node.value), depth - 1)
+                found = [(size.bytes, [own[at].name for at in size.positions]) for size in sizes]
+            elif node.kind is Kind.VARIABLE:
+                found = list(filter(None, map(_allocated, self._sources(caller).get(node.value, ()))))
+            yield from (self._in_arguments(each, site) if is_whole else Size(0) for each in found)
+
+    def _in_arguments(self, size: _Product, site: CallSite) -> Size:
+        """As a product of what a call passes."""
+        (count, factors), positions = size, list[int]()
+        if not factors:
+            return Size(count)
+        left, sources = Counter(factors), self._sources(site.caller)
+        parameters = site.caller.body.parameters if site.caller.body else ()
+        for at, argument in enumerate(site.call.children):
+            scale, own = _product([argument])
+            named = variable_uses.mentioned([argument])
+            is_steady = all(len(sources.get(each, ())) <= (each not in parameters) for each in named)
+            while scale == 1 and own and is_steady and Counter(own) <= left:
+                left.subtract(own)
+                positions.append(at)
+        return Size(0) if left.total() else Size(count, tuple(positions))
 
     def _may_be_constant(self, position: int) -> bool:
         return any(self._is_constant(*each) for each in self._arguments(self._function, position, MAX_DEPTH))
@@ -75,8 +110,24 @@ def _sources(function: Function) -> dict[Variable, list[Node]]:
     return found
 
 
-def _allocates(node: Node) -> bool:
+def _allocated(node: Node) -> _Product | None:
+    """The bytes that an expression allocates."""
     while node.kind is Kind.CAST:
         node = node.children[0]
     known = library.lookup(node.value.name) if node.kind is Kind.CALL and node.value else None
-    return known is not None and known.operation == "allocate"
+    if known is None or known.operation != "allocate":
+        return None
+    return _product([each for at, each in enumerate(node.children) if at != known.alignment])
+
+
+def _product(nodes: Sequence[Node]) -> _Product:
+    count, factors = 1, list[str]()
+    for node in nodes:
+        if node.kind is Kind.INTEGER:
+            count *= node.value
+        elif node.kind is Kind.CAST or (node.kind is Kind.BINARY and node.value == "*"):
+            scale, inner = _product(node.children)
+            count, factors = count * scale, factors + inner
+        else:
+            factors.append(node.text)
+    return count, factors

@@ -42,16 +42,18 @@ class KernelBounds:
         """A fault must show in all, since the host is trusted to choose a launch that suits the kernel."""
         return [*map(self._scene, self.launches.spread()), self.typical]
 
-    def overruns(self) -> list[Overrun]:
-        proven = {each: found for each in self.accesses if (found := next(self._overruns(each), None))}
+    @cached_property
+    def verdicts(self) -> overruns.Verdicts:
+        found = {each: verdict for each in self.accesses if (verdict := overruns.worst(self._overruns(each)))}
+        proven = {each for each, verdict in found.items() if isinstance(verdict, Overrun)}
         sized = {each for each in self.accesses if self._buffer(each) is not None and all(self._stated.global_size)}
         unsure = [each for each in self.accesses if each not in proven and each not in sized]
         suspected = guards.overruns(self.model, self.accesses, unsure, lambda: self.typical)
         if self._stated.is_fitted:
             suspected = (each for each in suspected if each.evidence is not Evidence.MISSING_GUARD)
-        return overruns.first_of_each((*proven.values(), *suspected))
+        return overruns.Verdicts.of([*found.values(), *suspected])
 
-    def _overruns(self, access: Access) -> Iterator[Overrun]:
+    def _overruns(self, access: Access) -> Iterator[overruns.Verdict]:
         found = list(extents.in_view(self.model, access))
         if isinstance(access.base_value, Parameter):
             size, place = self._buffer(access), self._stated.place
@@ -59,8 +61,7 @@ class KernelBounds:
             found.append(Extent(access.offset, access.size, length, Evidence.HOST, launch))
         for extent in found:
             may_be_offset = bool(extent.start.varies & GROUP_IDS) and not all(self._stated.global_size)
-            if overrun := overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset):
-                yield overrun
+            yield from overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset)
 
     def _buffer(self, access: Access) -> int | None:
         """The bytes that the host gives the argument that an access goes through."""

@@ -1,6 +1,6 @@
 """Reads of local memory that no work-item can have written."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from maplint.analysis.bounds import extents, witnesses
 from maplint.analysis.bounds.descriptions import describe
@@ -9,7 +9,8 @@ from maplint.analysis.bounds.witnesses import Witness
 from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort, Space
 from maplint.facts import UnwrittenRead
-from maplint.ir.instructions import CallSite, Load, ObjectAddress, Parameter, Store
+from maplint.ir import paths
+from maplint.ir.instructions import CallSite, Load, MemoryOperation, ObjectAddress, Parameter, Phi, Select, Store
 from maplint.ir.nodes import Value
 from maplint.symbolic import solver
 from maplint.symbolic.access import Access
@@ -17,6 +18,7 @@ from maplint.symbolic.algebra import leaves
 from maplint.symbolic.dependence_query import Instances
 from maplint.symbolic.formula import TRUE, all_of, at_least_zero, decide
 from maplint.symbolic.polynomial import WORK_ITEMS, Form, Poly, bit, number
+from maplint.traversal import reachable
 
 _MAX_STORES = 16
 _MAX_READS = 24  # that differ, in one array
@@ -27,6 +29,8 @@ def find(kernel: KernelBounds) -> Iterator[UnwrittenRead]:
     model = kernel.model
     loads = (each for each in model.effects if isinstance(each, Load) and each.index < model.function.reachable)
     reads = [model.access(each) for each in loads if each.type.space is Space.LOCAL and not each.reference.masked]
+    used = _used(model) if reads else ()
+    reads = [each for each in reads if each.value in used]
     for base in dict.fromkeys(each.base for each in reads):
         if base and isinstance(base.value, (ObjectAddress, Parameter)):
             own = [each for each in reads if each.base is base]
@@ -34,6 +38,23 @@ def find(kernel: KernelBounds) -> Iterator[UnwrittenRead]:
             unwritten = (_unwritten(kernel, each, writers) for each in own[:_MAX_READS])
             if found := next(filter(None, unwritten), None):
                 yield found
+
+
+def _used(model: Model) -> Collection[Value]:
+    """The values that decide a store, a call or a branch.
+
+    One that a later choice may drop is left out: kernels read first and select afterwards, to save a branch.
+    """
+
+    def inputs(value: Value) -> Iterable[Value]:
+        if isinstance(value, (Select, Phi)):
+            in_arms = [each for each in value.inputs if each.index >= 0 and not paths.extends(value.path, each.path)]
+            return [value.test, *in_arms] if isinstance(value, Select) else in_arms
+        return value.data_operands if isinstance(value, MemoryOperation) else value.operands
+
+    function = model.function
+    tests = *(each.test for each in function.branches), *(each.path.test for each in function.values)
+    return reachable((*(each for each in model.effects if not isinstance(each, Load)), *filter(None, tests)), inputs)
 
 
 def _writers(model: Model, read: Access) -> list[Value]:

@@ -44,6 +44,7 @@ class Witness(NamedTuple):
     scene: Scene
     iterations: ConcreteIterations
     values: Substitution
+    is_proven: bool = True  # or else the solver gave up, and there are no values
 
     def number(self, poly: Poly) -> int | None:
         return self.values.poly(self.iterations.poly(poly)).number
@@ -53,22 +54,35 @@ def anywhere(model: Model) -> Scene:
     return Scene(preconditions.at(model.algebra, {}))
 
 
-def overrun(model: Model, access: Access, room: Poly, scene: Scene) -> Witness | None:
-    """One in which `room` is negative. Most accesses are cleared without the solver."""
+def stays_natural(model: Model, access: Access, room: Poly) -> bool:
+    """Whether the ends of its loops' ranges show that an access leaves room."""
+    least = _least(model, access, room, _first_iterations(model, anywhere(model), []), {})
+    return least is not None and least.bounds()[0] >= 0
+
+
+def _may_be_negative(model: Model, access: Access, room: Poly, scene: Scene) -> bool:
+    """False where some values of the unknowns plainly leave room. It clears most accesses, without the solver."""
     first = _first_iterations(model, scene, [room])
     least = _least(model, access, first.poly(room), first, scene.ids)
     if least is None or least.bounds()[0] >= 0:
-        return None
+        return False
     tied = set(leaves(arg for atom in least.atoms() if atom.form >= Form.FLOOR for arg in atom.args))
     rising = (each for each, factor in least.terms.items() if factor > 0 and tied.isdisjoint(each))
     if any(all(map(_is_unbounded, each)) for each in rising):
-        return None  # as where the size of an allocation has an unknown of its own
+        return False  # as where the size of an allocation has an unknown of its own
     unknowns = [atom for atom in leaves([least]) if not _is_counter(atom)]
     for value in (_SMALL, _HUGE) if unknowns else ():
         sample = {atom: _clipped(atom, value) for atom in unknowns}
         if preconditions.at(model.algebra, sample).poly(least).bounds()[0] >= 0:
-            return None
-    return find(model, access, at_least_zero(-room - 1), scene)
+            return False
+    return True
+
+
+def overrun(model: Model, access: Access, room: Poly, scene: Scene, unproven: bool = False) -> Witness | None:
+    """One in which `room` is negative."""
+    if not _may_be_negative(model, access, room, scene):
+        return None
+    return find(model, access, at_least_zero(-room - 1), scene, unproven=unproven)
 
 
 def _least(model: Model, access: Access, room: Poly, code: ConcreteIterations, ids: Mapping[Atom, int]) -> Poly | None:
@@ -100,35 +114,53 @@ def _first_iterations(
 
 
 def find(
-    model: Model, access: Access, fault: Formula, scene: Scene, least: Sequence[Poly] = (), first: Sequence[Loop] = ()
+    model: Model,
+    access: Access,
+    fault: Formula,
+    scene: Scene,
+    least: Sequence[Poly] = (),
+    first: Sequence[Loop] = (),
+    unproven: bool = False,
 ) -> Witness | None:
-    """`least` is made as small as can be, and then the ids and counters. The loops `first` have only just begun."""
+    """`least` is made as small as can be, and then the ids and counters. The loops `first` have only just begun.
+
+    With `unproven`, there is a result too if the solver gives up on some samples, and no other clears the access.
+    """
     problem = _Problem(model, access, fault, scene, least, first)
     if problem.formula is FALSE or len(problem.unknowns) > _MAX_UNKNOWNS:
         return None
     goals = [*map(problem.code.poly, least), *map(Poly.of, problem.counters)]
-    points: list[Point] = []
+    instances, points = problem.instances, list[Point | None]()
     for sample in problem.samples():
-        if sample is None or (point := problem.instances.witness(problem.formula, sample, goals)) is None:
+        instances.gave_up = False
+        point = None if sample is None else instances.witness(problem.formula, sample, goals)
+        if point is None and not (unproven and instances.gave_up):
             return None
         points, goals = [*points, point], []
-    if not preconditions.is_possible(model.algebra, problem.assumed) or _may_stop(model, access, problem.instances):
+    if not preconditions.is_possible(model.algebra, problem.assumed) or _may_stop(model, access, instances, scene):
         return None
+    shown = points[0] or {}
 
     def choose(atom: Atom) -> Poly | None:
-        return number(points[0].get(atom, 0)) if atom in points[0] or _is_counter(atom) else None
+        return number(shown.get(atom, 0)) if atom in shown or _is_counter(atom) else None
 
-    return Witness(scene, problem.code, Substitution(model.algebra, choose))
+    return Witness(scene, problem.code, Substitution(model.algebra, choose), None not in points)
 
 
-def _may_stop(model: Model, access: Access, instances: Instances) -> bool:
-    """Whether a test of a counter leads to an unseen call, which may never return: `if (i == 8) fail();`."""
+def _may_stop(model: Model, access: Access, instances: Instances, scene: Scene) -> bool:
+    """Whether an unseen call, which may never return, is there to catch the fault.
+
+    A test of a counter leads to it, as in `if (i == 8) fail();`, or one that the known call's arguments meet.
+    """
     loop, path = access.value.loop, access.value.path
-    for call in model.effects_in(loop.chain()[0]) if loop else ():
-        if isinstance(call, Call) and call.callee.effect is Effect.ANYTHING:
-            steps = paths.steps(call.path, paths.common((call.path, path)))
-            tests = (each.poly for step in steps for each in model.evolution.step(step).literals())
-            if any(each.varies & instances.moving and instances.is_exact(each) for each in tests):
+    end = loop.chain()[0].end if loop else 0
+    for call in model.effects:
+        if call.index < end and isinstance(call, Call) and call.callee.effect is Effect.ANYTHING:
+            steps = list(paths.steps(call.path, paths.common((call.path, path))))
+            test = all_of(map(model.evolution.step, steps))
+            if scene.decides_guards and steps and not call.loop and scene.given.formula(test) is TRUE:
+                return True
+            if any(each.poly.varies & instances.moving and instances.is_exact(each.poly) for each in test.literals()):
                 return True
     return False
 
@@ -238,9 +270,10 @@ def _clipped(atom: Atom, value: int) -> int:
 
 
 def in_all(scenes: Iterable[Scene], search: Callable[[Scene], Witness | None]) -> Witness | None:
-    """The witness of the last scene, if each has one."""
-    found = None
+    """The witness of the last scene, if each has one. It is proven if all are."""
+    found, is_proven = None, True
     for scene in scenes:
         if not (found := search(scene)):
             break
-    return found
+        is_proven &= found.is_proven
+    return found and found._replace(is_proven=is_proven)

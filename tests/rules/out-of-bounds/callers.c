@@ -48,7 +48,7 @@ static void channels(float *pixel, const struct image *image, int mode)
 static void leaf(float *v, int n)
 {
     for (int i = 0; i < n; i++)
-        v[i] = 0; // want: error out-of-bounds "`n = 100`"
+        v[i] = 0; // want: error out-of-bounds "its object, which has 400 bytes" "`n = 100`"
 }
 
 static void optional(float *v, int n)

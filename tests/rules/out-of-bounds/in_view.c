@@ -129,3 +129,22 @@ void beyond_the_loop(int n, int threads, const int *data)
         table[i] = 0;
     }
 }
+
+void top_bits(void)
+{
+    for (unsigned i = 0; i < 256; i++) {
+        table[(i << 28) >> 28] = 0;
+        table[(i << 4) >> 4] = 0; // want: error out-of-bounds
+    }
+}
+
+struct mixer { int channels; float gain[1][4]; int spare; };
+
+void built_for_one_channel(struct mixer *m)
+{
+    for (int i = 0; i < 4; i++) {
+        if (m->channels == 2)
+            m->gain[1][i] = 0; // want: warning out-of-bounds "if the test `m->channels == 2` ever leads here"
+        m->gain[1][i] = 1; // want: error out-of-bounds
+    }
+}

@@ -66,3 +66,27 @@ kernel void flushed_when_full(global float *out, global const int *counts, local
         held += counts[k];
     }
 }
+
+kernel void exchanged(global int *out) {
+    local int cleared, taken, counted;
+    if (get_local_id(0) == 0) {
+        atomic_xchg(&cleared, 0);
+        out[0] = atomic_xchg(&taken, 0); // want: error uninitialized-local-memory
+        atomic_inc(&counted); // want: error uninitialized-local-memory
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0) + 1] = cleared;
+}
+
+__attribute__((reqd_work_group_size(64, 1, 1))) kernel void dropped(global float *out) {
+    local float selected[65], replaced[65], kept[65];
+    int me = get_local_id(0);
+    selected[me + 1] = replaced[me + 1] = kept[me + 1] = me;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    float left = replaced[me];
+    if (me == 0)
+        left = 0;
+    if (me < 32)
+        left += kept[me]; // want: error uninitialized-local-memory
+    out[get_global_id(0)] = left + select(selected[me], 0.f, me == 0);
+}

@@ -1,0 +1,149 @@
+"""The overruns in the loops of a C function, whatever its arguments are and in the calls that its unit shows."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from math import prod
+from typing import TYPE_CHECKING
+
+from maplint.analysis.bounds import extents
+from maplint.analysis.bounds.call_sites import MAX_CALLS, CallSites, Size
+from maplint.analysis.bounds.extents import Extent
+from maplint.analysis.bounds.overruns import Verdict, Verdicts, judged, leaving, worst
+from maplint.analysis.model import Model
+from maplint.analysis.summaries.call_graph import callers
+from maplint.facts import Evidence
+from maplint.ir.instructions import (
+    Allocation,
+    Join,
+    Load,
+    ObjectAddress,
+    Parameter,
+    PointerAdd,
+    Store,
+    derivation,
+    strip_casts,
+)
+from maplint.ir.nodes import Loop, Value
+from maplint.symbolic.access import Access
+from maplint.symbolic.algebra import leaves
+from maplint.symbolic.formula import FALSE, decide
+from maplint.symbolic.polynomial import Form, Poly, number
+from maplint.traversal import reachable
+
+if TYPE_CHECKING:
+    from maplint.analysis.bounds.callers import KnownCall
+    from maplint.analysis.bounds.witnesses import Scene
+
+
+def _moves(step: Value) -> bool:
+    return isinstance(step, Join) or (isinstance(step, PointerAdd) and step.count.constant is None)
+
+
+def _is_variable(pointer: Value) -> bool:
+    """Whether it is loaded from a variable that lives in memory, whose value the function may have set."""
+    return isinstance(pointer, Load) and not pointer.reference.listed
+
+
+class InLoops:
+    """The overruns in the loops of a C function."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._sites = model, CallSites(model.parts[0])
+
+    def of(self, loop: Loop) -> Verdicts:
+        """Without those of the loops that are written inside it."""
+        inner = [each for each in loop.nest()[1:] if not each.is_goto and not each.context.via]
+        values = judged(self._model, self._model.effects_in(loop))
+        own = (each for each in values if not any(child.holds(each) for child in inner) and self._may_be_sized(each))
+        return Verdicts.of([found for each in own if (found := worst(self._verdicts(self._model.access(each))))])
+
+    def _may_be_sized(self, value: Load | Store) -> bool:
+        """A test that needs no polynomial. It fails for a pointer that is loaded, and for a subscript that is."""
+        *steps, root = derivation(value.address)
+        if value.reference.field and not value.reference.subscripted and not any(map(_moves, steps)):
+            return False  # `p->count`
+        counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
+        if any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts):
+            return False
+        if value.reference.bounds:
+            return True
+        if isinstance(root, Parameter):
+            return bool(self._sites.sizes(self._positions[root]))
+        return isinstance(root, (ObjectAddress, Allocation, Join)) or _is_variable(root)
+
+    def _verdicts(self, access: Access) -> Iterator[Verdict]:
+        model, in_view = self._model, list(extents.in_view(self._model, access))
+        for extent in in_view:
+            found = leaving(model, access, extent, self._anywhere)
+            yield from (each for each in found if self._some_caller_allows(access))
+        open_ones = list(filter(self._rests_on_constants, in_view))
+        is_passed = self._may_leave_argument(access)
+        for known in self._calls if open_ones or is_passed else ():
+            ((_, call), *_), scene, objects = known
+            passed = [objects[access.base_value]] if is_passed and access.base_value in objects else []
+            whole = (Extent(access.offset + start, access.size, size, Evidence.CALLER, call) for start, size in passed)
+            for extent in (*(each._replace(evidence=Evidence.CALLER, source=call) for each in open_ones), *whole):
+                found = leaving(model, access, extent, partial(list, [scene]))
+                yield from (each for each in found if not known.is_guessed)
+
+    def _some_caller_allows(self, access: Access) -> bool:
+        """False if all the calls are known, and each one's arguments lead past the access."""
+        from maplint.analysis.bounds.callers import known
+
+        found = callers(self._model.parts[0])
+        calls = known(self._model, depth=1) if found.complete and len(found.sites) <= MAX_CALLS else []
+        if len(calls) < len(found.sites) or not calls:
+            return True
+        runs = self._model.domains.of(access.value.path, None)
+        return any(decide(each.scene.given.formula(runs)) is not FALSE for each in calls)
+
+    def _anywhere(self) -> "list[Scene]":
+        from maplint.analysis.bounds.witnesses import anywhere
+
+        return [anywhere(self._model)]
+
+    def _rests_on_constants(self, extent: Extent) -> bool:
+        """Whether arguments decide it, for which callers may pass numbers."""
+        positions = self._arguments(room for room, _ in extent.rooms() if room.bounds()[0] < 0)
+        return bool(positions) and all(map(self._sites.may_be_constant, positions or ()))
+
+    def _may_leave_argument(self, access: Access) -> bool:
+        position = self._positions.get(access.base_value)
+        passed = () if position is None else self._sites.sizes(position)
+        sizes = [each for each in passed if not self._fits(access, each)]
+        if not sizes or (positions := self._arguments([access.offset, access.size])) is None:
+            return False
+        is_fixed = all(each.bytes and not each.positions for each in sizes)
+        return not is_fixed or access.offset.constant < 0 or all(map(self._sites.may_be_constant, positions))
+
+    def _fits(self, access: Access, size: Size) -> bool:
+        """Whether it is plain, with no caller lowered, that no overrun of such an object can be proven."""
+        model, offset = self._model, access.offset
+        if not size.positions:
+            return offset.bounds()[0] >= 0 and (offset + access.size).bounds()[1] <= size.bytes
+        from maplint.analysis.bounds.witnesses import stays_natural
+
+        own = [model.evolution.poly(each) for each in self._positions if each]
+        length = prod((own[at] for at in size.positions), start=number(size.bytes))
+        return all(stays_natural(model, access, each) for each in (length - offset - access.size, offset))
+
+    def _arguments(self, polys: Iterable[Poly]) -> list[int] | None:
+        """The positions of those that decide how far some polynomials go. None if anything else does."""
+
+        def limits(poly: Poly) -> list[Poly]:
+            loops = (atom.loop for atom in leaves([poly]) if atom.form is Form.AXIS)
+            return [limit for loop in loops for limit in self._model.evolution.counting(loop).limits[:1]]
+
+        inputs = [atom.value for atom in leaves(reachable(polys, limits)) if atom.form is not Form.AXIS]
+        return [self._positions[each] for each in inputs] if self._positions.keys() >= set(inputs) else None
+
+    @cached_property
+    def _positions(self) -> dict[Value | None, int]:
+        own = (each for each in self._model.function.values if isinstance(each, Parameter))
+        return {each: position for position, each in enumerate(own)}
+
+    @cached_property
+    def _calls(self) -> "list[KnownCall]":
+        from maplint.analysis.bounds.callers import known
+
+        return known(self._model)
