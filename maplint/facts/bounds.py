@@ -25,13 +25,14 @@ class Overrun(NamedTuple):
     size: str  # "8 elements", or the bound of a guard. Empty if it cannot be given.
     evidence: Evidence
     shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
-    condition: str = ""  # a test of the program's state, which may keep the access from ever running
+    condition: str = ""  # what must hold besides, as in "`N` keeps its default"
 
 
 class UnwrittenRead(NamedTuple):
     access: Mention
     witness: str
     stores: tuple[Mention, ...]  # the earlier ones to the same array, which all miss the element
+    condition: str = ""  # as in `Overrun`
 
 
 class MisalignedCast(NamedTuple):

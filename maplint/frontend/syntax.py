@@ -165,6 +165,12 @@ class Variability(Protocol):
     def macros_in(self, place: Place) -> Sequence[str]:
         """Those that some text uses and that another build may define differently."""
 
+    def defaults_in(self, place: Place) -> Sequence[str]:
+        """Those of them that have the value which an `#ifndef` gives."""
+
+    def declared_defaults(self, name: Node) -> Sequence[str]:
+        """The same, in the declaration that gives a variable's `origin`."""
+
     def uses_spelling(self, place: Place) -> bool:
         """Whether a macro in some text may stringify or paste an argument, or name a member with it, in any build."""
 

@@ -407,12 +407,12 @@ class LoopView:
         return []
 
     @cached_property
-    def _bounds(self) -> "Verdicts":
+    def _verdicts(self) -> "Verdicts":
         return self._model.overruns.of(self._loop)
 
     @property
     def overruns(self) -> list[facts.Overrun]:
-        return self._bounds.overruns
+        return self._verdicts.overruns
 
     @cached_property
     def _checked(self) -> "Result":
@@ -428,7 +428,7 @@ class LoopView:
     def unchecked(self) -> Sequence[facts.Unchecked]:
         reason, advice = "it could not be read, or matched with a statement", "write it as a `#pragma` line"
         lost = [facts.Unchecked("a pragma", at, reason, advice) for at in self._model.parts[0].lost_pragmas]
-        in_bounds = () if self._model.function.opencl else self._bounds.unchecked  # a kernel knows its launch
+        in_bounds = () if self._model.function.opencl else self._verdicts.unchecked  # a kernel knows its launch
         return [*lost, *(self._checked.unchecked if self.directives else ()), *in_bounds]
 
     @cached_property

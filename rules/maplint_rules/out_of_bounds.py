@@ -17,10 +17,14 @@ Correct the bound, the subscript or the size:
             table[i] = 0;
     }
 
-It is a warning where only a kernel's guard shows the size. After `if (i < n)`, `v[i]` shows that `v` has `n` elements,
-so `v[i + 1]` passes the end, and so does a `v[i]` outside the guard. It is a warning too where a constant
-subscript is under a test of the program's state, as in `if (s->channels == 2) s->gain[1] = 0`: a build that declares
-one channel may never run it.
+It is a warning, which states its condition, in three cases:
+
+- Only a kernel's guard shows the size. After `if (i < n)`, `v[i]` shows that `v` has `n` elements, so `v[i + 1]` passes
+  the end, and so does a `v[i]` outside the guard.
+- A constant subscript is under a test of the program's state, as in `if (s->channels == 2) s->gain[1] = 0`. A build
+  that declares one channel may never run it.
+- In a kernel, the size of the array or of the group is a macro's `#ifndef` default, and the subscript does not follow
+  that macro. The host may pass another value.
 
 An overrun that some values of the unknown arguments or some launch would avoid is not reported, and neither is a
 subscript that comes from data. These are left alone too: a walk over a whole array from its first row, an array that
@@ -58,7 +62,7 @@ def check(code: Loop | Kernel) -> Iterator[Finding]:
 
 def _proven(found: Overrun) -> tuple[str, str]:
     whole = f"`{found.whole}`" if found.whole else "its object"
-    condition = f", if the test `{found.condition}` ever leads here" if found.condition else ""
+    condition = f", if {found.condition}" if found.condition else ""
     if found.before:
         return (
             f"`{found.access.text}` is before the start of {whole}{condition}: {found.witness}",

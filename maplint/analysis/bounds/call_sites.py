@@ -14,6 +14,7 @@ from maplint.frontend.syntax import Function, Kind, Node, Variable
 MAX_CALLS = 16
 MAX_DEPTH = 3  # callers of callers
 _DERIVING = Kind.CAST, Kind.ADDRESS, Kind.INDEX, Kind.BINARY
+_SETTING = frozenset((Kind.DECLARE, Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX))
 
 _Product = tuple[int, list[str]]  # a number, and the text of each other factor
 
@@ -102,11 +103,12 @@ class CallSites:
 def _sources(function: Function) -> dict[Variable, list[Node]]:
     """The expressions that are assigned to each variable, or that step it."""
     found: dict[Variable, list[Node]] = {}
-    for node in variable_uses.walk([function.body.block] if function.body else []):
-        if node.kind is Kind.DECLARE and node.children:
-            found.setdefault(node.value, []).append(node.children[-1])
-        elif node.kind in (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX) and node.children[0].kind is Kind.VARIABLE:
-            found.setdefault(node.children[0].value, []).append(node.children[-1])
+    for node in (nodes := [function.body.block] if function.body else []):
+        nodes += node.children
+        if node.kind in _SETTING and node.children:
+            target = node if node.kind is Kind.DECLARE else node.children[0]
+            if target is node or target.kind is Kind.VARIABLE:
+                found.setdefault(target.value, []).append(node.children[-1])
     return found
 
 

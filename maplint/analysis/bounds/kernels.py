@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from math import gcd
 
-from maplint.analysis.bounds import extents, guards, overruns
+from maplint.analysis.bounds import defaults, extents, guards, overruns
 from maplint.analysis.bounds.extents import Extent
 from maplint.analysis.bounds.witnesses import Scene
 from maplint.analysis.gpu.launch.constraints import Launch
@@ -61,7 +61,11 @@ class KernelBounds:
             found.append(Extent(access.offset, access.size, length, Evidence.HOST, launch))
         for extent in found:
             may_be_offset = bool(extent.start.varies & GROUP_IDS) and not all(self._stated.global_size)
-            yield from overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset)
+            for each in overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset):
+                if isinstance(each, Overrun) and not each.before and not each.condition:
+                    yield each._replace(condition=defaults.condition(self.model, access, by_size=True))
+                else:
+                    yield each
 
     def _buffer(self, access: Access) -> int | None:
         """The bytes that the host gives the argument that an access goes through."""

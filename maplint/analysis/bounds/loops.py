@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
-from math import prod
+from math import inf, prod
 from typing import TYPE_CHECKING
 
 from maplint.analysis.bounds import extents
@@ -49,6 +49,7 @@ class InLoops:
 
     def __init__(self, model: Model) -> None:
         self._model, self._sites = model, CallSites(model.parts[0])
+        self._cleared: set[object] = set()  # the members of one element, and its read and write, ask the same
 
     def of(self, loop: Loop) -> Verdicts:
         """Without those of the loops that are written inside it."""
@@ -74,8 +75,12 @@ class InLoops:
     def _verdicts(self, access: Access) -> Iterator[Verdict]:
         model, in_view = self._model, list(extents.in_view(self._model, access))
         for extent in in_view:
-            found = leaving(model, access, extent, self._anywhere)
-            yield from (each for each in found if self._some_caller_allows(access))
+            question = extent.start, extent.width, extent.length, access.size, access.value.path
+            if question not in self._cleared:
+                if verdict := worst(leaving(model, access, extent, self._anywhere)):
+                    yield from [verdict] if self._some_caller_allows(access) else ()
+                else:
+                    self._cleared.add(question)
         open_ones = list(filter(self._rests_on_constants, in_view))
         is_passed = self._may_leave_argument(access)
         for known in self._calls if open_ones or is_passed else ():
@@ -108,24 +113,30 @@ class InLoops:
         return bool(positions) and all(map(self._sites.may_be_constant, positions or ()))
 
     def _may_leave_argument(self, access: Access) -> bool:
-        position = self._positions.get(access.base_value)
+        position, offset = self._positions.get(access.base_value), access.offset
         passed = () if position is None else self._sites.sizes(position)
-        sizes = [each for each in passed if not self._fits(access, each)]
-        if not sizes or (positions := self._arguments([access.offset, access.size])) is None:
+        end = (offset + access.size).bounds()[1] if passed and offset.bounds()[0] >= 0 else inf
+        sizes = [each for each in passed if end > each.bytes]
+        if not sizes or (positions := self._arguments([offset, access.size])) is None:
             return False
-        is_fixed = all(each.bytes and not each.positions for each in sizes)
-        return not is_fixed or access.offset.constant < 0 or all(map(self._sites.may_be_constant, positions))
+        return any(self._may_leave(access, size, positions) for size in sizes)
 
-    def _fits(self, access: Access, size: Size) -> bool:
-        """Whether it is plain, with no caller lowered, that no overrun of such an object can be proven."""
-        model, offset = self._model, access.offset
-        if not size.positions:
-            return offset.bounds()[0] >= 0 and (offset + access.size).bounds()[1] <= size.bytes
-        from maplint.analysis.bounds.witnesses import stays_natural
+    def _may_leave(self, access: Access, size: Size, positions: list[int]) -> bool:
+        """Whether it is worth lowering the callers. `positions` are the arguments that say how far it goes."""
+        from maplint.analysis.bounds.witnesses import anywhere, may_be_negative, stays_natural
 
-        own = [model.evolution.poly(each) for each in self._positions if each]
-        length = prod((own[at] for at in size.positions), start=number(size.bytes))
-        return all(stays_natural(model, access, each) for each in (length - offset - access.size, offset))
+        if not size.bytes:
+            return True
+        model, own = self._model, [each for each in self._positions if each]
+        length = prod((model.evolution.poly(own[at]) for at in size.positions), start=number(size.bytes))
+        rooms = length - access.offset - access.size, access.offset
+        open_ones = [room for room in rooms if not stays_natural(model, access, room)]
+        if not open_ones or any(may_be_negative(model, access, room, anywhere(model)) for room in open_ones):
+            return bool(open_ones)
+        # Some values avoid the fault, so it takes a caller that passes numbers, or that ties one argument to another.
+        others = set(positions).difference(size.positions)
+        deciding = {*positions, *size.positions}
+        return bool(size.positions and others) or (bool(deciding) and all(map(self._sites.may_be_constant, deciding)))
 
     def _arguments(self, polys: Iterable[Poly]) -> list[int] | None:
         """The positions of those that decide how far some polynomials go. None if anything else does."""

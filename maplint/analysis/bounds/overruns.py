@@ -82,7 +82,7 @@ def _wraps(model: Model, access: Access, found: "Witness") -> bool:
 
     A polynomial does not wrap, so the witness is not one of the real address.
     """
-    for each in _computed_from(access.value.address):
+    for each in computed_from(access.value.address):
         if isinstance(each, Binary) and each.operator in ("min", "max", ">>", "/", "%") and not each.type.signed:
             for side in map(model.evolution.poly, each.operands):
                 value = found.number(side)
@@ -92,16 +92,16 @@ def _wraps(model: Model, access: Access, found: "Witness") -> bool:
 
 
 def _test_of_state(value: Value) -> str:
-    """The innermost test on the way to a value that reads a number from a member or a variable in memory."""
+    """The condition that a value is reached, if a test on the way reads a number from a member or a static variable."""
     for step in paths.steps(value.path, None):
         if step.test and step.test.origin and not (step.test.loop and step is step.test.loop.body):
-            loads = (each for each in _computed_from(step.test) if isinstance(each, Load))
+            loads = (each for each in computed_from(step.test) if isinstance(each, Load))
             if any(not each.reference.subscripted and each.type.sort is not Sort.POINTER for each in loads):
-                return step.test.origin.text
+                return f"the test `{step.test.origin.text}` ever leads here"
     return ""
 
 
-def _computed_from(value: Value) -> Iterable[Value]:
+def computed_from(value: Value) -> Iterable[Value]:
     return reachable([value], lambda each: () if isinstance(each, MemoryOperation) else each.operands)
 
 

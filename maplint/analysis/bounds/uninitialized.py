@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from maplint.analysis.bounds import extents, witnesses
-from maplint.analysis.bounds.descriptions import describe
+from maplint.analysis.bounds import defaults, extents, witnesses
+from maplint.analysis.bounds.descriptions import describe, object_name
 from maplint.analysis.bounds.kernels import KernelBounds
 from maplint.analysis.bounds.witnesses import Witness
 from maplint.analysis.model import Model, mention
@@ -36,8 +36,14 @@ def find(kernel: KernelBounds) -> Iterator[UnwrittenRead]:
             own = [each for each in reads if each.base is base]
             writers = _writers(model, own[0])
             unwritten = (_unwritten(kernel, each, writers) for each in own[:_MAX_READS])
-            if found := next(filter(None, unwritten), None):
+            if (found := next(filter(None, unwritten), None)) and not _is_named_by_other_builds(model, own[0]):
                 yield found
+
+
+def _is_named_by_other_builds(model: Model, read: Access) -> bool:
+    """Whether code that was not compiled may write the array, as where each arm of an `#if` has its own stores."""
+    names = {object_name(model, read), read.reference.variable}
+    return any(not names.isdisjoint(each.names) for part in model.parts for each in part.variability.conditionals)
 
 
 def _used(model: Model) -> Collection[Value]:
@@ -100,7 +106,8 @@ def _unwritten(kernel: KernelBounds, read: Access, writers: list[Value]) -> Unwr
 
         if found := witnesses.in_all(kernel.scenes, missed):
             mentions = tuple(dict.fromkeys(mention(each.value) for each in stores))
-            return UnwrittenRead(mention(read.value), describe(model, read, found), mentions)
+            condition = defaults.condition(model, read, by_size=False)
+            return UnwrittenRead(mention(read.value), describe(model, read, found), mentions, condition)
     return None
 
 

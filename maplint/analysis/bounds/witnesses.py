@@ -60,7 +60,7 @@ def stays_natural(model: Model, access: Access, room: Poly) -> bool:
     return least is not None and least.bounds()[0] >= 0
 
 
-def _may_be_negative(model: Model, access: Access, room: Poly, scene: Scene) -> bool:
+def may_be_negative(model: Model, access: Access, room: Poly, scene: Scene) -> bool:
     """False where some values of the unknowns plainly leave room. It clears most accesses, without the solver."""
     first = _first_iterations(model, scene, [room])
     least = _least(model, access, first.poly(room), first, scene.ids)
@@ -80,7 +80,7 @@ def _may_be_negative(model: Model, access: Access, room: Poly, scene: Scene) -> 
 
 def overrun(model: Model, access: Access, room: Poly, scene: Scene, unproven: bool = False) -> Witness | None:
     """One in which `room` is negative."""
-    if not _may_be_negative(model, access, room, scene):
+    if not may_be_negative(model, access, room, scene):
         return None
     return find(model, access, at_least_zero(-room - 1), scene, unproven=unproven)
 

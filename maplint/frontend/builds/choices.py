@@ -36,10 +36,15 @@ class Choices:
 
     def is_open(self, macro: Macro) -> bool:
         """Whether the other definitions are not in view: it is a `-D` flag or its default, or in one header of two."""
-        text = macro.text
-        tests = (group[0] for group in self.groups_around(Position(text, macro.start)))
-        is_default = any(macro.name in NAME.findall(text.code, test.rest, test.end) for test in tests)
-        return is_default or not text.path or self.is_alternative(text)
+        return self._is_default(macro) or not macro.text.path or self.is_alternative(macro.text)
+
+    def has_default_value(self, name: bytes) -> bool:
+        """Whether this build leaves a macro to the `#ifndef` around its definition."""
+        return any(self._is_default(each) and self.is_live(each.text, each.start) for each in self.macros.defines(name))
+
+    def _is_default(self, macro: Macro) -> bool:
+        tests = (group[0] for group in self.groups_around(Position(macro.text, macro.start)))
+        return any(macro.name in NAME.findall(macro.text.code, test.rest, test.end) for test in tests)
 
     def is_chosen_by_user(self, macro: Macro) -> bool:
         """Whether an `#if` around it tests a name that is not reserved for the compiler."""

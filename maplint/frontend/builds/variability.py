@@ -75,6 +75,12 @@ class FunctionVariability:
         names = self._choices.macros.reached(text.code[start:end]) if place.path == text.path else ()
         return sorted(map(decode, filter(self._choices.is_switchable, names)))
 
+    def defaults_in(self, place: Place) -> Sequence[str]:
+        return [name for name in self.macros_in(place) if self._choices.has_default_value(encode(name))]
+
+    def declared_defaults(self, name: syntax.Node) -> Sequence[str]:
+        return self.defaults_in(place_of(self._places.outer_span(_own(name).cursor)))
+
     def uses_spelling(self, place: Place) -> bool:
         text, macros = self._span.text, self._choices.macros
         names = macros.reached(text.code[slice(*text.source.span(place))])
