@@ -132,10 +132,10 @@ void beyond_the_loop(int n, int threads, const int *data)
 
 void top_bits(void)
 {
-    for (unsigned i = 0; i < 256; i++) {
+    for (unsigned i = 0; i < 256; i++)
         table[(i << 28) >> 28] = 0;
+    for (unsigned i = 0; i < 256; i++)
         table[(i << 4) >> 4] = 0; // want: error out-of-bounds
-    }
 }
 
 struct mixer { int channels; float gain[1][4]; int spare; };
