@@ -218,6 +218,8 @@ class Names:
     def name(self, atom: Atom) -> str | None:
         """The text of an atom that a witness can give a value to: not a conditional, and with no part unnamed."""
         self.complete, text = True, ""
+        if atom.pointer and self._is_stale(atom):  # to solve for it would count bytes, where C counts elements
+            return None
         if self._name(atom) or atom.form is not Form.SELECT:
             text = self.atom(atom)
         is_conditional = atom in self._best and isinstance(self._best[atom][1], Select)

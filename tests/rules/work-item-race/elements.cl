@@ -292,3 +292,9 @@ __kernel void shift_by_the_width(__global int *v) { // launch: none
     uint i = get_global_id(0);
     v[i >> 32] = i;
 }
+
+// No name is left for the start of the buffer, so the element is quoted as it is written.
+__kernel void pointer_moved_on(__global int *out, int offset) { // launch: offset=1
+    out += offset + get_group_id(0);
+    *out = get_local_id(0); // want: error work-item-race "writes `*out`"
+}
