@@ -150,6 +150,8 @@ class Timing:
             distinct = {(each.address.constant, "store" if each.writes else "load") for each in stream.accesses}
             sharing = prod(count for loop, count in copies.items() if not self.moves(at, loop))
             cycles += self.moves(at, innermost) * sum(table[verb] * _PORTS[verb] for _, verb in distinct) / sharing
+            if lanes > 1 and sum(self.is_contiguous(at, loop) for loop in self._band.loops) > 1:
+                cycles += table["split"] * self._cpu.vector_bytes / self._cpu.line_bytes  # a window that slides
         return cycles if lanes == 1 else cycles * table["wide"] / lanes
 
     @cached_property

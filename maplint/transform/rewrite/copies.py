@@ -33,6 +33,10 @@ class Variables:
         loops = list(dict.fromkeys([*jam.band.loops, *jam.fused]))
         require(not any(node.kind in _JUMPS for node in variable_uses.walk([root])))
         require(not any(isinstance(each, LaunchQuery) for each in jam.band.model.values(loops[0])))
+        # A second declaration of a `static` would be a second variable.
+        require(
+            all(each.storage is Storage.AUTOMATIC and not each.cleaned_up for each in variable_uses.declared([root]))
+        )
         require(all(each.keyword == "for" for each in loops))
         self.counters = {loop: counter for loop in loops if (counter := canonical_loop.counter_of(loop.origin))}
         require(len(self.counters) == len(loops) and all(map(variable_uses.is_plain, self.counters.values())))
@@ -138,7 +142,6 @@ class Variables:
                 continue
             for statement in (each for each in item if each[0].kind is Kind.DECLARE):
                 variables = [node.value for node in statement]
-                require(all(each.storage is Storage.AUTOMATIC and not each.cleaned_up for each in variables))
                 if self._is_pure(statement, loop):
                     self.pure.add(statement)
                 loops = self.along(statement, loop) if statement in self.pure else around

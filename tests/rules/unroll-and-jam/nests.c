@@ -70,3 +70,16 @@ void tests_data(int n, const char *restrict mask, const float *restrict a, float
         y[i] = sum;
     }
 }
+
+void declares_a_static(int n, const float *restrict a, const float *restrict x, float *restrict y)
+{
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int j = 0; j < n; j++)
+            sum += a[i * n + j] * x[j];
+        {
+            static float total;
+            y[i] = total += sum;
+        }
+    }
+}
