@@ -28,6 +28,8 @@ from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide
 from maplint.symbolic.polynomial import WORK_ITEMS, Atom, Cell, Form, Poly, bit
 from maplint.traversal import reachable
 
+_OVERLAPS_PER_QUERY = 10  # that take about as long
+
 _Sides = tuple[ConcreteIterations, ConcreteIterations]
 
 
@@ -64,19 +66,27 @@ class ConflictQuery:
         self._recurring = cache(self._recurring_loops)
         unsized = preconditions.at(model.algebra, {})
         self._iterations = cache(lambda chosen: ConcreteIterations(model, dict(chosen), unsized))
+        self._overlaps: dict[Hashable, Formula] = {}
         self.gave_up = False
 
     @property
-    def asked(self) -> int:
-        return len(self._answers)
+    def asked(self) -> float:
+        """The work so far, in queries of the solver."""
+        return len(self._answers) + len(self._overlaps) / _OVERLAPS_PER_QUERY
 
     def conflict(self, first: Access, second: Access, meeting: Meeting) -> Conflict | None:
         if meeting.when is FALSE or not (self._is_shared(first, meeting) and self._is_shared(second, meeting)):
             return None
         instances, ends = self._model.instances(meeting.moving), (first, second)
+        if first.offset != second.offset and not (
+            self._is_decided(first, meeting) and self._is_decided(second, meeting)
+        ):
+            return None  # each thread's own data picks the element, so no witness can be given
         for sides in self._sides(ends, meeting):
-            overlap = instances.must(decide(self._overlap(ends, sides, instances)))
-            if overlap is FALSE:
+            places = first.address, first.size, second.address, second.size, meeting.moving, sides
+            if places not in self._overlaps:
+                self._overlaps[places] = instances.must(decide(self._overlap(ends, sides, instances)))
+            if (overlap := self._overlaps[places]) is FALSE:
                 continue
             key = overlap, first.value.path, second.value.path, meeting[:3], sides
             if key not in self._answers:
@@ -86,6 +96,10 @@ class ConflictQuery:
             if found := self._answers[key]:
                 return Conflict(first, second, meeting, found, (*found.conditions, *meeting.conditions))
         return None
+
+    def _is_decided(self, access: Access, meeting: Meeting) -> bool:
+        atoms = leaves([access.offset])
+        return not any(each.form in (Form.OPAQUE, Form.LOAD) and each.varies & meeting.moving for each in atoms)
 
     def _sides(self, ends: Pair, meeting: Meeting) -> Iterator[_Sides]:
         """The two in each of the first iterations of the loops whose variables have no closed form, as in `s *= 2`."""
