@@ -122,3 +122,16 @@ __kernel void one_sub_group(__global const int *tiles, __global int *v, __local 
     sub_group_barrier(CLK_LOCAL_MEM_FENCE);
     tiles += t[0]; // want: note work-item-race "is one sub-group"
 }
+
+// The host makes each row as long as the longest count.
+__kernel void fills_its_own_row(__global float *rows, __global const int *counts, int capacity) { // launch: none
+    int me = get_global_id(0);
+    for (int k = 0; k < counts[me]; k++)
+        rows[me * capacity + k] = me;
+}
+
+__kernel void fills_one_row_for_all(__global float *row, __global const int *counts) { // launch: none
+    int me = get_global_id(0);
+    for (int k = 0; k < counts[me]; k++)
+        row[k] = me; // want: warning work-item-race
+}

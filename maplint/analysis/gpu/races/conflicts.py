@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from maplint.analysis.data_dependent.guards import DataGuards
 from maplint.analysis.data_dependent.inputs import Inputs
+from maplint.analysis.data_dependent.subscripts import IndirectAccess
 from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.gpu.launch import arguments
@@ -92,7 +93,7 @@ class QueryCache:
         self.model, self.uniformity, self.launches = model, uniformity, launches
         self.instances = cache(lambda axes: Instances(model.algebra, axes))
         inputs = Inputs(model)
-        self.guards = cache(lambda axes: DataGuards(model, inputs, axes))
+        self.guards = cache(lambda axes, in_rows: DataGuards(model, inputs, axes, keeps_bounds=in_rows))
         self.search = cache(lambda launch, instances: WitnessSearch(launches, launch, instances))
         self.iterations = cache(lambda chosen, sized: ConcreteIterations(model, dict(chosen), sized))
         self.in_bounds = cache(self._in_bounds)
@@ -132,7 +133,7 @@ class RaceQuery:
         self._cache, self._model, self._launches = shared, shared.model, shared.launches
         self._both, self._timing, self._sub_group = both, timing, sub_group
         self._evolution, self.instances = self._model.evolution, shared.instances(_axes(self._model, timing))
-        self._guards = shared.guards(self.instances.moving)
+        self._guards = shared.guards(self.instances.moving, all(map(_walks_row, both)))
 
     def conflict(self, values_differ: bool = False) -> Conflict | None:
         """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
@@ -260,6 +261,13 @@ class RaceQuery:
         if any(self._model.domains.of(each.value.path, None).varies & LOCAL_IDS for each in self._both):
             gaps = tuple(gap for gap in gaps if gap[0] or gap[1].terms)  # a test limits the ids, not the group's size
         return [self._cache.in_bounds(each, gaps) for each in self._both]
+
+
+def _walks_row(access: Access) -> bool:
+    """As `m[me * capacity + k]` does, where a loaded bound on `k` may keep it inside the row."""
+    counts = any(atom.form is Form.AXIS for atom in access.address.atoms())
+    has_rows = any(atom.varies & WORK_ITEMS for term in access.address.terms if len(term) > 1 for atom in term)
+    return counts and has_rows and not isinstance(access, IndirectAccess)
 
 
 def _depends_on_sizes_only(literal: Formula) -> bool:
