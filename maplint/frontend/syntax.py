@@ -235,6 +235,10 @@ class Function(Protocol):
         """None are listed for a function that a header defines, since each unit that includes it has others."""
 
     @property
+    def called_by_name(self) -> bool:
+        """Whether the text of its file may call it. It is much cheaper than `users`, and misses what macros rename."""
+
+    @property
     def weak(self) -> bool:
         """The linker, or `omp declare variant`, may put another definition in the place of its own."""
 

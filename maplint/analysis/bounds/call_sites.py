@@ -35,7 +35,7 @@ class CallSites:
 
     def _calls(self, function: Function) -> Sequence[CallSite]:
         if function not in self._sites:
-            self._sites[function] = callers(function).sites[:MAX_CALLS]
+            self._sites[function] = callers(function).sites[:MAX_CALLS] if function.called_by_name else ()
         return self._sites[function]
 
     def _arguments(self, function: Function, position: int, depth: int) -> Iterator[tuple[Node, Function, int]]:

@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from maplint.analysis.bounds.callers import KnownCall
     from maplint.analysis.bounds.witnesses import Scene
 
+_IN_VIEW = ObjectAddress, Allocation, Join
+
 
 def _moves(step: Value) -> bool:
     return isinstance(step, Join) or (isinstance(step, PointerAdd) and step.count.constant is None)
@@ -60,17 +62,16 @@ class InLoops:
 
     def _may_be_sized(self, value: Load | Store) -> bool:
         """A test that needs no polynomial. It fails for a pointer that is loaded, and for a subscript that is."""
-        *steps, root = derivation(value.address)
-        if value.reference.field and not value.reference.subscripted and not any(map(_moves, steps)):
-            return False  # `p->count`
-        counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
-        if any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts):
+        reference, (*steps, root) = value.reference, derivation(value.address)
+        is_argument = isinstance(root, Parameter)
+        if not (reference.bounds or is_argument or isinstance(root, _IN_VIEW) or _is_variable(root)):
             return False
-        if value.reference.bounds:
-            return True
-        if isinstance(root, Parameter):
-            return bool(self._sites.sizes(self._positions[root]))
-        return isinstance(root, (ObjectAddress, Allocation, Join)) or _is_variable(root)
+        if reference.field and not reference.subscripted and not any(map(_moves, steps)):
+            return False  # `p->count`
+        if is_argument and not reference.bounds and not self._sites.sizes(self._positions[root]):
+            return False
+        counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
+        return not any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts)
 
     def _verdicts(self, access: Access) -> Iterator[Verdict]:
         model, in_view = self._model, list(extents.in_view(self._model, access))

@@ -134,6 +134,15 @@ class Function:
     def users(self) -> Users:
         return self._declarations.users(self)
 
+    @property
+    def called_by_name(self) -> bool:
+        text, start, end = self.span
+        name, at = encode(self.name), -1
+        while (at := text.code.find(name, at + 1)) >= 0:
+            if not start <= at < end and text.code.startswith(b"(", text.next_token(at + len(name))):
+                return True
+        return False
+
     @cached_property
     def weak(self) -> bool:
         return self.defined and ("weak" in _marks(self._cursor) or self.name in self._declarations.pragmas.varied)
