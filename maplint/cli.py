@@ -217,14 +217,14 @@ class _Command:
             answer = selection.narrowed(answer, lines, given.functions, self._source)
         run = self._run(answer, answer.totals)
         data = report.build(answer.files, run.coverage, run.name)
-        if is_narrowed or self._format == "html":
+        if is_narrowed:
             data["findings"] = import_module("maplint.output.json").findings(run)
         if self._format == "json":
             text = dump(data)
         elif self._format == "text":
             text = import_module("maplint.output.text").render(data, run.color)
         else:
-            text = import_module("maplint.output.html").render(data, lambda name: self._source(os.path.realpath(name)))
+            text = import_module("maplint.output.html").render(data, run, answer.files, arguments.repeated(given))
         self._emit(encode(text) if has_result else b"")
         return CLEAN
 

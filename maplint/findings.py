@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from maplint.source import Place
+
+if TYPE_CHECKING:
+    from maplint.facts import Coalescing, KernelAccess
 
 THRESHOLD = 0.08  # the engine holds back a finding about speed whose impact is a smaller share of its baseline
 
@@ -58,3 +61,4 @@ class Finding:
     if_scalar: bool = False  # it holds only for a loop that is not vectorized; a rule may say so of all its own
     part: Part | None = None
     guesses: tuple[str, ...] = ()  # that it rests on in other files; the engine finds those in its own
+    counted: "KernelAccess | Coalescing | None" = None  # what the message's figures count; the HTML report draws it

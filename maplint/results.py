@@ -67,6 +67,7 @@ class Diagnostic(NamedTuple):
     speed: bool = False  # it is about slow code, and not wrong code
     loops: Sequence[str] = ()  # the keys of those that it is about; only in a report, or with a profile
     share: float | None = None  # of the profile, in the hottest of these
+    request: str = ""  # of a warp, that the message counts, as JSON; only in a report
     whole: str = ""  # what it shares with the findings that are printed as one with it
     name: str = ""  # of its part of that whole
     parts: Sequence["Diagnostic"] = ()  # of a finding that stands for a whole

@@ -1,5 +1,6 @@
 """Converts facts to the rows of the report."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -28,6 +29,30 @@ def skipped_row(skipped: facts.Skipped) -> Json:
     rows = _Rows(skipped.place.path)
     why = {"reason": skipped.reason, "cause": rows.place(skipped.cause), "remedy": skipped.help}
     return {"name": skipped.name, **rows.place(skipped.place), **why}
+
+
+def request_json(counted: facts.KernelAccess | facts.Coalescing) -> str:
+    """In the fields of an access's row. A group of accesses has the `ranges` that each lane touches, too."""
+    if not isinstance(counted, facts.Coalescing):
+        return json.dumps({"text": counted.text, "size": counted.size, **_request(counted)}) if counted.lanes else ""
+    request, group = counted.request, counted.group
+    offsets = {"assumed_offsets" if request.assumed else "lane_offsets": request.offsets}
+    row = {"text": group.accesses[0].text, "lanes": request.lanes, **offsets, "ranges": request.ranges}
+    return "" if group.size_guessed else json.dumps({**row, "transactions": _transactions(counted.transactions)})
+
+
+def _request(access: facts.KernelAccess) -> Json:
+    return {
+        "transactions": _transactions(access.transactions),
+        "banks": _fields(access.banks, "ways", "count", "width", "phase", "broadcast"),
+        "lanes": list(access.lanes),
+        "lane_offsets": None if access.lane_offsets is None else list(access.lane_offsets),
+        "assumed_offsets": None if access.assumed_offsets is None else list(access.assumed_offsets),
+    }
+
+
+def _transactions(transactions: facts.Transactions | None) -> Json | None:
+    return _fields(transactions, "needed", "fewest", "size", "lanes", "estimated")
 
 
 def _reason(held: HeldBack) -> str:
@@ -154,11 +179,7 @@ class _Rows:
             **self._access(number, access),
             "space": access.space.name.lower(),
             "divergent_control": access.divergent_control,
-            "transactions": _fields(access.transactions, "needed", "fewest", "size", "lanes", "estimated"),
-            "banks": _fields(access.banks, "ways", "count", "width", "phase"),
-            "lanes": list(access.lanes),
-            "lane_offsets": None if access.lane_offsets is None else list(access.lane_offsets),
-            "assumed_offsets": None if access.assumed_offsets is None else list(access.assumed_offsets),
+            **_request(access),
         }
 
     def _dependence(self, dependence: facts.Dependence) -> Json:

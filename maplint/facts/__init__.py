@@ -58,6 +58,7 @@ from maplint.facts.kernels import (
     Simd,
     Step,
     Transactions,
+    WarpRequest,
 )
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
 from maplint.facts.nests import Cycles, Interchange, Promotion, Tiling, UnrollAndJam
@@ -146,4 +147,5 @@ __all__ = [
     "UnwrittenRead",
     "Verdict",
     "Violation",
+    "WarpRequest",
 ]

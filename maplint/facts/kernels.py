@@ -44,6 +44,7 @@ class Banks:
     worst_at: Sequence[tuple[Place, int]] = ()  # if the iterations differ: each loop, and its iteration from 1
     at_least: bool = False  # the addresses of some lanes cannot be compared, so there may be more ways
     group: int | None = None  # the size of a group that was assumed, if `ways` depends on it
+    broadcast: bool = True  # lanes that ask for one word are served as one
 
 
 class Step(NamedTuple):
@@ -133,6 +134,15 @@ class KernelAccess(Access, Protocol):
         """To extra transactions, bank conflicts or serialized reads of constant memory, in one run of the program."""
 
 
+class WarpRequest(NamedTuple):
+    """The bytes that the active lanes of a warp ask for together."""
+
+    lanes: Sequence[int]
+    offsets: Sequence[int]  # at which each lane starts
+    ranges: Sequence[tuple[int, int]]  # that each touches, from there
+    assumed: bool  # some distances are not known, and are taken to be large
+
+
 class Coalescing(NamedTuple):
     """What a group of accesses to global memory costs a warp."""
 
@@ -145,6 +155,7 @@ class Coalescing(NamedTuple):
     cycles_lost: float
     by_key: bool  # it is a gather by an index that the work-items are given, and do not compute
     block: object  # the same for all the groups that lie in one block of an array for each work-item
+    request: WarpRequest  # the one that `transactions` counts
 
 
 class Hazard(StrEnum):

@@ -15,6 +15,11 @@ def visible(text: str) -> str:
     return re.sub(_UNSAFE, lambda found: " " if found[0] in "\t\f\v" else "\ufffd", text)
 
 
+def visible_line(line: str) -> str:
+    """The same, with its tabs kept."""
+    return "\t".join(map(visible, line.split("\t")))
+
+
 def inert(lines: str) -> str:
     """GitHub's and Azure's runners obey `##[...]` anywhere in a log, and GitHub's `::...` at the start of a line."""
     if "##" in lines:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from maplint import __version__
 from maplint.project.errors import UsageError, unknown
-from maplint.project.options import COLORS, FORMATS, OPTIONS, Option
+from maplint.project.options import COLORS, FORMATS, OPTIONS, Option, texts
 
 _VERBS = {
     "check": "Says which C loops and OpenCL kernels are slow or wrong, and what to change.",
@@ -18,6 +18,10 @@ _VERBS = {
     "explain": "Prints the page of one rule.",
     "server": "Runs the language server on standard input and output.",
 }
+_OF_ONE_RUN = (  # its output, its choice of rules and files, and how the work is done
+    *("format", "output", "color", "select", "extend-select", "ignore", "severity"),
+    *("exclude", "force-exclude", "jobs", "shard", "timeout", "no-cache"),
+)
 _STATUS = "exit status: 0 if nothing reaches --fail-on, 1 if a finding does, 2 if maplint could not do its work"
 
 
@@ -96,6 +100,12 @@ def _parse_run(verb: str, words: list[str], parser: _Parser) -> Arguments:
     if found.paths not in ([], ["-"]):
         raise UsageError("--stdin-filename takes the place of the paths: give one or the other")
     return Arguments(verb, [found.stdin_filename], options, stdin=True, functions=functions)
+
+
+def repeated(given: Arguments) -> list[str]:
+    """The words with which another run reads and judges a file as this one does."""
+    kept = {name: value for name, value in given.options.items() if name not in _OF_ONE_RUN}
+    return [f"--{name}={each}" for name, value in kept.items() for each in texts(value)]
 
 
 def _with_line(target: str) -> tuple[str, int | None]:

@@ -75,6 +75,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
             gain=kernel.gain(lost),
             fix=_pad(kernel, access),
             severity=Severity.NOTE if is_two_way else None,
+            counted=access,
         )
 
 

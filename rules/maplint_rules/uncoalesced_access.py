@@ -92,6 +92,7 @@ def _in_kernel(kernel: Kernel) -> Iterator[Finding]:
             severity=None if is_certain else Severity.NOTE,
             impact=lost,
             gain=kernel.gain(lost) if is_certain else None,
+            counted=found[0],
         )
 
 

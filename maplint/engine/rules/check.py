@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from maplint import facts
 from maplint.api import Finding, Fix, Rule, Severity
-from maplint.engine import bugs
+from maplint.engine import bugs, report_rows
 from maplint.engine.cache.store import digest
 from maplint.engine.rules import guesses, registry
 from maplint.findings import THRESHOLD
@@ -134,6 +134,7 @@ class Checker:
             macro=name[0] if name and name[0] not in ("for", "while", "do") else "",
             speed=found.is_about_speed,
             loops=_loops_of(finding, loop, function) if loop and function and (self._report or loop.measured) else (),
+            request=report_rows.request_json(finding.counted) if finding.counted and self._report else "",
         )
 
     def _patch(self, fix: Fix) -> Patch | None:

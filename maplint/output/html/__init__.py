@@ -2,23 +2,26 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Sequence
 from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
 from maplint.output.html.data import page_data
-from maplint.results import Json
-from maplint.source import Source
+from maplint.output.run import Run
+from maplint.results import FileResult, Json
 
-_SCRIPTS = ("dom.js", "sites.js", "table.js", "source.js", "picture.js", "details.js", "main.js")
+_SCRIPTS = (
+    *("dom", "sites", "columns", "filter", "table"),
+    *("colour", "pane", "source", "picture", "fix", "facts", "details", "address", "main"),
+)
 
 
-def render(report: Json, source: Callable[[str], Source]) -> str:
-    """`report` holds the findings too. `source` gives a file by its name in the report."""
-    style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
+def render(report: Json, run: Run, results: Sequence[FileResult], options: Sequence[str]) -> str:
+    """`report` was built from `results`. `options` are those that a command needs to make the same fixes."""
+    style, script = _asset("report.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     # Only `<` can end the element that holds the data.
-    data = json.dumps(page_data(report, source), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(page_data(report, run, results, options), separators=(",", ":")).replace("<", "\\u003c")
     policy = f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
     return Template(_asset("page.html")).substitute(policy=policy, style=style, script=script, data=data)
 

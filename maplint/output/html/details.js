@@ -1,176 +1,167 @@
-// All that is known of the chosen site. Each row and each place in it leads to the source.
+// All that is known of the chosen site, its findings first. Each row and each place in it leads to the source.
 
-const MOST_ROWS = 50; // of one table, until the rest is asked for
-
-const section = (title, ...content) => [html("h3", {}, title), content];
-const figures = (value) => Number(value.toFixed(6));
-const lineAndColumn = (place) => `${place.line}:${place.column}`;
-
-/** A table without its empty columns. `columns` maps a title to a row's cell; choosing a row calls `onChoice`. */
-function grid(kind, rows, columns, onChoice) {
-  const used = Object.entries(columns).filter(([, cell]) => rows.some((row) => cell(row) || cell(row) === 0));
-  const body = html("tbody", {});
-  const choose = (element, row) => {
-    for (const other of body.children) other.tabIndex = other === element ? 0 : -1;
-    for (const other of body.children) other.classList.toggle("chosen", other === element);
-    onChoice(row);
-  };
-  const line = (row, index) => {
-    const element = html("tr", {}, used.map(([, cell]) => html("td", {}, cell(row))));
-    const onkeydown = (event) => {
-      const next = { ArrowDown: element.nextSibling, ArrowUp: element.previousSibling }[event.key];
-      if (next) event.preventDefault();
-      next?.focus();
-    };
-    const onfocus = () => choose(element, row);
-    return onChoice ? fill(element, { tabindex: index ? -1 : 0, onfocus, onkeydown }, []) : element;
-  };
-  put(body, rows.slice(0, MOST_ROWS).map(line));
-  const showAll = ({ target }) => {
-    put(body, rows.map(line)).children[MOST_ROWS].focus();
-    target.remove();
-  };
-  const head = html("thead", {}, html("tr", {}, used.map(([title]) => html("th", { scope: "col" }, title))));
-  return [
-    html("div", { class: "wide" }, html("table", { class: kind }, head, body)),
-    rows.length > MOST_ROWS && linkButton(`Show all ${rows.length}`, showAll),
-  ];
-}
+const MOST_RELATED = 4; // places of a finding, until the rest is asked for
 
 class Details {
+  chosen;
   #source;
-  #wanted;
+  #open;
   #site;
 
-  constructor(source) {
-    this.#source = source;
+  /** `open` chooses another site. */
+  constructor(source, open) {
+    [this.#source, this.#open] = [source, open];
   }
 
   async show(chosen) {
-    this.#wanted = chosen;
+    this.chosen = chosen;
+    byId("details").ariaBusy = "true";
     const site = chosen && (await withDetails(chosen));
-    if (this.#wanted !== chosen) return;
+    if (this.chosen !== chosen) return;
     this.#site = site;
-    const parts = site && [
+    put(byId("details"), site && this.#parts(site)).ariaBusy = null;
+    this.goHome();
+  }
+
+  /** To the top, and in the source to the first finding, or else to the site. */
+  goHome() {
+    const site = this.#site;
+    byId("details").scrollTop = 0;
+    const choice = site?.findings.length ? this.#choiceOf(site.findings[0]) : { ends: [[site?.cause ?? site?.place]] };
+    this.go(choice);
+  }
+
+  go(choice, element) {
+    byId("details").querySelector(".chosen")?.classList.remove("chosen");
+    element?.classList.add("chosen");
+    this.#source.show(this.#site, choice);
+  }
+
+  placeText = ({ path, line, column }) => `${path === this.#site.place.path ? "" : `${path}:`}${line}:${column}`;
+  placeLabel = (place) => html("span", { class: "place dim" }, this.placeText(place));
+
+  link(place, text = this.placeText(place), choice = { ends: [[place]] }) {
+    return linkButton(text, ({ currentTarget }) => this.go(choice, currentTarget));
+  }
+
+  #parts(site) {
+    const { findings, related, accesses, loop, kernel, row } = site;
+    const nest = nestOf(row);
+    return [
       this.#heading(),
-      site.findings.length > 0 && section("Findings", site.findings.map((finding) => this.finding(finding))),
-      site.accesses.length > 0 && this.#accesses(),
-      site.loop ? this.#loop(site.loop) : this.#kernel(site.kernel),
+      findings.map((finding) => this.#finding(finding)),
+      related.length > 0 &&
+        section(
+          "Related findings",
+          related.map((finding) => this.#finding(finding)),
+        ),
+      nest.length > 1 && section(site.inKernel ? "The kernel and its loops" : "The nest", this.#nest(nest)),
+      accesses.length > 0 && accessTable(site, this),
+      loop && dependenceTable(site, this),
+      loop?.cost && !site.onDevice && costTable(loop),
+      kernel && uniformityTables(site, this),
+      (loop || kernel) && heldBackList(site, this),
     ];
-    put(byId("details"), parts).scrollTop = 0;
-    this.#source.show(site, site?.place);
-  }
-
-  link(place, text = `${place.path}:${place.line}`) {
-    return linkButton(text, () => this.#goTo(place));
-  }
-
-  finding(finding) {
-    const { rule, severity, message, help, related, fix } = finding;
-    const at = (place) => this.link(place, place.path === this.#site?.place.path ? lineAndColumn(place) : undefined);
-    const flags = fix && (fix.safe ? "--fix" : "--fix --unsafe-fixes");
-    const assumed = fix && !fix.safe ? `. It assumes: ${fix.assumes.join("; ")}` : "";
-    return html(
-      "article",
-      { class: `finding ${severity}` },
-      html("p", {}, badge(severity), " ", html("strong", {}, rule), " ", at(finding)),
-      html("p", {}, sentence(message)),
-      related.map((each) => html("p", { class: "dim" }, at(each), " ", sentence(each.message))),
-      help && html("p", {}, html("strong", {}, "Help: "), sentence(help)),
-      fix && html("p", {}, html("strong", {}, "Fix: "), sentence(`${fix.title}, with \`maplint ${flags}\`${assumed}`)),
-    );
-  }
-
-  #goTo(place, dependence) {
-    this.#source.show(this.#site, placed(place, this.#site?.home), dependence);
   }
 
   #heading() {
-    const { name, function: owner, loop, kernel, place } = this.#site;
-    const trips = loop?.trip_count ? `\`${loop.trip_count}\` iterations` : "unknown trip count";
-    const about = loop ? `loop in \`${owner}\`, depth ${loop.depth}, ${trips}` : `kernel, on ${kernel.device}`;
-    return [
-      html("h2", {}, code(name), verdictBadge(this.#site)),
-      html("p", { class: "dim" }, this.link(place), " · ", sentence(about)),
-    ];
-  }
-
-  #accesses() {
     const site = this.#site;
-    const frame = html("div", { id: "picture" });
-    const draw = (access) => put(frame, html("h4", {}, code(access.text), " in memory"), picture(access, site));
-    const severities = new Map(site.accesses.map((access) => [access, worst(findingsOn(access, site))]));
-    const columns = {
-      Id: (access) => access.id,
-      Severity: (access) => (severities.get(access) ? badge(severities.get(access)) : dim("–")),
-      Access: (access) => [code(access.text), dim(` ${access.mode}`)],
-      Stride: ({ stride, stride_bytes: bytes, usual_stride: usual }) =>
-        stride ?? (bytes ? `${bytes} bytes` : usual ? `mostly ${usual}` : dim("–")),
-      Pattern: (access) => [html("i", { class: `swatch stride ${strideKind(access)}` }), access.pattern],
-      Cost: (access) => access.cost,
-      Place: lineAndColumn,
-      Function: (access) => access.via.join(" › ") || site.function,
-      Variable: (access) => access.name,
-      File: (access) => html("span", { title: access.path }, access.path.split("/").at(-1)),
-      Space: (access) => access.space,
-      Alignment: (access) => access.alignment !== "unknown" && access.alignment,
-      Masked: (access) => (access.masked || access.divergent_control) && "yes",
-    };
-    const rank = (access) => [...SEVERITIES, undefined].indexOf(severities.get(access));
-    draw(site.accesses.toSorted((a, b) => rank(a) - rank(b))[0]);
-    const choose = (access) => {
-      draw(access);
-      this.#goTo(access);
-    };
-    return section("Accesses", grid("accesses", site.accesses, columns, choose), frame);
-  }
-
-  #loop(loop) {
-    const end = (place) => [code(place.text), dim(` ${lineAndColumn(place)}`)];
-    const columns = {
-      Kind: (each) => badge(each.certainty, `${each.kind} ${each.certainty}`),
-      Variable: (each) => each.name ?? "through a call",
-      Distance: (each) => each.distance,
-      Source: (each) => end(each.source),
-      Sink: (each) => end(each.sink),
-      Witness: (each) => each.witness && html("span", { class: "prose" }, sentence(each.witness)),
-    };
-    const remarks = [
-      ...loop.reductions.map((each) => `Reduces \`${each.variable}\` by \`${each.operator}\`.`),
-      ...(loop.max_safe_length > 1 ? [`At most ${loop.max_safe_length} iterations may run as one.`] : []),
-      ...loop.assumes.map((each) => `The verdict assumes: ${each}.`),
-    ];
-    const dependences = loop.dependences.length
-      ? grid("dependences", bySureness(loop.dependences), columns, (each) => this.#goTo(each.sink, each))
-      : note("None.");
+    const { place, loop, kernel, cause } = site;
+    const { reason, remedy } = site.findings.some(({ message }) => message.includes(site.reason)) ? {} : site;
+    const trips = loop?.trip_count ? `\`${loop.trip_count}\` iterations` : "unknown trip count";
+    const about = loop
+      ? `loop in \`${site.function}\`, depth ${loop.depth}, ${trips}`
+      : kernel && `on ${kernel.device}`;
     return [
-      section("Dependences", dependences, remarks.map((text) => html("p", {}, sentence(text)))),
-      loop.cost && this.#cost(loop),
+      html("h2", {}, spans([...siteParts({ ...site, depth: 0 }), ...verdictParts(site)])),
+      html("p", { class: "dim" }, this.link(place, `${place.path}:${place.line}`), about && [" · ", sentence(about)]),
+      loop && !site.onDevice && html("p", { class: "standing" }, sentence(this.#standing().join(" "))),
+      reason && html("p", {}, html("strong", {}, "Not read: "), sentence(reason), " ", cause && this.link(cause)),
+      remedy && html("p", {}, html("strong", {}, "Help: "), sentence(remedy)),
     ];
   }
 
-  #cost({ cost, cpu, steps }) {
-    const sum = { what: "sum", scalar: cost.scalar_cost, vector: cost.vector_cost };
-    const columns = {
-      "Cycles an iteration": (item) => item.what,
-      Count: (item) => item.count,
-      Scalar: (item) => figures(item.scalar),
-      Vector: (item) => figures(item.vector),
-    };
-    const terms = steps.map(([label, text]) => [html("dt", {}, label), html("dd", {}, text)]);
-    const content = html("div", { class: "sum" }, grid("cost", [...cost.items, sum], columns), html("dl", {}, terms));
-    return section(`Estimated cost on ${cpu}`, content);
+  /** Where the time goes, what can be won, and what the compiler did. */
+  #standing() {
+    const { share, estimate, gain, compiler, loop, row } = this.#site;
+    const isImprovable = loop.improvable || nestOf(row).some((each) => each.findings.length);
+    return [
+      share != null && `${percent(share)} of the profile.`,
+      !hasProfile && estimate != null && `${percent(estimate)} of the estimated cycles.`,
+      gain && `Estimated gain: ${gain}×.`,
+      loop.bound && `By the estimate it is bound by ${loop.bound}.`,
+      share >= report.cold &&
+        loop.bound &&
+        !isImprovable &&
+        "It is hot, with nothing to improve that maplint knows of.",
+      compiler === "vectorized" && "The compiler vectorized it.",
+      compiler === "scalar" && `The compiler left it scalar${loop.compiler_reason ? `: ${loop.compiler_reason}` : ""}.`,
+    ].filter(Boolean);
   }
 
-  #kernel(kernel) {
-    const list = (title, rows, column, name) => {
-      const columns = {
-        Place: (row) => (row.path ? `${row.path}:` : "") + lineAndColumn(row),
-        [column]: (row) => code(row[name]),
-        Uniformity: (row) => html("span", { class: row.divergent ? "prose" : "prose dim" }, sentence(row.uniformity)),
-      };
-      return rows.length > 0 && section(title, grid("uniformity", rows, columns, (row) => this.#goTo(row)));
+  #nest(nest) {
+    const item = (site) => {
+      const name =
+        site === this.#site.row ? html("strong", {}, site.name) : linkButton(site.name, () => this.#open(site));
+      const share = site.share != null && dim(percent(site.share));
+      const style = { paddingLeft: `${Math.min(8, (site.depth ?? 0) - !site.inKernel)}em` };
+      return html("li", { style }, name, dim(`line ${site.place.line}`), share, spans(findingParts(site)));
     };
-    return [list("Branches", kernel.branches, "Branch", "keyword"), list("Values", kernel.values, "Variable", "name")];
+    return html("ul", { class: "nest" }, nest.map(item));
+  }
+
+  /** A finding that has another end, as a dependence or a race does, is shown with it. */
+  #choiceOf(finding) {
+    const isNamed = (end) => [finding, ...finding.related].some((place) => samePlace(place, end));
+    const dependence = this.#site.dependences.find(({ source, sink }) => samePlace(sink, finding) && isNamed(source));
+    const other = dependence?.source ?? (!finding.speed && finding.related[0]);
+    const label = finding.related.find((place) => other && samePlace(place, other))?.message;
+    return {
+      ends:
+        other && !samePlace(other, finding)
+          ? [
+              [finding, finding.rule],
+              [other, label],
+            ]
+          : [[finding]],
+      dependence,
+    };
+  }
+
+  #finding(finding) {
+    const { rule, severity, message, help, related, fixes, request, site } = finding;
+    const places = related.map((each) => html("p", { class: "dim" }, this.link(each), " ", sentence(each.message)));
+    const rest = places.length > MOST_RELATED + 1 ? places.splice(MOST_RELATED) : [];
+    const isOwn = site === this.#site.row;
+    const owner = [site.name, ...site.variant].join(" ");
+    return html(
+      "article",
+      { class: `finding ${isOwn ? severity : "plain"}` },
+      html(
+        "p",
+        {},
+        badge(severity),
+        " ",
+        html("strong", {}, rule),
+        " ",
+        this.link(finding, undefined, this.#choiceOf(finding)),
+      ),
+      html("p", { class: "message" }, sentence(message)),
+      !isOwn &&
+        html(
+          "p",
+          { class: "dim" },
+          "It is listed under ",
+          linkButton(owner, () => this.#open(site)),
+          ".",
+        ),
+      isOwn && [
+        request && warpPicture(request),
+        places,
+        rest.length > 0 && html("details", {}, html("summary", {}, `${rest.length} more places`), rest),
+        help && html("p", {}, html("strong", {}, "Help: "), sentence(help)),
+        fixes.map((fix) => fixView(rule, fix)),
+      ],
+    );
   }
 }

@@ -28,7 +28,12 @@ const linkButton = (text, onclick) => html("button", { type: "button", class: "l
 /** A sentence that quotes source text in backticks. */
 const sentence = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
 const badge = (kind, text = kind) => html("span", { class: `badge ${kind}` }, text);
-const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const note = (text) => html("p", { class: "dim" }, sentence(text));
+const section = (title, ...content) => [html("h3", {}, title), content];
+const plural = (count, noun, many = `${noun}s`) => `${count.toLocaleString("en")} ${count === 1 ? noun : many}`;
+const percent = (part) => (!part ? "0%" : part < 0.001 ? "<0.1%" : `${(100 * part).toFixed(part < 0.1 ? 1 : 0)}%`);
+const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
+const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
 const range = (count) => Array.from({ length: count }, (_, index) => index);
 
 /** The index of the first item in view, and the one after the last, with a few to spare. */

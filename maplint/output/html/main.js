@@ -1,45 +1,80 @@
-// Puts the parts of the page together.
+// Puts the parts of the page together. All that is shown follows from `state`, and that from the address.
 
-const details = new Details(new SourceView());
-const addressOf = ({ place }) => `#${encodeURI(place.path.toWellFormed())}:${place.line}:${place.column}`;
-const addressed = () => location.hash && sites.find((site) => addressOf(site) === location.hash);
-const table = new SiteTable((site) => {
-  details.show(site);
-  if (site) history.replaceState(null, "", addressOf(site));
+let state = {};
+let shown = [];
+const trail = new Trail();
+const details = new Details(new SourceView(), open);
+const table = new SiteTable({
+  open,
+  step: (site) => change({ site }, "step"),
+  sort: (order) => change({ order, site: undefined }),
 });
 
-function showTotals() {
-  const kernels = sites.filter((site) => site.isKernel).length;
-  const totals = { file: report.files.length, loop: sites.length - kernels, kernel: kernels };
-  const counts = Object.entries(totals).map(([noun, count]) => plural(count, noun));
-  put(byId("totals"), dim(counts.join(" · ")), findingCounts(report));
-  put(byId("legend"), STRIDES.map((kind) => html("span", {}, html("i", { class: `swatch stride ${kind}` }), kind)));
+/** A link may lead to a row that the filter hides. */
+function open(site) {
+  if (site === details.chosen) details.goHome();
+  change({ site, reading: true, ...(shown.includes(site) ? {} : { filter: "", show: "" }) });
 }
 
-/** What the table cannot show: the code that was not analysed, and findings that concern no loop or kernel. */
-function showTheRest() {
-  const leftOut = report.files.flatMap(({ path, failure, skipped }) => [
-    ...(failure ? [[`${path} `, sentence(`was not analysed: ${failure}`)]] : []),
-    ...skipped.map((each) => [
-      details.link(placed(each, path)),
-      sentence(` \`${each.name}\` was left out: ${each.reason}; ${each.remedy}`),
-    ]),
-  ]);
-  const assigned = new Set(sites.flatMap((site) => site.findings));
-  const strayFindings = report.findings.filter((each) => !assigned.has(each) && each.rule !== "incomplete-analysis");
-  const box = byId("left-out");
-  const skippedCount = report.files.flatMap((file) => file.skipped).length;
-  const parts = [
-    skippedCount > 0 && `${plural(skippedCount, "function")} left out`,
-    leftOut.length > skippedCount && `${plural(leftOut.length - skippedCount, "file")} not analysed`,
-    strayFindings.length > 0 && `${plural(strayFindings.length, "finding")} outside any loop or kernel`,
-  ].filter(Boolean);
-  box.hidden = !parts.length;
-  put(box.firstChild, parts.join(" · "));
-  const items = [...leftOut, ...strayFindings.map((finding) => details.finding(finding))];
-  put(box.lastChild, items.map((item) => html("li", {}, item)));
+function change(changes, run) {
+  render({ ...state, notice: "", ...changes });
+  trail.record(state, run);
 }
 
+function render(next) {
+  if (Object.keys(USUAL).some((key) => next[key] !== state[key])) shown = sorted(selected(next), next.order);
+  state = { ...next, site: shown.includes(next.site) ? next.site : undefined };
+  const chosen = state.site ?? shown[0];
+  for (const key of Object.keys(USUAL)) if (byId(key).value !== state[key]) byId(key).value = state[key];
+  for (const button of byId("totals").querySelectorAll("button")) {
+    button.ariaPressed = String(button.value === state.show && Boolean(state.show || !state.filter));
+  }
+  put(byId("notice"), sentence(state.notice)).hidden = !state.notice;
+  document.body.classList.toggle("reading", state.reading && Boolean(chosen));
+  showCounts();
+  table.show(shown, state.order, chosen);
+  if (chosen !== details.chosen) details.show(chosen);
+}
+
+function showCounts() {
+  const isPart = shown.length < sites.length;
+  const counts = isPart ? [...SELECTIONS.values()].map(({ label }) => label?.(shown)).filter(Boolean) : [];
+  const rows = (isPart ? `${shown.length.toLocaleString("en")} of ` : "") + plural(sites.length, "row");
+  byId("shown").textContent = counts.length ? `${rows}: ${counts.join(", ")}` : rows;
+}
+
+function showControls() {
+  const counts = [...SELECTIONS].map(([show, { label, tone }]) => {
+    const text = show ? label?.(sites) : plural(report.files, "file");
+    const onclick = () => change({ show: show === state.show ? "" : show, filter: "" });
+    return text && html("button", { type: "button", class: `badge ${tone ?? "plain"}`, value: show, onclick }, text);
+  });
+  fill(byId("totals"), {}, counts);
+  put(
+    byId("show"),
+    [...SELECTIONS].map(([value, { title }]) => html("option", { value }, title)),
+  );
+  const orders = COLUMNS.flatMap((column) => [firstOrder(column), reversed(firstOrder(column))]);
+  const titleOf = (order) => `${columnOf(order).title} ${order.startsWith("-") ? "↓" : "↑"}`;
+  put(
+    byId("order"),
+    orders.map((value) => html("option", { value }, titleOf(value))),
+  );
+  put(
+    byId("legend"),
+    STRIDES.map((kind) => html("span", {}, html("i", { class: `swatch stride ${kind}` }), kind)),
+  );
+}
+
+function backToTable() {
+  if (state.reading) change({ reading: false });
+  byId("sites").focus();
+}
+
+byId("filter").addEventListener("input", ({ target }) => change({ filter: target.value }, "filter"));
+byId("show").addEventListener("change", ({ target }) => change({ show: target.value }));
+byId("order").addEventListener("change", ({ target }) => change({ order: target.value, site: undefined }));
+byId("back").addEventListener("click", backToTable);
 byId("theme").addEventListener("click", () => {
   const { style } = document.documentElement;
   const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -49,15 +84,17 @@ byId("theme").addEventListener("click", () => {
 document.addEventListener("keydown", (event) => {
   const typing = event.target === byId("filter");
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && !typing) byId("filter").focus();
-  else if (typing ? ["Enter", "ArrowDown"].includes(event.key) : event.key === "Escape") byId("sites").focus();
-  else return;
+  if (typing ? !["Enter", "ArrowDown"].includes(event.key) : !["Escape", "/"].includes(event.key)) return;
+  backToTable();
+  if (event.key === "/") byId("filter").focus();
   event.preventDefault();
 });
 
-addEventListener("hashchange", () => table.refresh(addressed()));
+addEventListener("popstate", () => {
+  trail.reset();
+  render(addressed());
+});
 
-showTotals();
-showTheRest();
-table.refresh(addressed());
+showControls();
+render(addressed());
 byId("sites").focus();

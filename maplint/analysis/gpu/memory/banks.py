@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -47,7 +48,7 @@ def banks(warps: Warps, access: Access, offset: Poly) -> tuple[Banks, Request] |
     loops = request.iteration if min(known) < worst.ways else ()
     when = tuple((loop.origin.head, number + 1) for loop, number in loops if not loop.is_goto)
     found = Banks(worst.ways, device.banks, device.bank_bytes, tuple(worst.lanes), waits, when, not worst.is_known)
-    return found, request
+    return replace(found, broadcast=_broadcasts(device, access.writes)), request
 
 
 def _within_word(offset: Poly, word: int) -> Poly:
@@ -72,10 +73,14 @@ def _conflict(name: str, request: Request, size: int, writes: bool) -> _Conflict
         if len(members) <= most:
             continue
         words = [each for at in members.values() for each in range(at // word, (at + size - 1) // word + 1)]
-        asked = [each % device.banks for each in (words if writes and device.writes_conflict else set(words))]
+        asked = [each % device.banks for each in (set(words) if _broadcasts(device, writes) else words)]
         if (ways := 1 if len(set(asked)) == len(asked) else max(Counter(asked).values())) > most:
             most, longest = ways, members
     return _Conflict(most, list(longest), len({phase for phase, _ in together}) == len(together))
+
+
+def _broadcasts(device: targets.Device, writes: bool) -> bool:
+    return not (writes and device.writes_conflict)
 
 
 def _phases(device: targets.Device, width: int, writes: bool) -> Sequence[int]:

@@ -6,12 +6,12 @@ from maplint.analysis.gpu import cycles
 from maplint.analysis.gpu.keys import keys_of
 from maplint.analysis.gpu.memory.accesses import KernelAccessView
 from maplint.analysis.gpu.memory.subscripts import subscripts
-from maplint.analysis.gpu.memory.warps import Warps
+from maplint.analysis.gpu.memory.warps import Request, Warps
 from maplint.analysis.gpu.witnesses import is_build_option
 from maplint.analysis.memory import groups
 from maplint.analysis.memory.strides import rate
 from maplint.analysis.model import Model
-from maplint.facts import Coalescing, Mention, Pattern
+from maplint.facts import Coalescing, Mention, Pattern, WarpRequest
 from maplint.ir.instructions import strip_copies
 from maplint.symbolic.access import Access, is_type_size
 from maplint.symbolic.algebra import leaves
@@ -57,7 +57,14 @@ def scattered_groups(model: Model, warps: Warps, views: Sequence[KernelAccessVie
             cycles_lost=weight * cost[0].excess * cycles.TRANSACTION,
             by_key=_follows_list(access),
             block=(access.base, access.address.part(LOCAL_IDS)),
+            request=_as_counted(cost[1], ranges),
         )
+
+
+def _as_counted(request: Request, ranges: Sequence[tuple[int, int]]) -> WarpRequest:
+    lowest = min(start for start, _ in ranges)
+    from_lowest = sorted({(start - lowest, end - lowest) for start, end in ranges})
+    return WarpRequest(request.lanes, request.addresses(), from_lowest, bool(request.classes))
 
 
 def _follows_list(access: Access) -> bool:

@@ -1,0 +1,3 @@
+__kernel void tuned(__global float *out) {
+    out[STEP * get_global_id(0)] = 0;
+}
