@@ -61,6 +61,10 @@ class Model:
         return InLoops(self)
 
     @property
+    def covers_all_builds(self) -> bool:
+        return self._lower_all_builds is None
+
+    @property
     def parts(self) -> list[syntax.Function]:
         """The function as it is written, and then those that were inlined."""
         return list(self.function.parts)

@@ -74,9 +74,9 @@ def has_same_range(model: Model, one: Loop, other: Loop) -> bool:
 
 def between(model: Model, one: Loop, other: Loop) -> Sequence[Node] | None:
     """The statements between two loops of one block, if they only set variables."""
-    builds = model.parts[0].variability
-    bodies = (each.block for each in (model.parts[0].body, builds.body) if each)
-    blocks = (node.children for node in variable_uses.walk(bodies) if node.kind is Kind.BLOCK)
+    function = model.parts[0]
+    body = function.variability.body if model.covers_all_builds else function.body
+    blocks = (node.children for node in variable_uses.walk([body.block] if body else ()) if node.kind is Kind.BLOCK)
     block = next((list(each) for each in blocks if one.origin in each and other.origin in each), None)
     if not block:
         return None

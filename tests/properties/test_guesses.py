@@ -50,7 +50,8 @@ def results():
     paths = [path for rule in RULES for path in wants.sources(Path(__file__).parents[1] / "rules" / rule)]
     texts = {f"{path.parent.name}-{path.name}": re.sub(r" *//.*", "", path.read_text("utf-8")) for path in paths}
     plain = sorted(name for name, text in texts.items() if not re.search(r"#\s*if|\b[A-Z][A-Z_]*\b(?<!FENCE)", text))
-    chosen = random.Random(14).sample(plain, FILES)
+    typed = [name for name in plain if RELATED["real_"](texts[name]) != texts[name]]
+    chosen = {*random.Random(14).sample(plain, FILES), *typed[-FILES // 2 :]}
     changes = {"none": str, **UNRELATED, **RELATED}
     sources = {f"{key}/{name}": change(MARGIN + texts[name]) for key, change in changes.items() for name in chosen}
     found = {key: {} for key in changes}

@@ -47,7 +47,7 @@ def estimate(
     """For vectors of at most `limit` lanes, after `checks` run-time checks."""
     cycles, lanes = flow.model.cpu.cycles, vector_length(flow, limit)
     in_registers = {flow.model.mention(each.value).place for each in flow.model.accesses(flow.loop) if _is_scalar(each)}
-    accesses = [each for each in accesses if each.place not in in_registers]
+    accesses = [each for each in accesses if not in_registers or each.place not in in_registers]
     entries = [*_memory(flow.model.cpu, lanes, groups, accesses), *_arithmetic(flow)]
     entries.append(_Entry("loop control", cycles["control"], cycles["control"] * cycles["wide"]))
     if any(each.floating for each in flow.reductions):

@@ -6,6 +6,7 @@ Text is moved whole, so names are judged by the syntax. Memory is judged by the 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from maplint.analysis import variable_uses
 from maplint.analysis.canonical_loop import Header
@@ -56,13 +57,16 @@ class Invariance:
 
     def definition(self, variable: Variable) -> Node | None:
         """The one statement that gives a temporary its value, before any use in each iteration."""
+        is_single = self._changes[variable] == 1 and variable_uses.is_plain(variable)
+        return self._assignments.get(variable) if is_single else None
+
+    @cached_property
+    def _assignments(self) -> dict[Variable | None, Node]:
+        """By their variables, which nothing reads earlier in an iteration."""
         *header, body = self.loop.origin.children
-        if self._changes[variable] != 1 or not variable_uses.is_plain(variable):
-            return None
-        blocks = (each for each in self.nodes if each.kind is Kind.BLOCK)
-        found = (each for block in blocks for each in block.children if variable_uses.assigned(each) is variable)
-        is_early = variable in variable_uses.mentioned(header) | variable_uses.read_first([body])
-        return None if is_early else next(found, None)
+        early = variable_uses.mentioned(header) | variable_uses.read_first([body])
+        statements = (each for block in self.nodes if block.kind is Kind.BLOCK for each in block.children)
+        return {variable: each for each in statements if (variable := variable_uses.assigned(each)) not in early}
 
     def _add(self, node: Node, found: Slice) -> bool:
         values = self._values.get(node, ())

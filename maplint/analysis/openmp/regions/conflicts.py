@@ -66,6 +66,7 @@ class ConflictQuery:
         self._recurring = cache(self._recurring_loops)
         unsized = preconditions.at(model.algebra, {})
         self._iterations = cache(lambda chosen: ConcreteIterations(model, dict(chosen), unsized))
+        self._is_own_choice = cache(self._rests_on_own_data)
         self._overlaps: dict[Hashable, Formula] = {}
         self.gave_up = False
 
@@ -78,10 +79,6 @@ class ConflictQuery:
         if meeting.when is FALSE or not (self._is_shared(first, meeting) and self._is_shared(second, meeting)):
             return None
         instances, ends = self._model.instances(meeting.moving), (first, second)
-        if first.offset != second.offset and not (
-            self._is_decided(first, meeting) and self._is_decided(second, meeting)
-        ):
-            return None  # each thread's own data picks the element, so no witness can be given
         for sides in self._sides(ends, meeting):
             places = first.address, first.size, second.address, second.size, meeting.moving, sides
             if places not in self._overlaps:
@@ -97,9 +94,13 @@ class ConflictQuery:
                 return Conflict(first, second, meeting, found, (*found.conditions, *meeting.conditions))
         return None
 
-    def _is_decided(self, access: Access, meeting: Meeting) -> bool:
+    def may_be_decided(self, first: Access, second: Access) -> bool:
+        """False if each thread's own data picks the element, so that no witness can be given."""
+        return first.offset == second.offset or not (self._is_own_choice(first) or self._is_own_choice(second))
+
+    def _rests_on_own_data(self, access: Access) -> bool:
         atoms = leaves([access.offset])
-        return not any(each.form in (Form.OPAQUE, Form.LOAD) and each.varies & meeting.moving for each in atoms)
+        return any(each.form in (Form.OPAQUE, Form.LOAD) and each.varies & WORK_ITEMS for each in atoms)
 
     def _sides(self, ends: Pair, meeting: Meeting) -> Iterator[_Sides]:
         """The two in each of the first iterations of the loops whose variables have no closed form, as in `s *= 2`."""

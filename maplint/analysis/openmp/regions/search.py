@@ -81,6 +81,8 @@ class _Search:
             if number > _MAX_PAIRS or query.asked > limit:
                 query.gave_up = True
                 break
+            if not query.may_be_decided(one, other):
+                continue
             for first, second in ((one, other), (other, one))[: 1 + (one is not other)]:
                 for meeting in self._meetings(first.value, second.value):
                     conflict = query.conflict(first, second, meeting)
