@@ -29,7 +29,9 @@ async function start(outputChannel) {
       .then((chosen) => chosen && vscode.commands.executeCommand("workbench.action.openSettings", "maplint.path"));
     return;
   }
-  const options = { documentSelector, outputChannel, initializationOptions: configuration.get("settings") };
+  // What the server calls `maplint` is `maplint.settings` here.
+  const settings = ({ items }) => items.map(() => vscode.workspace.getConfiguration("maplint").get("settings"));
+  const options = { documentSelector, outputChannel, middleware: { workspace: { configuration: settings } } };
   client = new LanguageClient("maplint", "maplint", { command, args: ["server"] }, options);
   await client.start();
 }
@@ -48,7 +50,7 @@ function activate(context) {
     output,
     vscode.commands.registerCommand("maplint.restart", restart),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
-    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("maplint") && restart()),
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration("maplint.path") && restart()),
   );
   return restart();
 }

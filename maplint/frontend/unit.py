@@ -45,6 +45,7 @@ class Unit:
 
     parsed = False
     degraded = False  # some of its own code was skipped, or names had to be stubbed or sought
+    has_errors = False
     lookups = Lookups()
 
     def __init__(self, graph: IncludeGraph, texts: Sequence[Text], searched: set[str]) -> None:
@@ -91,6 +92,10 @@ class Unit:
         """Any function of the project's files, with loops or not."""
         return None
 
+    def compiles(self, name: str) -> bool:
+        """Whether it has a `definition` that no error reaches."""
+        return False
+
     def users(self, name: str) -> syntax.Users:
         return syntax.Users((), False)
 
@@ -128,6 +133,7 @@ class ParsedUnit(Unit):
         texts, command, translation = [parse.main, *parse.included], parse.command, parse.translation
         super().__init__(graph, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
         self._graph, self._parse, self.lookups = graph, parse, parse.lookups
+        self.has_errors = bool(parse.errors)
         self._sources: dict[str, Source] = {}
         self._system = [text for text in texts if command.is_system(text.path)]
         project = [text for text in texts if not command.is_system(text.path)]
@@ -201,8 +207,8 @@ class ParsedUnit(Unit):
     def extents(self) -> dict[str, range]:
         main = self._parse.main
         return {
-            clang.spelling(cursor): range(main.source.position(start)[0], main.source.position(end)[0] + 1)
-            for (text, start, end), cursor in self._definitions
+            name: range(main.source.position(start)[0], main.source.position(end - 1)[0] + 1)
+            for name, (text, start, end), _ in self._named
             if text is main
         }
 
@@ -240,7 +246,7 @@ class ParsedUnit(Unit):
     @cached_property
     def _fingerprints(self) -> Fingerprints:
         parse = self._parse
-        named = [(encode(clang.spelling(cursor)), span) for span, cursor in self._definitions]
+        named = [(encode(name), span) for name, span, _ in self._named]
         named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
         arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
         setting = [*arguments, *parse.guesses.overlay().values(), *(text.digest for text in self._system)]
@@ -256,9 +262,16 @@ class ParsedUnit(Unit):
         definitions = [(span, partial(function, each)) for span, each in cursors if each.kind == clang.FUNCTION_DECL]
         return References(self._parse.translation, self._macros, definitions)
 
-    def definition(self, name: str) -> syntax.Function | None:
-        named = (cursor for _, cursor in self._definitions if clang.spelling(cursor) == name)
-        return next(map(self._declarations.function, named), None)
+    @cached_property
+    def _named(self) -> list[tuple[str, Span, clang.Cursor]]:
+        return [(clang.spelling(cursor), span, cursor) for span, cursor in self._definitions]
+
+    def definition(self, name: str) -> Function | None:
+        return next((self._declarations.function(cursor) for each, _, cursor in self._named if each == name), None)
+
+    def compiles(self, name: str) -> bool:
+        function = self.definition(name)
+        return function is not None and not (self.has_errors and function.fault)
 
     def users(self, name: str) -> syntax.Users:
         return self._references.users(name)
@@ -302,17 +315,16 @@ class ParsedUnit(Unit):
         siblings = {sibling.path for sibling in parse.guesses.siblings if not is_header(sibling.path)}
         functions: list[syntax.Function] = []
         skipped = []
-        has_errors = bool(parse.errors)
         for function in dict.fromkeys(self._candidates()):
             text, start, end = function.span
             if text.path in siblings or not (function.kernel or self._may_hold_work(function.span)):
                 continue
-            is_known = parse.usable and not has_errors and self.digest(function) in parse.usable
+            is_known = parse.usable and not self.has_errors and self.digest(function) in parse.usable
             if is_known or self._is_usable(function):
                 functions.append(function)
                 continue
             # An error may have taken the loop out of the tree.
-            vanished = has_errors and self._macros.holds_loop(text.statements[start:end])
+            vanished = self.has_errors and self._macros.holds_loop(text.statements[start:end])
             if (self._holds_work(function) or vanished) and function.fault:
                 skipped.append(explainer.function(function, function.fault))
         spans = [span for span, _ in (*self._definitions, *self._unlisted)]

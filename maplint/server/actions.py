@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from maplint.host import python
-from maplint.output.escape import visible
 from maplint.results import Diagnostic, Patch
+from maplint.server.markup import label
 from maplint.server.text import Text
 from maplint.source import Place, Source, suffixes
 
@@ -16,7 +16,7 @@ def patches(finding: Diagnostic, text: Text) -> Iterator[Patch]:
     """`text` is that of the finding's file."""
     if fix := finding.fix:
         warning = f" (unsafe; assumes: {'; '.join(fix.assumes)})" if fix.assumes else ""
-        yield fix._replace(title=visible(fix.title + warning))
+        yield fix._replace(title=label(fix.title + warning))
     line, rule = finding.place.line, finding.rule
     path = finding.place.path
     if _may_take_a_comment(line, path, text.source):

@@ -2,8 +2,8 @@
 
 from lsprotocol import types
 
-from maplint.output.escape import visible
 from maplint.results import Diagnostic
+from maplint.server.markup import label
 from maplint.server.text import Locate
 
 _SEVERITIES = {
@@ -14,10 +14,10 @@ _SEVERITIES = {
 
 
 def diagnostic(finding: Diagnostic, locate: Locate) -> types.Diagnostic:
-    related = [types.DiagnosticRelatedInformation(locate(place), visible(text)) for place, text in finding.related]
+    related = [types.DiagnosticRelatedInformation(locate(place), label(text)) for place, text in finding.related]
     return types.Diagnostic(
         range=locate(finding.place).range,
-        message=visible(finding.message) + (f"\nhelp: {visible(finding.help)}" if finding.help else ""),
+        message=label(finding.message) + (f"\nhelp: {label(finding.help)}" if finding.help else ""),
         severity=_SEVERITIES[finding.severity],
         code=finding.rule,
         source="maplint",

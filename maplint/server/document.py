@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from maplint.results import Json
 from maplint.server.analyzer import Analysis
-from maplint.server.function_cache import CachedFunction, shifts_between
+from maplint.server.cached_function import CachedFunction, shifts_between
 from maplint.server.text import Text
 from maplint.server.watch import Watch
 from maplint.server.workers import Workers

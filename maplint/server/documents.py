@@ -25,6 +25,7 @@ class Documents:
         self._open: dict[str, Document] = {}
         self._workers = Workers(), Workers()  # for the findings, and for the facts
         self.setup = Setup()
+        self.configured = asyncio.Event()  # no analysis starts before the editor's settings are known
 
     def __iter__(self) -> Iterator[Document]:
         return iter(self._open.values())
@@ -82,6 +83,16 @@ class Documents:
             for document in self:
                 self._start_over(document)
 
+    async def fixed(self, document: Document) -> Analysis:
+        """With the text that has all safe fixes. A worker of its own makes it, since it goes through other texts."""
+        key, text, workers = object(), document.text, document.findings.workers
+        start = partial(FileAnalyzer, document.path, self._rules, self.setup, facts=False)
+        question = AnalysisRequest(self._buffers(document), fix=True)
+        reply = await workers.ask(key, start, question, lambda: document.text is not text, keep=False)
+        if isinstance(reply, Died):
+            return Analysis(complaints=(f"{document.path} was not fixed: a worker died ({reply.how})",))
+        return reply if reply and document.text is text else Analysis()
+
     def _start_over(self, document: Document) -> None:
         document.findings.stop()
         document.facts.stop()
@@ -106,6 +117,7 @@ class Documents:
 
     async def _analyse(self, document: Document, track: Track) -> Analysis | None:
         """None if the document has changed meanwhile."""
+        await self.configured.wait()
         if facts := track is document.facts:
             while not document.findings.fresh.is_set():
                 await document.findings.fresh.wait()

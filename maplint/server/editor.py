@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections import defaultdict
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -16,6 +17,7 @@ from maplint.server.analyzer import Analysis
 from maplint.server.diagnostics import diagnostic
 from maplint.server.document import Document, Track
 from maplint.server.documents import Documents
+from maplint.server.markup import label
 from maplint.server.text import Locate, Text
 from maplint.source import Place
 
@@ -61,11 +63,14 @@ class Editor:
         return [diagnostic(finding, locate) for finding in self._documents.findings(path)]
 
     def edit(self, patch: Patch, locate: Locate) -> types.WorkspaceEdit:
-        """With versions where the editor takes them, so that it refuses an edit of a text that has changed since."""
         changes: dict[str, list[types.TextEdit]] = defaultdict(list)
         for place, text in patch.edits:
             location = locate(place)
             changes[location.uri].append(types.TextEdit(location.range, text))
+        return self.workspace_edit(changes)
+
+    def workspace_edit(self, changes: dict[str, list[types.TextEdit]]) -> types.WorkspaceEdit:
+        """With versions where the editor takes them, so that it refuses an edit of a text that has changed since."""
         if not self.can("workspace.workspace_edit.document_changes"):
             return types.WorkspaceEdit(changes=dict(changes))
         versions = {each.uri: each.version for each in self._documents}
@@ -91,9 +96,13 @@ class Editor:
             self._show_findings(document, earlier)
         others = [each.findings.last for each in self._documents if each.findings is not track]
         known = {text for analysis in (earlier, *others) for text in (*analysis.complaints, *analysis.bugs)}
-        for text in (text for text in track.last.complaints if text not in known):
-            self._lsp.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"maplint: {visible(text)}"))
-        for text in (text for text in track.last.bugs if text not in known):
+        self.tell(track.last, known)
+
+    def tell(self, analysis: Analysis, known: Container[str] = ()) -> None:
+        """Of what went wrong in it."""
+        for text in (text for text in analysis.complaints if text not in known):
+            self._lsp.window_show_message(types.ShowMessageParams(types.MessageType.Error, f"maplint: {label(text)}"))
+        for text in (text for text in analysis.bugs if text not in known):
             self._lsp.window_log_message(types.LogMessageParams(types.MessageType.Error, visible(text)))
 
     def _show_findings(self, document: Document, earlier: Analysis) -> None:

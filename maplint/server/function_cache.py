@@ -1,131 +1,140 @@
 """Caches each function's results from a file's last version, so that only edited functions are analysed again."""
 
-import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from maplint.engine.rules import registry
+from maplint.analysis.summaries.program import Imports
 from maplint.engine.workers.pipeline import Examined
-from maplint.facts import Certainty
 from maplint.frontend import syntax
 from maplint.frontend.unit import Unit
-from maplint.results import Diagnostic, Json
-from maplint.source import Place
+from maplint.results import SummaryKey
+from maplint.server.cached_function import CachedFunction, Extents, Shifts, shifts_between
+from maplint.source import Source, encode
 
-Extents = Mapping[str, range]  # the lines of each function of the main file
-_Shifts = Mapping[int, int]  # by how many lines a line of the main file has moved
+_Asked = Mapping[tuple[SummaryKey, bool], Sequence[str]]  # the arguments of `Imports.ask`, with its answers
 
 
-class CachedFunction(NamedTuple):
-    """A function's results, at the lines that it had when analysed. They are shifted only when read."""
+class RecordingImports(Imports):
+    def __init__(self, unit: str, answers: Mapping[SummaryKey, Sequence[str]]) -> None:
+        super().__init__(unit, answers)
+        self.asked: dict[tuple[SummaryKey, bool], Sequence[str]] = {}
 
-    main: str
-    own: bool  # the function lies in the main file
-    examined: Examined  # without the row
-    packed_row: bytes
-    shifts: _Shifts  # for each line on which one of the places starts
-    pinned: bool  # its texts may hold line numbers, so it cannot be moved
+    def ask(self, key: SummaryKey, record: bool) -> Sequence[str]:
+        self.asked[key, record] = super().ask(key, record)
+        return self.asked[key, record]
 
-    @classmethod
-    def of(cls, examined: Examined, main: str, own: bool) -> "CachedFunction":
-        result, diagnostics, _ = examined
-        row = (result and result.row) or {}
-        lines = {place["line"] for place in _places(row, main, own)}
-        for each in diagnostics:
-            placed = [(each.place, ""), *each.related, *(each.fix.edits if each.fix else ())]
-            lines.update(place.line for place, _ in placed if place.path == main)
-        # A loop that vectorizes despite a dependence may assume an order of its statements, given by their lines.
-        pinned = any(
-            loop["assumes"] and any(each["certainty"] != Certainty.IF_ALIASED for each in loop["dependences"])
-            for loop in row.get("loops", ())
-        )
-        pinned |= any(registry.rules()[each.rule].rule.cites_lines for each in diagnostics)
-        rowless = examined._replace(result=result and result._replace(row=None))
-        return cls(main, own, rowless, pickle.dumps(row), dict.fromkeys(lines, 0), pinned)
 
-    def shifted(self, further: _Shifts) -> "CachedFunction | None":
-        """None if the results cannot be moved."""
-        try:
-            shifts = {line: shift + further[line + shift] for line, shift in self.shifts.items()}
-        except KeyError:
-            return None
-        return None if self.pinned and any(shifts.values()) else self._replace(shifts=shifts)
-
-    def diagnostics(self) -> tuple[Diagnostic, ...]:
-        return tuple(_moved(each, self.main, self.shifts) for each in self.examined.diagnostics)
-
-    def row(self) -> Json:
-        """It is empty if none was made."""
-        row: Json = pickle.loads(self.packed_row)
-        for place in _places(row, self.main, self.own) if any(self.shifts.values()) else ():
-            shift = self.shifts[place["line"]]
-            place["line"] += shift
-            place["end_line"] += shift
-        return row
+class _Entry(NamedTuple):
+    name: str
+    line: int  # of the name
+    found: CachedFunction
+    read: frozenset[str]  # the bodies that its analysis asked for
+    inlined: frozenset[str]  # those of them that lay in the main file, and compiled
+    asked: _Asked
 
 
 class FunctionCache:
-    def __init__(self) -> None:
-        self.extents: Extents = {}
-        self.found: dict[bytes, CachedFunction] = {}  # by the digest of each function of this version
-        self._last: dict[bytes, CachedFunction] = {}
-        self._read: dict[str, frozenset[str]] = {}  # by each function, the bodies that its last analysis asked for
-        self._shifts: _Shifts = {}
+    """A function is analysed again if it has changed, or a body or a summary that it asked for.
 
-    def next_version(self, unit: Unit) -> None:
+    While an error in code that is being typed takes away an untouched function or one that this has inlined, its last
+    results are held.
+    """
+
+    def __init__(self) -> None:
+        self.extents: dict[str, range] = {}
+        self._entries: dict[bytes, _Entry] = {}  # by the digest of each function of this version
+        self._last: dict[bytes, _Entry] = {}
+        self._read: dict[str, frozenset[str]] = {}
+        self._held: dict[str, _Entry] = {}
+        self._shifts: Shifts = {}
+        self._source = Source("", b"")
+
+    @property
+    def found(self) -> dict[bytes, CachedFunction]:
+        return {digest: entry.found for digest, entry in self._entries.items()}
+
+    def next_version(self, unit: Unit, imports: RecordingImports, reported: Container[str]) -> None:
+        """`reported` are the functions that the user is told were skipped."""
+        old, self._source = self._source, unit.source(unit.inputs[0])
         earlier, self.extents = self.extents, unit.extents()
+        self._last, self._imports = self._entries, imports
+        self._read = {each.name: each.read for each in self._last.values()}
+        stranded = list(self._stranded(unit, old, earlier)) if unit.has_errors else []
+        stranded = [(entry, shift) for entry, shift in stranded if entry.name not in reported]
+        for name in {name for entry, _ in stranded for name in entry.inlined & earlier.keys()} - self.extents.keys():
+            if (shift := self._shift_of(unit, old, earlier[name])) is not None:
+                self.extents[name] = _moved(earlier[name], shift)
+        self.extents |= {entry.name: _moved(earlier[entry.name], shift) for entry, shift in stranded}
         self._shifts = shifts_between(earlier, self.extents)
-        self._last, self.found = self.found, {}
-        self._read = {each.name: self._read[each.name] for each in unit.functions if each.name in self._read}
+        self._held = {
+            entry.name: entry._replace(line=entry.line + shift, found=found)
+            for entry, shift in stranded
+            if (found := entry.found.held(self._shifts, entry.line + shift))
+        }
+        self._entries = {b"held " + encode(name): entry for name, entry in self._held.items()}
 
     def examined(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         """Its row stays in `found`."""
-        digest, main = unit.digest(function, self._read.get(function.name, ())), unit.inputs[0]
-        found = self._last[digest].shifted(self._shifts) if digest in self._last else None
-        if not found:
-            unit.bodies_read()
-            found = CachedFunction.of(examine(), main, function.place.path == main)
-            self._read[function.name] = unit.bodies_read()
-            digest = unit.digest(function, self._read[function.name])
-        self.found[digest] = found
-        result, _, bugs = found.examined
-        return Examined(result and result._replace(line=function.place.line), found.diagnostics(), bugs)
+        if not (entry := self._held.pop(function.name, None)):
+            digest = unit.digest(function, self._read.get(function.name, ()))
+            if not (entry := self._recalled(digest, function)):
+                entry = self._analysed(unit, function, examine)
+                digest = unit.digest(function, entry.read)
+            self._entries[digest] = entry
+        return _results(entry)
+
+    def lost(self, path: str) -> list[Examined]:
+        """The results of the held functions that `examined` has not been asked for."""
+        return [_results(entry) for entry in self._held.values() if entry.found.main == path]
+
+    def _recalled(self, digest: bytes, function: syntax.Function) -> _Entry | None:
+        if not (entry := self._last.get(digest)) or not (found := entry.found.shifted(self._shifts)):
+            return None
+        if any(self._imports.ask(*question) != answer for question, answer in entry.asked.items()):
+            return None
+        return entry._replace(line=function.place.line, found=found)
+
+    def _analysed(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> _Entry:
+        unit.bodies_read()
+        self._imports.asked = {}
+        main = self._source.path
+        found = CachedFunction.of(examine(), main, function.place.path == main, unit.dialect.opencl)
+        read = unit.bodies_read()
+        inlined = frozenset(name for name in read & self.extents.keys() if unit.compiles(name))
+        return _Entry(function.name, function.place.line, found, read, inlined, dict(self._imports.asked))
+
+    def _stranded(self, unit: Unit, old: Source, extents: Extents) -> Iterator[tuple[_Entry, int]]:
+        """The untouched functions that an error has cut off, each with the number of lines by which it has moved."""
+        usable = {each.name for each in unit.functions}
+        for entry in (each for each in self._last.values() if each.found.own and each.name in extents):
+            if entry.name in usable and all(map(unit.compiles, entry.inlined - usable)):
+                continue
+            # From the name on, since what is typed above may have been taken for a part of the function's type.
+            if (shift := self._shift_of(unit, old, range(entry.line, extents[entry.name].stop))) is not None:
+                yield entry, shift
+
+    def _shift_of(self, unit: Unit, old: Source, lines: range) -> int | None:
+        """How far some lines of the last version have moved. None if they were edited or switched off."""
+        new, text = self._source, old.data[old.offset(lines.start, 1) : old.offset(lines.stop, 1)].rstrip()
+        start = (b"\n" + new.data).find(b"\n" + text)
+        if start < 0 or _is_switched_off(unit, new, start, start + len(text)):
+            return None
+        return new.position(start)[0] - lines.start
 
 
-def _places(row: Json, main: str, own: bool) -> Iterator[Json]:
-    """The places in the main file. Those with no path count if `own` says that the row's function lies there."""
-    pending = [row]
-    while pending:
-        part = pending.pop()
-        if "line" in part and (part["path"] == main if "path" in part else own):
-            yield part
-        for value in part.values():
-            if type(value) is dict:
-                pending.append(value)
-            elif type(value) is list and value and type(value[0]) is dict:
-                pending += value
+def _is_switched_off(unit: Unit, source: Source, start: int, end: int) -> bool:
+    """By a comment or an `#if`. One that is not closed yet is still being typed."""
+    if not source.tokens.code[start:end].strip() and b"*/" in source.data[start:]:
+        return True
+    line = source.position(start)[0]
+    closing = (source.line(last) for first, last in unit.inactive_lines(source.path) if first < line < last)
+    return any(each.lstrip().startswith("#") for each in closing)
 
 
-def shifts_between(old: Extents, new: Extents) -> _Shifts:
-    """A line moves with its function. One in no function, or in two that moved differently, is omitted."""
-    shifts: dict[int, int] = {}
-    conflicting = set()
-    for name in old.keys() & new.keys():
-        lines, shift = old[name], new[name].start - old[name].start
-        conflicting |= {line for line in (lines[0], lines[-1]) if shifts.get(line, shift) != shift}
-        shifts |= dict.fromkeys(lines, shift)
-    for line in conflicting:
-        del shifts[line]
-    return shifts
+def _moved(lines: range, shift: int) -> range:
+    return range(lines.start + shift, lines.stop + shift)
 
 
-def _moved(old: Diagnostic, main: str, shifts: _Shifts) -> Diagnostic:
-    def move(place: Place) -> Place:
-        shift = shifts[place.line] if place.path == main else 0
-        return place._replace(line=place.line + shift, end_line=place.end_line + shift)
-
-    def move_all(pairs: tuple[tuple[Place, str], ...]) -> tuple[tuple[Place, str], ...]:
-        return tuple((move(place), text) for place, text in pairs)
-
-    fix = old.fix and old.fix._replace(edits=move_all(old.fix.edits))
-    return old._replace(place=move(old.place), related=move_all(old.related), fix=fix)
+def _results(entry: _Entry) -> Examined:
+    result, _, bugs = entry.found.examined
+    return Examined(result and result._replace(line=entry.line), entry.found.diagnostics(), bugs)

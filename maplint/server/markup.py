@@ -1,4 +1,4 @@
-"""A hover's blocks, as Markdown or as plain text. Source text stays text in both."""
+"""A hover's blocks and other texts, as Markdown or as plain text. Source text stays text in both."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -15,20 +15,29 @@ class Block(NamedTuple):
     title: str
     points: Sequence[str] = ()
     table: Sequence[str] = ()  # lines whose columns must stay in line
+    context: str = ""  # the loop or the kernel for which it holds
 
 
 def markdown(blocks: Iterable[Block]) -> str:
     def parts(block: Block) -> Iterable[str]:
-        yield f"**{_escaped(block.title)}**"
+        yield f"**{_escaped(block.title)}**" + f" ({_escaped(block.context)})" * bool(block.context)
         yield "\n".join(f"- {_escaped(point)}" for point in block.points)
         if block.table:
-            yield "\n".join(["```text", *(visible(line).replace("`", "'") for line in block.table), "```"])
+            yield "\n".join(["```text", *map(label, block.table), "```"])
 
     return "\n\n".join(part for block in blocks for part in parts(block) if part)
 
 
 def plain(blocks: Iterable[Block]) -> str:
-    return "\n\n".join("\n  ".join(map(visible, [each.title, *each.points, *each.table])) for each in blocks)
+    def lines(block: Block) -> list[str]:
+        return [block.title + f" ({block.context})" * bool(block.context), *block.points, *block.table]
+
+    return "\n\n".join("\n  ".join(map(label, lines(block))) for block in blocks)
+
+
+def label(sentence: str) -> str:
+    """For where the protocol has no Markdown. Source text is quoted as clang does it."""
+    return visible(sentence).replace("`", "'")
 
 
 def _escaped(sentence: str) -> str:

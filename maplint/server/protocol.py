@@ -4,20 +4,21 @@ import asyncio
 import logging
 import os
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from lsprotocol import types
 from pygls import uris
+from pygls.exceptions import JsonRpcException
 
 from maplint.engine import bugs
 from maplint.engine.cache.store import Cache
 from maplint.engine.rules.catalog import catalog
 from maplint.project import discovery, settings
 from maplint.project.compilation import database
-from maplint.server import actions, hints, hover, markup, rows
+from maplint.server import actions, hints, hover, lenses, markup, rows
 from maplint.server.analyzer import Setup
 from maplint.server.diagnostics import diagnostic
 from maplint.server.document import Document
@@ -28,6 +29,8 @@ from maplint.server.text import to_bytes
 
 _POLL_INTERVAL = 1.0  # seconds
 _HOVER_WAIT = 1.0
+_SETTINGS_WAIT = 2.0  # for the editor's first answer, before files are analysed without it
+_FIX_ALL = "source.fixAll.maplint"
 _WATCHED = [*(f"*{suffix}" for suffix in discovery.LINTED), *settings.FILE_NAMES, *database.FILE_NAMES]
 _UNTITLED = {"c": ".c", "opencl": ".cl"}  # the ending that a buffer with no file gets
 
@@ -39,6 +42,8 @@ class Server:
         self._editor: Editor = Editor(self._lsp, self._documents)
         self._shut_down = False
         self._watcher: asyncio.Task[None] | None = None
+        self._initial_options: Any = None
+        self._settings_version = 0  # so that a late answer does not overrule newer settings
         self._register()
 
     def _register(self) -> None:
@@ -58,10 +63,13 @@ class Server:
             types.TEXT_DOCUMENT_INLAY_HINT: self._inlay_hints,
             types.TEXT_DOCUMENT_CODE_LENS: self._code_lenses,
             types.TEXT_DOCUMENT_CODE_ACTION: self._code_actions,
+            types.CODE_ACTION_RESOLVE: self._resolve_action,
         }
         options = {
             types.TEXT_DOCUMENT_DIAGNOSTIC: types.DiagnosticOptions(True, False, identifier="maplint"),
-            types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions([types.CodeActionKind.QuickFix]),
+            types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
+                [types.CodeActionKind.QuickFix, types.CodeActionKind.SourceFixAll, _FIX_ALL], resolve_provider=True
+            ),
         }
         for method, handler in handlers.items():
             self._lsp.feature(method, options.get(method))(partial(handler))  # pygls sets attributes on a handler
@@ -86,15 +94,23 @@ class Server:
     # The session
 
     def _initialize(self, params: types.InitializeParams) -> None:
+        self._initial_options = params.initialization_options
+        if not self._editor.can("workspace.configuration"):
+            self._documents.configured.set()
         self._documents.configure(Setup(params.initialization_options, self._folders()))
 
-    def _initialized(self, _: types.InitializedParams) -> None:
+    async def _initialized(self, _: types.InitializedParams) -> None:
         self._watcher = asyncio.create_task(self._watch())
         if self._editor.can("workspace.did_change_watched_files.dynamic_registration"):
             watchers = [types.FileSystemWatcher(f"**/{pattern}") for pattern in _WATCHED]
             options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
             registration = types.Registration("maplint-files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, options)
             self._lsp.client_register_capability(types.RegistrationParams([registration]))
+        if self._editor.can("workspace.did_change_configuration.dynamic_registration"):
+            registration = types.Registration("maplint-settings", types.WORKSPACE_DID_CHANGE_CONFIGURATION)
+            self._lsp.client_register_capability(types.RegistrationParams([registration]))
+        asyncio.get_running_loop().call_later(_SETTINGS_WAIT, self._documents.configured.set)
+        await self._pull_settings()
 
     async def _watch(self) -> None:
         while True:
@@ -110,10 +126,28 @@ class Server:
         named = [folder.uri for folder in self._lsp.workspace.folders.values()] or [self._lsp.workspace.root_uri]
         return tuple(os.path.realpath(path) for uri in named if uri and (path := uris.to_fs_path(uri)))
 
-    def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
-        if isinstance(params.settings, dict) and "maplint" in params.settings:
-            self._documents.configure(self._documents.setup._replace(options=params.settings["maplint"]))
+    async def _did_change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         self._documents.poll_disk()
+        if isinstance(params.settings, dict) and "maplint" in params.settings:
+            self._settings_version += 1
+            self._configure(params.settings["maplint"])
+        else:
+            await self._pull_settings()
+
+    async def _pull_settings(self) -> None:
+        """An editor that has none answers with null or an empty table, and then the first options hold."""
+        if not self._editor.can("workspace.configuration"):
+            return
+        self._settings_version = version = self._settings_version + 1
+        question = types.ConfigurationParams([types.ConfigurationItem(section="maplint")])
+        with suppress(JsonRpcException):
+            answers = await self._lsp.workspace_configuration_async(question)
+            if version == self._settings_version:
+                self._configure((answers and answers[0]) or self._initial_options)
+        self._documents.configured.set()
+
+    def _configure(self, options: Any) -> None:
+        self._documents.configure(self._documents.setup._replace(options=options))
 
     def _did_change_folders(self, _: types.DidChangeWorkspaceFoldersParams) -> None:
         self._documents.configure(self._documents.setup._replace(folders=self._folders()))
@@ -175,14 +209,16 @@ class Server:
         if not (document := self._documents.get(params.text_document.uri)):
             return None
         text, point = document.text, document.text.point(params.position)
-        topic = hover.topic(document, point)
+        topic = hover.topic(document, point, self._documents.findings(document.path))
         if not topic and document.findings.fresh.is_set() and not document.facts.fresh.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(document.facts.fresh.wait(), _HOVER_WAIT)
-            topic = hover.topic(document, point) if document.text is text else None
+            topic = (
+                hover.topic(document, point, self._documents.findings(document.path)) if document.text is text else None
+            )
         if not topic:
             return None
-        formats = self._editor.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
+        formats = self._editor.can("text_document.hover.content_format") or ()
         if types.MarkupKind.Markdown in formats:
             content = types.MarkupContent(types.MarkupKind.Markdown, markup.markdown(topic.blocks))
         else:
@@ -195,14 +231,33 @@ class Server:
 
     async def _code_lenses(self, params: types.CodeLensParams) -> list[types.CodeLens]:
         document = await self._fresh(params.text_document, facts=True)
-        return hints.code_lenses(document.rows, document.text) if document else []
+        return lenses.code_lenses(document, self._documents.findings(document.path)) if document else []
 
     async def _code_actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         asked_of = (document := self._documents.get(params.text_document.uri)) and document.text
         document, only = await self._fresh(params.text_document), params.context.only
-        if not document or document.text is not asked_of or (only and types.CodeActionKind.QuickFix not in only):
+        if not document or document.text is not asked_of:
             return []
-        first, last = params.range.start.line + 1, params.range.end.line + 1
+        found = self._quick_fixes(document, params.range) if _is_wanted("quickfix", only) else []
+        findings = self._documents.findings(document.path)
+        if _is_wanted(_FIX_ALL, only) and any(each.fix and not each.fix.assumes for each in findings):
+            action = types.CodeAction("Apply all of maplint's safe fixes", _FIX_ALL, data=document.uri)
+            # Editors ask for all kinds at each move of the cursor, so there the edit must wait until it is chosen.
+            if only:
+                found += [action] * bool((await self._resolve_action(action)).edit)
+            elif "edit" in (self._editor.can("text_document.code_action.resolve_support.properties") or ()):
+                found.append(action)
+        return found
+
+    async def _resolve_action(self, action: types.CodeAction) -> types.CodeAction:
+        if action.kind == _FIX_ALL and not action.edit and (document := self._documents.get(str(action.data))):
+            self._editor.tell(analysis := await self._documents.fixed(document))
+            if analysis.fixed is not None and (edits := document.text.edits_to(analysis.fixed)):
+                action.edit = self._editor.workspace_edit({document.uri: edits})
+        return action
+
+    def _quick_fixes(self, document: Document, lines: types.Range) -> list[types.CodeAction]:
+        first, last = lines.start.line + 1, lines.end.line + 1
         locate = self._editor.locator()
         return [
             types.CodeAction(
@@ -216,3 +271,8 @@ class Server:
             if finding.place.line <= last and first <= finding.place.end_line
             for patch in actions.patches(finding, document.text)
         ]
+
+
+def _is_wanted(kind: str, only: Sequence[str] | None) -> bool:
+    """Kinds form a tree: `source` asks for `source.fixAll` too."""
+    return not only or any(f"{kind}.".startswith(f"{each}.") or not each for each in only)

@@ -4,6 +4,7 @@ pygls's documents are unsuitable: they end a line at a form feed, which C source
 """
 
 from collections.abc import Callable
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from lsprotocol import types
@@ -50,6 +51,23 @@ class Text:
         if isinstance(change, types.TextDocumentContentChangePartial):
             data = self.data[: self._offset(change.range.start)] + data + self.data[self._offset(change.range.end) :]
         return Text(data, self._encoding)
+
+    def edits_to(self, data: bytes) -> list[types.TextEdit]:
+        """They replace only the lines that differ, so that the cursor and marks keep their places."""
+        new = data.splitlines(keepends=True)
+        return [
+            types.TextEdit(
+                types.Range(self._line_start(start), self._line_start(end)), decode(b"".join(new[first:last]))
+            )
+            for kind, start, end, first, last in SequenceMatcher(None, self._lines, new).get_opcodes()
+            if kind != "equal"
+        ]
+
+    def _line_start(self, index: int) -> types.Position:
+        """After a last line with no line end, it is the end of that line."""
+        if index and not self._lines[index - 1].endswith((b"\r", b"\n")):
+            return self.position(index, len(self._line(index - 1)) + 1)
+        return types.Position(index, 0)
 
     def _line(self, index: int) -> str:
         return decode(self._lines[index]).rstrip("\r\n") if index < len(self._lines) else ""

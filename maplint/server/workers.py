@@ -25,7 +25,12 @@ class Workers:
         self._grace_periods: dict[Hashable, float] = {}
 
     async def ask(
-        self, key: Hashable, start: Callable[[], FileAnalyzer], question: AnalysisRequest, outdated: Callable[[], bool]
+        self,
+        key: Hashable,
+        start: Callable[[], FileAnalyzer],
+        question: AnalysisRequest,
+        outdated: Callable[[], bool],
+        keep: bool = True,
     ) -> Analysis | Died | None:
         """None if the question is `outdated` and its answer is overdue. `start` is called in a new worker."""
         async with self._turns:
@@ -38,7 +43,7 @@ class Workers:
                     if outdated():
                         return None
                 reply = worker.receive()
-                if worker.alive:
+                if worker.alive and keep:
                     self._grace_periods[key] = max(grace_period, 2 * (time.monotonic() - began))
                     self._park(key, worker)
                 return reply

@@ -13,6 +13,7 @@ import pytest
 from server.sources import COLUMNS, KERNEL
 
 EDITORS = Path(__file__).parents[2] / "editors"
+CLANGD = next(filter(shutil.which, (f"clangd-{number}" for number in range(30, 13, -1))), "clangd")
 
 
 def needs(program):
@@ -27,14 +28,18 @@ def run(*command, cwd, **variables):
     return done.stdout
 
 
+def neovim(script, folder, **variables):
+    (folder / "maplint.toml").touch()
+    set_up = f"lua vim.opt.runtimepath:append({json.dumps(str(EDITORS / 'neovim'))})"
+    command = ["nvim", "--clean", "--headless", "-n", "--cmd", set_up, "-l", Path(__file__).with_name(script)]
+    return json.loads(run(*command, cwd=folder, XDG_STATE_HOME=str(folder), **variables))
+
+
 @needs("nvim")
 def test_neovim(tmp_path):
     (tmp_path / "my file.c").write_text(COLUMNS)
     (tmp_path / "k.cl").write_text(KERNEL)
-    (tmp_path / "maplint.toml").touch()
-    set_up = f"lua vim.opt.runtimepath:append({json.dumps(str(EDITORS / 'neovim'))})"
-    command = ["nvim", "--clean", "--headless", "-n", "--cmd", set_up, "-l", Path(__file__).with_name("session.lua")]
-    seen = json.loads(run(*command, cwd=tmp_path, XDG_STATE_HOME=str(tmp_path)))
+    seen = neovim("session.lua", tmp_path)
     assert "bank-conflict" in seen.pop("kernel")
     assert seen == {
         "code": "loop-interchange",
@@ -43,6 +48,19 @@ def test_neovim(tmp_path):
         "fixed": ["    for (int y = 0; y < height; y++)", "        /* 😀 é */ for (int x = 0; x < width; x++)"],
         "filetype": "opencl",
     }
+
+
+@needs("nvim")
+@needs(CLANGD)
+def test_neovim_with_clangd_beside_it(tmp_path):
+    (tmp_path / "a.c").write_text(COLUMNS)
+    seen = neovim("beside_clangd.lua", tmp_path, CLANGD=CLANGD)
+    assert "float *" in seen["hovers"]["clangd"]
+    assert "is strided" in seen["hovers"]["maplint"]
+    assert seen["fixed"] == [
+        "    for (int y = 0; y < height; y++)",
+        "        /* 😀 é */ for (int x = 0; x < width; x++)",
+    ]
 
 
 @needs("npm")

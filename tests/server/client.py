@@ -15,6 +15,7 @@ class Client:
         self.process = subprocess.Popen(command, cwd=root, env=env, stdin=pipe, stdout=pipe, stderr=stderr)
         self.root = Path(root)
         self.versions = {}
+        self.answers = {}  # to the server's requests, by their methods
         self.log = []  # all that the server has sent
         self._unread = []
         self._inbox = queue.SimpleQueue()
@@ -54,7 +55,7 @@ class Client:
             message = self._inbox.get(timeout=PATIENCE)
             assert message is not None, "the server has ended"
             if "id" in message and "method" in message:
-                self.send({"id": message["id"], "result": None})
+                self.send({"id": message["id"], "result": self.answers.get(message["method"])})
             self.log.append(message)
             self._unread.append(message)
         self._unread.remove(found)

@@ -36,3 +36,13 @@ def test_the_ignore_actions_leave_valid_python(start):
         compile(text := "".join(lines), "a.py", "exec")
         client.change("a.py", text)
         assert (text[:2], client.diagnostics("a.py")) == ("#!", [])
+
+
+def test_a_race_in_a_string_of_c_is_marked_in_the_host(start):
+    lines = ["const char *source =", '"kernel void k(global int *g) {\\n"', '"  g[0] = get_global_id(0);\\n"', '"}";']
+    client = start()
+    client.open("host.c", "\n".join(lines))
+    [found] = client.diagnostics("host.c")
+    assert (found["code"], found["range"]) == ("work-item-race", span(2, 3, 2, 7))
+    [lens] = client.ask("codeLens", "host.c")
+    assert "race on 'g'" in lens["command"]["title"]

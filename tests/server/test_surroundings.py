@@ -124,7 +124,7 @@ def test_settings_and_bad_ones(start, root):
 
     client.notify("workspace/didChangeConfiguration", settings={"maplint": {"devise": "nvidia"}})
     assert codes(client.diagnostics("a.c")) == RECURRENCE
-    assert "did you mean `device`" in client.told("window/showMessage")["message"]
+    assert "did you mean 'device'" in client.told("window/showMessage")["message"]
 
 
 def test_the_baseline(start, root):
@@ -136,3 +136,15 @@ def test_the_baseline(start, root):
     assert client.diagnostics("a.c") == []
     (root / "known.json").write_text('{"version": 1, "findings": []}')
     assert codes(client.diagnostics("a.c")) == RECURRENCE
+
+
+def test_the_settings_are_asked_for_before_the_first_analysis_and_after_a_change(start):
+    client = start(capabilities={"workspace": {"configuration": True}}, options={"select": ["float-reduction"]})
+    client.answers["workspace/configuration"] = [{"severity": {"loop-carried-dependence": "error"}}]
+    client.open("a.c", PREFIX_SUM)
+    assert [each["severity"] for each in client.diagnostics("a.c")] == [1]
+    assert client.told("workspace/configuration") == {"items": [{"section": "maplint"}]}
+    for answer, expected in (({"device": "amd-rdna"}, RECURRENCE), (None, [])):
+        client.answers["workspace/configuration"] = [answer]
+        client.notify("workspace/didChangeConfiguration", settings=None)
+        assert codes(client.diagnostics("a.c")) == expected

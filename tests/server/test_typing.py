@@ -1,5 +1,9 @@
 """What is analysed again after an edit, and what is said of code that is half typed."""
 
+from itertools import accumulate
+
+import pytest
+
 from server.client import span
 from server.sources import COLUMNS, KERNEL, PREFIX_SUM, at, codes
 
@@ -103,7 +107,7 @@ def test_a_function_that_is_skipped_when_saved_is_reported(start, root):
     (root / "a.c").write_text(text)
     client.notify("textDocument/didSave", textDocument={"uri": client.uri("a.c")})
     (finding,) = client.diagnostics("a.c")
-    assert (finding["code"], "`missing.h`" in finding["message"]) == ("incomplete-analysis", True)
+    assert (finding["code"], "'missing.h'" in finding["message"]) == ("incomplete-analysis", True)
     client.change("a.c", "\n", span(1, 0))
     assert codes(client.diagnostics("a.c")) == ["incomplete-analysis"]
 
@@ -128,3 +132,55 @@ def test_a_new_caller_changes_what_its_callee_is_checked_against(start):
     for call, expected in (("level(t, 1, n);", ["unsafe-parallel-loop"]), ("level(t, n, n + 1);", [])):
         client.change("a.c", source % call)
         assert codes(client.diagnostics("a.c")) == expected
+
+
+def shown(diagnostics, shift=0):
+    return [(each["code"], each["severity"], each["range"]["start"]["line"] - shift) for each in diagnostics]
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.c", PREFIX_SUM + COLUMNS), ("k.cl", KERNEL)])
+def test_findings_stay_while_broken_code_is_typed_above(start, root, name, text):
+    (root / name).write_text(text)
+    client = start()
+    client.open(name, text)
+    expected, lenses = shown(client.diagnostics(name)), len(client.ask("codeLens", name))
+    typed = "static| void |f(int| n) {\n| for (|;;);\n}\ntypedef| struct {|\n\n|int x; } T;\n#if 1|\n#endif\n".split(
+        "|"
+    )
+    for above in accumulate(typed):
+        client.change(name, f"{above}\n{text}")
+        shift = above.count("\n") + 1
+        assert [each for each in shown(client.diagnostics(name), shift) if each[2] >= 0] == expected, above
+        assert sum(each["range"]["start"]["line"] >= shift for each in client.ask("codeLens", name)) == lenses, above
+
+
+def test_held_findings_cite_the_new_lines_and_end_with_their_code(start):
+    client = start()
+    client.open("a.c", CALLS)
+    expected = shown(client.diagnostics("a.c"))
+    assert len(expected) == 2
+    client.change("a.c", CALLS.replace("* 2; }", "* ; }"))  # a callee
+    assert codes(client.diagnostics("a.c")) == [code for code, *_ in expected]
+    client.change("a.c", CALLS)
+    client.diagnostics("a.c")
+    client.change("a.c", "void f(\n\n" + CALLS)
+    found = client.diagnostics("a.c")
+    assert any("lines 10 and 9" in each["message"] for each in found)
+    client.change("a.c", "#if\n" + CALLS)
+    assert shown(client.diagnostics("a.c"), 1) == expected
+    for without in (f"/*\n{CALLS}*/\n", f"#if 0\n{CALLS}#endif\n", CALLS.replace("for (", "for ((")):
+        client.change("a.c", CALLS)
+        assert client.diagnostics("a.c")
+        client.change("a.c", without + "void f(")
+        assert client.diagnostics("a.c") == []
+
+
+def test_what_rests_on_a_whole_program_outlasts_an_edit(start, analysed):
+    level = "void level(double *t, int lo, int hi) {\n#pragma omp parallel for\n"
+    level += "for (int i = lo; i < hi; i++) t[i] = t[2 * i];\n}\n"
+    source = level + "double *t;\nint main(int n, char **v) { level(t, n, 2 * n); }\nint other(void) { return %d; }\n"
+    client = start(options={"select": ["unsafe-parallel-loop", "witness"]})
+    client.open("a.c", source % 0)
+    assert (client.diagnostics("a.c"), analysed()) == ([], ["level"])
+    client.change("a.c", source % 1)
+    assert (client.diagnostics("a.c"), analysed()) == ([], [])

@@ -187,8 +187,15 @@ class Examined(NamedTuple):
 class Examiner:
     """Hooks with which the server reuses the results of functions, and holds back reports of skipped code."""
 
+    def imports(self, job: Job) -> Imports:
+        return Imports(job.path, dict(job.imported))
+
     def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         return examine()
+
+    def lost(self, path: str) -> list[Examined]:
+        """Results to show for functions of a file that this parse lacks."""
+        return []
 
     def reports(self, skipped: facts.Skipped) -> bool:
         return True
@@ -199,6 +206,12 @@ class _Reusing(Examiner):
 
     def __init__(self, known: dict[tuple[Place, bytes], Examined], inner: Examiner) -> None:
         self._inner, self._known = inner, known
+
+    def imports(self, job: Job) -> Imports:
+        return self._inner.imports(job)
+
+    def lost(self, path: str) -> list[Examined]:
+        return self._inner.lost(path)
 
     def function(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         key = function.place, unit.variant_digest(function)
@@ -218,7 +231,7 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
         functions[function.place.path].append(function)
     for left_out in unit.skipped:
         skipped[left_out.place.path].append(left_out)
-    checker, files, imports = Checker(job.rules, unit.source), [], Imports(job.path, dict(job.imported))
+    checker, files, imports = Checker(job.rules, unit.source), [], examiner.imports(job)
     for path in [job.path, *sorted({*functions, *skipped} - {job.path})]:
         if job.only in (None, paths.real(path)):
             source, name = unit.source(path), paths.relative(path)
@@ -227,11 +240,12 @@ def examine(unit: Unit, job: Job, timeout: int, examiner: Examiner) -> Outcome:
                 examiner.function(unit, written, partial(_examine_function, views, number, job, name, timeout))
                 for number, written in enumerate(views.written)
             ]
-            checker.diagnostics += (diagnostic for each in examined for diagnostic in each.diagnostics)
+            shown = [*examined, *examiner.lost(path)]
+            checker.diagnostics += (diagnostic for each in shown for diagnostic in each.diagnostics)
             checker.bugs += (bug for each in examined for bug in each.bugs)
             reported, culprit = _with_culprit(list(filter(examiner.reports, skipped[path])), unit, job)
             checker.check_file(facts.File(source, views, reported), name, culprit)
-            results = tuple(each.result for each in examined if each.result)
+            results = tuple(each.result for each in shown if each.result)
             left_outs = tuple(map(report_rows.skipped_row, skipped[path]))
             pairs = zip(views.written, examined, strict=True)
             sites = unit.sites(path, [(written, each.result.loops) for written, each in pairs if each.result])

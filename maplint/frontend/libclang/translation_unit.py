@@ -83,6 +83,7 @@ class TranslationUnit:
         self.unlisted: Sequence[tuple[Span, Position]] = ()  # the functions in one, each with its name
         self.has_modules = "-fmodules" in arguments
         self._only_local = self.has_modules and "-include-pch" not in arguments
+        self._is_main_read_once = False  # known from the last version
         self._files = files
         self._file, self._offset = Handle(), c_uint()
         self._outputs = (byref(self._file), None, None, byref(self._offset))
@@ -110,8 +111,9 @@ class TranslationUnit:
         for stale in ("diagnostics", "errors", "parsed", "_readings"):
             vars(self).pop(stale, None)
 
-    def reparse(self, main: Text, overlay: Mapping[str, bytes]) -> bool:
+    def reparse(self, main: Text, overlay: Mapping[str, bytes], same_directives: bool) -> bool:
         """After a failure, the unit can only be closed."""
+        self._is_main_read_once = same_directives and len(self._readings_of(self.main)) == 1
         self._start(main, overlay)
         return not clang.reparse(self.handle, len(overlay), _buffers(overlay), 0)
 
@@ -195,6 +197,11 @@ class TranslationUnit:
             readings.setdefault(self._text(file), []).append(file)
         return readings
 
+    def _readings_of(self, text: Text) -> Sequence[Handle]:
+        if text is self.main and self._is_main_read_once:  # to list the files, libclang loads much of a preamble
+            return [clang.file_named(self.handle, os.fsencode(text.path))]
+        return self._readings.get(text, ())
+
     @property
     def texts(self) -> list[Text]:
         return [*self.parsed, *self.borrowed]
@@ -213,7 +220,7 @@ class TranslationUnit:
     def skipped_ranges(self, text: Text) -> Sequence[tuple[int, int]]:
         """What `#if` skips. Empty for a file that is read twice, since the readings may differ."""
         self.check_open()
-        return self._dead_spans(text) if text.conditionals and len(self._readings.get(text, ())) <= 1 else ()
+        return self._dead_spans(text) if text.conditionals and len(self._readings_of(text)) <= 1 else ()
 
     def _dead_spans(self, text: Text) -> list[tuple[int, int]]:
         if text not in self._dead and not self._knows_all_dead:
@@ -222,11 +229,11 @@ class TranslationUnit:
 
     def _look_for_dead(self, text: Text) -> None:
         """For all files at once, libclang opens each header of a module. For one, it sees only the first reading."""
-        self._knows_all_dead = len(self._dead) == _FEW_FILES or len(self._readings.get(text, ())) != 1
+        self._knows_all_dead = len(self._dead) == _FEW_FILES or len(self._readings_of(text)) != 1
         if self._knows_all_dead:
             ranges = clang.skipped_ranges(self.handle)
         else:
-            ranges = clang.skipped_ranges_in(self.handle, self._readings[text][0])
+            ranges = clang.skipped_ranges_in(self.handle, self._readings_of(text)[0])
         dead: dict[Text, list[tuple[int, int]]] = {text: []}
         for skipped in ranges.contents.ranges[: ranges.contents.count]:
             if not (self._only_local and skipped.start >= _LOADED):  # those of the modules are many, and slow to place

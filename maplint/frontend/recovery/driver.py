@@ -75,11 +75,13 @@ class Parse:
             return False
         if self.present != self._present_headers() or graph.main.tested_headers != self.main.tested_headers:
             return False
+        if graph.main is self.main:
+            return True
         same_includes = _directives(graph.main) == _directives(self.main)
         self.main, self._broken = graph.main, []
-        if not self._reparse():
+        if not self._reparse(same_includes):
             return False
-        if self._blank_broken_bodies() and not self._reparse():
+        if self._blank_broken_bodies() and not self._reparse(same_includes):
             return False
         if not same_includes:  # to list them, libclang loads much of the preamble
             self.included = self._included()
@@ -159,5 +161,6 @@ class Parse:
     def _parse(self) -> TranslationUnit:
         return self._invocation.translate(self.main, self._data, self.guesses, self._options)
 
-    def _reparse(self) -> bool:
-        return self.translation.reparse(self.main, self._invocation.overlay(self.main.path, self._data, self.guesses))
+    def _reparse(self, same_directives: bool) -> bool:
+        overlay = self._invocation.overlay(self.main.path, self._data, self.guesses)
+        return self.translation.reparse(self.main, overlay, same_directives)

@@ -16,10 +16,7 @@ _BLANK_LINES = re.compile(rb"\n\s*\n")
 
 
 def _digest(parts: Sequence[bytes]) -> bytes:
-    state = blake2b(digest_size=16)
-    for part in parts:
-        state.update(len(part).to_bytes(8) + part)
-    return state.digest()
+    return blake2b(b"".join([len(part).to_bytes(8) + part for part in parts]), digest_size=16).digest()
 
 
 class Fingerprints:
@@ -36,14 +33,22 @@ class Fingerprints:
             self._spans.setdefault(name, []).append(span)
         self._pasting = macros.pasting(self._spans)
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
+        self._digests: dict[tuple[bytes, ...], bytes] = {}
         self._live_texts: dict[Span, bytes] = {}
 
     def of(self, name: bytes, inlined: Iterable[bytes]) -> bytes:
         """Of a function that it calls but does not inline, all that counts is whether it is brief."""
         read = sorted({name, *inlined})
-        own, callees = zip(*map(self._read, read), strict=True)
-        brief = sorted(each for each in set().union(*callees) if any(span.brief for span in self._spans[each]))
-        return _digest([self._context, name, *own, *brief, *(self._users.get(each, b"") for each in read)])
+        if (key := (name, *read)) not in self._digests:
+            own, callees = zip(*map(self._read, read), strict=True)
+            brief = sorted(self._brief.intersection(set().union(*callees)))
+            users = (self._users.get(each, b"") for each in read)
+            self._digests[key] = _digest([self._context, name, *own, *brief, *users])
+        return self._digests[key]
+
+    @cached_property
+    def _brief(self) -> set[bytes]:
+        return {name for name, spans in self._spans.items() if any(span.brief for span in spans)}
 
     def as_compiled(self, name: bytes, translation: TranslationUnit) -> bytes:
         """Of the live text of a function and its callees, and of the macros in force there. Variants share it."""
