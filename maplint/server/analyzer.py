@@ -72,6 +72,7 @@ class FileAnalyzer:
         """It computes the findings, or with `facts` the rows of the report, which cost much more."""
         if facts:
             os.nice(_FACTS_NICENESS)
+        os.environ["LIBCLANG_NOTHREADS"] = "1"  # a thread for each parse costs a tenth of an edit; our stack is deeper
         self._path = path
         self._workspace = workspace = _LenientWorkspace(rules, setup)
         self._settings = settings = workspace.run_settings([path])

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from maplint.analysis.summaries.program import Imports
-from maplint.engine.cache.store import Cache
 from maplint.engine.findings import comments
 from maplint.engine.workers.jobs import Job, Request
 from maplint.engine.workers.pipeline import Examined, Examiner, Pipeline
@@ -18,6 +17,7 @@ from maplint.project import paths
 from maplint.project.settings import Settings
 from maplint.results import Outcome
 from maplint.server.function_cache import FunctionCache, RecordingImports
+from maplint.server.memory import MemoryCache, StampedContents
 
 _NOT_SENT_AS_SAVED = b"\r" + bytes(range(128, 256))  # an editor sends UTF-8, and line ends of its own choice
 
@@ -32,7 +32,8 @@ class LocalRunner(Runner):
     """Does each job in this process, once for each state of the buffers."""
 
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
-        super().__init__(settings, Cache(None))
+        super().__init__(settings, MemoryCache())
+        self.contents = StampedContents()
         self.outcomes: dict[Job, Outcome] = {}
         self._pipeline = pipeline
         self._failure: tuple[str, str] | None = None

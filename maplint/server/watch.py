@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from maplint.project import paths, settings
 from maplint.project.compilation import database
 
-_Stamp = tuple[int, int, int, int] | None
+Stamp = tuple[int, int, int, int] | None
 
 
 class Watch:
@@ -15,23 +15,23 @@ class Watch:
     def __init__(self, path: str) -> None:
         self._folder = os.path.dirname(path)
         self._configuration = self._find_configuration()
-        self._inputs: dict[str, _Stamp] = {}
+        self._inputs: dict[str, Stamp] = {}
 
     def follow(self, inputs: Iterable[str]) -> None:
         known = self._inputs
-        self._inputs = {path: known[path] if path in known else _stamp(path) for path in inputs}
+        self._inputs = {path: known[path] if path in known else stamp(path) for path in inputs}
 
     def has_changed(self, ignored: Container[str]) -> bool:
-        changed = any(_stamp(path) != stamp for path, stamp in self._inputs.items() if path not in ignored)
+        changed = any(stamp(path) != known for path, known in self._inputs.items() if path not in ignored)
         return changed or self._find_configuration() != self._configuration
 
-    def _find_configuration(self) -> dict[str, _Stamp]:
+    def _find_configuration(self) -> dict[str, Stamp]:
         folders = list(paths.ancestors(self._folder))
         files = [os.path.join(folder, name) for folder in folders for name in settings.FILE_NAMES]
-        return {path: _stamp(path) for path in [*files, *filter(None, map(database.find, folders))]}
+        return {path: stamp(path) for path in [*files, *filter(None, map(database.find, folders))]}
 
 
-def _stamp(path: str) -> _Stamp:
+def stamp(path: str) -> Stamp:
     try:
         status = os.stat(path)
     except OSError:

@@ -33,6 +33,9 @@ def test_only_what_changed_and_its_callers_are_analysed(start, analysed):
     client.change("a.c", "\n\n", span(6, 0))
     client.diagnostics("a.c")
     assert analysed() == ["reorder"]  # its finding cites lines by their numbers
+    client.change("a.c", "// What comes next.\n", span(99, 0))
+    client.diagnostics("a.c")
+    assert analysed() == []
 
 
 def test_a_caller_is_analysed_again_only_if_it_could_look_into_the_call(start, analysed):
@@ -175,12 +178,31 @@ def test_held_findings_cite_the_new_lines_and_end_with_their_code(start):
         assert client.diagnostics("a.c") == []
 
 
-def test_what_rests_on_a_whole_program_outlasts_an_edit(start, analysed):
+def test_what_rests_on_a_whole_program_outlasts_an_edit(start, root, analysed):
     level = "void level(double *t, int lo, int hi) {\n#pragma omp parallel for\n"
     level += "for (int i = lo; i < hi; i++) t[i] = t[2 * i];\n}\n"
     source = level + "double *t;\nint main(int n, char **v) { level(t, n, 2 * n); }\nint other(void) { return %d; }\n"
+    (root / "b.c").write_text("void idle(void) {}\n")
     client = start(options={"select": ["unsafe-parallel-loop", "witness"]})
     client.open("a.c", source % 0)
     assert (client.diagnostics("a.c"), analysed()) == ([], ["level"])
     client.change("a.c", source % 1)
     assert (client.diagnostics("a.c"), analysed()) == ([], [])
+    (root / "b.c").write_text("void level(double *, int, int);\nvoid idle(double *t) { level(t, 1, 9); }\n")
+    client.change("a.c", source % 2)
+    assert codes(client.diagnostics("a.c")) == ["unsafe-parallel-loop"]
+
+
+def test_a_kernel_gets_its_hosts_launch_when_it_takes_the_name(start, root):
+    (root / "host.py").write_text(
+        "import pyopencl as cl\n"
+        "program = cl.Program(context, open('k.cl').read()).build()\n"
+        "program.first(queue, (1,), (1,), buffer)\n"
+    )
+    source = "kernel void %s(global int *g) { g[0] = get_global_id(0); }\n"
+    (root / "k.cl").write_text(source % "other")
+    client = start()
+    client.open("k.cl", source % "other")
+    assert codes(client.diagnostics("k.cl")) == ["work-item-race"]
+    client.change("k.cl", source % "first")
+    assert client.diagnostics("k.cl") == []

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.kernel_launch import HostFacts, KernelLaunch
+from maplint.source import suffixes
 
 if TYPE_CHECKING:
     from maplint.host.launches.project import Hosts
@@ -37,6 +38,10 @@ class HostIndex:
 
     def _version(self, path: str) -> str:
         """Changes with the content. Reading every file of a project would cost more than the rest of a warm run."""
+        if path in self._contents.unsaved and path.endswith(suffixes.OPENCL):
+            from maplint.host.launches.project import kernel_names
+
+            return ascii(kernel_names(self._contents.read(path)))  # all that hosts are matched with
         if path in self._contents.unsaved:
             return self._contents.digest(path)
         try:

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macros import Macros
@@ -17,6 +17,13 @@ _BLANK_LINES = re.compile(rb"\n\s*\n")
 
 def _digest(parts: Sequence[bytes]) -> bytes:
     return blake2b(b"".join([len(part).to_bytes(8) + part for part in parts]), digest_size=16).digest()
+
+
+def _without_comments(text: Text, start: int, end: int) -> bytes:
+    """Those that are addressed to maplint stay."""
+    cuts = [each for each in text.comments_in(start, end) if b"maplint" not in text.data[each[0] : each[1]]]
+    edges = [start, *chain(*cuts), end]
+    return b" ".join(text.data[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
 
 
 class Fingerprints:
@@ -104,9 +111,9 @@ class Fingerprints:
         for first, last in bodies:
             brace = main.statements.find(b"{", first, last)
             if brace >= start:
-                outside.append(main.data[start:brace])
+                outside.append(_without_comments(main, start, brace))
                 start = last
-        outside.append(main.data[start:])
+        outside.append(_without_comments(main, start, len(main.data)))
         starts = [first for first, _ in bodies]
         directives = [
             b"%d %b" % (bisect(starts, line.start), main.data[line.start : line.end])
