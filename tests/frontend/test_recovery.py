@@ -124,3 +124,8 @@ def test_a_branch_on_a_name_that_may_be_missing_is_a_guess(project, opening, gue
         void f(int *a) {{ for (;;) NEXT(a); }}
         void g(int *a) {{ for (;;) a++; }}"""
     assert [bool(function.guesses) for function in project.open(source).functions] == [guessed, False]
+
+
+def test_a_name_that_macros_paste_together_is_a_guessed_constant(project):
+    text = "#define STATUS(name) STATUS_PREFIX##name\nint f(int n) { while (n--); return STATUS(Odd); }"
+    assert project.function(text).guesses == ["`STATUS_PREFIXOdd` is not defined"]

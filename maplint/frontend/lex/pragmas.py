@@ -6,7 +6,7 @@ With `-fopenmp` libclang hides a directive's loop, and without it the directive.
 import os
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,28 @@ class Pragma(NamedTuple):
     directive: Directive | None  # None for one that could not be read, as from a macro that could not be expanded
     span: Span  # its line, or the use of the macro that holds it
     before: Token | None = None  # the next token, if the same use of a macro gives it
+
+
+def holders(macros: Macros, matters: Callable[[Sequence[Token]], bool]) -> set[bytes]:
+    """`_Pragma`, and the macros that may expand to one whose words matter. Empty if no file has the operator."""
+    operator = _OPERATOR.encode()
+    texts = [text for text in macros.project if operator in text.data]
+    direct = (
+        macro.name
+        for text in texts
+        for macro in text.macros
+        for use in re.finditer(operator, text.code[macro.start : macro.end] if operator in macro.body else b"")
+        if may_matter(Span(text, macro.start + use.start(), macro.end), matters)
+    )
+    return {operator, *macros.with_users(direct)} if texts else set()
+
+
+def may_matter(use: Span, matters: Callable[[Sequence[Token]], bool]) -> bool:
+    """Of the `_Pragma` with which some text starts. One whose words come from a macro may be anything."""
+    match [token.text for token in use.text.tokenize(use.start, use.end)[2:4]]:
+        case [literal, ")"] if literal.startswith('"'):
+            return matters(tokenize(literal[1:-1]))
+    return True
 
 
 class PragmaQueue:
@@ -135,10 +157,8 @@ class Pragmas:
 
     @cached_property
     def _holders(self) -> set[bytes]:
-        """`_Pragma`, and the macros that may expand to it."""
-        operator = _OPERATOR.encode()
-        used = any(operator in text.data for text in self.macros.project)
-        return self.macros.with_users([operator]) if used else set()
+        """Those that only steer warnings are left out, since some projects wrap every call in one."""
+        return holders(self.macros, lambda tokens: bool(clauses.name_length(tokens)))
 
     def _within(self, span: Span) -> list[Pragma]:
         text, start, end = span

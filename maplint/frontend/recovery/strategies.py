@@ -224,7 +224,7 @@ class Recovery:
                     more = more._replace(macros=(*more.macros, name))
                 else:
                     more = more._replace(types={**more.types, name: "int"})
-            elif not undeclared_names.is_called(errors[0]) and undeclared_names.CONSTANT.fullmatch(name):
+            elif not undeclared_names.is_called(errors[0]) and undeclared_names.is_constant(name, attempt.project):
                 more = more._replace(symbols=(*more.symbols, name))
         more = more.without(more.defines.keys() - attempt.guesses.defines.keys())
         self._tried += more.names - attempt.guesses.names

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from maplint.frontend.libclang import diagnostics
 from maplint.frontend.libclang.translation_unit import Diagnostic
-from maplint.source import decode
+from maplint.source import decode, encode
 from maplint.source.lexer import NAME, TokenStream
 
 CONSTANT = re.compile(r"[A-Z_][A-Z0-9_]*")
@@ -53,6 +53,11 @@ def unknown_names(errors: Iterable[Diagnostic]) -> dict[str, list[Diagnostic]]:
         if name := diagnostics.UNKNOWN_NAME.match(error.message):
             unknown.setdefault(name[1], []).append(error)
     return unknown
+
+
+def is_constant(name: str, project: Iterable[TokenStream]) -> bool:
+    """Whether it is in capitals, or no text spells it and so macros paste it together. Any other may be a slip."""
+    return bool(CONSTANT.fullmatch(name)) or all(encode(name) not in text.data for text in project)
 
 
 def is_called(error: Diagnostic) -> bool:

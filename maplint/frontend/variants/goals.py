@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from maplint import library
 from maplint.frontend.includes.include_graph import IncludeGraph
-from maplint.frontend.lex import clauses
-from maplint.frontend.lex.files import Macro, Text
+from maplint.frontend.lex import clauses, pragmas
+from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macros import Macros, mentions
 from maplint.frontend.lex.sites import sites
-from maplint.frontend.libclang.translation_unit import Position
+from maplint.frontend.libclang.translation_unit import Position, Span
 from maplint.project import paths
 from maplint.source import Place, decode, encode
-from maplint.source.lexer import NAME, DirectiveLine, Token, tokenize
+from maplint.source.lexer import NAME, DirectiveLine, Token
 
 _OPERATOR = b"_Pragma"
 _CALL = re.compile(rb"\b(\w+)\s*\(")
@@ -94,16 +94,14 @@ def _pragma_macros(text: Text, macros: Macros) -> Iterator[Goal]:
 
     A definition is sought with its plainest use, since another may belong to a build that has its own.
     """
-    holding = (each for each in macros.project if _OPERATOR in each.data)
-    holders = macros.with_users(macro.name for each in holding for macro in each.macros if _holds_pragma(macro))
-    if not holders and _OPERATOR not in text.data:
+    holders = pragmas.holders(macros, _governs_code)
+    if not holders or (holders == {_OPERATOR} and _OPERATOR not in text.data):
         return
-    holders.add(_OPERATOR)
     seen = set[bytes]()
     uses = (use for use in NAME.finditer(text.reachable.statements) if use[0] in holders)
     for use in sorted(uses, key=lambda use: len(_conditionals_around(Position(text, use.start())))):
         place, reached = Position(text, use.start()), macros.reached(use[0]) & holders
-        if use[0] == _OPERATOR and not _may_govern(text, use.start(), use.end() + 200):
+        if use[0] == _OPERATOR and not pragmas.may_matter(Span(*place, use.end() + 200), _governs_code):
             continue
         sources = (each for name in sorted(reached) for each in macros.defines(name) if _OPERATOR in each.body)
         yield Goal((place,), given=tuple(Position(each.text, each.start) for each in sources if each.text.path))
@@ -111,19 +109,6 @@ def _pragma_macros(text: Text, macros: Macros) -> Iterator[Goal]:
             seen.add(name)
             defining = (each for each in macros.defines(name) if each.text.path and mentions(each.body, holders))
             yield from (Goal((Position(each.text, each.start), place)) for each in defining)
-
-
-def _holds_pragma(macro: Macro) -> bool:
-    uses = re.finditer(_OPERATOR, macro.text.code[macro.start : macro.end])
-    return any(_may_govern(macro.text, macro.start + use.start(), macro.end) for use in uses)
-
-
-def _may_govern(text: Text, start: int, end: int) -> bool:
-    """Whether the `_Pragma` at a place may be about loops or threads."""
-    match [token.text for token in text.tokenize(start, end)[2:4]]:
-        case [literal, ")"] if literal.startswith('"'):
-            return _governs_code(tokenize(literal[1:-1]))
-    return True
 
 
 def _governs_code(tokens: Sequence[Token]) -> bool:
