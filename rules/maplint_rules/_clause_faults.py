@@ -2,6 +2,17 @@
 
 from maplint.api import Cause, Violation
 
+FAULTS = {
+    Cause.CLAUSE: "wrong clause for",
+    Cause.LOST: "lost update of",
+    Cause.OPERATOR: "wrong reduction of",
+    Cause.OVERWRITTEN: "wrong reduction of",
+    Cause.SECTION: "wrong reduction of",
+    Cause.UNSET: "uninitialized read of",
+    Cause.NOT_COPIED_IN: "missing copy of",
+    Cause.NOT_COPIED_OUT: "missing copy of",
+}
+
 
 def message(violation: Violation) -> str | None:
     found, clause, state = violation.dependence, violation.clause, violation.state

@@ -62,7 +62,7 @@ def check(threads: Threads) -> Iterator[Finding]:
             related.insert(0, Related(race.earlier.place, f"the other access, `{race.earlier.text}`"))
         yield Finding(
             race.later.place,
-            f"{race.among} race on `{race.variable}`{clauses(race.conditions)}: {race.witness}",
+            f"data race on `{race.variable}` between {race.among}{clauses(race.conditions)}: {race.witness}",
             _help(race),
             tuple(related),
             severity(race.conditions),

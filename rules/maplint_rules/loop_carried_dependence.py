@@ -50,7 +50,7 @@ _NO_FIX = (
 )
 
 
-@rule("loop-carried-dependence", Severity.NOTE, cites_lines=True, speed=True, if_scalar=True)
+@rule("loop-carried-dependence", Severity.NOTE, speed=True, if_scalar=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.counted or loop.hand_vectorized or not loop.straight:
         return

@@ -46,7 +46,6 @@ from maplint_rules._words import listing, the_loop
     "loop-fission",
     Severity.WARNING,
     stands_in_for=_restructurings.SYMPTOMS,
-    cites_lines=True,
     speed=True,
     if_scalar=True,
 )

@@ -30,7 +30,7 @@ from maplint.api import Finding, Group, Loop, Pattern, Severity, rule
 from maplint_rules._words import distance, others, the_loop
 
 
-@rule("strided-access", Severity.NOTE, cites_lines=True, speed=True)
+@rule("strided-access", Severity.NOTE, speed=True)
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.countable:
         return

@@ -86,12 +86,13 @@ _COPYING = ("private", "lastprivate", "reduction", "linear")
 def check(subject: Loop | Kernel) -> Iterator[Finding]:
     for violation in subject.violations:
         found = violation.dependence
+        lowered = severity(violation.conditions) or (Severity.WARNING if _is_in_doubt(violation) else None)
         yield Finding(
             found.sink.place,
-            _message(violation) + _conditions(violation),
+            f"{'possible ' * bool(lowered)}{_headline(violation)}: {_message(violation)}{_conditions(violation)}",
             help=_help(violation),
             related=_related(violation),
-            severity=severity(violation.conditions) or (Severity.WARNING if _is_in_doubt(violation) else None),
+            severity=lowered,
             covers=tuple(each.place for each in (found.source, *violation.others)),
             fix=_fix(violation, subject.violations, subject.source),
             part=Part(violation.directive.place, found.name or found.sink.text),
@@ -111,6 +112,15 @@ def _may_be_inferred(violation: Violation) -> bool:
     is_scalar = violation.cause is Cause.VARIABLE or found.sink.text == found.variable
     is_missing = fix is not None and fix.clause.startswith("reduction") and not fix.replaces
     return violation.directive.words[0] == "acc" and is_scalar and is_missing
+
+
+def _headline(violation: Violation) -> str:
+    """What is wrong, and with what."""
+    found = violation.dependence
+    if violation.state:
+        return f"{'contention for' if violation.state.locked else 'data race on'} the state of `{found.variable}`"
+    fault = _clause_faults.FAULTS.get(violation.cause, "data race on" if violation.threads else "ignored dependence on")
+    return f"{fault} `{found.name or found.sink.text}`"
 
 
 def _message(violation: Violation) -> str:

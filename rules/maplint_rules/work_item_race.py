@@ -36,13 +36,14 @@ from maplint_rules._conditions import clauses, severity
 from maplint_rules._words import launched
 
 
-@rule("work-item-race", Severity.ERROR, cites_lines=True)
+@rule("work-item-race", Severity.ERROR)
 def check(kernel: Kernel) -> Iterator[Finding]:
     for races in _by_cause(list(kernel.races)):
         race = races[0]
         who = "work-items" if race.groups_apart is None else "work-items of different groups"
         related = {each.place: each for each in reversed(list(_related(races))) if each.place != race.later.place}
-        message = f"{who} race on `{race.variable or race.later.text}`{clauses(race.conditions)}: {race.witness}"
+        name = race.variable or race.later.text
+        message = f"data race on `{name}` between {who}{clauses(race.conditions)}: {race.witness}"
         yield Finding(
             race.later.place,
             message,

@@ -85,7 +85,7 @@ def test_nothing_contradicts_a_race(start):
     *racing, serial = lenses(client, "a.c")
     for lens, name, counter in zip(racing, ("total", "a", "t"), ("call", "region", "scalar"), strict=True):
         for said in (lens, hover(client, "a.c", RACES, f"for (int {counter}")):
-            assert f"'{name}'" in said.split("\n")[0]
+            assert said.startswith(f"data race on '{name}'")
             assert not re.search("no dependences|vectoriz", said)
     assert ("no dependences" in serial, "race" in serial) == (True, False)
 
@@ -96,7 +96,7 @@ def test_a_kernel_is_spoken_of_in_work_items_and_each_thing_is_said_once(start):
     helper, one, loop, two = lenses(client, "k.cl")
     assert helper == "work-items run the same number of iterations"
     assert loop == "work-items may run different numbers of iterations"
-    assert ("race on 'g'" in one, "race" in two) == (True, False)
+    assert (one.startswith("data race on 'g'"), "race" in two) == (True, False)
     words = ("for (int i", "p[i", "for (int k", "q[k", "for (int j", "t[x")
     hovers = {word: hover(client, "k.cl", HELPER, word) for word in words}
     assert not re.search("vector|cache line|dependence", " ".join([one, two, *hovers.values()]))
@@ -114,3 +114,20 @@ def test_there_are_no_backticks_without_markdown(start):
         assert lenses(client, name)
         assert hover(client, name, text, word)
     assert "`" not in json.dumps(client.log)
+
+
+def test_a_message_starts_with_what_is_wrong_and_the_name(start):
+    loop = (
+        "void f(float *a, int *at, int n, float s) {\n#pragma omp %s\nfor (int i = 1; i < n; i++) %s;\na[0] = s;\n}\n"
+    )
+    client = start(options={"select": ["unsafe-parallel-loop"]})
+    client.open("a.c", "")
+    for pragma, body, expected in (
+        ("parallel for", "s += a[i]", "data race on 's': "),
+        ("parallel for", "a[at[i]] += 1", "possible data race on 'a': "),
+        ("simd", "a[i] = a[i - 1] * 2", "ignored dependence on 'a': "),
+        ("parallel for firstprivate(s)", "s += a[i]", "lost update of 's': "),
+    ):
+        client.change("a.c", loop % (pragma, body))
+        (finding,) = client.diagnostics("a.c")
+        assert finding["message"].startswith(expected)

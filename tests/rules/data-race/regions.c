@@ -168,7 +168,7 @@ void leagues(int *a) {
         a[omp_get_team_num()] = 1;
 #pragma omp parallel
 #pragma omp critical
-        a[7]++; // want: error data-race "teams race"
+        a[7]++; // want: error data-race "between teams"
     }
 }
 

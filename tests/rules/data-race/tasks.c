@@ -25,7 +25,7 @@ void in_a_loop(double *a, int n) {
 #pragma omp taskwait
         for (int k = 0; k < n; k++)
 #pragma omp task depend(inout : a[k])
-            sum += a[k]; // want: error data-race "tasks race"
+            sum += a[k]; // want: error data-race "between tasks"
     }
 #pragma omp parallel
 #pragma omp single
