@@ -149,7 +149,8 @@ class Recovery:
         clashes = [error.at for error in errors if CLASH.match(error.message) and error.at.text in attempt.project]
         if stops or names or clashes or hidden:
             defines = FeatureMacros(attempt.translation, attempt.project)
-            yield defines.of_configure(any("config" in name for name in attempt.guesses.all_headers)), None
+            if self._is_new(("configure", *attempt.project)):  # only another header can change the answer
+                yield defines.of_configure(any("config" in name for name in attempt.guesses.all_headers)), None
             for stop in stops:
                 yield from ((setting, stop) for setting in defines.against(stop.at))
             for name, error in list(hidden.items())[:_MAX_NAMES_SOUGHT]:
