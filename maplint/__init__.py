@@ -1,3 +1,3 @@
 """A linter for C loops and OpenCL kernels."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -20,10 +20,10 @@ def test_the_rule_pages_are_made_from_the_rules():
 
 
 def test_the_readme_shows_what_its_command_prints():
-    command, shown = re.search(
-        r"```console\n\$ maplint (.*)\n((?s:.*?))```", (ROOT / "README.md").read_text("utf-8")
-    ).groups()
-    assert wants.maplint(*shlex.split(command), "--no-cache", cwd=ROOT) == shown
+    commands = re.findall(r"```console\n\$ maplint (.*)\n((?s:.*?))```", (ROOT / "README.md").read_text("utf-8"))
+    assert commands
+    for command, shown in commands:
+        assert wants.maplint(*shlex.split(command), "--no-cache", cwd=ROOT) == shown
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
