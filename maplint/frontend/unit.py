@@ -92,6 +92,10 @@ class Unit:
         """Any function of the project's files, with loops or not."""
         return None
 
+    def lie_in_main(self, names: Iterable[str]) -> bool:
+        """Whether no other file of the project holds code of some functions."""
+        return False
+
     def compiles(self, name: str) -> bool:
         """Whether it has a `definition` that no error reaches."""
         return False
@@ -268,6 +272,10 @@ class ParsedUnit(Unit):
 
     def definition(self, name: str) -> Function | None:
         return next((self._declarations.function(cursor) for each, _, cursor in self._named if each == name), None)
+
+    def lie_in_main(self, names: Iterable[str]) -> bool:
+        spans = (span for name in names for span in self._fingerprints.spans.get(encode(name), ()))
+        return all(text is self._parse.main and b"include" not in text.code[start:end] for text, start, end in spans)
 
     def compiles(self, name: str) -> bool:
         function = self.definition(name)

@@ -13,7 +13,8 @@ from maplint.source import Place
 Extents = Mapping[str, range]  # the lines of each function of the main file
 Shifts = Mapping[int, int]  # by how many lines a line of the main file has moved
 
-_CITED_LINES = re.compile(r"\blines? \d+(?:(?:, | and | to )\d+)*")
+_CITED_LINES = re.compile(r"`[^`]*`|\b(lines? \d+(?:(?:, | and | to )\d+)*)")  # not in quoted source
+_NUMBER = re.compile(r"\d+")
 
 
 class CachedFunction(NamedTuple):
@@ -24,11 +25,12 @@ class CachedFunction(NamedTuple):
     opencl: bool
     examined: Examined  # without the row
     packed_row: bytes
-    shifts: Shifts  # for each line on which one of the places starts
-    pinned: bool  # its texts may hold line numbers, so it cannot be moved
+    shifts: Shifts  # for each line on which one of the places starts, or that a text cites
+    pinned: bool  # its texts may hold line numbers that cannot be followed, so it cannot be moved
 
     @classmethod
-    def of(cls, examined: Examined, main: str, own: bool, opencl: bool) -> "CachedFunction":
+    def of(cls, examined: Examined, main: str, own: bool, opencl: bool, is_local: bool = False) -> "CachedFunction":
+        """`is_local` says that all the code that was analysed lies in the main file."""
         result, diagnostics, _ = examined
         row = (result and result.row) or {}
         lines = {place["line"] for place in _places(row, main, own)}
@@ -41,7 +43,9 @@ class CachedFunction(NamedTuple):
                 *(text for _, text in placed),
                 *((each.fix.title, *each.fix.assumes) if each.fix else ()),
             )
-        pinned = any(map(_CITED_LINES.search, texts))
+        cited = {int(each) for text in texts for found in _CITED_LINES.findall(text) for each in _NUMBER.findall(found)}
+        lines |= cited
+        pinned = bool(cited) and not is_local
         pinned |= any(registry.rules()[each.rule].rule.cites_lines for each in diagnostics)
         rowless = examined._replace(result=result and result._replace(row=None))
         return cls(main, own, opencl, rowless, pickle.dumps(row), dict.fromkeys(lines, 0), pinned)
@@ -56,23 +60,10 @@ class CachedFunction(NamedTuple):
 
     def held(self, further: Shifts, line: int) -> "CachedFunction | None":
         """What to show at `line` while it cannot be analysed. A fix needs a proof for today's text, so none is kept."""
-
-        def renumbered(text: str) -> str:
-            def number(old: re.Match[str]) -> str:
-                return str(int(old[0]) + further.get(int(old[0]), 0))
-
-            return _CITED_LINES.sub(lambda cited: re.sub(r"\d+", number, cited[0]), text)
-
         if not (moved := self._replace(pinned=False).shifted(further)):
             return None
-        diagnostics = tuple(
-            each._replace(message=renumbered(each.message), help=renumbered(each.help), fix=None)
-            for each in moved.diagnostics()
-        )
-        result, row = self.examined.result, moved.row()
-        for loop in row.get("loops", ()):
-            loop["assumes"] = list(map(renumbered, loop["assumes"]))
-        examined = Examined(result and result._replace(line=line, row=row), diagnostics, ())
+        result, diagnostics = self.examined.result, tuple(each._replace(fix=None) for each in moved.diagnostics())
+        examined = Examined(result and result._replace(line=line, row=moved.row()), diagnostics, ())
         return self.of(examined, self.main, self.own, self.opencl)
 
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -85,6 +76,8 @@ class CachedFunction(NamedTuple):
             shift = self.shifts[place["line"]]
             place["line"] += shift
             place["end_line"] += shift
+        for loop in row.get("loops", ()):
+            loop["assumes"] = [_renumbered(each, self.shifts) for each in loop["assumes"]]
         return row and row | {"opencl": self.opencl}
 
 
@@ -120,8 +113,20 @@ def _moved(old: Diagnostic, main: str, shifts: Shifts) -> Diagnostic:
         shift = shifts[place.line] if place.path == main else 0
         return place._replace(line=place.line + shift, end_line=place.end_line + shift)
 
-    def move_all(pairs: tuple[tuple[Place, str], ...]) -> tuple[tuple[Place, str], ...]:
-        return tuple((move(place), text) for place, text in pairs)
+    def text(words: str) -> str:
+        return _renumbered(words, shifts)
 
-    fix = old.fix and old.fix._replace(edits=move_all(old.fix.edits))
-    return old._replace(place=move(old.place), related=move_all(old.related), fix=fix)
+    fix = old.fix and old.fix._replace(
+        title=text(old.fix.title),
+        edits=tuple((move(place), code) for place, code in old.fix.edits),
+        assumes=tuple(map(text, old.fix.assumes)),
+    )
+    related = tuple((move(place), text(words)) for place, words in old.related)
+    return old._replace(place=move(old.place), message=text(old.message), help=text(old.help), related=related, fix=fix)
+
+
+def _renumbered(text: str, shifts: Shifts) -> str:
+    def move(line: re.Match[str]) -> str:
+        return str(int(line[0]) + shifts[int(line[0])])
+
+    return _CITED_LINES.sub(lambda cited: _NUMBER.sub(move, cited[1]) if cited[1] else cited[0], text)

@@ -97,9 +97,10 @@ class FunctionCache:
     def _analysed(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> _Entry:
         unit.bodies_read()
         self._imports.asked = {}
-        main = self._source.path
-        found = CachedFunction.of(examine(), main, function.place.path == main, unit.dialect.opencl)
+        examined, main = examine(), self._source.path
         read = unit.bodies_read()
+        is_local = unit.lie_in_main(read | {function.name})
+        found = CachedFunction.of(examined, main, function.place.path == main, unit.dialect.opencl, is_local)
         inlined = frozenset(name for name in read & self.extents.keys() if unit.compiles(name))
         return _Entry(function.name, function.place.line, found, read, inlined, dict(self._imports.asked))
 

@@ -31,8 +31,8 @@ def test_only_what_changed_and_its_callers_are_analysed(start, analysed):
     client.diagnostics("a.c")
     assert analysed() == ["caller"]
     client.change("a.c", "\n\n", span(6, 0))
-    client.diagnostics("a.c")
-    assert analysed() == ["reorder"]  # its finding cites lines by their numbers
+    assert any("lines 15 and 14" in each["message"] for each in client.diagnostics("a.c"))
+    assert analysed() == []
     client.change("a.c", "// What comes next.\n", span(99, 0))
     client.diagnostics("a.c")
     assert analysed() == []
@@ -206,3 +206,14 @@ def test_a_kernel_gets_its_hosts_launch_when_it_takes_the_name(start, root):
     assert codes(client.diagnostics("k.cl")) == ["work-item-race"]
     client.change("k.cl", source % "first")
     assert client.diagnostics("k.cl") == []
+
+
+def test_a_line_that_is_cited_in_a_header_does_not_move(start, root):
+    (root / "sync.h").write_text("\n\nvoid meet(void) { barrier(CLK_GLOBAL_MEM_FENCE); }\n")
+    kernel = "kernel void k(global int *g, local int *t) {\nint me = get_local_id(0);\nt[me] = me;\nmeet();\n"
+    client = start(options={"select": ["work-item-race"]})
+    client.open("k.cl", f'#include "sync.h"\n{kernel}g[get_global_id(0)] = t[me + 1];\n}}\n')
+    for _ in range(2):
+        (finding,) = client.diagnostics("k.cl")
+        assert "the barrier on line 3" in finding["message"]
+        client.change("k.cl", "\n", span(1, 0))

@@ -35,10 +35,10 @@ class Fingerprints:
         self._main = main
         self._macros = macros
         self._setting = setting
-        self._spans: dict[bytes, list[Span]] = {}
+        self.spans: dict[bytes, list[Span]] = {}
         for name, span in definitions:
-            self._spans.setdefault(name, []).append(span)
-        self._pasting = macros.pasting(self._spans)
+            self.spans.setdefault(name, []).append(span)
+        self._pasting = macros.pasting(self.spans)
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
         self._digests: dict[tuple[bytes, ...], bytes] = {}
         self._live_texts: dict[Span, bytes] = {}
@@ -55,12 +55,12 @@ class Fingerprints:
 
     @cached_property
     def _brief(self) -> set[bytes]:
-        return {name for name, spans in self._spans.items() if any(span.brief for span in spans)}
+        return {name for name, spans in self.spans.items() if any(span.brief for span in spans)}
 
     def as_compiled(self, name: bytes, translation: TranslationUnit) -> bytes:
         """Of the live text of a function and its callees, and of the macros in force there. Variants share it."""
         functions = sorted(reachable([name], lambda each: self._read(each)[1]))
-        spans = (span for each in functions for span in self._spans.get(each, ()))
+        spans = (span for each in functions for span in self.spans.get(each, ()))
         return _digest([name, *(self._live(span, translation) for span in spans)])
 
     def _live(self, span: Span, translation: TranslationUnit) -> bytes:
@@ -83,8 +83,8 @@ class Fingerprints:
     def _users(self) -> dict[bytes, bytes]:
         """For each function, the names of those in the main file that may call it."""
         users: dict[bytes, bytes] = {}
-        for name in sorted(self._spans):
-            for callee in self._read(name)[1] if self._spans[name][0].text is self._main else ():
+        for name in sorted(self.spans):
+            for callee in self._read(name)[1] if self.spans[name][0].text is self._main else ():
                 users[callee] = b"%b %b" % (users.get(callee, b""), name)
         return users
 
@@ -93,20 +93,20 @@ class Fingerprints:
         if name not in self._own:
             parts: list[bytes] = []
             names: set[bytes] = set()
-            for text, start, end in self._spans.get(name, ()):
+            for text, start, end in self.spans.get(name, ()):
                 parts.append(text.source.data[text.data.rfind(b"\n", 0, start) + 1 : end])
                 names |= self._macros.reached(text.code[start:end])
                 if b"__LINE__" in names:
                     parts.append(b"%d" % text.source.position(start)[0])
             pastes = not names.isdisjoint(self._pasting)
-            self._own[name] = _digest(parts), set(self._spans) if pastes else names & self._spans.keys()
+            self._own[name] = _digest(parts), set(self.spans) if pastes else names & self.spans.keys()
         return self._own[name]
 
     @cached_property
     def _context(self) -> bytes:
         """Everything outside the bodies of the main file's functions, and the directives inside them."""
         main = self._main
-        bodies = sorted((span.start, span.end) for spans in self._spans.values() for span in spans if span.text is main)
+        bodies = sorted((span.start, span.end) for spans in self.spans.values() for span in spans if span.text is main)
         outside, start = [], 0
         for first, last in bodies:
             brace = main.statements.find(b"{", first, last)
