@@ -44,6 +44,10 @@ class Restructurings(Protocol):
         """It splits the range where its parts, which are remainders in subscripts, wrap."""
 
     @property
+    def diagonal(self) -> Restructuring | None:
+        """It splits the range at its part, a test such as `j == i`, and lets the sums of both halves be reordered."""
+
+    @property
     def distribution(self) -> Restructuring | None:
         """Its parts are the statements that vectorize once they are split off."""
 

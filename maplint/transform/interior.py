@@ -31,6 +31,7 @@ class Interior:
         self.ends = (start, start + (trips - 1) * header.step)[:: header.step]
         self._sizes = set(leaves([trips]))
         self.margins = [ZERO, ZERO]
+        self.loops = [loop]  # whose counters it decides tests of, from the outside in
         self._resolved = Substitution(model.algebra, self._choose, bit(loop))
 
     def poly(self, poly: Poly) -> Poly:
@@ -131,3 +132,19 @@ class Interior:
             return False
         self.margins[end] = margin if not old or (margin - old).constant > 0 else old
         return True
+
+
+class InteriorOfRows(Interior):
+    """The same, within the interior of the loop around it."""
+
+    def __init__(
+        self, model: Model, loop: Loop, header: Header, is_named: Callable[[Poly], bool], rows: Interior
+    ) -> None:
+        super().__init__(model, loop, header, is_named)
+        self._rows, self.loops = rows, [*rows.loops, loop]
+
+    def poly(self, poly: Poly) -> Poly:
+        return self._rows.poly(super().poly(poly))
+
+    def formula(self, test: Formula) -> Formula:
+        return self._rows.formula(super().formula(test))

@@ -16,8 +16,8 @@ from maplint.ir.nodes import Loop
 from maplint.source import Source
 from maplint.symbolic.formula import FALSE
 from maplint.symbolic.polynomial import ZERO, Poly, bit, sum_text
-from maplint.transform import throughput
-from maplint.transform.interior import LOW, Interior
+from maplint.transform import inner_rows, throughput
+from maplint.transform.interior import LOW, Interior, InteriorOfRows
 from maplint.transform.rewrite import loop_text
 from maplint.transform.rewrite.folding import Folding
 from maplint.transform.rewrite.loop_text import LoopText, operand
@@ -59,10 +59,16 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
 class _Peeling:
     def __init__(self, model: Model, loop: Loop, header: Header, source: Source) -> None:
         self._model, self._loop, self._header, self._source = model, loop, header, source
-        self.interior = Interior(model, loop, header, self._is_named)
+        rows = inner_rows.around(model, loop, source)
+        self.interior = (
+            InteriorOfRows(model, loop, header, self._is_named, rows.interior)
+            if rows
+            else Interior(model, loop, header, self._is_named)
+        )
         self.folding = Folding(model, loop, self.interior, source)
         # The text needs no wider ones than these, whatever is asked of the interior later.
         self.margins = list(self.interior.margins) if self.folding.replaced else []
+        self._row_test = rows.test() if rows else ""
 
     @property
     def is_possible(self) -> bool:
@@ -95,7 +101,7 @@ class _Peeling:
 
     @property
     def outline(self) -> object:
-        return self.folding.replaced, [self._terms(each) for each in self.margins]
+        return self.folding.replaced, [self._terms(each) for each in self.margins], self._row_test
 
     @cached_property
     def _variables(self) -> dict[str, Poly]:
@@ -139,17 +145,24 @@ class _Peeling:
         header, (head, tail) = self._header, self.margins[:: self._header.step]
         require(text.may_be_repeated and len(text.body({})) <= _LONGEST_BODY)
         first, test, step = map(text.clause, range(3))
-        lines, assumes = [f"{first};"] * text.declares, list[str]()
+        is_set_first = text.declares or bool(self._row_test and not head)
+        lines, assumes = [f"{first};"] * is_set_first, list[str]()
         inner_test = self._inner_test(text, tail, lines, assumes) if tail else test
-        tests = [f"{test} && {self._head_test(text, head, assumes)}"] * bool(head) + [inner_test] + [test] * bool(tail)
+        tests = (
+            [f"{test} && {self._head_test(text, head, assumes)}"] * bool(head)
+            + [inner_test]
+            + [test] * bool(tail or self._row_test)
+        )
         inner = text.body(text.without_unused(self.folding.replaced), comments=False)
         require(inner)
         for at, each in enumerate(tests):
-            start = "" if text.declares or at else first
+            start = "" if is_set_first or at else first
             is_inner, has_comments = at == bool(head), at == (not head)
             body = inner if is_inner else text.body({}, comments=has_comments)
             is_braced = text.braced or (is_inner and self.folding.unwraps_block)
-            lines += text.around(text.header(start, each, step), body, is_braced, remarks=has_comments)
+            written = text.around(text.header(start, each, step), body, is_braced, remarks=has_comments)
+            is_guarded = is_inner and self._row_test  # the last loop then takes the rest of a row at the edge
+            lines += text.around(f"if ({self._row_test})", written, True, remarks=False) if is_guarded else written
         names = [header.counter.name] * text.declares + [f"{header.counter.name}_end"] * bool(tail.terms)
         is_scoped = any(map(text.is_named_nearby, names)) or bool(tail.terms and not text.declares)
         return text.edits(lines, several=True, scoped=is_scoped), tuple(assumes)

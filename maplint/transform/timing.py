@@ -85,7 +85,13 @@ class Timing:
         moving = [at for at, step in enumerate(self._steps[innermost]) if step]
         if self.waits(innermost) or not moving or not all(self.is_contiguous(at, innermost) for at in moving):
             return 1
-        return max(1, self._cpu.vector_bytes // max(self.sizes[at] for at in moving))
+        return 1 if self._calls_maths else max(1, self._cpu.vector_bytes // max(self.sizes[at] for at in moving))
+
+    @cached_property
+    def _calls_maths(self) -> bool:
+        """Whether the body calls a function that stays scalar in any order."""
+        values = self._model.values(self._inner)
+        return not self._model.function.fast_math and any(operation(each) == "maths" for each in values)
 
     def _may_reassociate(self, innermost: Loop) -> bool:
         recurs = any(each.role is Role.CARRIED for each in self._band.flows[-1].scalars.all)

@@ -27,6 +27,7 @@ from maplint.transform.band import Band, is_counted, is_unrolled, movable, step_
 from maplint.transform.legality import Nest
 from maplint.transform.rewrite import jammed
 from maplint.transform.rewrite.copies import Variables
+from maplint.transform.rewrite.register_blocking import is_element
 from maplint.transform.rewrite.statements import NoPlan
 from maplint.transform.safety import hoisted_headers
 from maplint.transform.schedule import Jam
@@ -76,7 +77,8 @@ def _advise(flow: LoopCarried, source: Source) -> UnrollAndJam | None:
 def _accumulates(flow: LoopCarried) -> bool:
     """Whether it is a short body that adds up floating-point numbers or products, and moves through memory."""
     model, values = flow.model, flow.model.values(flow.loop)
-    if not 0 < len(model.effects_in(flow.loop)) <= _MOST_ACCESSES:
+    axes = sum(map(bit, flow.loop.chain()))  # the sizes and pointers in a matrix's struct are no part of its work
+    if not 0 < sum(bool(each.address.varies & axes) for each in model.accesses(flow.loop)) <= _MOST_ACCESSES:
         return False
     if any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
         return False
@@ -100,7 +102,7 @@ class _Search:
 
     def legal_choices(self) -> Iterator[UnrollAndJam]:
         timing = self._timing
-        if any(step is None for steps in timing.locality.steps.values() for step in steps):
+        if any(each is None for each in timing.locality.steps[self._inner]) or not self._moves_by_rows():
             return
         if self._waits and not self._has_few_chains():
             return
@@ -114,6 +116,12 @@ class _Search:
             ]
         if paying and (self._waits or Legality(self._whole.flows[-1]).verdict in _VECTORIZED):
             yield from filter(None, map(self._advice, paying))
+
+    def _moves_by_rows(self) -> bool:
+        """Whether each outer loop steps through an array, or else picks a row from a table of pointers."""
+        steps = self._timing.locality.steps.values()
+        unknown = (self._timing.streams[at] for each in steps for at in self._streams if each[at] is None)
+        return all(isinstance(each.accesses[0].base_value, Load) for each in unknown)
 
     def _has_few_chains(self) -> bool:
         scalars = self._whole.flows[-1].scalars.all
@@ -187,10 +195,17 @@ class _Search:
         for store in written:
             total += counts[store] * (counts[store] - 1) // 2
             for other in self._streams:
-                hoisted = aliased and not timing.moves(other, self._inner)
+                hoisted = aliased and self._leaves_loop(other)
                 if other not in written[: written.index(store) + 1] and not hoisted:
                     total += counts[store] * counts[other] * (aliased or bases[other] is bases[store])
         return total
+
+    def _leaves_loop(self, stream: int) -> bool:
+        """Whether the jammed loop would not read it: it gets a temporary, or is no number that a store might change."""
+        timing, access = self._timing, self._timing.streams[stream].accesses[0]
+        is_operand = any(timing.moves(stream, loop) for loop in self._whole.loops)
+        is_kept = is_operand and access.reference.type.sort is not Sort.POINTER and not is_element(access)
+        return not timing.moves(stream, self._inner) and not is_kept
 
     def _shared(self, copies: Copies) -> Sequence[str]:
         timing = self._timing

@@ -27,7 +27,7 @@ from maplint.ir.nodes import Loop
 from maplint.ir.operators import is_integer
 from maplint.source import Source
 from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.polynomial import Atom, Form, Poly, bit
+from maplint.symbolic.polynomial import ZERO, Atom, Form, Poly, bit
 from maplint.transform import throughput
 from maplint.transform.rewrite import loop_text
 from maplint.transform.rewrite.loop_text import LoopText, operand
@@ -67,6 +67,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         return None
     axis, values = Poly.of(model.evolution.axis(loop)), model.values(loop)
     steps = {atom: axis * each.step for each in wraps for atom in each.atoms(model)}
+    steps |= {atom: ZERO for each in _quotients(model, loop, wraps) for atom in model.evolution.poly(each).atoms()}
     runs = Substitution(model.algebra, steps.get)
     tested = [each for each in values if each.loop and each.path.depth > each.loop.body.depth]
     before, after = throughput.straightened(flow, values, tested, runs.poly)
@@ -114,6 +115,19 @@ def _wraps(model: Model, loop: Loop) -> list[_Wrap]:
     return [each for each in found if each.poly.atom in used]
 
 
+def _quotients(model: Model, loop: Loop, wraps: list[_Wrap]) -> list[Binary]:
+    """The divisions that are written like one of the remainders, as `i / width` is. Each is constant in a run."""
+
+    def operands(value: Binary) -> object:
+        parts = value.origin.children if value.origin and value.origin.literal else ()
+        return value.type.name, [each.text for each in parts], list(map(model.evolution.poly, value.operands))
+
+    known = [operands(each.value) for each in wraps if each.value.operator == "%" and not each.is_floored]
+    values = (each for each in model.values(loop) if isinstance(each, Binary) and each.operator == "/")
+    written = (each for each in values if each.origin and each.origin.kind is Kind.BINARY and each.origin.literal)
+    return [each for each in written if not each.context.via and operands(each) in known]
+
+
 class _Writer:
     def __init__(self, model: Model, loop: Loop, header: Header, text: LoopText) -> None:
         self._model, self._loop, self._header, self._text, self._source = model, loop, header, text, text.source
@@ -138,7 +152,14 @@ class _Writer:
                 lines.append(f"{text.declaration_type()} {end} = {bound};" if len(names) == 1 else f"{end} = {bound};")
                 steps.append(at + ("++" if wrap.step > 0 else "--"))
         lines.sort(key=lambda line: line.startswith(f"{end} = "))
-        body = text.body(text.without_unused({self._span(each.node): names[each.poly] for each in wraps}))
+        replaced = {self._span(each.node): names[each.poly] for each in wraps}
+        for value in _quotients(self._model, self._loop, wraps):
+            assert value.origin
+            if (poly := self._model.evolution.poly(value)) not in names:
+                names[poly] = loop_text.fresh_name("quotient", self._taken)
+                lines.append(f"{self._spelling(value.type)} {names[poly]} = {self._hoisted(value.origin)};")
+            replaced[self._span(value.origin)] = names[poly]
+        body = text.body(text.without_unused(replaced))
         inner = text.header("", f"{header.counter.name} {header.operator} {end}", ", ".join(steps))
         lines += text.around(inner, body, text.braced, remarks=False)
         if self._model.evolution.trip_count(self._loop) and not self._has_natural_end:

@@ -462,6 +462,8 @@ class LoopView:
     def unroll_and_jam(self) -> facts.UnrollAndJam | None:
         if not self._loop.parent or not self._may_lose or (self.interchange and self.interchange.edits):
             return None
+        if self.restructurings.diagonal:
+            return None  # each copy would keep its test, and so stay scalar
         from maplint.transform import unroll_and_jam
 
         return unroll_and_jam.advise(self._flow, self.source)

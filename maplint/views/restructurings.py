@@ -86,6 +86,14 @@ class RestructuringsView:
 
         return self._unless_reordered(unwrapping.advise(self._flow(), self._source))
 
+    @cached_property
+    def diagonal(self) -> facts.Restructuring | None:
+        if not self._tests_counter or self._view.reordering or self._view.max_safe_length:
+            return None
+        from maplint.transform import diagonal
+
+        return diagonal.split(self._flow(), self._source)
+
     def _unless_reordered(self, split: facts.Restructuring | None) -> facts.Restructuring | None:
         """A nest in the wrong order wants an interchange first, which a split range would rule out."""
         return None if split and self._view.interchange else split

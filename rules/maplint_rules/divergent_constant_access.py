@@ -27,7 +27,7 @@ def check(kernel: Kernel) -> Iterator[Finding]:
     tables: dict[str | None, list[KernelAccess]] = {}
     for access in kernel.accesses if kernel.device.constant_broadcast else ():
         if access.space is Space.CONSTANT and _differs(access) and not access.staged:
-            tables.setdefault(access.name, []).append(access)
+            tables.setdefault(access.variable, []).append(access)
     for name, accesses in tables.items():
         lost = sum(access.cycles_lost for access in accesses)
         yield Finding(

@@ -21,9 +21,12 @@ Allow the reordering for this loop alone, and compile with `-fopenmp-simd`:
     }
 
 The fix adds that pragma. An accumulator in memory, such as `y[i]`, first moves to a local, and a short inner loop that
-updates several, as `force[c] += ...` does, is written out. The fix is unsafe, since the result may change. There is no
-fix where clang would refuse the pragma with a warning: for a maximum or a minimum, an update under a test or in another
-precision, and a call such as `expf`.
+updates several, as `force[c] += ...` does, is written out. A pointer that walks beside the counter is declared
+`linear`. A loop over all pairs that skips `j == i` runs once for each side of it.
+
+The fix is unsafe, since the result may change. There is no fix where clang would refuse the pragma with a warning: for
+a maximum or a minimum, an update under a test or in another precision, and a call such as `expf`, or `sqrtf` without
+`-fno-math-errno`. clang may warn all the same where the loop passes structs by value.
 
 The rule is silent under `-ffast-math` or a `#pragma GCC optimize` that asks for it, for `long double`, and where the
 index of a maximum or a minimum is kept too, which a `reduction` would lose.
@@ -52,8 +55,8 @@ def check(loop: Loop) -> Iterator[Finding]:
     first = reductions[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in reductions)
     advice = _advice(loop)
-    if loop.calls_maths:
-        advice += "; the loop's maths functions need vector forms too"
+    if loop.calls_maths and "omp simd" not in advice:
+        advice += "; the loop's maths functions need `-fno-math-errno` too, and all but `sqrt` a vector library"
     exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
     yield Finding(
         first.update.place,
@@ -84,6 +87,9 @@ def _has_fast_math_pragma(loop: Loop) -> bool:
 
 
 def _advice(loop: Loop) -> str:
+    if split := loop.restructurings.diagonal:
+        test = split.parts[0].text
+        return f"run the loop once for each side of `{test}`, under `omp simd reduction`, and use `-fopenmp-simd`"
     if any(each.in_memory for each in loop.reductions):
         if not loop.promotion:
             return "keep the accumulator in a local, and allow the compiler to reorder its updates"
@@ -103,15 +109,18 @@ def _fix(loop: Loop, names: str) -> Fix | None:
     source, place = loop.source, loop.place
     promotion = loop.promotion if any(each.in_memory for each in loop.reductions) else None
     clauses = promotion.simd_clauses if promotion else loop.simd_clauses
-    if not clauses or not editing.starts_line(source, place) or not _PLAIN_HEADER.match(source.text(place)):
+    split = loop.restructurings.diagonal
+    if not (clauses or split) or not editing.starts_line(source, place) or not _PLAIN_HEADER.match(source.text(place)):
         return None
     if loop.directives or editing.pragmas_before(source, place) or editing.follows_macro(source, place):
         return None
     if editing.is_collapsed(source, place) or editing.in_parentheses(source, place):
         return None
-    pragma = editing.indentation(source, place.line) + _pragma(clauses)
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
     title = f"Let the updates of {names} be reordered (needs `-fopenmp-simd`)"
+    if split:
+        return Fix(title, split.edits, (*assumes, *split.edits_assume), flag="-fopenmp-simd")
+    pragma = editing.indentation(source, place.line) + _pragma(clauses or ())
     if not promotion:
         return Fix(title, (editing.line_before(place, pragma),), assumes, flag="-fopenmp-simd")
     assumes += (f"{quoted(promotion.elements)} may be read and written even if the loop is empty",)

@@ -21,12 +21,14 @@ Put the data in that order once:
 
 An address from an index array or a nonlinear formula is reported only where an outer loop repeats the same loads. A
 sparse product, a permutation, a histogram and a look-up are scattered by nature. A small table, a scaled or wrapped
-index and a cursor stay near their last address.
+index and a cursor stay near their last address. A loop that only copies a column to or from a packed array is the
+cure for the loops that use it.
 """
 
 from collections.abc import Iterator
 
 from maplint.api import Finding, Group, Indirection, Loop, Severity, rule
+from maplint_rules._copies import is_packing
 from maplint_rules._words import others, the_loop
 
 
@@ -34,7 +36,11 @@ from maplint_rules._words import others, the_loop
 def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not loop.countable:
         return
-    scattered = (group for group in loop.groups if group.scattered)
+    scattered = (
+        group
+        for group in loop.groups
+        if group.scattered and not (group.indirection is Indirection.ROWS and is_packing(loop))
+    )
     if groups := [group for group in scattered if group.indirection is Indirection.ROWS or group.repeated_by]:
         accesses = [access for group in groups for access in group.accesses]
         related, lost = others(accesses, "is irregular too"), loop.cache_loss(groups)

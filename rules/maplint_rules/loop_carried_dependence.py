@@ -19,7 +19,8 @@ Here the dependence only points backward, and another order of the statements fi
 A cycle, as in `a[i] = a[i - 1] + b[i]`, is a note: no order fixes it, though the statements outside it can go into a
 loop of their own. It is reported in a loop that walks through arrays with fixed strides, and whose only obstacles are
 one or two such cycles. An integer variable such as a running offset or a checksum, a state machine, and the state that
-a called function keeps, are not reported.
+a called function keeps, are not reported. Nor is a cycle that neither splitting nor a scan would cure: one beside
+maths functions, or with many inputs.
 """
 
 from collections.abc import Iterator
@@ -43,6 +44,7 @@ from maplint_rules._words import counted, listing, quoted, the_loop
 
 _WIDE_ENOUGH = 8  # iterations: a dependence so far apart still lets the loop vectorize
 _MAX_CYCLES = 2
+_MAX_INPUTS = 2  # arrays: a factor and a term
 _VERBS = {"RAW": ("reads", "wrote"), "WAR": ("overwrites", "read"), "WAW": ("overwrites", "wrote")}
 _NO_FIX = (
     "no order of the statements fixes this; "
@@ -66,7 +68,10 @@ def check(loop: Loop) -> Iterator[Finding]:
         cycles = [(each, each.dependence) for each in loop.obstacles if each.dependence and _is_reported(loop, each)]
         if cycles and len(cycles) == len(loop.obstacles):
             (obstacle, first), *rest = sorted(cycles, key=lambda each: each[1].sink.place)
-            finding = _finding(loop, first, "", _NO_FIX if rest else _advice(loop, obstacle), Severity.NOTE)
+            advice = _NO_FIX if rest else _advice(loop, obstacle)
+            if advice == _NO_FIX and not _may_be_scanned(loop):
+                return
+            finding = _finding(loop, first, "", advice, Severity.NOTE)
             more = (Related(other.sink.place, "a second such dependence") for _, other in rest)
             yield replace(finding, related=(*finding.related, *more))
 
@@ -84,6 +89,13 @@ def _is_reported(loop: Loop, cycle: Obstacle) -> bool:
     state_machine = not loop.counter or any(each.masked for each in loop.accesses)
     # Under a pragma, a clause covers the variable or it is an error.
     return not (in_callee or state_machine or loop.promised_independent)
+
+
+def _may_be_scanned(loop: Loop) -> bool:
+    """A scan needs a linear recurrence. Any other is the nature of its algorithm."""
+    moving = [each for each in loop.accesses if each.stride.pattern is not Pattern.UNIFORM]
+    inputs = {each.name for each in moving} - {each.name for each in moving if each.mode == "write"}
+    return len(inputs) <= _MAX_INPUTS and not loop.calls_maths
 
 
 def _has_fixed_address(end: Mention, loop: Loop) -> bool:

@@ -26,7 +26,8 @@ change of layout, and gets no finding; `loop-tiling` judges a transposition.
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Group, Loop, Pattern, Severity, rule
+from maplint.api import Finding, Group, Loop, Severity, rule
+from maplint_rules._copies import is_packing
 from maplint_rules._words import distance, others, the_loop
 
 
@@ -37,7 +38,7 @@ def check(loop: Loop) -> Iterator[Finding]:
     # An array of structs is kept apart, since `array-of-structs` may replace its finding.
     alike: dict[object, list[Group]] = {}
     for group in loop.groups:
-        if group.sparse and not _copies_slice(loop, group):
+        if group.sparse and not (group.stride.step is None and is_packing(loop)):
             alike.setdefault(group.record, []).append(group)
     for first, *rest in alike.values():
         access, accesses = first.accesses[0], [each for group in (first, *rest) for each in group.accesses]
@@ -51,14 +52,6 @@ def check(loop: Loop) -> Iterator[Finding]:
             impact=lost,
             gain=loop.gain(lost),
         )
-
-
-def _copies_slice(loop: Loop, group: Group) -> bool:
-    """Whether the loop only packs or unpacks a column, which is the cure for the loops that use it."""
-    moving = [each for each in loop.accesses if each.stride.pattern is not Pattern.UNIFORM]
-    is_copy = sorted(each.mode for each in moving) == ["read", "write"]
-    has_packed_side = any(each.stride.pattern is Pattern.UNIT for each in moving)
-    return is_copy and has_packed_side and group.stride.step is None
 
 
 def _help(group: Group) -> str:

@@ -15,7 +15,8 @@ import pytest
 import wants
 
 FOLDER = Path(__file__).parent
-NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER) if path.parent.name != "blocking"]
+KINDS = ("safe", "unsafe", "refused")
+NAMES = [path.relative_to(FOLDER).as_posix() for path in wants.sources(FOLDER) if path.parent.name in KINDS]
 RULES = "loop-interchange,float-reduction,possible-aliasing,vectorization-blocker"
 RULES += ",loop-fusion,loop-fission,costly-operation"
 
@@ -29,7 +30,7 @@ def fix(folder, *flags):
 def runs(tmp_path_factory):
     """The sources after `--fix`, and after `--unsafe-fixes` for those that are meant to need it."""
     folder = tmp_path_factory.mktemp("fixes")
-    for kind in ("safe", "unsafe", "refused"):
+    for kind in KINDS:
         shutil.copytree(FOLDER / kind, folder / kind)
     safe = fix(folder, "--select", RULES)
     fix(folder, "--unsafe-fixes", "--select", "loop-interchange", "refused", "unsafe/nests.c")

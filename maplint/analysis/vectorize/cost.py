@@ -32,6 +32,8 @@ class _Entry(NamedTuple):
 def vector_length(flow: LoopCarried, limit: int | None) -> int:
     """The vectorization factor, from the widest element that the loop accesses."""
     moving = [access for access in flow.model.accesses(flow.loop) if access.address.varies & bit(flow.loop)]
+    if flow.reductions:  # a struct that is loaded whole is taken apart, and its members fill the lanes
+        moving = [access for access in moving if access.reference.type.sort is not Sort.RECORD]
     sizes = [access.size.constant for access in moving] + [each.first.type.size or 0 for each in flow.reductions]
     asked = [each.number(name) for each in flow.loop.directives for name in ("simdlen", "safelen", "vectorize_width")]
     cpu = flow.model.cpu

@@ -7,12 +7,13 @@ from functools import cached_property
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role, is_floating
+from maplint.analysis.model import mention
 from maplint.analysis.vectorize import cost
 from maplint.analysis.vectorize.legality import library_function
 from maplint.analysis.vectorize.refusals import Refusals, is_integer_division
 from maplint.datatypes import Sort
 from maplint.facts import Pattern, Saving, Verdict
-from maplint.ir.instructions import Binary, Call, Cast, PureCall
+from maplint.ir.instructions import Binary, Call, Cast, Load, PureCall
 from maplint.ir.nodes import Effect, Value
 from maplint.symbolic.polynomial import bit
 from maplint.targets.compilers import maths_function
@@ -99,16 +100,16 @@ class Iteration:
         """Whether all the compilers in question would, if it were legal and some values were plain arithmetic."""
         left = [each for each in self.computed if each not in without]
         compilers = self.model.function.optimization.compilers
-        return not any(self.refusals.of(each, left) for each in compilers) and self.is_regular
+        return not any(self.refusals.of(each, left) for each in compilers) and self.is_regular(without)
 
-    @cached_property
-    def is_regular(self) -> bool:
+    def is_regular(self, hoisted: Collection[Value] = ()) -> bool:
         """Whether it has the shape that compilers are seen to vectorize, once nothing forbids that.
 
         They often give up on gathers, on tests of the counter, on several-way branches and on many run-time checks.
         """
         view, reach = self.view, self.model.cpu.interleaves_to
-        for access in view.accesses:
+        gone = {mention(each).place for each in hoisted if isinstance(each, Load)}
+        for access in (each for each in view.accesses if each.place not in gone):
             pattern, step = access.stride.pattern, access.stride.step or 0
             interleaved = pattern is Pattern.CONSTANT and 0 < step <= reach * (access.size or 0)
             if not (pattern is Pattern.UNIT or ((interleaved or pattern is Pattern.UNIFORM) and not access.masked)):

@@ -22,7 +22,7 @@ def find(iteration: Iteration, remark: Remark | None) -> MissedVectorization | N
     addresses = {each.origin.place for each in model.effects_in(iteration.loop) if iteration.is_address(each)}
     if any(each.bound for each in iteration.view.overlaps) or not addresses.isdisjoint(reloads):
         return None
-    if not (vector := iteration.vector()) or not iteration.is_regular:
+    if not (vector := iteration.vector()) or not iteration.is_regular():
         return None
     if is_unexplained and (cost := iteration.view.cost):
         # Plain arithmetic gains most in the first-level cache and little beyond it, so take the middle.

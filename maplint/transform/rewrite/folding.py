@@ -33,6 +33,7 @@ class Folding:
             if each.origin and operators.is_integer(each.type) and not each.context.via and not isinstance(each, Assign)
         }
         self._values |= _results(model, loop)
+        self._axes = sum(map(bit, interior.loops))
         self._replaced: dict[Span, str] = {}
         self._decided: dict[Node, None] = {}
         self.unwraps_block = False
@@ -112,7 +113,7 @@ class Folding:
         value = self._values.get(node)
         if node.kind is Kind.VARIABLE and node.value is canonical_loop.counter_of(self._loop.origin):
             value = counter_of(self._model.evolution, self._loop)
-        if not value or not is_pure(node) or not (test := self._model.evolution.test(value)).varies & bit(self._loop):
+        if not value or not is_pure(node) or not (test := self._model.evolution.test(value)).varies & self._axes:
             return self._constant_truth(node, value)
         truth = {TRUE: True, FALSE: False}.get(self._interior.formula(test))
         self._decided |= {} if truth is None else {node: None}
@@ -121,11 +122,7 @@ class Folding:
     def _constant_truth(self, node: Node, value: Value | None) -> bool | None:
         """Of a test of the counter that holds for the whole range, or for none of it, such as `i + 1 >= 0`."""
         evolution = self._model.evolution
-        if (
-            not value
-            or not is_pure(node)
-            or not any(evolution.poly(e).varies & bit(self._loop) for e in value.operands)
-        ):
+        if not value or not is_pure(node) or not any(evolution.poly(e).varies & self._axes for e in value.operands):
             return None
         return {TRUE: True, FALSE: False}.get(evolution.test(value))
 
@@ -163,8 +160,8 @@ class Folding:
     def _by_counters(self, poly: Poly, value: Value) -> Iterator[tuple[bool, str]]:
         """Nothing, unless it is a sum of a number and the counters around a value."""
         evolution, terms = self._model.evolution, []
-        declared = [each.name for each in variable_uses.declared([self._loop.origin])]
-        for loop in value.loop.chain()[len(self._loop.chain()) - 1 :] if value.loop else ():
+        declared = [each.name for each in variable_uses.declared([self._interior.loops[0].origin])]
+        for loop in value.loop.chain()[len(self._interior.loops[0].chain()) - 1 :] if value.loop else ():
             phi = counter_of(evolution, loop)
             if not phi or phi.type.name != value.type.name or declared.count(phi.variable.name) > 1:
                 return

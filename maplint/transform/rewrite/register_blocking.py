@@ -47,7 +47,7 @@ def temporaries(jam: Jam, loop: Loop, variables: Variables, source: Source) -> I
     """For the elements that an innermost loop does not move, and those that the outermost unrolled one does not."""
     model, alike = jam.band.model, dict[str, list[Access]]()
     changed = set(variable_uses.changed([loop.origin.children[3]]))
-    for access in (each for each in model.accesses(loop) if _is_element(each)):
+    for access in (each for each in model.accesses(loop) if is_element(each)):
         alike.setdefault(mention(access.value).text, []).append(access)
     for accesses in alike.values():
         nodes = list(dict.fromkeys(each.value.origin for each in accesses if each.value.origin))
@@ -67,12 +67,20 @@ def temporaries(jam: Jam, loop: Loop, variables: Variables, source: Source) -> I
             yield Temporary(nodes, array.lower(), kind, loops, invariant, stored)
 
 
-def _is_element(access: Access) -> bool:
-    """Whether it is a number that is written out as `a[...]`."""
+def is_element(access: Access) -> bool:
+    """Whether it is a number that is written out as `a[...]`, or by a macro that stands for that alone."""
     node, kind = access.value.origin, access.reference.type
-    if not node or node.kind is not Kind.INDEX or not node.literal or access.value.context.via:
+    if not node or node.kind is not Kind.INDEX or access.value.context.via:
+        return False
+    if not node.literal and not _is_whole_macro(node, access.value.context.statement):
         return False
     return kind.sort in (Sort.FLOAT, Sort.INTEGER) and not variable_uses.changed([node]) and not _reads_numbers(node)
+
+
+def _is_whole_macro(element: Node, statement: Node | None) -> bool:
+    """All that a macro writes has the place of its use, so nothing around or beside the element may have that."""
+    alike = (each for each in variable_uses.walk([statement] if statement else []) if each.place == element.place)
+    return {*map(canonical_loop.strip_casts, alike)} - {*variable_uses.walk(element.children)} == {element}
 
 
 def _reads_numbers(element: Node) -> bool:

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.findings import Edit
 from maplint.frontend.syntax import Kind
+from maplint.ir.instructions import Load
 from maplint.ir.nodes import Loop
 from maplint.source import Source, decode, editing
 from maplint.transform.legality import Nest
-from maplint.transform.rewrite import declarations, layout, pragmas, unrolled_headers
-from maplint.transform.rewrite.copies import is_live_after
+from maplint.transform.rewrite import declarations, layout, loop_text, pragmas, unrolled_headers
+from maplint.transform.rewrite.copies import is_constant, is_live_after
 from maplint.transform.rewrite.layout import UnsupportedLayout
+from maplint.transform.rewrite.loop_text import LoopText
 from maplint.transform.rewrite.plan import Level
 from maplint.transform.rewrite.printer import Printer, is_rewritable
 from maplint.transform.rewrite.statements import NoPlan, Statements, require
@@ -24,7 +26,7 @@ _SIZE = "TILE_EDGE"
 def edits(
     nest: Nest, swapped: Schedule, size: int, swap: bool, source: Source
 ) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
-    """With what they assume. With `swap`, the loops change places inside a tile, if only their headers have to."""
+    """With what they assume. With `swap`, the loops change places inside a tile, where the text allows it."""
     try:
         writer = _Writer(nest, size, swap, source)
         found = writer.edits()
@@ -51,8 +53,31 @@ class _Writer(Printer):
         self._end = bodies[0].closing[1]
         self._check()
         outer, inner = (each.origin for each in band.loops)
-        self.swaps = swap and len(text.bodies[0]) == 1 and not canonical_loop.depends_on(inner, outer)
+        self._sinks = len(text.bodies[0]) > 1
+        self.swaps = swap and not canonical_loop.depends_on(inner, outer) and (not self._sinks or self._may_sink())
         self._taken = declarations.names_in_use(self._root, source)
+
+    def _may_sink(self) -> bool:
+        """Whether all that stands beside the inner loop are temporaries, which each of its iterations could set."""
+        band, (outer, inner) = self._band, self._band.loops
+        *before, last = loop_text.statements_of(outer.origin.children[3])
+        temporaries, own = variable_uses.changed(before), variable_uses.declared([last])
+        names = {each.name for each in (*variable_uses.mentioned(before), *temporaries)}
+        effects = (each for each in band.model.effects_in(outer) if not inner.holds(each))
+        return (
+            last is inner.origin
+            and temporaries == list(map(variable_uses.assigned, before))
+            and {*temporaries}.isdisjoint([*variable_uses.read_first(before), *variable_uses.changed([last])])
+            and names.isdisjoint(each.name for each in (*own, self._ranges[inner].header.counter))
+            and all(isinstance(each, Load) and is_constant(band, each) for each in effects)
+        )
+
+    def _sunk(self, headers: Sequence[str], margin: int) -> list[str]:
+        """The loops in the other order, with the temporaries inside both."""
+        outer, inner = (LoopText(each.origin, self.source) for each in self._band.loops)
+        body = [*(line for each in outer.by_statement()[:-1] for line in each), *inner.body({})]
+        lines = inner.around(headers[1], outer.around(headers[0], body, True), inner.braced)
+        return [each and self.style.margin(margin + len(each) - len(each.lstrip())) + each.lstrip() for each in lines]
 
     def _check(self) -> None:
         """The limits are fixed, and no variable brings a value out of the nest."""
@@ -157,6 +182,8 @@ class _Writer(Printer):
             start = whole.start if whole.start.isalnum() and whole.header.start.literal else f"({whole.start})"
             start = first if whole.from_zero else f"{first} > {start} ? {first} : {start}"
             headers.append(whole.text(f"{whole.declarator} = {start}", f"{name} < {end}", whole.step))
+        if self.swaps and self._sinks:
+            return [*lines, *self._sunk(headers, margin)]
         places = (source.span(each.origin.head) for each in self._ranges)
         changes = [(*span, text) for span, text in zip(places, headers[:: -1 if self.swaps else 1], strict=True)]
         start_at = source.span(self._root.place)[0]

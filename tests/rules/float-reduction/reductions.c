@@ -62,7 +62,7 @@ float a_call_blocks_it_too(const float *x, int n) {
 float with_a_maths_function(const float *x, int n) {
     float total = 0;
     for (int i = 0; i < n; i++)
-        total += expf(x[i]); // want: float-reduction "need vector forms too"
+        total += expf(x[i]); // want: float-reduction "need `-fno-math-errno` too"
     return total;
 }
 

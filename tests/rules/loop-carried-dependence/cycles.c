@@ -154,3 +154,16 @@ int under_a_reduction_clause(const int *a, int n) {
         most = fmax(a[i], most);
     return most;
 }
+
+// Neither splitting nor a scan would cure these.
+float sinf(float);
+
+void fed_back(float *x, int n) {
+    for (int i = 1; i < n; i++)
+        x[i] += sinf(x[i - 1]);
+}
+
+void substituted(double *restrict x, const double *a, const double *b, const double *d, int n) {
+    for (int i = 1; i < n; i++)
+        x[i] = (b[i] - a[i] * x[i - 1]) / d[i];
+}
