@@ -181,6 +181,7 @@ class _Search:
             return
         if all(_is_alike(model, each, copies) for each in path):
             beside = [each for each in outer.children if inner.parent is outer and _is_fusable(band, each, copies)]
+            beside = [each for each in beside if each is inner or not _writes_own_row(model, each, outer)]
             yield from [Jam(band, copies, beside)] * (len(beside) > 1 and inner in beside)
             yield Jam(band, copies, path)
         elif self._waits and len(path) == 1 and band.grows(inner):
@@ -221,6 +222,12 @@ def _is_alike(model: Model, loop: Loop, copies: Copies) -> bool:
     return bool(
         counter and trips is not None and not (model.evolution.poly(counter.initial).varies | trips.varies) & axes
     )
+
+
+def _writes_own_row(model: Model, loop: Loop, outer: Loop) -> bool:
+    """Its copies would need so many tests for overlap that the compiler would no longer vectorize it."""
+    axes = bit(loop) | bit(outer)
+    return any(each.writes and each.address.varies & axes == axes for each in model.accesses(loop))
 
 
 def _is_fusable(band: Band, loop: Loop, copies: Copies) -> bool:

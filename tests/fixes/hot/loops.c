@@ -143,6 +143,16 @@ void walking_index(int h, int w, const double *in, double *out) {
     out[0] = sum + at;
 }
 
+void beside_a_loop_that_writes_rows(int h, int w, const double *in, double *out) {
+    for (int y = 0; y < h; y++) {
+        double sum = 0;
+        for (int x = 0; x < w; x++)
+            sum += in[y * w + x] * in[x];
+        for (int x = 0; x < w; x++)
+            out[y * w + x] -= sum * in[x];
+    }
+}
+
 typedef struct { float x, y, z; } Vector;
 
 Vector members_as_sums(int n, const Vector *p) {
