@@ -1,6 +1,7 @@
 """The numbers and the objects that the callers in a function's own unit pass to it."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import NamedTuple
 
 from maplint.analysis.bounds import extents
@@ -33,7 +34,11 @@ class KnownCall(NamedTuple):
 
 def known(model: Model, depth: int = MAX_DEPTH) -> list[KnownCall]:
     """Each call, and where it hands on the caller's own arguments, also each way in which that one is called."""
-    function, found = model.parts[0], list[KnownCall]()
+    return list(islice(_known(model, depth), MAX_CALLS))
+
+
+def _known(model: Model, depth: int) -> Iterator[KnownCall]:
+    function = model.parts[0]
     for caller in dict.fromkeys(site.caller for site in callers(function).sites[:MAX_CALLS]):
         theirs = model.program.model(caller, keep_call=ALL_CALLS) if caller is not function else None
         if not theirs:
@@ -43,8 +48,7 @@ def known(model: Model, depth: int = MAX_DEPTH) -> list[KnownCall]:
             inputs = leaves(map(theirs.evolution.poly, call.arguments))
             hands_on = depth > 1 and any(isinstance(atom.value, Parameter) for atom in inputs)
             for outer in (None, *(known(theirs, depth - 1) if hands_on else ())):
-                found += _bound(model, theirs, call, outer)
-    return found[:MAX_CALLS]
+                yield from _bound(model, theirs, call, outer)
 
 
 def _bound(model: Model, caller: Model, call: Call, outer: KnownCall | None) -> Iterator[KnownCall]:
