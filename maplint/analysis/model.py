@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from maplint.analysis.builds import AllBuilds
     from maplint.analysis.summaries.program import Program
 
-SHORT = 8  # iterations: a loop of no more is treated as unrolled
+SHORT = 9  # iterations: a loop of no more, as over a 3 by 3 window or a D2Q9 cell, is treated as unrolled
 
 
 class Model:

@@ -22,6 +22,7 @@ class Operation(StrEnum):
     POWER = auto()  # with a constant exponent or base
     MATHS = auto()  # another function that guards against what most callers never pass
     INTEGER_DIVISION = auto()  # or remainder, by an invariant
+    DIVISION = auto()  # of floating-point numbers, by an invariant
     WRAP = auto()  # the remainder that wraps a position around
 
 

@@ -45,6 +45,8 @@ class RestructuringsView:
         """Whether its body compares, clamps or wraps a sum with its counter in it."""
         if not self._is_innermost or not (counter := counter_of(self._model.evolution, self._loop)):
             return False
+        if any(each.size.terms for each in self._model.accesses(self._loop)):
+            return False  # beside the copy of a whole block, no test or remainder matters
         sums, own_test = set[Value]([counter]), self._loop.exits[0].test
         for value in self._model.values(self._loop):
             if isinstance(value, (Binary, Copy, Cast)) and not sums.isdisjoint(value.operands):

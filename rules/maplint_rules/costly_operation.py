@@ -19,12 +19,13 @@
 | `pow(2, x)` | `exp2(x)` | No, likewise. |
 | `pow(-1, k)` | A test of the lowest bit. | Yes. |
 | `hypot(x, y)`, `fmod(x, y)` | `sqrt` of the squares; `trunc` of the quotient. | No: they lose range or accuracy. |
+| `x / d`, four times or more, where each `d` is fixed | `x * (1.0 / d)` | No: the last bits may change. |
 | `at = (at + 1) % n` | Divides only when the sum is out of range. | Yes. |
 | `a[(offset + i) % n]`, or with a mask | Splits the range where it wraps. | Yes, unless an unsigned sum may wrap. |
 | `a[i] / d`, `a[i] % d` on `int` | Divides in `double`, which vectorizes. | No: `-ffast-math` makes it inexact. |
 
-The rule is silent about what gcc and clang do by themselves: `pow(x, 2)`, a constant divisor, and all powers under
-`-ffast-math`.
+The rule is silent about what gcc and clang do by themselves: `pow(x, 2)`, a constant integer divisor, and all
+powers under `-ffast-math`.
 """
 
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ _REASONS = {
     Operation.POWER: "calls the general power function",
     Operation.MATHS: "pays for a range and an accuracy that few callers need",
     Operation.INTEGER_DIVISION: "divides integers one at a time",
+    Operation.DIVISION: "is one of many divisions by fixed numbers",
     Operation.WRAP: "makes the next step wait for a division",
 }
 

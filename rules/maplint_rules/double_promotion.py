@@ -22,6 +22,7 @@ another build makes `double`. It is also silent where compilers stay in `float` 
 from collections.abc import Iterator
 
 from maplint.api import DoublePromotion, Finding, Kernel, Loop, Related, Severity, rule
+from maplint_rules._copies import fills_table
 from maplint_rules._savings import fix, is_worth_having
 from maplint_rules._words import quoted
 
@@ -34,7 +35,7 @@ def check(subject: Loop | Kernel) -> Iterator[Finding]:
     if hasattr(subject, "double_promotions"):
         yield from (_finding(each, Severity.WARNING) for each in subject.double_promotions)
     elif subject.worth_checking and (found := subject.double_promotion) and is_worth_having(found.saving):
-        yield _finding(found, Severity.NOTE)
+        yield from () if fills_table(subject) else [_finding(found, Severity.NOTE)]
 
 
 def _finding(found: DoublePromotion, severity: Severity) -> Finding:

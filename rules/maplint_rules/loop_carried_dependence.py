@@ -114,8 +114,7 @@ def _new_order(change: Reordering) -> str:
 
 
 def _advice(loop: Loop, obstacle: Obstacle) -> str:
-    if obstacle.free:
-        lines = sorted({place.line for place in obstacle.free})
+    if lines := sorted({place.line for place in obstacle.free} - {obstacle.at.place.line}):
         return (
             f"split the loop: line{'s' * (len(lines) > 1)} {listing(map(str, lines))} can vectorize in a separate loop"
         )

@@ -39,6 +39,7 @@ from collections.abc import Iterator
 
 from maplint.api import Finding, Loop, Related, Restructuring, Severity, rule
 from maplint_rules import _restructurings
+from maplint_rules._copies import fills_table
 from maplint_rules._words import listing, the_loop
 
 
@@ -72,6 +73,7 @@ def _finding(
         message,
         help=_restructurings.advice(steps, rewrite),
         related=tuple(related),
+        severity=Severity.NOTE if fills_table(loop) else None,
         impact=rewrite.saved,
         gain=rewrite.gain,
         covers=_restructurings.covered(loop),

@@ -35,7 +35,8 @@ a reason that the table lacks gets a note too.
 
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Finding, Loop, MissedVectorization, Pattern, Refusal, Related, Remark, Severity, rule
+from maplint.api import Finding, Loop, MissedVectorization, Refusal, Related, Remark, Severity, rule
+from maplint_rules._copies import fills_table
 from maplint_rules._savings import assumed_flags
 from maplint_rules._words import listing, the_loop
 
@@ -48,16 +49,10 @@ def check(loop: Loop) -> Iterator[Finding]:
     if not loop.worth_checking or not (missed := loop.missed_vectorization):
         return
     remark = loop.remark if loop.remark and not loop.remark.vectorized else None
-    if not remark and not loop.measured and _fills_table(loop):
+    if not remark and fills_table(loop):
         return
     if missed.saving.gain >= (_WORTH_A_REMARK if remark else _WORTH_A_FLAG):
         yield _unexplained(loop, missed, remark) if remark and not missed.refusals else _refused(loop, missed, remark)
-
-
-def _fills_table(loop: Loop) -> bool:
-    """A lone loop that reads no array is set-up, such as that of a window or of twiddle factors."""
-    reads = (each for each in loop.accesses if each.mode == "read" and each.stride.pattern is not Pattern.UNIFORM)
-    return loop.depth == 1 and not any(reads)
 
 
 def _refused(loop: Loop, missed: MissedVectorization, remark: Remark | None) -> Finding:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from math import inf
 
 from maplint.analysis.naming import counter_of
-from maplint.ir.instructions import Binary, ExitPhi, MemoryAccess, Symbol, strip_copies
-from maplint.ir.nodes import Loop
+from maplint.ir.instructions import Binary, ExitPhi, MemoryAccess, Phi, Select, Symbol, strip_copies
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.polynomial import Form, Poly
 from maplint.symbolic.scalar_evolution import ScalarEvolution
 
@@ -53,9 +53,9 @@ def _remainder_limit(evolution: ScalarEvolution, loop: Loop) -> float:
 
     One that continues after the interior of a range has the edge left.
     """
-    resumes = any(isinstance(strip_copies(phi.initial), ExitPhi) for phi in loop.carried)
+    resumes = any(isinstance(_last_way(phi.initial), ExitPhi) for phi in loop.carried)
     counter = counter_of(evolution, loop) if resumes else None
-    start = strip_copies(counter.initial) if counter else None
+    start = _last_way(counter.initial) if counter else None
     if not counter or not isinstance(start, ExitPhi):
         return inf
     earlier = (phi for phi in start.exited.carried if phi.variable is counter.variable)
@@ -63,6 +63,13 @@ def _remainder_limit(evolution: ScalarEvolution, loop: Loop) -> float:
     ends = [_end(evolution, each) for each in (loop, start.exited)]
     edge = (ends[0] - ends[1]).number if ends[0] is not None and ends[1] is not None and others == [own] else None
     return abs(edge) if edge else min((other / own / 2 for other in others if other > own > 0), default=inf)
+
+
+def _last_way(value: Value) -> Value:
+    """Where it comes from one of several loops, as from an aligned and an unaligned version, the last of those."""
+    value = strip_copies(value)
+    ways = list(map(strip_copies, value.inputs)) if isinstance(value, (Phi, Select)) else []
+    return ways[-1] if ways and all(isinstance(each, ExitPhi) for each in ways) else value
 
 
 def _end(evolution: ScalarEvolution, loop: Loop) -> Poly | None:

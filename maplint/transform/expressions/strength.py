@@ -1,6 +1,7 @@
 """Strength reduction: cheaper forms of the divisions, remainders and maths calls that compilers leave as they are."""
 
 from collections.abc import Iterator, Sequence
+from math import frexp
 from typing import NamedTuple
 
 from maplint.analysis.model import Model, mention
@@ -10,16 +11,30 @@ from maplint.datatypes import Sort
 from maplint.facts import CheaperForm, CheaperForms, Operation, Rewrite
 from maplint.findings import Edit
 from maplint.frontend.syntax import Kind, Node
-from maplint.ir.instructions import Binary, Constant, PureCall, VariablePhi, strip_casts, strip_copies
+from maplint.ir.instructions import (
+    Binary,
+    Call,
+    Cast,
+    Constant,
+    Copy,
+    Load,
+    PureCall,
+    VariablePhi,
+    strip_casts,
+    strip_copies,
+)
 from maplint.ir.nodes import Value
 from maplint.source import Source
 from maplint.targets.compilers import maths_function
 from maplint.transform.expressions import text
+from maplint.traversal import reachable
 
 _LAST_BITS = "the last bits may change"
 _LONGEST_FACTOR = 40  # characters: a longer one needs a name before it is repeated
 _HIGHEST_POWER = 6
 _LONGEST_STEP = 4
+_MANY_DIVISIONS = 4
+_ONES = {"float": "1.0f", "double": "1.0"}
 _DIVISION_LATENCY = 12  # cycles
 
 
@@ -37,6 +52,7 @@ class _Form(NamedTuple):
 def advise(iteration: Iteration, source: Source) -> CheaperForms | None:
     values = (each for each in iteration.computed if each.origin and each in iteration.moving)
     forms = {value: form for value in values if (form := _form(iteration, value))}
+    forms |= _reciprocals(iteration)
     if not forms:
         return None
     saving = iteration.saving(_cycles(forms))
@@ -88,6 +104,31 @@ def _form(iteration: Iteration, value: Value) -> _Form | None:
     if node.kind is Kind.BINARY and value.operator == "%" and _wraps(iteration, value):
         return _wrap(node)
     return None if iteration.model.function.fast_math else _through_double(iteration, value, node)
+
+
+def _reciprocals(iteration: Iteration) -> dict[Value, _Form]:
+    """A few divisions overlap with the other work. Many by fixed numbers keep the divider busy."""
+    if iteration.model.function.fast_math:
+        return {}
+    values = (each for each in iteration.computed if isinstance(each, Binary) and each.operator == "/")
+    forms: dict[Value, _Form] = {each: form for each in values if (form := _reciprocal(iteration, each))}
+    return forms if len(forms) >= _MANY_DIVISIONS else {}
+
+
+def _reciprocal(iteration: Iteration, value: Binary) -> _Form | None:
+    node, divisor, one = value.origin, strip_casts(value.right), _ONES.get(value.type.name)
+    if not one or not node or node.kind is not Kind.BINARY or value.context.via or divisor in iteration.moving:
+        return None
+    if value not in iteration.moving or (isinstance(divisor, Constant) and abs(frexp(divisor.number)[0]) == 0.5):
+        return None  # the reciprocal of a power of 2 is exact, so compilers take it
+    sources = reachable([divisor], lambda each: each.data_operands)
+    is_loaded = any(isinstance(each, (Load, Call)) and iteration.loop.holds(each) for each in sources)
+    is_known = all(isinstance(each, (Constant, Binary, Cast, Copy)) for each in sources)
+    if is_loaded or not (is_known or value.path is iteration.loop.body):
+        return None  # the reciprocal would stay in the loop
+    left, right = map(text.operand, node.children)
+    assumes = _LAST_BITS, "the reciprocals neither overflow nor underflow"
+    return _Form(Operation.DIVISION, f"{left} * ({one} / {right})", 1, (), assumes)
 
 
 def _number(value: Value, node: Node) -> float | None:
