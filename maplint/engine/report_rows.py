@@ -11,14 +11,14 @@ from maplint.results import HeldBack, Json
 from maplint.source import Place
 
 
-def function_row(function: facts.Function, extent: Place, held_back: Sequence[HeldBack]) -> Json:
+def function_row(function: facts.Function, extent: Place, held_back: Sequence[HeldBack], opencl: bool) -> Json:
     rows = _Rows(function.place.path, held_back)
     row = {
         "name": function.name,
         **rows.place(function.place),
         "extent": rows.place(extent),
         "kernel": function.kernel is not None,
-        "loops": [rows.loop(loop, on_cpu=function.kernel is None) for loop in function.loops],
+        "loops": [rows.loop(loop, not opencl) for loop in function.loops],
     }
     if function.kernel is not None:
         row["work_items"] = rows.kernel(function.kernel)

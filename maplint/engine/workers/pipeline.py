@@ -284,7 +284,8 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
         function, *others = views.under_each_launch(number)
         outlines = _with_feedback(written, function, job)
         checker.check_function(function, views.unit.dialect.opencl, where)
-        row = report_rows.function_row(function, _extent(written), checker.held_back) if job.report else None
+        opencl = views.unit.dialect.opencl
+        row = report_rows.function_row(function, _extent(written), checker.held_back, opencl) if job.report else None
         for other in others:
             checker.check_alternative(other, where)
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering

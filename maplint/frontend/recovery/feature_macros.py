@@ -7,7 +7,7 @@ from maplint.frontend.includes import libc
 from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang.translation_unit import Position, TranslationUnit
 from maplint.source import decode
-from maplint.source.lexer import DirectiveLine
+from maplint.source.lexer import NAME, DirectiveLine
 
 Setting = dict[str, str]  # macros with their values
 
@@ -31,12 +31,13 @@ class FeatureMacros:
         asked = {
             name
             for text in self._texts
-            for line in text.directives
-            if line.word in (b"if", b"ifdef", b"ifndef") and self._is_live(text, line.start - 1)
-            for name in re.findall(rb"HAVE_\w+_H\b|STDC_HEADERS", text.code[line.rest : line.end])
+            for line in (text.directives if b"HAVE_" in text.data or b"STDC_HEADERS" in text.data else ())
+            if line.word in (b"if", b"ifdef", b"ifndef")
+            for name in NAME.findall(text.code, line.rest, line.end)
+            if libc.is_always_found(name) or (has_header and name == _CONFIGURED)
+            if self._is_live(text, line.start - 1)
         }
-        wanted = (name for name in sorted(asked) if libc.is_always_found(name) or (has_header and name == _CONFIGURED))
-        return {decode(name): "1" for name in wanted if self._is_free(name)}
+        return {decode(name): "1" for name in sorted(asked) if self._is_free(name)}
 
     def against(self, place: Position) -> Iterator[Setting]:
         """The settings that would make the preprocessor skip a place, such as an `#error`."""
