@@ -21,7 +21,7 @@ from maplint.facts.dependences import (
     Verdict,
     Violation,
 )
-from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization
+from maplint.facts.expressions import CheaperForms, DoublePromotion, Invariants, MissedVectorization, Rewrite
 from maplint.facts.nests import Cycles, Interchange, Promotion, Tiling, UnrollAndJam
 from maplint.facts.restructurings import Restructurings
 from maplint.results import Remark
@@ -235,6 +235,9 @@ class Loop(Protocol):
 
     @property
     def overlaps(self) -> Sequence[Overlap]: ...
+
+    def copy_of_bound(self, overlap: Overlap) -> Rewrite:
+        """Reads the bound of one of its `overlaps` once, into a local."""
 
     @property
     def ordered_reductions(self) -> Sequence[Reduction]:

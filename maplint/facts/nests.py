@@ -39,8 +39,7 @@ class Promotion(NamedTuple):
 
     elements: tuple[str, ...]
     simd_clauses: tuple[str, ...]  # which name the locals
-    loads: str  # the lines that go before the loop and its pragma
-    edits: tuple[Edit, ...]  # in the loop and after it
+    edits: tuple[Edit, ...]  # all but the pragma
 
 
 class UnrollAndJam(NamedTuple):

@@ -165,6 +165,13 @@ class Variability(Protocol):
     def macros_in(self, place: Place) -> Sequence[str]:
         """Those that some text uses and that another build may define differently."""
 
+    @property
+    def macro_names(self) -> set[str]:
+        """Of the project's files and the `-D` flags, in any build."""
+
+    def names_behind(self, place: Place) -> set[str]:
+        """Those in the bodies of the macros that some text may expand, apart from their parameters."""
+
     def defaults_in(self, place: Place) -> Sequence[str]:
         """Those of them that have the value which an `#ifndef` gives."""
 

@@ -52,7 +52,13 @@ def follows(source: Source, place: Place, *endings: bytes) -> bool:
 
 def stands_in_block(source: Source, place: Place) -> bool:
     """Whether another statement may go before this one without a need for braces."""
-    return follows(source, place, b";", b"{", b"}")
+    return follows(source, place, b";", b"{", b"}") and not _is_section(source, source.span(place)[0])
+
+
+def _is_section(source: Source, offset: int) -> bool:
+    """Each statement in the block of `omp sections` is one."""
+    above = _pragmas_before(source, opening(source, offset)) if b"sections" in source.tokens.names else ()
+    return any("sections" in words for words in above)
 
 
 def follows_macro(source: Source, place: Place) -> bool:

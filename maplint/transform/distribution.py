@@ -20,7 +20,7 @@ from maplint.ir.instructions import HeaderPhi, Store
 from maplint.ir.nodes import Loop, Value
 from maplint.source import Source
 from maplint.transform import throughput
-from maplint.transform.rewrite import loop_text
+from maplint.transform.rewrite import loop_text, scope
 from maplint.transform.rewrite.loop_text import LoopText
 from maplint.transform.rewrite.statements import NoPlan
 from maplint.transform.safety import other_builds, single_loops
@@ -74,7 +74,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         before / after,
         (before - after) * model.frequency.per_run(loop.body),
         assumes,
-        _edits(loop.origin, parts, source),
+        _edits(model, loop.origin, parts, source),
         tuple(dict.fromkeys(edits_assume)),
     )
 
@@ -161,10 +161,23 @@ class _Body:
         return tuple(alias_assumptions.summary([each for each in self._flow.conflicts.indirect if each.source.writes]))
 
 
-def _edits(loop: Node, parts: Sequence[Sequence[int]], source: Source) -> tuple[Edit, ...]:
+def _parts_a_name(model: Model, text: LoopText, parts: Sequence[Sequence[int]]) -> bool:
+    """Whether one loop would declare what another names, as a constant or under `sizeof`."""
+    statements, source = [[text.statements[at] for at in part] for part in parts], text.source
+    declared = [{each.value.name for each in part if each.kind is Kind.DECLARE} for part in statements]
+    return any(
+        scope.names_used(model, source, source.span(each.place)) & (set[str]().union(*declared) - own)
+        for part, own in zip(statements, declared, strict=True)
+        for each in part
+    )
+
+
+def _edits(model: Model, loop: Node, parts: Sequence[Sequence[int]], source: Source) -> tuple[Edit, ...]:
     try:
-        text = LoopText(loop, source)
+        text = LoopText(model, loop, source)
     except NoPlan:
+        return ()
+    if _parts_a_name(model, text, parts):
         return ()
     own, lines = text.by_statement(), list[str]()
     for part in parts:

@@ -50,7 +50,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Parallelization | None:
     traffic = throughput.traffic(model, throughput.streams(model, loop))
     before, after = max(work, traffic), max(work / _THREADS, traffic / _BANDWIDTH)
     try:
-        text: LoopText | None = LoopText(loop.origin, source)
+        text: LoopText | None = LoopText(model, loop.origin, source)
     except NoPlan:
         text = None
     clauses = [*sharing.clauses, *_schedule(model, loop), *(_threshold(model, loop, text, work) if text else ())]
@@ -110,6 +110,9 @@ def _sharing(flow: LoopCarried) -> _Sharing | None:
     if not listed.keys() - {"private("} and not any(each.writes for each in model.accesses(loop)):
         return None
     assumes += alias_assumptions.summary([each for each in flow.conflicts.indirect if each.source.writes])
+    kind, limit = header.counter.type, canonical_loop.strip_casts(header.limit)
+    if limit.kind is not Kind.INTEGER and limit.type.signed and (limit.type.size or 0) > (kind.size or 0):
+        assumes.append(f"`{limit.text}` fits in `{kind.name}`, to which a compiler may convert it")
     clauses = (f"{opening}{', '.join(sorted(names))})" for opening, names in sorted(listed.items()))
     return _Sharing(tuple(clauses), tuple(assumes))
 
@@ -125,6 +128,7 @@ def _threshold(model: Model, loop: Loop, text: LoopText, work: float) -> Iterato
     """Keeps a short run of a loop on one thread, where its own length alone decides how much work there is."""
     header, most_trips = canonical_loop.read(loop.origin), model.evolution.most_trips
     if header and most_trips(loop) == inf > prod(map(most_trips, loop.nest()[1:])):
-        least = 10 ** max(1, round(log10(_LEAST_WORK / work)))
+        digits = max(1, round(log10(_LEAST_WORK / work)))
         high, low = (text.limit_text(), text.start_text())[:: 1 if header.operator[0] == "<" else -1]
-        yield f"if ({operand(high)} > {least if low.isdigit() else f'{operand(low)} + {least}'})"
+        least = 10**digits if low.isdigit() else f"{operand(low)} + 1e{digits}"  # an integer sum could overflow
+        yield f"if ({operand(high)} > {least})"

@@ -51,6 +51,9 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         return bool(other and other.is_possible and other.outline == peeling.outline)
 
     edits, assumes = peeling.edits()
+    assumes += tuple(single_loops.steady_loads(model, loop, peeling.bounds))
+    freed = {each for each in live if each.loop and each.path.depth > each.loop.body.depth}.difference(tested)
+    assumes += tuple(single_loops.across_tests(live, freed))
     assumes += tuple(single_loops.in_other_builds(model, [loop], holds, "the edges are the same"))
     saved = (before - after) * model.frequency.per_run(loop.body)
     return facts.Restructuring(peeling.folding.decided, before / after, saved, (), edits, assumes)
@@ -69,6 +72,8 @@ class _Peeling:
         # The text needs no wider ones than these, whatever is asked of the interior later.
         self.margins = list(self.interior.margins) if self.folding.replaced else []
         self._row_test = rows.test() if rows else ""
+        interiors = [self.interior, *([rows.interior] if rows else [])]
+        self.bounds = [poly for each in interiors for poly in (*each.ends, *each.margins)]
 
     @property
     def is_possible(self) -> bool:
@@ -137,7 +142,7 @@ class _Peeling:
     def edits(self) -> tuple[tuple[Edit, ...], tuple[str, ...]]:
         """With what they assume."""
         try:
-            return self._edits(LoopText(self._loop.origin, self._source))
+            return self._edits(LoopText(self._model, self._loop.origin, self._source))
         except NoPlan:
             return (), ()
 
@@ -153,7 +158,7 @@ class _Peeling:
             + [inner_test]
             + [test] * bool(tail or self._row_test)
         )
-        inner = text.body(text.without_unused(self.folding.replaced), comments=False)
+        inner = text.reduced_body(self.folding.replaced, alone=False)
         require(inner)
         for at, each in enumerate(tests):
             start = "" if is_set_first or at else first
@@ -176,8 +181,8 @@ class _Peeling:
             assumes += [f"nothing overflows in `{test}`"] * (len(terms) > 1)
             return test
         start, count = text.start_text(), margin.constant
-        if start.isdigit():
-            return f"{name} {header.operator[0]} {int(start) + count * (header.step or 0)}"
+        if (number := loop_text.decimal(start)) is not None:
+            return f"{name} {header.operator[0]} {number + count * (header.step or 0)}"
         if count == 1:
             return f"{name} == {operand(start)}"
         return (
@@ -191,15 +196,15 @@ class _Peeling:
         header, name, limit = self._header, self._header.counter.name, text.limit_text()
         if margin.terms:
             terms = self._terms(margin) or []
-            end = loop_text.fresh_name(f"{name}_end", text.names(self._model.parts[0].place))
+            end = loop_text.fresh_name(f"{name}_end", text.names())
             less = sum_text([(False, operand(limit)), *((not minus, each) for minus, each in terms)])
             is_wide = f"{terms[0][1]} < 0" if terms[0][0] and len(terms) == 1 else f"{sum_text(terms)} > 0"
             lines.append(f"{text.declaration_type()} {end} = {is_wide} && {operand(limit)} >= 0 ? {less} : {limit};")
             assumes += [f"nothing overflows in `{less}`"] * (len(terms) > 1)
             return f"{name} {header.operator} {end}"
         count, bound = margin.constant, canonical_loop.strip_casts(header.limit)
-        if limit.isdigit():
-            return f"{name} {header.operator} {int(limit) - count * (header.step or 0)}"
+        if (number := loop_text.decimal(limit)) is not None:
+            return f"{name} {header.operator} {number - count * (header.step or 0)}"
         if header.step != 1:
             assumes += self._overflow(f"{operand(limit)} + {count}", self.interior.ends[LOW])
             return f"{name} {header.operator} {operand(limit)} + {count}"

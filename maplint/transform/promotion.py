@@ -5,7 +5,6 @@ A short loop that updates several of them, as `sum[c] += ...` does, is written o
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
 
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
@@ -14,6 +13,9 @@ from maplint.facts import Promotion
 from maplint.findings import Edit
 from maplint.frontend.syntax import Kind, Node, Variable
 from maplint.source import Source, decode, editing
+from maplint.transform.expressions import preheader
+from maplint.transform.expressions.text import Names
+from maplint.transform.rewrite import scope, unused_variables
 from maplint.transform.rewrite.layout import margin_at
 
 _PURE = (Kind.INTEGER, Kind.VARIABLE, Kind.INDEX, Kind.MEMBER, Kind.DEREFERENCE, Kind.BINARY, Kind.UNARY, Kind.CAST)
@@ -43,26 +45,38 @@ class _Promoter:
         self._chains = [each for each in flow.reductions if each.accesses]
         self._elements = {access.value.origin for each in self._chains for access in each.accesses}
         self._locals: dict[str, str] = {}  # by the text of their elements
-        self._taken = set(map(decode, source.tokens.names))
+        self._written: list[Node] = []  # the short loops that are written out
+        self._names = Names(flow.model, source)
 
     def promotion(self) -> Promotion:
         source, place, accesses = self._source, self._loop.place, [a for each in self._chains for a in each.accesses]
         _require(accesses and not any(each.value.context.via for each in accesses))
         _require(len({(each.operator, each.first.type.name) for each in self._chains}) == 1)
         _require(not source.tokens.directives_in(*source.span(place)))
+        _require(scope.is_whole(self._flow.model, source, self._loop))
         edits = list(self._edits(self._loop.children[3]))
         _require(len(self._locals) == len(self._chains))  # or one element is spelled in two ways
         clauses = simd_clauses.clauses(self._flow, list(self._locals.values()))
-        _require(clauses)
-        margin, end = editing.indentation(source, place.line), editing.rest_of_line(source, self._end(self._loop))
-        _require(editing.ends_line(source, end))
-        kind = self._chains[0].first.type.name
-        _require(re.fullmatch(r"[\w ]+", kind) and not self._flow.model.function.c89)
-        loads = "".join(f"{margin}{kind} {name} = {text};\n" for text, name in self._locals.items())
-        stores = "".join(f"\n{margin}{text} = {name};" for text, name in self._locals.items())
-        opening, closing = self._braces(self._loop)
-        edits += *opening, Edit(source.place(end, end), stores + closing)
-        return Promotion(tuple(self._locals), tuple(clauses or ()), loads, tuple(edits))
+        before, kind = preheader.find(self._flow.model, source, self._loop), self._chains[0].first.type.name
+        end = editing.rest_of_line(source, preheader.statement_end(source, self._loop))
+        if not clauses or not before or not editing.ends_line(source, end) or not re.fullmatch(r"[\w ]+", kind):
+            raise _Unsupported
+        retired = self._retired_counters()
+        for name in (each.name for each in retired):
+            kept = (each for each in clauses if each != f"private({name})")
+            clauses = [editing.without_item(each, "private", name) or each for each in kept]
+        removals, unused = unused_variables.remove([each.origin.place for each in retired], place, source)
+        lines = *(f"{text} = {name};" for text, name in self._locals.items()), *(f"(void){name};" for name in unused)
+        stores = Edit(source.place(end, end), "".join(f"\n{before.margin}{each}" for each in lines))
+        loads = before.edits([preheader.Local(kind, name, text, False) for text, name in self._locals.items()])
+        return Promotion(tuple(self._locals), tuple(clauses), (*removals, *edits, stores, *loads))
+
+    def _retired_counters(self) -> list[Variable]:
+        """Those, declared further up, that only the loops which are written out have named."""
+        rest = set(variable_uses.walk([self._loop])).difference(variable_uses.walk(self._written))
+        counters = dict.fromkeys(filter(None, map(canonical_loop.counter_of, self._written)))
+        outside = (each for each in counters if each.origin.place < self._loop.place)
+        return [each for each in outside if all(node.value is not each for node in rest)]
 
     def _braces(self, statement: Node) -> tuple[list[Edit], str]:
         """What opens and closes a block around it, if it is the bare body of another statement."""
@@ -72,8 +86,8 @@ class _Promoter:
         _require(editing.follows(source, statement.place, b")") and editing.starts_line(source, statement.place))
         _require(not editing.follows_macro(source, statement.place))
         header = source.tokens.previous_token(source.span(statement.place)[0])
-        margin = margin_at(source, editing.opening(source, header - 1))
-        return [Edit(source.place(header, header), " {")], f"\n{margin}}}"
+        opening, closing = preheader.braces_around(source, header, preheader.statement_end(source, statement), True)
+        return [opening], closing.text
 
     def _edits(self, node: Node) -> Iterator[Edit]:
         if node in self._elements:
@@ -81,7 +95,7 @@ class _Promoter:
         elif node.kind is Kind.LOOP and not self._elements.isdisjoint(variable_uses.walk([node])):
             start = self._source.span(node.place)[0]
             opening, closing = self._braces(node)
-            end = self._end(node)
+            end = preheader.statement_end(self._source, node)
             _require(not closing or editing.ends_line(self._source, end))
             yield from (*opening, Edit(self._source.place(start, end), self._written_out(node) + closing))
         else:
@@ -93,11 +107,13 @@ class _Promoter:
             raise _Unsupported
         first = canonical_loop.strip_casts(header.start)
         inside, counter = list(variable_uses.walk([body])), header.counter
+        _require(not self._flow.model.all_builds.variability.macros_in(loop.head))  # another build has other trips
+        self._written.append(loop)
         _require(first.kind is Kind.INTEGER and first.literal and loop.literal and counter.type.signed)
         _require(not any(each.kind in (*_JUMPS, Kind.LOOP) for each in inside))
         _require(counter not in variable_uses.changed([body]))
         _require(counter not in variable_uses.read_first([self._loop.children[3]]))
-        start, end = source.span(body.place)[0], self._end(body)
+        start, end = source.span(body.place)[0], preheader.statement_end(self._source, body)
         _require(not source.tokens.comments_in(source.span(loop.place)[0], start))
         is_bare = body.kind is Kind.BLOCK and not any(each.kind is Kind.DECLARE for each in body.children)
         if is_bare:  # with no declarations, the copies need no braces
@@ -145,16 +161,4 @@ class _Promoter:
     def _fresh(self, element: str, numbers: Sequence[int]) -> str:
         words = re.findall(r"[A-Za-z_]\w*", element.partition("[")[0])
         stem = (words or ["element"])[-1] + ("".join(str(abs(each)) for each in numbers) or "_acc")
-        name: str = next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in self._taken)
-        self._taken.add(name)
-        return name
-
-    def _end(self, statement: Node) -> int:
-        """With its semicolon."""
-        tokens, end = self._source.tokens, self._source.span(statement.place)[1]
-        following = tokens.next_token(end)
-        return (
-            following + 1
-            if tokens.code[following : following + 1] == b";" and tokens.code[end - 1] not in b";}"
-            else end
-        )
+        return self._names.fresh(stem)

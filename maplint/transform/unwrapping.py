@@ -29,7 +29,8 @@ from maplint.source import Source
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.polynomial import ZERO, Atom, Form, Poly, bit
 from maplint.transform import throughput
-from maplint.transform.rewrite import loop_text
+from maplint.transform.expressions.text import type_assumptions
+from maplint.transform.rewrite import loop_text, scope
 from maplint.transform.rewrite.loop_text import LoopText, operand
 from maplint.transform.rewrite.statements import NoPlan, require
 from maplint.transform.safety import single_loops
@@ -81,10 +82,13 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         return bool(is_plain) and next(outlines) == next(outlines)
 
     try:
-        writer = _Writer(model, loop, header, LoopText(loop.origin, source))
+        writer = _Writer(model, loop, header, LoopText(model, loop.origin, source))
         edits, assumes = writer.edits(wraps), writer.assumes
     except NoPlan:
         edits, assumes = (), []
+    trips = model.evolution.trip_count(loop)
+    assumes += single_loops.steady_loads(model, loop, [*(each.poly for each in wraps), *filter(None, [trips])])
+    assumes += type_assumptions(model, [each.node for each in wraps])
     assumes += single_loops.in_other_builds(model, [loop], holds, "the subscript wraps alike")
     for wrap in wraps:  # with no offset it is as likely to pick one of a few channels, where runs cost more
         if model.evolution.poly(wrap.value.left) == axis and wrap.value.right.constant is None:
@@ -131,7 +135,7 @@ def _quotients(model: Model, loop: Loop, wraps: list[_Wrap]) -> list[Binary]:
 class _Writer:
     def __init__(self, model: Model, loop: Loop, header: Header, text: LoopText) -> None:
         self._model, self._loop, self._header, self._text, self._source = model, loop, header, text, text.source
-        self._taken = text.names(model.parts[0].place)
+        self._taken = text.names()
         self.assumes: list[str] = []
 
     def edits(self, wraps: list[_Wrap]) -> tuple[Edit, ...]:
@@ -151,7 +155,6 @@ class _Writer:
                 bound = self._end(run, wrap.node.type, end if len(names) > 1 else limit)
                 lines.append(f"{text.declaration_type()} {end} = {bound};" if len(names) == 1 else f"{end} = {bound};")
                 steps.append(at + ("++" if wrap.step > 0 else "--"))
-        lines.sort(key=lambda line: line.startswith(f"{end} = "))
         replaced = {self._span(each.node): names[each.poly] for each in wraps}
         for value in _quotients(self._model, self._loop, wraps):
             assert value.origin
@@ -159,7 +162,8 @@ class _Writer:
                 names[poly] = loop_text.fresh_name("quotient", self._taken)
                 lines.append(f"{self._spelling(value.type)} {names[poly]} = {self._hoisted(value.origin)};")
             replaced[self._span(value.origin)] = names[poly]
-        body = text.body(text.without_unused(replaced))
+        lines.sort(key=lambda line: line.startswith(f"{end} = "))
+        body = text.reduced_body(replaced, alone=True)
         inner = text.header("", f"{header.counter.name} {header.operator} {end}", ", ".join(steps))
         lines += text.around(inner, body, text.braced, remarks=False)
         if self._model.evolution.trip_count(self._loop) and not self._has_natural_end:
@@ -178,12 +182,15 @@ class _Writer:
         before, after = tokens.previous_token(start), tokens.next_token(end)
         outside = tokens.code[: tokens.previous_token(before - 1)][-1:]
         is_grouped = tokens.code[before - 1 : before] + tokens.code[after : after + 1] == b"()" and outside in b"+-*[="
-        return (before - 1, after + 1) if is_grouped else (start, end)
+        return (before - 1, after + 1) if is_grouped and not tokens.comments_in(before, after) else (start, end)
 
     def _hoisted(self, node: Node) -> str:
         """The text of an expression at the top of the body, with the body's temporaries spelled out."""
         body, replaced = self._loop.origin.children[3:], {}
-        require(loop_text.is_pure(node) and all(each.kind is not Kind.CALL for each in variable_uses.walk([node])))
+        require(
+            loop_text.is_pure(self._model, node)
+            and all(each.kind is not Kind.CALL for each in variable_uses.walk([node]))
+        )
         changed = variable_uses.changed(body)
         for use in (each for each in variable_uses.walk([node]) if each.kind is Kind.VARIABLE):
             if use.value in changed or use.value in variable_uses.declared(body):
@@ -194,7 +201,11 @@ class _Writer:
                 replaced[self._source.span(use.place)] = operand(self._hoisted(value), tight=True)
         span = self._source.span(node.place)
         require(not self._source.tokens.comments_in(*span) and node.place.line == node.place.end_line)
-        return loop_text.spliced(self._source, span, replaced)
+        left = {each.name for each in variable_uses.declared(body)} - {
+            each.name for each in variable_uses.mentioned([node])
+        }
+        require(left.isdisjoint(scope.names_used(self._model, self._source, span)))  # such as a constant of the body
+        return loop_text.grouped(node, loop_text.spliced(self._source, span, replaced))
 
     def _run(self, wrap: _Wrap, at: str) -> str:
         """The iterations before it wraps. A negative remainder is taken one at a time."""

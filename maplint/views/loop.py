@@ -237,6 +237,14 @@ class LoopView:
 
         return None if self.reordering or self.max_safe_length else promote(self._flow, self.unrolled, self.source)
 
+    def copy_of_bound(self, overlap: facts.Overlap) -> facts.Rewrite:
+        from maplint.transform.expressions import bound_copy
+
+        loop = self._flow.loop
+        return (
+            facts.Rewrite() if loop.directives else bound_copy.rewrite(self._model, loop.origin, overlap, self.source)
+        )
+
     @cached_property
     @_as_unrolled
     def checks(self) -> list[str]:

@@ -47,10 +47,10 @@ The fix adds `private`, `for`, `atomic`, `barrier` or `taskwait`, or removes `no
 import re
 from collections.abc import Iterator, Sequence
 
-from maplint.api import Edit, Finding, Fix, Related, Remedy, Severity, Source, ThreadRace, Threads, editing, rule
+from maplint.api import Edit, Finding, Fix, Place, Related, Remedy, Severity, Source, ThreadRace, Threads, editing, rule
 from maplint_rules._conditions import clauses, severity
 
-_NOWAIT = re.compile(r"[ \t,]*\bnowait\b(?!\s*\()")
+_NOWAIT = re.compile(rb"\bnowait\b(?!\s*\()")
 _INSERTED = {Remedy.ATOMIC: "atomic", Remedy.BARRIER: "barrier", Remedy.TASKWAIT: "taskwait"}
 
 
@@ -104,6 +104,8 @@ def _help(race: ThreadRace) -> str:
 def _fix(race: ThreadRace, races: Sequence[ThreadRace], source: Source) -> Fix | None:
     remedy, directive, statement, assumes, _ = race.cure
     if statement and statement.path == source.path and editing.starts_line(source, statement):
+        if editing.in_parentheses(source, statement):
+            return None  # a macro's argument
         pragma = f"#pragma omp {_INSERTED[remedy]}"
         edit = editing.line_before(statement, editing.indentation(source, statement.line) + pragma)
         stands_alone = editing.stands_in_block(source, statement) and not editing.pragmas_before(source, statement)
@@ -122,5 +124,13 @@ def _fix(race: ThreadRace, races: Sequence[ThreadRace], source: Source) -> Fix |
     elif remedy is Remedy.SHARE_LOOP:
         title, changed = "Add `for`", re.sub(r"\bparallel\b", "parallel for", text, count=1)
     else:
-        title, changed = "Remove `nowait`", _NOWAIT.sub("", text, count=1).rstrip(" \t\r\n\\")
+        title, changed = "Remove `nowait`", _without_nowait(source, directive.place)
     return Fix(title, (Edit(directive.place, changed),), assumes) if changed and changed != text else None
+
+
+def _without_nowait(source: Source, pragma: Place) -> str | None:
+    start, end = source.span(pragma)
+    if not (clause := _NOWAIT.search(source.tokens.code, start, end)):
+        return None
+    before, after = source.text(source.place(start, clause.start())), source.text(source.place(clause.end(), end))
+    return (before.rstrip(" \t,") + after).rstrip(" \t\r\n\\")

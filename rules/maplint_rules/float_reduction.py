@@ -124,5 +124,5 @@ def _fix(loop: Loop, names: str) -> Fix | None:
     if not promotion:
         return Fix(title, (editing.line_before(place, pragma),), assumes, flag="-fopenmp-simd")
     assumes += (f"{quoted(promotion.elements)} may be read and written even if the loop is empty",)
-    edits = editing.line_before(place, promotion.loads + pragma), *promotion.edits
+    edits = *promotion.edits, editing.line_before(place, pragma)
     return Fix(title, edits, assumes, flag="-fopenmp-simd")

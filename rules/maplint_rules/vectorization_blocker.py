@@ -17,14 +17,10 @@ The fix makes that copy. It is unsafe, since it assumes that the loop is not mea
 several obstacles, loops that do input, output, allocation or locking, and searches through text get no finding.
 """
 
-import re
 from collections.abc import Iterator
-from itertools import chain, count
 
 from maplint.api import (
-    Edit,
     Finding,
-    Fix,
     Loop,
     Obstacle,
     ObstacleKind,
@@ -32,9 +28,9 @@ from maplint.api import (
     Related,
     Severity,
     editing,
-    encode,
     rule,
 )
+from maplint_rules._savings import fix
 from maplint_rules._words import the_loop
 
 
@@ -54,7 +50,7 @@ def check(loop: Loop) -> Iterator[Finding]:
             related=(Related(overlap.store.place, "this store may overlap it"),),
             impact=loop.scalar_loss,
             gain=loop.gain(loop.scalar_loss),
-            fix=_copy_bound(loop, overlap),
+            fix=fix(f"Copy `{overlap.other.text}` to a local", loop.copy_of_bound(overlap)),
         )
 
 
@@ -91,37 +87,3 @@ def _words(loop: Loop, obstacle: Obstacle) -> tuple[str, str] | None:
         "let the compiler see its body (`static inline` in a header, and called by name), "
         "or make the calls in a loop of their own",
     )
-
-
-def _copy_bound(loop: Loop, overlap: Overlap) -> Fix | None:
-    source, place = loop.source, overlap.other.place
-    header = source.tokens.code[slice(*source.span(loop.place))].decode("latin-1")  # one character a byte
-    inside = place.path == source.path and loop.place.start <= place.start and place.end <= loop.place.end
-    text = overlap.other.text
-    if not inside or loop.directives or source.text(place) != text or re.search(r"&&|\|\||\?", header):
-        return None  # behind another test, reading the bound may be invalid
-    if (
-        not overlap.bound_type
-        or editing.pragmas_before(source, loop.place)
-        or editing.follows_macro(source, loop.place)
-    ):
-        return None
-    start = header.partition(";")[0] if header.startswith("for") else ""
-    if re.search(r"\+\+|--", start) or set(re.findall(r"(\w+)\s*[-+]?=", start)) & set(re.findall(r"\w+", text)):
-        return None  # the loop's initializer sets something that the bound depends on
-    name, offset = _fresh_name(loop), source.span(loop.place)[0]
-    if editing.starts_line(source, loop.place) and editing.stands_in_block(source, loop.place):
-        copy = f"{editing.indentation(source, loop.place.line)}const {overlap.bound_type} {name} = {text};"
-        edits = [editing.claim(source, editing.opening(source, offset)), editing.line_before(loop.place, copy)]
-    elif re.fullmatch(rf"for\s*\(\s*{re.escape(overlap.bound_type)}\s+\w+\s*=[^/]*", start):
-        semicolon = offset + len(start)
-        edits = [Edit(source.place(semicolon, semicolon), f", {name} = {text}")]
-    else:
-        return None
-    assumption = f"`{overlap.store.text}` never overlaps `{text}`"
-    return Fix(f"Copy `{text}` to a local", (*edits, Edit(place, name)), (assumption,))
-
-
-def _fresh_name(loop: Loop) -> str:
-    taken, stem = loop.source.tokens.names, f"{loop.counter or 'loop'}_end"
-    return next(name for name in chain(("end", stem), (f"{stem}{n}" for n in count(2))) if encode(name) not in taken)

@@ -75,6 +75,17 @@ class FunctionVariability:
         names = self._choices.macros.reached(text.code[start:end]) if place.path == text.path else ()
         return sorted(map(decode, filter(self._choices.is_switchable, names)))
 
+    @property
+    def macro_names(self) -> set[str]:
+        return self._choices.macros.names
+
+    def names_behind(self, place: Place) -> set[str]:
+        text, macros = self._span.text, self._choices.macros
+        names = macros.reached(text.code[slice(*text.source.span(place))]) if place.path == text.path else ()
+        used = (macro for name in names for macro in macros.defines(name))
+        free = (set(NAME.findall(_MEMBER.sub(b"", each.body))).difference(each.parameter_names) for each in used)
+        return {decode(name) for each in free for name in each}
+
     def defaults_in(self, place: Place) -> Sequence[str]:
         return [name for name in self.macros_in(place) if self._choices.has_default_value(encode(name))]
 

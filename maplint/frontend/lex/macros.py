@@ -5,6 +5,7 @@ from functools import cache, cached_property
 
 from maplint.frontend.lex.files import Macro, Text, holds_loop
 from maplint.frontend.libclang.translation_unit import Position
+from maplint.source import decode
 from maplint.source.lexer import NAME
 from maplint.traversal import reachable
 
@@ -87,6 +88,10 @@ class Macros:
             for macro in text.macros:
                 table.setdefault(macro.name, []).append(macro)
         return table
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(map(decode, self._definitions))
 
     @cached_property
     def looping(self) -> set[bytes]:

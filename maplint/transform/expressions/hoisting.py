@@ -17,19 +17,20 @@ from maplint.source import Source, decode, editing, encode
 from maplint.source.lexer import top_level
 from maplint.transform.expressions import preheader, text
 from maplint.transform.expressions.invariance import Invariance, Slice, may_trap
-from maplint.transform.safety.arithmetic import reads_errno
+from maplint.transform.expressions.preheader import Local
+from maplint.transform.rewrite import scope
+from maplint.transform.safety.arithmetic import may_be_fused, reads_errno, summed_products
 
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 _LONGEST_TABLE = 64  # elements that any stack has room for
 _SIZES = ("strlen", "strnlen", "strspn", "strcspn")
-_OWN_TYPES = re.compile(rb"\b(?:typedef|enum|extern)\b|\b(?:struct|union)\b[\w\s]*\{")
 
 
 class Hoister:
     def __init__(self, model: Model, source: Source, invariance: Callable[[Loop], Invariance]) -> None:
         self._model, self._source, self._invariance = model, source, invariance
-        self._names, self._locals = text.Names(source), dict[tuple[Loop, str], str]()
-        self._statements = defaultdict[Loop, list[str]](list)
+        self._names, self._locals = text.Names(model, source), dict[tuple[Loop, str], str]()
+        self._statements = defaultdict[Loop, list[Local | str]](list)
         self._edits: dict[object, Edit] = {}
         self._moved: dict[Node, Loop] = {}
         self._assumes: list[str] = []
@@ -41,7 +42,7 @@ class Hoister:
                 (self._tabulate if found.index else self._hoist)(loop, found)
         edits = list(self._edits.values())
         for target, statements in sorted(self._statements.items(), key=lambda each: -each[0].depth):
-            place = preheader.find(self._source, target.origin)
+            place = preheader.find(self._model, self._source, target.origin)
             edits += place.edits(statements) if place else ()
         return Rewrite(tuple(edits), tuple(dict.fromkeys(self._assumes)))
 
@@ -67,6 +68,8 @@ class Hoister:
             return
         if any(each.name in re.findall(r"\w+", limit.text) for each in variable_uses.declared([loop.origin])):
             return
+        if counter.type.name == "char" or (limit.kind is not Kind.INTEGER and not self._may_size_an_array()):
+            return
         self._assumes += self._assumptions(loop, found)
         if any(may_trap(self._model, each) for each in found.values):
             self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
@@ -77,29 +80,44 @@ class Hoister:
         if (loop, key := f"{node.text} below {limit.text}") not in self._locals:
             name = self._locals[loop, key] = self._names.fresh(text.name_for(node))
             at, filling = counter.name, f"    {name}[{counter.name}] = {node.text};"
-            header = f"for ({counter.type.name} {at} = 0; {at} < {text.operand(limit)}; {at}++)"
-            self._statements[loop] += f"{node.type.name} {name}[{length}];", header, filling
+            rest = f"{at} = 0; {at} < {text.operand(limit)}; {at}++)"
+            lines = [f"for ({counter.type.name} {rest}", filling]
+            if scope.may_be_c89(self._model) and limit.kind is Kind.INTEGER:
+                lines = ["{", f"    {counter.type.name} {at};", f"    for ({rest}", f"    {filling}", "}"]
+            table = Local(node.type.name, f"{name}[{length}]")
+            self._statements[loop] += table if limit.kind is Kind.INTEGER else table.declaration, *lines
+            self._assumes += [scope.C99] * (limit.kind is not Kind.INTEGER and scope.may_be_c89(self._model))
         self._edits[node.place] = Edit(node.place, f"{self._locals[loop, key]}[{counter.name}]")
 
+    def _may_size_an_array(self) -> bool:
+        """No jump may enter the scope of an array whose length is no constant."""
+        labels = (each for block in scope.blocks(self._model) for each in block if each.kind in (Kind.LABEL, Kind.CASE))
+        return not self._model.function.c89 and not any(labels)
+
     def _can_leave(self, loop: Loop, found: Slice) -> bool:
-        source, place = self._source, preheader.find(self._source, loop.origin)
+        source, place = self._source, preheader.find(self._model, self._source, loop.origin)
         if not place or not _type_name(found.node) or not all(self._is_movable(loop, e) for e in found.definitions):
             return False
         stretch = place.start, source.span(found.node.place)[1]
         lines = source.tokens.directives_in(source.span(loop.origin.place)[0], stretch[1])
-        if any(each.word != b"pragma" for each in lines) or _OWN_TYPES.search(source.tokens.code, *stretch):
+        if any(each.word != b"pragma" for each in lines) or scope.declares_types(source, stretch):
             return False
-        parts = list(variable_uses.walk([found.node, *(each.children[-1] for each in found.definitions)]))
-        if any(each.kind is Kind.VARIABLE and each.value.per_thread for each in parts):
+        roots = [found.node, *(each.children[-1] for each in found.definitions)]
+        if any(each.per_thread for each in variable_uses.mentioned(roots)) or self._is_statement(found.node):
             return False
         # A constant, or the operand of `sizeof`, is no variable in the tree.
         moved = {variable_uses.assigned(each) for each in found.definitions}
         moved |= {found.index.counter} if found.index else set()
         local = {each.name for each in variable_uses.declared([loop.origin]) - moved}
-        if any(local.intersection(re.findall(r"\w+", each.text)) for each in parts if each.kind is Kind.INTEGER):
+        local -= {found.index.counter.name} if found.index else set()
+        if any(local & scope.names_used(self._model, source, source.span(each.place)) for each in roots):
             return False
         reads = any(isinstance(each, (Load, Call)) for each in found.values)
         return not reads or _sets_only_locals(loop.origin.children[0])
+
+    def _is_statement(self, node: Node) -> bool:
+        """A compiler would warn of a name in its place."""
+        return any(node in block for block in scope.blocks(self._model))
 
     def _is_movable(self, loop: Loop, definition: Node) -> bool:
         """It is a whole statement on lines of its own, and its variable means nothing outside the loop."""
@@ -140,6 +158,7 @@ class Hoister:
             self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
         whole = (each for each in self._invariance(loop).nodes if each.kind is Kind.DECLARE and each.children)
         holder = next((each for each in whole if text.written(each.children[0]) is node), None)
+        holder = None if scope.may_be_c89(self._model) else holder
         for definition in found.definitions:
             self._move(loop, definition)
         if holder and not guard and self._invariance(loop).definition(holder.value) and self._is_movable(loop, holder):
@@ -149,9 +168,8 @@ class Hoister:
             return
         if (loop, own) not in self._locals:
             name = self._locals[loop, own] = self._names.fresh(text.name_for(node))
-            kind = _type_name(node) or ""
-            declarator = f"{kind}const {name}" if kind.endswith("*") else f"const {kind} {name}"
-            self._statements[loop].append(f"{declarator} = {f'{guard} ? {node.text} : 0' if guard else node.text};")
+            value = f"{guard} ? {node.text} : 0" if guard else node.text
+            self._statements[loop].append(Local(_type_name(node) or "", name, value))
         self._edits[node.place] = Edit(node.place, self._locals[loop, own])
 
     def _move(self, loop: Loop, definition: Node) -> None:
@@ -163,9 +181,8 @@ class Hoister:
         self._statements[loop].append(decode(source.data[start:end]))
         lines = source.offset(definition.place.line, 1), source.offset(source.position(end)[0] + 1, 1)
         self._edits[definition] = Edit(source.place(*lines), "")
-        value = text.written(definition.children[-1])
-        if value.kind is Kind.BINARY and value.value == "*" and value.type.sort is Sort.FLOAT:
-            self._assumes.append(f"the last bits may change, since a compiler may fuse `{value.text}` with an addition")
+        if definition.kind is Kind.DECLARE and scope.may_be_c89(self._model):
+            self._assumes.append(scope.MIXED_DECLARATIONS)
 
     def _guard(self, loop: Loop, found: Slice) -> str | None:
         """The test under which the first iteration evaluates it."""
@@ -190,17 +207,19 @@ class Hoister:
         for writer, reader in found.writers:
             yield f"`{mention(writer).text}` never changes `{mention(reader).text}`"
         failing = (each.name for each in found.values if isinstance(each, PureCall) and each.library.errno)
-        if (function := next(failing, None)) and reads_errno(self._source):
+        if (function := next(failing, None)) and (reads_errno(self._source) or "errno" in scope.reserved(model)):
             yield f"nothing depends on when `{function}` sets `errno`"
-        if model.function.c89:
-            yield "the compiler accepts a declaration after a statement"
+        moved = set(found.values)
+        left = (each for each in model.values(loop) if each not in moved)
+        yield from (may_be_fused(term) for term, _ in summed_products(left) if term in moved)
         reads = any(isinstance(each, (Load, Call)) for each in found.values)
         names = {each.name for each in variable_uses.mentioned([node, *found.definitions])}
         earlier = (each for each in builds.variability.conditionals if each.place.start < loop.origin.place.end)
         causes = [each.title for each in builds.conditionals_in(loop) if names & each.names]
         causes += (each.title for each in earlier if reads)
         causes += (f"`{name}`" for name in builds.differing_callees(loop))
-        causes += (f"`{name}`" for name in builds.variability.macros_in(node.place))
+        around = node.place, *scope.callers(self._source, self._source.span(node.place)[0])
+        causes += (f"`{name}`" for each in around for name in builds.variability.macros_in(each))
         yield from (f"`{node.text}` is invariant in other builds too, which may change {each}" for each in causes[:1])
         if reads or not node.value or not node.value.system or b"tgmath" in self._source.data:
             yield from text.type_assumptions(model, [node])

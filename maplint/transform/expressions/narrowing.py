@@ -17,6 +17,7 @@ from maplint.library import lookup
 from maplint.source import Source, editing
 from maplint.targets.compilers import maths_function
 from maplint.transform.expressions import text
+from maplint.transform.rewrite import scope
 
 _ARITHMETIC = ("+", "-", "*", "/")
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
@@ -147,10 +148,16 @@ def _promotion(model: Model, source: Source, regions: list[_Region], saving: Sav
         changes += (_renamed(source, each) for each in region.calls if not model.function.opencl)
         causes |= {old: new for old, new, _ in changes}
         own = [edit for _, _, edit in changes if edit]
-        if len(own) == len(changes) and not model.all_builds.variability.uses_spelling(region.root.place):
+        lacks_functions = model.function.c89 and region.calls
+        if (
+            len(own) == len(changes)
+            and not lacks_functions
+            and not model.all_builds.variability.uses_spelling(region.root.place)
+        ):
             edits |= dict.fromkeys(own)
     expressions = (Mention(each.root.place, text.written(each.root).text) for each in regions)
-    rewrite = Rewrite(tuple(edits), ("`float` is precise enough for these expressions",))
+    library = [scope.C99] * (any(each.calls for each in regions) and scope.may_be_c89(model))
+    rewrite = Rewrite(tuple(edits), ("`float` is precise enough for these expressions", *library))
     return DoublePromotion(tuple(dict.fromkeys(expressions)), tuple(causes.items()), saving, rewrite)
 
 

@@ -12,6 +12,7 @@ from maplint.ir.instructions import PureCall
 from maplint.source import Source, decode, editing, encode
 from maplint.source.lexer import closing
 from maplint.transform.expressions import text
+from maplint.transform.rewrite.loop_text import no_longer_read
 
 _ASSUMES = "`{}` can be evaluated before each call of `{}`, and has the same value there"
 
@@ -28,13 +29,21 @@ def pass_in(model: Model, source: Source, values: Sequence[PureCall]) -> Rewrite
     nodes = [each for each in nodes if not any(each in variable_uses.walk(other.children) for other in nodes)]
     if not nodes:
         return Rewrite()
-    fresh, texts = text.Names(source).fresh, {each.text: each for each in nodes}
+    fresh, texts = text.Names(model, source).fresh, {each.text: each for each in nodes}
     names = {key: fresh(text.name_for(each)) for key, each in texts.items()}
     declared = "".join(f", {each.type.name} {names[key]}" for key, each in texts.items())
     passed = "".join(f", {_at_call(source, each, arguments)}" for each in texts.values())
     list_end, call_end = closing(source.tokens.code, source.span(helper.place)[1]) - 1, source.span(call.place)[1] - 1
     edits = [Edit(source.place(list_end, list_end), declared), Edit(source.place(call_end, call_end), passed)]
     edits += (Edit(each.place, names[each.text]) for each in nodes)
+    moved, top = {source.span(each.place): "" for each in nodes}, source.span(body.block.place)[0] + 1
+    span = source.span(helper.place)[0], source.span(body.block.place)[1]
+    if unused := no_longer_read(source, span, moved, set(arguments), [body.block]):
+        if model.function.c89:
+            return Rewrite()
+        gap = decode(source.data[top : source.tokens.next_token(top)]).rpartition("\n")
+        margin = gap[1] + gap[2] if gap[2].isspace() else " "
+        edits.append(Edit(source.place(top, top), "".join(f"{margin}(void){name};" for name in unused)))
     edits.append(editing.claim(source, editing.opening(source, call_end)))
     return Rewrite(tuple(edits), tuple(_ASSUMES.format(key, helper.name) for key in texts))
 

@@ -1,5 +1,6 @@
 """Strength reduction: cheaper forms of the divisions, remainders and maths calls that compilers leave as they are."""
 
+import re
 from collections.abc import Iterator, Sequence
 from math import frexp
 from typing import NamedTuple
@@ -27,9 +28,11 @@ from maplint.ir.nodes import Value
 from maplint.source import Source
 from maplint.targets.compilers import maths_function
 from maplint.transform.expressions import text
+from maplint.transform.rewrite import scope
 from maplint.traversal import reachable
 
 _LAST_BITS = "the last bits may change"
+_SINCE_C99 = re.compile(r"\b(?:(?:exp2|trunc)[fl]?)\(")
 _LONGEST_FACTOR = 40  # characters: a longer one needs a name before it is repeated
 _HIGHEST_POWER = 6
 _LONGEST_STEP = 4
@@ -82,10 +85,11 @@ def _rewrite(model: Model, source: Source, forms: dict[Value, _Form]) -> Rewrite
         assert node
         short = all(text.is_repeatable(each) and len(each.text) <= _LONGEST_FACTOR for each in form.repeats)
         overlaps = any(node.place.start < place.end and place.start < node.place.end for place, _ in edits)
-        if short and not overlaps and text.is_editable(model, source, node):
+        needs_c99 = bool(_SINCE_C99.search(form.expression)) and scope.may_be_c89(model)
+        if short and not (needs_c99 and model.function.c89) and not overlaps and text.is_editable(model, source, node):
             new = form.expression if form.is_call else text.in_place_of(source, node, form.expression)
             edits.append(Edit(node.place, new))
-            assumes += *form.assumes, *text.type_assumptions(model, [node])
+            assumes += *form.assumes, *text.type_assumptions(model, [node]), *[scope.C99] * needs_c99
             macros = model.all_builds.variability.macros_in(node.place)
             assumes += (f"`{name}` is the same in every build" for name in macros)
     return Rewrite(tuple(edits), tuple(dict.fromkeys(assumes)))

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import chain, count
 
 from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
 from maplint.frontend.syntax import Kind, Node
 from maplint.source import Source, decode
 from maplint.targets.compilers import maths_function
+from maplint.transform.rewrite import scope
 
 _WITHOUT_EFFECTS = frozenset(
     (
@@ -80,13 +81,14 @@ def type_assumptions(model: Model, nodes: Iterable[Node]) -> Iterator[str]:
 
 
 class Names:
-    """Gives out names that a file does not use."""
+    """Gives out names that neither a file nor its macros use."""
 
-    def __init__(self, source: Source) -> None:
-        self._taken = set(map(decode, source.tokens.names))
+    def __init__(self, model: Model, source: Source) -> None:
+        self._taken = set(map(decode, source.tokens.names)) | scope.reserved(model)
 
-    def fresh(self, stem: str) -> str:
-        name: str = next(each for n in count(1) if (each := stem + f"_{n}" * (n > 1)) not in self._taken)
+    def fresh(self, *wanted: str) -> str:
+        """The first that is free, or else the last with a number."""
+        name = next(each for each in chain(wanted, (f"{wanted[-1]}_{n}" for n in count(2))) if each not in self._taken)
         self._taken.add(name)
         return name
 

@@ -1,14 +1,16 @@
 """The spelling of types, and free names, for the variables that a fix declares."""
 
+import re
 from collections.abc import Iterable
 from itertools import takewhile
 
-from maplint.analysis import variable_uses
 from maplint.analysis.builds import AllBuilds
+from maplint.analysis.model import Model
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node, Storage, Variable
-from maplint.source import Source, decode
-from maplint.source.lexer import NAME, split, statement_start
+from maplint.source import Source, decode, editing, encode
+from maplint.source.lexer import NAME, closing, split, statement_start
+from maplint.transform.rewrite import scope
 from maplint.transform.rewrite.statements import require
 
 _ARITHMETIC = frozenset("char short int long signed unsigned float double".split())
@@ -19,6 +21,10 @@ def type_of(variable: Variable, source: Source) -> str:
     """That of a number or a plain pointer as its declaration spells it, with a last `*` if it is a pointer."""
     words = _words_before(variable, source)
     specifier = _specifier(words)
+    declared = source.span(variable.origin.place)[0]
+    end = closing(source.live_tokens.statements, editing.opening(source, declared))
+    is_hidden = re.compile(rb"\btypedef\b[^;]*\b%b\s*;" % encode(specifier)).search(source.tokens.code, declared, end)
+    require(not is_hidden)
     if variable.type.sort in (Sort.INTEGER, Sort.FLOAT):
         return specifier
     element = variable.type.element
@@ -44,13 +50,12 @@ def declaration(kind: str, names: Iterable[str]) -> str:
     return f"{kind.rstrip(' *')} {', '.join(star + name for name in names)};"
 
 
-def names_in_use(root: Node, source: Source) -> set[str]:
-    """Those that a new variable around or in a statement must not have: its own, its macros', and the file's macros."""
+def names_in_use(model: Model, root: Node, source: Source) -> set[str]:
+    """Those that a new variable around or in a statement must not have."""
     tokens = source.tokens
     spans = [source.span(root.place), *((each.start, each.end) for each in tokens.directives)]
     written = {decode(name) for span in spans for name in NAME.findall(tokens.code, *span)}
-    nodes = (node for node in variable_uses.walk([root]) if node.kind in (Kind.VARIABLE, Kind.CALL) and node.value)
-    return written | {node.value.name for node in nodes}
+    return written | scope.reserved(model)
 
 
 def _words_before(variable: Variable, source: Source) -> list[str]:
@@ -70,6 +75,10 @@ def _words_before(variable: Variable, source: Source) -> list[str]:
 
 def _specifier(words: list[str]) -> str:
     require(":" not in words[:3])  # a label
-    words = list(takewhile(str.isidentifier, (word for word in words if word not in _IGNORED)))
-    require(words and words[0] not in ("struct", "union", "enum", "typeof") and not words[0].startswith("_"))
-    return " ".join(takewhile(_ARITHMETIC.__contains__, words)) or words[0]
+    words = [word for word in words if word not in _IGNORED]
+    names = list(takewhile(str.isidentifier, words))
+    if words[len(names) :] and words[len(names)] != "*":
+        names = names[:-1]  # the first variable of the declaration
+    require(names and (_ARITHMETIC.issuperset(names) or (len(names) == 1 and not names[0].startswith("_"))))
+    require(names[0] != "typeof")
+    return " ".join(names)

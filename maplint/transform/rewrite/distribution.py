@@ -4,7 +4,7 @@ A temporary is recomputed in each nest that needs it.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise, starmap
+from itertools import starmap
 
 from maplint.analysis import variable_uses
 from maplint.frontend.syntax import Kind, Node, Variable
@@ -12,9 +12,8 @@ from maplint.ir.instructions import Load
 from maplint.source import Place
 from maplint.transform.legality import Nest
 from maplint.transform.rewrite.plan import Piece
+from maplint.transform.rewrite.scope import MIXED_DECLARATIONS, mixes
 from maplint.transform.rewrite.statements import Statements, require
-
-MIXED_DECLARATIONS = "the compiler accepts a declaration after a statement"
 
 
 class Distribution:
@@ -128,8 +127,3 @@ class Distribution:
             if mixes(declares) and not any(mixes([n.kind is Kind.DECLARE for n in b]) for b in self._text.bodies):
                 self.assumes.append(MIXED_DECLARATIONS)
         return tuple(map(tuple, piece))
-
-
-def mixes(declares: Sequence[bool]) -> bool:
-    """Whether a declaration follows a statement, which C89 forbids."""
-    return (False, True) in pairwise(declares)

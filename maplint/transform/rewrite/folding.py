@@ -92,7 +92,7 @@ class Folding:
         is_opaque = (
             node.kind is Kind.CALL or not node.literal or (node.kind is Kind.BINARY and node.value in ("%", "&"))
         )
-        return is_opaque and node in self._values and is_pure(node) and self._fold_number(node, parent)
+        return is_opaque and node in self._values and is_pure(self._model, node) and self._fold_number(node, parent)
 
     def _truth(self, node: Node) -> bool | None:
         node = canonical_loop.strip_casts(node)
@@ -103,7 +103,7 @@ class Folding:
             truths, decisive = list(map(self._truth, node.children)), _LOGICAL[node.value]
             return (
                 None
-                if not is_pure(node)
+                if not is_pure(self._model, node)
                 else decisive
                 if decisive in truths
                 else truths[0]
@@ -113,7 +113,11 @@ class Folding:
         value = self._values.get(node)
         if node.kind is Kind.VARIABLE and node.value is canonical_loop.counter_of(self._loop.origin):
             value = counter_of(self._model.evolution, self._loop)
-        if not value or not is_pure(node) or not (test := self._model.evolution.test(value)).varies & self._axes:
+        if (
+            not value
+            or not is_pure(self._model, node)
+            or not (test := self._model.evolution.test(value)).varies & self._axes
+        ):
             return self._constant_truth(node, value)
         truth = {TRUE: True, FALSE: False}.get(self._interior.formula(test))
         self._decided |= {} if truth is None else {node: None}
@@ -122,7 +126,11 @@ class Folding:
     def _constant_truth(self, node: Node, value: Value | None) -> bool | None:
         """Of a test of the counter that holds for the whole range, or for none of it, such as `i + 1 >= 0`."""
         evolution = self._model.evolution
-        if not value or not is_pure(node) or not any(evolution.poly(e).varies & self._axes for e in value.operands):
+        if (
+            not value
+            or not is_pure(self._model, node)
+            or not any(evolution.poly(e).varies & self._axes for e in value.operands)
+        ):
             return None
         return {TRUE: True, FALSE: False}.get(evolution.test(value))
 

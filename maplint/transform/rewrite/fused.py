@@ -12,7 +12,7 @@ from maplint.ir.nodes import Loop
 from maplint.source import Source, editing
 from maplint.source.lexer import without_members
 from maplint.transform.fusion_legality import between
-from maplint.transform.rewrite import loop_text, unused_variables
+from maplint.transform.rewrite import loop_text, scope, unused_variables
 from maplint.transform.rewrite.layout import Span
 from maplint.transform.rewrite.loop_text import LoopText
 from maplint.transform.rewrite.statements import NoPlan, require
@@ -29,11 +29,11 @@ def edits(model: Model, loops: Sequence[Loop], depth: int, source: Source) -> tu
 class _Writer:
     def __init__(self, model: Model, loops: Sequence[Loop], depth: int, source: Source) -> None:
         self._model, self._loops, self._source = model, loops, source
-        self._nests = [[LoopText(each.origin, source) for each in loop.nest()[:depth]] for loop in loops]
+        self._nests = [[LoopText(model, each.origin, source) for each in loop.nest()[:depth]] for loop in loops]
         self._span = self._nests[0][0].start, self._nests[-1][0].end
         require(loop_text.is_plain_text(source, *self._span))
         require(not any(_continues(text.loop.children[3]) for nest in self._nests for text in nest))
-        self._taken = loop_text.names_in(source, [each.origin for each in loops], model.parts[0].place)
+        self._taken = loop_text.names_in(model, source, loops[-1].origin)
         self._replaced: dict[Span, str] = {}
         self._retired: list[Variable] = []
 
@@ -56,7 +56,7 @@ class _Writer:
                 end = loop_text.statement_span(source, moved[-1].place)[1]
                 above += self._lines(gap, gap := editing.rest_of_line(source, end))
             require(not source.tokens.code[gap : nest[0].start].strip())
-            own = [*self._lines(gap, nest[0].start), *self._remarks(nest), *nest[-1].body(self._replaced)]
+            own = [*self._lines(gap, nest[0].start), *self._remarks(nest), *self._later_body(nest[-1])]
             body += [""] * (len(own) > 1 or len(body) > at + 1) + own
         for text in first[::-1]:
             body = text.around(source.text(text.loop.head), body, text.braced or text is first[-1])
@@ -64,8 +64,25 @@ class _Writer:
         require(not any(self._inner_comments(first, at, below=True) for at in range(len(first) - 1)))
         whole = source.place(*self._span)
         removals, unused = unused_variables.remove([each.origin.place for each in self._retired], whole, source)
-        lines = [*above, *heading * (not is_own), *body, *(f"(void){name};" for name in unused)]
+        lines = [*above, *heading * (not is_own), *body, *(f"(void){name};" for name in (*unused, *self._limits()))]
         return (*removals, *first[0].edits(lines, several=False, span=(start, self._span[1])))
+
+    def _later_body(self, text: LoopText) -> list[str]:
+        lines = text.body(self._replaced)
+        if text.statements[0].kind is Kind.DECLARE and scope.may_be_c89(self._model):
+            return ["{", *loop_text.indented(lines, text.style.bare), "}"]
+        return lines
+
+    def _limits(self) -> list[str]:
+        """The variables that nothing reads but the headers which go."""
+        source, function = self._source, self._model.parts[0]
+        assert function.body
+        block, texts = function.body.block, [text for nest in self._nests[1:] for text in nest]
+        counters = {canonical_loop.counter_of(each.loop) for each in texts}
+        variables = {*function.body.parameters, *variable_uses.declared([block])} - counters
+        headers = dict.fromkeys((source.span(each.loop.head) for each in texts), "")
+        span = source.span(function.place)[0], source.span(block.place)[1]
+        return loop_text.no_longer_read(source, span, headers, variables, [block])
 
     def _comment_start(self, text: LoopText) -> int:
         """That of the comments on the lines right above a loop, or else of the loop."""
@@ -98,8 +115,7 @@ class _Writer:
 
     def _names(self, loops: Sequence[Loop]) -> set[str]:
         spans = (self._source.span(each.origin.place) for each in loops)
-        written = (token.text for span in spans for token in without_members(self._source.tokens.tokenize(*span)))
-        return {*written, *(each.name for each in variable_uses.mentioned(loop.origin for loop in loops))}
+        return {name for span in spans for name in scope.names_used(self._model, self._source, span)}
 
     def _share_counters(self) -> None:
         """The later nests take the counters of the first."""
@@ -137,17 +153,20 @@ class _Writer:
         is_own = any(each.name == name for each in own) and all(each.name != name for each in others)
         return name in self._names([loop]) and not is_own
 
-    def _rename(self, variable: Variable, name: str, scope: Sequence[Node]) -> None:
+    def _rename(self, variable: Variable, name: str, nodes: Sequence[Node]) -> None:
         if name == variable.name:
             return
         source, builds = self._source, self._model.parts[0].variability
-        nodes = [node for node in variable_uses.walk(scope) if node.value is variable]
-        places = {(variable.origin if node.kind is Kind.DECLARE else node).place for node in nodes}
-        require(not any(builds.uses_spelling(each.place) for each in scope))
+        uses = [node for node in variable_uses.walk(nodes) if node.value is variable]
+        places = {(variable.origin if node.kind is Kind.DECLARE else node).place for node in uses}
+        require(not any(builds.uses_spelling(each.place) for each in nodes))
         require(all(place.path == source.path and source.text(place) == variable.name for place in places))
         # A mention that the tree lacks, as in `sizeof` or a macro's unused argument, would keep the old name.
-        tokens = source.tokens.tokenize(source.span(scope[0].place)[0], source.span(scope[-1].place)[1])
-        require(sum(each.text == variable.name for each in without_members(tokens)) == len(places))
+        span = source.span(nodes[0].place)[0], source.span(nodes[-1].place)[1]
+        require(
+            sum(each.text == variable.name for each in without_members(source.tokens.tokenize(*span))) == len(places)
+        )
+        require(variable.name not in scope.names_behind(self._model, source, span))
         self._replaced |= dict.fromkeys(map(source.span, places), name)
 
 

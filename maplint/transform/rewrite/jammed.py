@@ -10,16 +10,16 @@ from maplint.ir.nodes import Loop
 from maplint.source import Source, decode
 from maplint.source.lexer import joined
 from maplint.transform.legality import Nest
-from maplint.transform.rewrite import declarations, layout, pragmas, register_blocking, unrolled_headers
+from maplint.transform.rewrite import declarations, layout, pragmas, register_blocking, scope, unrolled_headers
 from maplint.transform.rewrite.copies import Run, Statement, Variables
-from maplint.transform.rewrite.distribution import MIXED_DECLARATIONS, mixes
 from maplint.transform.rewrite.layout import Span, UnsupportedLayout
 from maplint.transform.rewrite.plan import Level
 from maplint.transform.rewrite.printer import Printer, is_rewritable
 from maplint.transform.rewrite.register_blocking import Temporary
 from maplint.transform.rewrite.renaming import Copy, Renaming
+from maplint.transform.rewrite.scope import MIXED_DECLARATIONS, mixes
 from maplint.transform.rewrite.statements import NoPlan, require, statements_of
-from maplint.transform.safety import arithmetic, hoisted_headers, other_builds
+from maplint.transform.safety import arithmetic, hoisted_headers, other_builds, single_loops
 from maplint.transform.schedule import Jam
 
 _LONGEST_LINE = 110
@@ -35,7 +35,8 @@ def edits(nest: Nest, jam: Jam, variables: Variables, source: Source) -> tuple[t
     except (NoPlan, UnsupportedLayout):
         return (), ()
     builds = other_builds.assumptions(nest, other_builds.nest_in_all_builds(nest, jam), {}, False)
-    return (edit,), tuple(dict.fromkeys((*writer.assumes, *arithmetic.of_any_order(nest, jam, source), *builds)))
+    rounding = *single_loops.across_copies(jam.band.model, [*jam.copies]), *arithmetic.of_any_order(nest, jam, source)
+    return (edit,), tuple(dict.fromkeys((*writer.assumes, *rounding, *builds)))
 
 
 class _Writer(Printer):
@@ -44,6 +45,7 @@ class _Writer(Printer):
         self._top, self._outer = jam.band.loops[0], next(iter(jam.copies))
         self._simd = {loop: pragmas.simd_line(loop, source) for loop in jam.fused if loop.directives}
         require(is_rewritable(source, self._top.origin.place, len(self._top.directives), len(self._simd)))
+        require(scope.is_whole(jam.band.model, source, self._top.origin) and pragmas.may_be_repeated(self._top))
         require(sum(each.kind is Kind.PRAGMA for each in variable_uses.walk([self._top.origin])) == len(self._simd))
         require(all(canonical_loop.clauses(loop.origin, source) for loop in variables.bodies))
         require(not self._simd or not jam.growing)

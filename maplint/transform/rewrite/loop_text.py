@@ -4,15 +4,18 @@ A line's margin is in spaces, and counts from that of the text which it is a par
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import count, pairwise
 
 from maplint.analysis import canonical_loop, variable_uses
+from maplint.analysis.model import Model
 from maplint.findings import Edit
-from maplint.frontend.syntax import Kind, Node, Storage
+from maplint.frontend.syntax import Kind, Node, Storage, Variable
+from maplint.ir.instructions import Load
 from maplint.source import Place, Source, decode, editing, encode
 from maplint.source.lexer import TokenStream, closing, joined, split, token_texts
-from maplint.transform.rewrite import layout
+from maplint.transform.rewrite import layout, scope
 from maplint.transform.rewrite.layout import Span, margin_at, width
 from maplint.transform.rewrite.plan import Level
 from maplint.transform.rewrite.statements import NoPlan, require
@@ -27,12 +30,13 @@ _LINE_END = re.compile(r"\r\n?|\n")
 
 
 class LoopText:
-    def __init__(self, loop: Node, source: Source) -> None:
+    def __init__(self, model: Model, loop: Node, source: Source) -> None:
         """Raises `NoPlan` unless all of it stands in the source as it was analysed."""
         self.loop, self.source, self.statements = loop, source, statements_of(loop.children[3])
+        self._model = model
         require(self.statements and loop.place.path == source.path and len(canonical_loop.clauses(loop, source)) == 3)
         require(not any(node.kind in _IMMOVABLE for node in variable_uses.walk([loop])))
-        require(not source.tokens.comments_in(*source.span(loop.head)))
+        require(not source.tokens.comments_in(*source.span(loop.head)) and scope.is_whole(model, source, loop))
         require(_IDLE_PRAGMAS.issuperset(editing.pragmas_before(source, loop.place)))
         for is_bound in (editing.follows_macro, editing.is_collapsed, editing.in_parentheses):
             require(not is_bound(source, loop.place))
@@ -63,10 +67,11 @@ class LoopText:
         return f"{keyword}({start}; {test};{f' {step}' * bool(step)})"
 
     def start_text(self) -> str:
-        return self._after(0, "=")
+        return grouped(self.loop.children[0].children[-1], self._after(0, "="))
 
     def limit_text(self) -> str:
-        return self._after(1, self.loop.children[1].value)
+        test = self.loop.children[1]
+        return grouped(test.children[-1], self._after(1, test.value))
 
     def _after(self, clause: int, operator: str) -> str:
         counter, tokens = canonical_loop.counter_of(self.loop), canonical_loop.clauses(self.loop, self.source)[clause]
@@ -79,10 +84,10 @@ class LoopText:
         """Each copy of a `static` variable would be another."""
         return all(each.storage is not Storage.STATIC for each in variable_uses.declared([self.loop]))
 
-    def names(self, function: Place) -> set[str]:
-        return names_in(self.source, [self.loop], function)
+    def names(self) -> set[str]:
+        return names_in(self._model, self.source, self.loop)
 
-    def without_unused(self, replaced: Replacements) -> dict[Span, str]:
+    def _without_unused(self, replaced: Replacements) -> dict[Span, str]:
         """Some replacements, and the removal of each declaration that nothing names once they are made."""
         found, source = dict(replaced), self.source
         declarations = [each for each in variable_uses.walk(self.statements) if each.kind is Kind.DECLARE]
@@ -91,9 +96,22 @@ class LoopText:
             is_sole = source.data[: span[1]].endswith(b";") and editing.stands_in_block(source, node.place)
             is_sole = is_sole and sum(each.place.start == node.place.start for each in declarations) == 1
             before, after = (token_texts(spliced(source, (self.start, self.end), each)) for each in ({}, found))
-            if is_sole and all(map(is_pure, node.children)) and before.count(name) > 1 == after.count(name):
+            is_idle = all(is_pure(self._model, each) for each in node.children) and not node.value.cleaned_up
+            is_idle = is_idle and not source.tokens.comments_in(*span)
+            if is_sole and is_idle and before.count(name) > 1 == after.count(name):
                 found[span] = ""
         return found
+
+    def reduced_body(self, replaced: Replacements, *, alone: bool) -> list[str]:
+        """A body that reads less, of which no compiler warns. Unless it is `alone`, the old one stays too."""
+        callers = (each for start, _ in replaced for each in scope.callers(self.source, start))
+        require(not any(map(self._model.all_builds.variability.uses_spelling, callers)))
+        replaced, own = self._without_unused(replaced), variable_uses.declared(self.statements)
+        variables = own.union(filter(variable_uses.is_plain, variable_uses.changed(self.statements) * alone))
+        unread = no_longer_read(self.source, (self.start, self.end), replaced, variables, self.statements)
+        inner = own - {each.value for each in self.statements if each.kind is Kind.DECLARE}
+        require(not unread or (self.braced and all(each.name not in unread for each in inner)))
+        return [*self.body(replaced, comments=alone), *(f"(void){name};" for name in unread)]
 
     def by_statement(self) -> list[list[str]]:
         """The lines of each, with its comments. Those of one declaration all go to its last variable."""
@@ -138,6 +156,8 @@ class LoopText:
         last = closing(self.source.live_tokens.statements, first)
         if not any(self.source.live_tokens.open_brackets(first)):  # the parameters are in this scope
             first = max(tokens.code.rfind(each, 0, first) for each in (b"}", b";")) + 1
+        if name in scope.names_behind(self._model, self.source, (self.end, last)):
+            return True
         return encode(name) in TokenStream(tokens.code[first : self.start] + b" " + tokens.code[self.end : last]).names
 
     def edits(
@@ -167,7 +187,9 @@ def statements_of(body: Node) -> list[Node]:
 
 def is_plain_text(source: Source, start: int, end: int) -> bool:
     """What the preprocessor leaves out has not been analysed."""
-    return not source.tokens.directives_in(start, end) and not re.search(rb"\\[\r\n]", source.data[start:end])
+    if source.tokens.directives_in(start, end) or scope.declares_types(source, (start, end)):
+        return False
+    return not re.search(rb"\\[\r\n]", source.data[start:end])
 
 
 def statement_span(source: Source, place: Place) -> Span:
@@ -190,7 +212,8 @@ def spliced(source: Source, span: Span, replaced: Replacements) -> str:
 def lines_of(source: Source, span: Span, replaced: Replacements, comments: bool = True, anchor: int = 0) -> list[str]:
     """Margins count from the line of the `anchor`, or of the start. A line that loses all its text is dropped."""
     gone = "\0"
-    dropped = {} if comments else dict.fromkeys(source.tokens.comments_in(*span), gone)
+    spans = () if comments else source.tokens.comments_in(*span)
+    dropped = {(start, end): gone + " " * (source.data[end] not in b" \t\r\n;,)]") for start, end in spans}
     text = spliced(source, span, {**dropped, **{at: each or gone for at, each in replaced.items()}})
     margin, lines = width(margin_at(source, anchor or span[0])), []
     for number, line in enumerate(_LINE_END.split(text.rstrip())):
@@ -206,15 +229,51 @@ def lines_between(source: Source, start: int, end: int) -> list[str]:
     return lines_of(source, (end - len(text.lstrip()), end), {}) if text.strip() else []
 
 
-def is_pure(node: Node) -> bool:
-    """By its syntax: what a callee does is not looked at."""
-    return all(each.kind not in _EFFECTS and not each.type.volatile for each in variable_uses.walk([node]))
+def no_longer_read(
+    source: Source, span: Span, replaced: Replacements, variables: Set[Variable], statements: Sequence[Node]
+) -> list[str]:
+    """The names of those that some text still declares or sets after its replacements, but reads only before them."""
+    declarations = (each for each in variable_uses.walk(statements) if each.kind is Kind.DECLARE)
+    bare = Counter(each.value.name for each in declarations if not each.children)
+    bare.update(each.name for each in variables if each.storage is Storage.PARAMETER and _holds(source, span, each))
+    before, after = (token_texts(spliced(source, span, each)) for each in ({}, replaced))
+
+    def is_read(name: str, words: list[str]) -> bool:
+        return sum(word == name and following != "=" for word, following in pairwise(words)) > bare[name]
+
+    names = sorted({each.name for each in variables})
+    return [name for name in names if name in after and is_read(name, before) and not is_read(name, after)]
+
+
+def _holds(source: Source, span: Span, variable: Variable) -> bool:
+    return span[0] <= source.span(variable.origin.place)[0]
+
+
+def is_pure(model: Model, node: Node) -> bool:
+    parts = set(variable_uses.walk([node]))
+    if any(each.kind in _EFFECTS or each.type.volatile for each in parts):
+        return False
+    effects = model.effects if any(each.kind is Kind.CALL for each in parts) else ()
+    own = (each for each in effects if not parts.isdisjoint((each.origin, *each.context.calls)))
+    return all(isinstance(each, Load) and not each.type.volatile for each in own)
+
+
+def grouped(node: Node, text: str) -> str:
+    """In parentheses if a macro hides its operator, since that macro may have none of its own."""
+    node = canonical_loop.strip_casts(node)
+    is_hidden = node.kind in (Kind.BINARY, Kind.CONDITIONAL) and (node.value or "?") not in token_texts(text)
+    return f"({text})" if is_hidden else text
 
 
 def operand(text: str, tight: bool = False) -> str:
     """In parentheses, unless it binds as a sum does, or is a name if it must be `tight`."""
     tokens = set(token_texts(text)[1:])
-    return f"({text})" if (tight and tokens) or not _LOOSE.isdisjoint(tokens) else text
+    is_grouped = text.startswith("(") and closing(encode(text), 0) == len(encode(text))
+    return f"({text})" if not is_grouped and ((tight and tokens) or not _LOOSE.isdisjoint(tokens)) else text
+
+
+def decimal(text: str) -> int | None:
+    return int(text) if re.fullmatch(r"0|[1-9][0-9]*", text) else None
 
 
 def indented(lines: Iterable[str], columns: int) -> list[str]:
@@ -228,9 +287,8 @@ def fresh_name(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def names_in(source: Source, loops: Sequence[Node], function: Place) -> set[str]:
-    """Those that a new variable must not have: of macros, and all from the start of the function to these loops."""
-    tokens, end = source.tokens, source.span(loops[-1].place)[1]
-    texts = [tokens.code[source.span(function)[0] : end], *(tokens.code[d.rest : d.end] for d in tokens.directives)]
-    hidden = {each.name for each in variable_uses.mentioned(loops)}
-    return hidden | set(map(decode, TokenStream(b" ".join(texts)).names))
+def names_in(model: Model, source: Source, loop: Node) -> set[str]:
+    """Those that a new variable must not have: of macros, and all from the start of the function to a loop's end."""
+    tokens, start, end = source.tokens, source.span(model.parts[0].place)[0], source.span(loop.place)[1]
+    texts = [tokens.code[start:end], *(tokens.code[d.rest : d.end] for d in tokens.directives)]
+    return scope.reserved(model) | set(map(decode, TokenStream(b" ".join(texts)).names))

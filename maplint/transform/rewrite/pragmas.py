@@ -1,14 +1,19 @@
 """The OpenMP pragmas that an unrolled or tiled nest keeps."""
 
+import re
 from collections.abc import Mapping
+from itertools import pairwise
 
 from maplint.analysis import canonical_loop
 from maplint.ir.nodes import Loop
+from maplint.library import lookup
 from maplint.source import Place, Source, decode, editing
+from maplint.source.lexer import token_texts
 from maplint.transform.band import Band
 from maplint.transform.rewrite.layout import Span
 from maplint.transform.rewrite.statements import require
 
+_CHANGES = re.compile(r"\+\+|--|(?:[-+*/%&|^]|<<|>>)?=")
 CLAUSES_OF_ANY_LOOP = frozenset(
     "private firstprivate shared default reduction schedule collapse num_threads if proc_bind".split()
 )
@@ -29,6 +34,16 @@ def worksharing_lines(band: Band, source: Source) -> Span | None:
     require([each.word[:2] for each in lines] in ([b"pr"], [b"if", b"pr", b"en"]))
     require(not source.tokens.comments_in(lines[0].start, lines[-1].end))
     return _line_start(source, lines[0].start), lines[-1].end
+
+
+def may_be_repeated(loop: Loop) -> bool:
+    """Whether the expressions in its pragmas do nothing but give a value, so that a second loop may have them too."""
+    clauses = (clause for each in loop.directives for clause in each.clauses)
+    for words in (token_texts(item) for clause in clauses for item in clause.items):
+        calls = (word for word, after in pairwise(words) if after == "(" and word.isidentifier())
+        if any(map(_CHANGES.fullmatch, words)) or not all(lookup(each) for each in calls):
+            return False
+    return True
 
 
 def first_of_statement(loop: Place, pragma: Span | None, source: Source) -> int:

@@ -24,7 +24,7 @@ class Renaming:
     def __init__(self, jam: Jam, variables: Variables, source: Source) -> None:
         self._variables, self._source, self._root = variables, source, jam.band.loops[0].origin
         self._variability = jam.band.model.all_builds.variability
-        self._taken = declarations.names_in_use(self._root, source)
+        self._taken = declarations.names_in_use(jam.band.model, self._root, source)
         self._stems: dict[object, str] = {}
         self._parents = {child: node for node in variable_uses.walk([self._root]) for child in node.children}
 

@@ -9,7 +9,7 @@ from maplint.ir.instructions import Load
 from maplint.ir.nodes import Loop
 from maplint.source import Source, decode, editing
 from maplint.transform.legality import Nest
-from maplint.transform.rewrite import declarations, layout, loop_text, pragmas, unrolled_headers
+from maplint.transform.rewrite import declarations, layout, loop_text, pragmas, scope, unrolled_headers
 from maplint.transform.rewrite.copies import is_constant, is_live_after
 from maplint.transform.rewrite.layout import UnsupportedLayout
 from maplint.transform.rewrite.loop_text import LoopText
@@ -42,6 +42,7 @@ class _Writer(Printer):
         band, self._size = nest.band, size
         self._band, self._root = band, band.loops[0].origin
         require(is_rewritable(source, self._root.place, len(band.loops[0].directives)))
+        require(scope.is_whole(band.model, source, self._root))
         require(not any(node.kind in _IMMOVABLE for node in variable_uses.walk([self._root])))
         self._ranges = {loop: unrolled_headers.read(band, loop, source) for loop in band.loops}
         text = Statements(band, source)
@@ -55,14 +56,15 @@ class _Writer(Printer):
         outer, inner = (each.origin for each in band.loops)
         self._sinks = len(text.bodies[0]) > 1
         self.swaps = swap and not canonical_loop.depends_on(inner, outer) and (not self._sinks or self._may_sink())
-        self._taken = declarations.names_in_use(self._root, source)
+        self._taken = declarations.names_in_use(band.model, self._root, source)
 
     def _may_sink(self) -> bool:
         """Whether all that stands beside the inner loop are temporaries, which each of its iterations could set."""
         band, (outer, inner) = self._band, self._band.loops
         *before, last = loop_text.statements_of(outer.origin.children[3])
         temporaries, own = variable_uses.changed(before), variable_uses.declared([last])
-        names = {each.name for each in (*variable_uses.mentioned(before), *temporaries)}
+        spans = (self.source.span(each.place) for each in before)
+        names = {name for span in spans for name in scope.names_used(band.model, self.source, span)}
         effects = (each for each in band.model.effects_in(outer) if not inner.holds(each))
         return (
             last is inner.origin
@@ -74,7 +76,7 @@ class _Writer(Printer):
 
     def _sunk(self, headers: Sequence[str], margin: int) -> list[str]:
         """The loops in the other order, with the temporaries inside both."""
-        outer, inner = (LoopText(each.origin, self.source) for each in self._band.loops)
+        outer, inner = (LoopText(self._band.model, each.origin, self.source) for each in self._band.loops)
         body = [*(line for each in outer.by_statement()[:-1] for line in each), *inner.body({})]
         lines = inner.around(headers[1], outer.around(headers[0], body, True), inner.braced)
         return [each and self.style.margin(margin + len(each) - len(each.lstrip())) + each.lstrip() for each in lines]
@@ -87,6 +89,8 @@ class _Writer(Printer):
             header = each.header
             require(header.operator == "<" and not unrolled_headers.may_start_below_zero(band, loop))
             require(changed.isdisjoint(variable_uses.mentioned([header.limit])))
+            is_number = canonical_loop.strip_casts(header.limit).kind is Kind.INTEGER
+            require(header.counter.type.signed or not header.limit.type.signed or is_number)  # it may be negative
             require(variable_uses.mentioned([header.start]) & changed <= set(counters[:at]))
             require(set(variable_uses.changed(loop.origin.children[:3])) == {header.counter})
             require(header.counter not in variable_uses.changed(loop.origin.children[3:]))

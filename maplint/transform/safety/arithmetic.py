@@ -6,12 +6,13 @@ from itertools import filterfalse
 
 from maplint.analysis.dependence.scalars import is_floating
 from maplint.analysis.model import mention
-from maplint.ir.instructions import Binary, Constant, PureCall, strip_copies
+from maplint.ir.instructions import Binary, Constant, Phi, PureCall, Select, strip_copies
 from maplint.ir.nodes import Value
 from maplint.source import Source
 from maplint.symbolic.polynomial import bit
 from maplint.transform.legality import Nest
 from maplint.transform.schedule import Jam, Schedule
+from maplint.traversal import reachable
 
 _READS_ERRNO = re.compile(rb"\b(?:errno|perror)\b(?!\.h)")
 
@@ -55,6 +56,25 @@ def _products_beside_sums(nest: Nest, schedule: Schedule, values: list[Value]) -
             elif not band.piece(term):
                 axes = band.model.evolution.poly(term).varies
                 yield from [term] * (len({not axes & bit(loop) for loop in innermost}) > 1)
+
+
+def is_product(value: Value) -> bool:
+    return isinstance(value, Binary) and value.operator == "*" and is_floating(value)
+
+
+def summed_products(values: Iterable[Value]) -> Iterator[tuple[Value, Value]]:
+    """Each product that may be a term of one of these values, with that sum."""
+
+    def choices(value: Value) -> Iterable[Value]:
+        return map(magnitude, value.inputs) if isinstance(value, (Phi, Select)) else ()
+
+    sums = (each for each in values if isinstance(each, Binary) and each.operator in ("+", "-") and is_floating(each))
+    for total in filterfalse(_is_negation, sums):
+        yield from ((term, total) for term in reachable(map(magnitude, total.operands), choices) if is_product(term))
+
+
+def may_be_fused(product: Value) -> str:
+    return f"the last bits may change, since a compiler may fuse `{mention(product).text}` with an addition"
 
 
 def _is_negation(value: Value) -> bool:

@@ -1,0 +1,82 @@
+"""What some text means where it stands, though its tree does not show it: names, types and the ends of macros."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from maplint.analysis import variable_uses
+from maplint.analysis.model import Model
+from maplint.frontend.syntax import Kind, Node
+from maplint.source import Place, Source
+from maplint.source.lexer import without_members
+from maplint.transform.rewrite.layout import Span
+
+MIXED_DECLARATIONS = "the compiler accepts a declaration after a statement"
+C99 = "it is never compiled as C89"
+_LAST_NAME = re.compile(rb"\w+\Z")
+_TYPES = re.compile(rb"\b(?:typedef|enum|extern)\b|\b(?:struct|union)\b[\w\s]*\{")
+
+
+def names_behind(model: Model, source: Source, span: Span) -> set[str]:
+    """Those that the macros in some text may bring in."""
+    return model.parts[0].variability.names_behind(source.place(*span))
+
+
+def names_used(model: Model, source: Source, span: Span) -> set[str]:
+    """All that a declaration could capture. The tree lacks constants, types and the operands of `sizeof`."""
+    written = (each.text for each in without_members(source.tokens.tokenize(*span)))
+    return {*filter(str.isidentifier, written), *names_behind(model, source, span)}
+
+
+def callers(source: Source, offset: int) -> Iterator[Place]:
+    """The names of the macros and functions that an offset is in an argument of."""
+    for bracket in source.live_tokens.open_brackets(offset):
+        end = source.tokens.previous_token(bracket)
+        if source.data.startswith(b"(", bracket) and (name := _LAST_NAME.search(source.data, max(0, end - 200), end)):
+            yield source.place(name.start(), end)
+
+
+def reserved(model: Model) -> set[str]:
+    """The names that no new variable may have: those of macros, and those that the function's macros bring in."""
+    function = model.parts[0]
+    assert function.body
+    return function.variability.macro_names | function.variability.names_behind(function.body.block.place)
+
+
+def declares_types(source: Source, span: Span) -> bool:
+    """Such declarations are not in the tree, so nothing would keep them in front of their uses."""
+    return _TYPES.search(source.tokens.code, *span) is not None
+
+
+def blocks(model: Model) -> Iterable[Sequence[Node]]:
+    body = model.parts[0].body
+    return (each.children for each in variable_uses.walk([body.block] if body else ()) if each.kind is Kind.BLOCK)
+
+
+def is_whole(model: Model, source: Source, statement: Node) -> bool:
+    """Whether its text ends where it does. A macro at its end may hold the next statement too, or nothing at all."""
+    place, code = statement.place, source.tokens.code
+    end = source.span(place)[1]
+    if code[end - 1] == ord("}"):
+        return True
+    following = (each for block in blocks(model) for each in block[1:] if each.kind is not Kind.EMPTY)
+    own = set(variable_uses.walk([statement]))
+    if any(place.start < each.place.start < place.end for each in following if each not in own):
+        return False
+    return code[end - 1] == ord(";") or code.startswith(b";", source.tokens.next_token(end))
+
+
+def may_be_c89(model: Model) -> bool:
+    """Whether a function declares variables only at the starts of blocks, as its compiler may demand."""
+    function = model.function
+    if function.c89 or function.opencl:
+        return function.c89
+    starts = (each.origin.children[0] for each in function.loops if each.keyword == "for" and not each.context.via)
+    if variable_uses.declared(starts):
+        return False
+    return not any(mixes([each.kind is Kind.DECLARE for each in block]) for block in blocks(model))
+
+
+def mixes(declares: Sequence[bool]) -> bool:
+    """Whether a declaration follows a statement, which C89 forbids."""
+    return (False, True) in pairwise(declares)
