@@ -20,7 +20,7 @@ from maplint.facts import Mention, Restructuring
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.nodes import Loop, Value
 from maplint.source import Source
-from maplint.transform.rewrite import loop_text
+from maplint.transform.rewrite import loop_text, scope
 from maplint.transform.rewrite.loop_text import LoopText, operand
 from maplint.transform.rewrite.statements import NoPlan, require
 from maplint.transform.safety import single_loops
@@ -39,7 +39,7 @@ def split(flow: LoopCarried, source: Source) -> Restructuring | None:
     if not (clauses := None if in_memory else simd_clauses.clauses(flow, untested=True)) and not in_memory:
         return None
     try:
-        text = LoopText(loop.origin, source)
+        text = LoopText(model, loop.origin, source)
         test, body = _without_test(text, *headers)
         lines = _by_sides(model, text, headers, body, clauses)
     except NoPlan:
@@ -49,6 +49,8 @@ def split(flow: LoopCarried, source: Source) -> Restructuring | None:
         return bool(_over_pairs(twin, loops[0]))
 
     assumes = tuple(single_loops.in_other_builds(model, [loop], holds, "both loops have one range"))
+    assumes += tuple(single_loops.steady_loads(model, loop, [*filter(None, [model.evolution.trip_count(loop)])]))
+    assumes += (scope.C99,) * scope.may_be_c89(model)
     return Restructuring((Mention(test.place, test.text),), 1, 0, (), text.edits(lines, several=False), assumes)
 
 
@@ -56,7 +58,7 @@ def _by_sides(
     model: Model, text: LoopText, headers: tuple[Header, Header], body: list[str], clauses: list[str] | None
 ) -> list[str]:
     require(not model.function.c89)
-    taken, (row, column) = text.names(model.parts[0].place), (each.counter.name for each in headers)
+    taken, (row, column) = text.names(), (each.counter.name for each in headers)
     side, first, end = (loop_text.fresh_name(each, taken) for each in ("side", "first", "end"))
     kind, start, limit = text.declaration_type(), operand(text.start_text()), operand(text.limit_text())
     header = text.header(f"{kind} " * text.declares + f"{column} = {first}", f"{column} < {end}", text.clause(2))
@@ -101,7 +103,9 @@ def _without_test(text: LoopText, row: Header, column: Header) -> tuple[Node, li
     inner = loop_text.statements_of(then)
     if test.value == "==":
         require([each.kind for each in inner] == [Kind.CONTINUE] and len(text.statements) > 1)
-        return test, text.body({loop_text.statement_span(source, guard.place): ""})
+        span = loop_text.statement_span(source, guard.place)
+        comments = (source.text(source.place(*each)) for each in source.tokens.comments_in(*span))
+        return test, [*comments, *text.body({span: ""})]
     require(test.value == "!=" and inner and len(text.statements) == 1 and all(each.literal for each in inner))
     first, last = (loop_text.statement_span(source, each.place) for each in (inner[0], inner[-1]))
     require(len(source.tokens.comments_in(first[0], last[1])) == len(source.tokens.comments_in(text.start, text.end)))

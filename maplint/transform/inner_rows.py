@@ -13,6 +13,7 @@ from maplint.frontend.syntax import Kind
 from maplint.ir.nodes import Loop
 from maplint.source import Source
 from maplint.transform.interior import Interior
+from maplint.transform.rewrite import scope
 from maplint.transform.rewrite.loop_text import LoopText, operand
 from maplint.transform.rewrite.statements import NoPlan
 from maplint.transform.safety import single_loops
@@ -48,10 +49,11 @@ def around(model: Model, loop: Loop, source: Source) -> Rows | None:
     if not all(each.kind in _ARITHMETIC for each in variable_uses.walk([header.limit])):
         return None
     hidden = {each.name for each in variable_uses.declared(outer.origin.children[3:])}
-    if any(each.name in hidden for each in (*read, header.counter)) or not all(map(variable_uses.is_plain, read)):
+    names = {header.counter.name, *scope.names_used(model, source, source.span(header.limit.place))}
+    if hidden & names or not all(map(variable_uses.is_plain, read)):
         return None
     try:
-        limit = operand(LoopText(outer.origin, source).limit_text())
+        limit = operand(LoopText(model, outer.origin, source).limit_text())
     except NoPlan:
         return None
     rows = Rows(Interior(model, outer, header, lambda margin: False), header, start.value, limit)

@@ -9,7 +9,7 @@ from maplint.analysis.dependence.scalars import is_floating
 from maplint.analysis.model import Model, mention
 from maplint.analysis.openmp.contracts import is_under_collapse
 from maplint.datatypes import Sort
-from maplint.ir.instructions import Binary, Load, MemoryAccess, Store, strip_casts
+from maplint.ir.instructions import Binary, Constant, Load, MemoryAccess, Store, strip_casts
 from maplint.ir.nodes import Loop, Value
 from maplint.ir.operators import is_integer
 from maplint.source import Source
@@ -103,8 +103,16 @@ def _shared_products(parts: Sequence[Sequence[Value]]) -> Iterator[Value]:
     """A compiler may compute them once for two parts, and fuses a product only if all its uses are sums."""
 
     def factors(product: Value) -> frozenset[object]:
-        operands = map(strip_casts, product.operands)
-        return frozenset(each.reference.variable if isinstance(each, Load) else mention(each).text for each in operands)
+        return frozenset(map(source_of, map(strip_casts, product.operands)))
+
+    def source_of(value: Value) -> object:
+        return (
+            value.reference.variable
+            if isinstance(value, Load)
+            else value.number
+            if isinstance(value, Constant)
+            else value
+        )
 
     summed = [{factors(term): term for term, _ in summed_products(part)} for part in parts]
     for part, own in zip(parts, summed, strict=True):
