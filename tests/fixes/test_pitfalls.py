@@ -75,7 +75,7 @@ def outcome(folder):
     names = [f"f{list(CASES).index(title)}" for title in SAFE]
     declarations = "".join((*DATA, *(f"void {name}(int, int);\n" for name in names)))
     (folder / "main.c").write_text(MAIN % (declarations, ", ".join(names)))
-    flags = "-Wall", "-Wextra", MIXED, "-fopenmp", "-ftrapv"
+    flags = "-Wall", "-Wextra", "-pedantic", MIXED, "-fopenmp", "-ftrapv"
     command = ["gcc", *flags, "main.c", *map(FILES.get, SAFE), "-lm"]
     errors = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
     printed = subprocess.check_output(["./a.out"], cwd=folder, env={"OMP_NUM_THREADS": "1"}, text=True)

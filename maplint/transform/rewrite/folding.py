@@ -13,7 +13,7 @@ from maplint.frontend.syntax import Kind, Node
 from maplint.ir import operators
 from maplint.ir.instructions import Assign, Store
 from maplint.ir.nodes import Loop, Value
-from maplint.source import Source
+from maplint.source import Source, editing
 from maplint.symbolic.formula import FALSE, TRUE
 from maplint.symbolic.polynomial import Poly, bit, sum_text
 from maplint.transform.interior import Interior
@@ -218,7 +218,7 @@ class Folding:
         self._visit(taken, parent if taken.kind is Kind.IF else node)
         span, statements = loop_text.statement_span(source, node.place), loop_text.statements_of(taken)
         is_body = parent is self._loop.origin
-        in_block = is_body or parent.kind is Kind.BLOCK
+        in_block = is_body or (parent.kind is Kind.BLOCK and editing.stands_in_block(source, node.place))  # no label
         is_alone = is_body or len(parent.children) == 1
         if not statements:
             self._replaced[span] = "" if in_block else "{}"

@@ -51,6 +51,8 @@ class _Writer:
         for at, (earlier, nest) in enumerate(pairwise(self._nests)):
             moved = between(self._model, *self._loops[at : at + 2]) or ()
             require(all(each.name not in self._names(self._loops[: at + 1]) for each in variable_uses.declared(moved)))
+            # No declaration may follow a label.
+            require(not variable_uses.declared(moved) or editing.stands_in_block(source, first[0].loop.place))
             gap = earlier[0].end
             if moved:
                 end = loop_text.statement_span(source, moved[-1].place)[1]

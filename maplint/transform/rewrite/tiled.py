@@ -77,7 +77,10 @@ class _Writer(Printer):
     def _sunk(self, headers: Sequence[str], margin: int) -> list[str]:
         """The loops in the other order, with the temporaries inside both."""
         outer, inner = (LoopText(self._band.model, each.origin, self.source) for each in self._band.loops)
-        body = [*(line for each in outer.by_statement()[:-1] for line in each), *inner.body({})]
+        source, previous = self.source, loop_text.statement_span(self.source, outer.statements[-2].place)[1]
+        above = loop_text.lines_between(source, editing.rest_of_line(source, previous), inner.start)
+        below = loop_text.lines_between(source, inner.end, source.span(outer.loop.place)[1] - 1)
+        body = [*(line for each in outer.by_statement()[:-1] for line in each), *above, *inner.body({}), *below]
         lines = inner.around(headers[1], outer.around(headers[0], body, True), inner.braced)
         return [each and self.style.margin(margin + len(each) - len(each.lstrip())) + each.lstrip() for each in lines]
 
