@@ -63,7 +63,7 @@ from maplint.facts.kernels import (
 from maplint.facts.loops import Fault, Loop, LoopAccess, Misalignment
 from maplint.facts.nests import Cycles, Interchange, Promotion, Tiling, UnrollAndJam
 from maplint.facts.restructurings import Fusion, Parallelization, Restructuring, Restructurings
-from maplint.facts.threads import Cure, Remedy, ThreadRace, Threads
+from maplint.facts.threads import CopyFault, Cure, Remedy, ThreadRace, Threads
 
 __all__ = [
     "Access",
@@ -79,6 +79,7 @@ __all__ = [
     "ClauseFix",
     "Coalescing",
     "Condition",
+    "CopyFault",
     "Cost",
     "CostItem",
     "Cure",

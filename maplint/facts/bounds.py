@@ -26,6 +26,7 @@ class Overrun(NamedTuple):
     evidence: Evidence
     shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
     condition: str = ""  # what must hold besides, as in "`N` keeps its default"
+    walks_rows: bool = False  # it leaves its row for whole rows after it, which is often meant
 
 
 class UnwrittenRead(NamedTuple):

@@ -113,10 +113,14 @@ class Cause(StrEnum):
     INDIRECT = auto()  # data picks the element that they update
     LIBRARY = auto()  # they call a function with hidden state
     LOST = auto()  # they accumulate in copies that are thrown away
+    DISCARDED = auto()  # they assign copies that are thrown away, and the original is read afterwards
+    RESTARTED = auto()  # each thread counts positions in one array with its own copy
     OPERATOR = auto()  # a `reduction` combines their copies by another operator than they use
     OVERWRITTEN = auto()  # they assign a reduction's variable afresh
     SECTION = auto()  # they update elements outside a reduction's array section
     UNSET = auto()  # they read a private copy that nothing sets
+    NOT_MAPPED = auto()  # they leave the array section of a data clause
+    NOT_AWAITED = auto()  # what they write under `async` is used before a `wait`
     NOT_COPIED_IN = auto()  # they read what a data clause does not copy to the device
     NOT_COPIED_OUT = auto()  # the host reads what they write, and a data clause does not copy it back
 

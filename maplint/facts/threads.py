@@ -46,6 +46,16 @@ class ThreadRace(NamedTuple):
     cure: Cure
 
 
+class CopyFault(NamedTuple):
+    """A result that is left in the copies of a region or a task, or a read of a copy that nothing sets."""
+
+    variable: str
+    at: Mention
+    directive: Directive
+    is_unset: bool
+    conditions: tuple[Condition, ...]
+
+
 class Threads(ABC):
     """All the regions and tasks of one function. Two iterations of one loop are among that loop's `violations`."""
 
@@ -60,6 +70,10 @@ class Threads(ABC):
     @abstractmethod
     def races(self) -> Sequence[ThreadRace]:
         """One for each variable or array in each region."""
+
+    @property
+    @abstractmethod
+    def copy_faults(self) -> Sequence[CopyFault]: ...
 
     @property
     @abstractmethod

@@ -31,6 +31,7 @@ class LibraryFunction(NamedTuple):
     uniform: bool = False  # they all get the same result
     alignment: int | None = None  # the argument that gives the alignment of an allocation
     exchanges: bool = False  # an atomic operation whose new value does not depend on the old one
+    clears: bool = False  # the same, where its operand is zero
     smooth: bool = False  # different arguments almost always give different results
     simd: bool = False  # compilers vectorize it under `omp simd` with no further flag
 

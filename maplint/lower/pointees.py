@@ -41,7 +41,8 @@ def atomic(builder: Lvalues, known: LibraryFunction, arguments: Sequence[Value],
         operands.append(builder.load(arguments[0], size, reference, node))
     result = builder.emit(PureCall("atomic", tuple(operands)), node.type, node)
     if 0 in known.writes:
-        inputs = operands[:-1] if known.exchanges else operands
+        replaces = known.exchanges or (known.clears and operands[0].constant == 0)
+        inputs = operands[:-1] if replaces else operands
         builder.store(arguments[0], size, builder.emit(PureCall("atomic", tuple(inputs)), kind), reference, node)
     for position in (each for each in known.writes if 0 < each < len(arguments)):  # it receives the old value
         builder.store(arguments[position], size, result, through(node.children[position], kind.size), node)

@@ -2,10 +2,10 @@
 
 from functools import cached_property
 
-from maplint.analysis.openmp.regions import divergent_barriers, search
+from maplint.analysis.openmp.regions import divergent_barriers, lost_results, search
 from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.analysis.summaries.program import Program
-from maplint.facts import DivergentBarrier, ThreadRace, Threads, Unchecked
+from maplint.facts import CopyFault, DivergentBarrier, ThreadRace, Threads, Unchecked
 from maplint.frontend.syntax import Function
 from maplint.source import Source
 from maplint.targets import Cpu
@@ -31,6 +31,10 @@ class ThreadsView(Threads):
     @property
     def races(self) -> list[ThreadRace]:
         return self._found.races
+
+    @cached_property
+    def copy_faults(self) -> list[CopyFault]:
+        return list(lost_results.find(self._model))
 
     @property
     def unchecked(self) -> list[Unchecked]:

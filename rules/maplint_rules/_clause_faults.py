@@ -5,6 +5,10 @@ from maplint.api import Cause, Violation
 FAULTS = {
     Cause.CLAUSE: "wrong clause for",
     Cause.LOST: "lost update of",
+    Cause.DISCARDED: "lost value of",
+    Cause.RESTARTED: "data race through",
+    Cause.NOT_AWAITED: "data race on",
+    Cause.NOT_MAPPED: "missing copy of",
     Cause.OPERATOR: "wrong reduction of",
     Cause.OVERWRITTEN: "wrong reduction of",
     Cause.SECTION: "wrong reduction of",
@@ -26,7 +30,7 @@ def message(violation: Violation) -> str | None:
         return f"{shares} one hidden state for all of them: {calls}{locked * state.locked}"
     if clause is None:
         return None
-    item = clause.items[0] if violation.cause is Cause.SECTION else name
+    item = clause.items[0] if violation.cause in (Cause.SECTION, Cause.NOT_MAPPED) else name
     listing = f"`{clause.name}({' : '.join(filter(None, (clause.modifier, item)))})`"
     whenever = "" if found.witness else ", whenever this statement runs"
     match violation.cause:
@@ -34,6 +38,20 @@ def message(violation: Violation) -> str | None:
             return (
                 f"{listing} gives each {owner} its own `{name}`, and nothing combines them: "
                 f"the `{name}` that is read afterwards lacks this update{whenever}"
+            )
+        case Cause.DISCARDED:
+            return f"{listing} gives each {owner} its own `{name}`, so the read after the loop misses this value"
+        case Cause.RESTARTED:
+            return (
+                f"{listing} starts the `{name}` of each {owner} at the same value, "
+                f"so they write the same `{found.sink.text}`{whenever}"
+            )
+        case Cause.NOT_AWAITED:
+            return f"under `async`, `{found.source.text}` may not be written yet, and nothing waits before this read"
+        case Cause.NOT_MAPPED:
+            return (
+                f"{listing} puts only those elements on the device, unless a caller has put more there, "
+                f"but {found.witness}"
             )
         case Cause.OPERATOR:
             return f"{listing} combines the {owner}s' copies by another operator than the body uses{whenever}"
@@ -61,6 +79,14 @@ def advice(violation: Violation) -> str | None:
     match violation.cause:
         case Cause.LOST:
             return f"list `{name}` in a `reduction` instead"
+        case Cause.DISCARDED:
+            return f"list `{name}` in `lastprivate` for the last iteration's value, or in a `reduction` for all of them"
+        case Cause.RESTARTED:
+            return f"compute `{name}` from the loop's counter, or share it and take each position with `atomic capture`"
+        case Cause.NOT_AWAITED:
+            return "put `#pragma acc wait` before the read"
+        case Cause.NOT_MAPPED:
+            return "let the section cover every element that the loop uses: its second number is a length"
         case Cause.OPERATOR:
             return "name the body's operator in the `reduction`"
         case Cause.SECTION:

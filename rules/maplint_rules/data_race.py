@@ -41,6 +41,9 @@ The finding gives both accesses and a witness. The message states any further co
 - A warning needs a test of data to pass, more than two threads, a second team, or nested parallelism.
 - A note is often meant: all store one value, a flag is `volatile`, or an unseen call may be a barrier.
 
+A result that a region or a task leaves in its own copy of a variable is a warning, if the original is read next. A read
+of a `private` copy that nothing sets is an error.
+
 The fix adds `private`, `for`, `atomic`, `barrier` or `taskwait`, or removes `nowait`.
 """
 
@@ -67,6 +70,17 @@ def check(threads: Threads) -> Iterator[Finding]:
             tuple(related),
             severity(race.conditions),
             fix=_fix(race, threads.races, threads.source),
+        )
+    for name, at, directive, is_unset, conditions in threads.copy_faults:
+        copies = f"`#pragma {directive.title}` works on a copy"
+        if is_unset:
+            message = f"uninitialized read of `{name}`: {copies}, which nothing sets before this read"
+            advice = f"leave `{name}` shared if it is only read; otherwise make it `firstprivate`, or set it first"
+        else:
+            message = f"lost value of `{name}`: {copies}, so the read after it misses this value{clauses(conditions)}"
+            advice = f"list `{name}` in `shared` if only one sets it, and otherwise in a `reduction`"
+        yield Finding(
+            at.place, message, advice, (Related(directive.place, "the copy is made here"),), severity(conditions)
         )
 
 

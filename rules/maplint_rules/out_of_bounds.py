@@ -17,14 +17,17 @@ Correct the bound, the subscript or the size:
             table[i] = 0;
     }
 
-It is a warning, which states its condition, in three cases:
+It is a warning, which states its condition, in four cases:
 
 - Only a kernel's guard shows the size. After `if (i < n)`, `v[i]` shows that `v` has `n` elements, so `v[i + 1]` passes
   the end, and so does a `v[i]` outside the guard.
 - A constant subscript is under a test of the program's state, as in `if (s->channels == 2) s->gain[1] = 0`. A build
   that declares one channel may never run it.
+- The function's own test against a constant lets one too many through, as `i < n && i <= 100` does before `table[i]`.
 - In a kernel, the size of the array or of the group is a macro's `#ifndef` default, and the subscript does not follow
   that macro. The host may pass another value.
+
+A walk such as `m[r][i]` that goes on through whole rows, and stays in `m`, is a note.
 
 An overrun that some values of the unknown arguments or some launch would avoid is not reported, and neither is a
 subscript that comes from data. These are left alone too: a walk over a whole array from its first row, an array that
@@ -51,12 +54,13 @@ def check(code: Loop | Kernel) -> Iterator[Finding]:
     for found in code.overruns:
         is_proven = found.evidence not in (Evidence.GUARD, Evidence.MISSING_GUARD)
         message, advice = _proven(found) if is_proven else _suspected(found)
+        severity = Severity.ERROR if is_proven and not found.condition else Severity.WARNING
         yield Finding(
             found.access.place,
             message,
             help=advice,
             related=(Related(found.shown_by.place, _SHOWN[found.evidence]),) if found.shown_by else (),
-            severity=Severity.ERROR if is_proven and not found.condition else Severity.WARNING,
+            severity=Severity.NOTE if found.walks_rows else severity,
         )
 
 
@@ -67,6 +71,11 @@ def _proven(found: Overrun) -> tuple[str, str]:
         return (
             f"`{found.access.text}` is before the start of {whole}{condition}: {found.witness}",
             "start later, or test the subscript first",
+        )
+    if found.walks_rows:
+        return (
+            f"`{found.access.text}` runs on from {whole} into later rows, which C leaves undefined: {found.witness}",
+            "if that is meant, walk with a pointer to the elements",
         )
     size = f", which has {found.size}" if found.size else ""
     return (

@@ -134,7 +134,10 @@ def _message(violation: Violation) -> str:
         how = f"up to {limit} at a time"
     place = found.name if violation.cause in (Cause.VARIABLE, Cause.IN_CALLEE) else found.sink.text
     uses = ", and use it" if found.kind == "RAW" else ""
-    clash = found.witness or f"any two that get to this statement both write `{place}`{uses}"
+    if violation.cause is Cause.GUARDS and not found.witness and found.source.place != found.sink.place:
+        clash = f"one may read `{found.name}` while another writes it"
+    else:
+        clash = found.witness or f"any two that get to this statement both write `{place}`{uses}"
     return f"`#pragma {directive.title}` lets iterations run {how}, but {clash}"
 
 

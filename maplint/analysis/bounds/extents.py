@@ -8,7 +8,7 @@ from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort, Space
 from maplint.facts import Evidence, Mention
 from maplint.frontend.syntax import Kind, Node
-from maplint.ir.instructions import Allocation, ObjectAddress
+from maplint.ir.instructions import Allocation, ObjectAddress, PointerAdd, derivation
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.polynomial import ONE, Poly, number
@@ -23,6 +23,7 @@ class Extent(NamedTuple):
     evidence: Evidence
     source: Value | Node | Mention | None  # what shows the length. Its place is asked for only in a finding.
     array: Node | None = None  # the expression that is subscripted, for a dimension
+    row: Poly | None = None  # the subscript that picks that array, if it is a row of another
 
     def rooms(self) -> Iterator[tuple[Poly, bool]]:
         """What is left on each side, which must not be negative, and whether that is before the start."""
@@ -47,9 +48,11 @@ def in_view(model: Model, access: Access) -> Iterator[Extent]:
         return
     if bounds and len(arrays := _arrays(access.value.origin)) == len(bounds):
         declared = whole if isinstance(whole, ObjectAddress) else None
-        for array, (index, length) in zip(arrays, bounds, strict=True):
+        for at, (array, (index, length)) in enumerate(zip(arrays, bounds, strict=True)):
             if not _is_first_row(array) and not _is_open_ended(array):
-                yield Extent(poly(index), ONE, poly(length), Evidence.DECLARATION, declared, array)
+                picks = bounds[at - 1][0] if at and array.kind is Kind.INDEX else _row_behind_pointer(access, array)
+                row = poly(picks) if picks else None
+                yield Extent(poly(index), ONE, poly(length), Evidence.DECLARATION, declared, array, row)
     if (size := size_of(model, whole)) is not None:
         evidence = Evidence.ALLOCATION if isinstance(whole, Allocation) else Evidence.DECLARATION
         yield Extent(access.offset, access.size, size, evidence, whole)
@@ -82,6 +85,13 @@ def _arrays(node: Node | None) -> list[Node]:
         if is_index and node.type.sort is Sort.ARRAY and node.type.count and not is_flexible:
             found.insert(0, node)
     return found
+
+
+def _row_behind_pointer(access: Access, array: Node) -> Value | None:
+    """The `r` of `m[r][i]`, where `m` points to rows."""
+    steps = derivation(access.value.address) if array.kind is Kind.INDEX else ()
+    rows = (each for each in steps if isinstance(each, PointerAdd) and each.size.constant == array.type.size)
+    return next((each.count for each in rows), None)
 
 
 def _is_first_row(array: Node) -> bool:

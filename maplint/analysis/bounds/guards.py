@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from math import ceil
 from typing import NamedTuple
 
 from maplint.analysis.bounds import witnesses
 from maplint.analysis.bounds.descriptions import describe
 from maplint.analysis.bounds.witnesses import Scene
+from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.gpu.launch.arguments import is_argument
 from maplint.analysis.gpu.memory.subscripts import is_query, subscripts, term
 from maplint.analysis.model import Model, mention
@@ -14,7 +16,7 @@ from maplint.analysis.naming import Names
 from maplint.datatypes import Sort, Space
 from maplint.facts import Evidence, Overrun
 from maplint.ir import paths
-from maplint.ir.instructions import Parameter
+from maplint.ir.instructions import Parameter, strip_casts
 from maplint.symbolic import preconditions
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
@@ -26,7 +28,7 @@ _INTERIOR = 1000
 
 
 class _Guard(NamedTuple):
-    """It keeps a global id below, or near, a size that is a product of arguments."""
+    """It keeps a global id below, or near, a size that is a product of arguments, or a named constant."""
 
     dimension: int
     id: Poly
@@ -80,6 +82,17 @@ class _Search:
                 is_size = list(size.terms.values()) == [1] and all(map(is_argument, size.atoms()))
                 if is_size and -ids == self._model.evolution.query("global_id", dimension):
                     yield _Guard(dimension, -ids, size, test.poly.constant + 1)
+                elif not size and self._names(access, count := test.poly.constant + 1):
+                    if -ids == self._model.evolution.query("global_id", dimension):
+                        yield _Guard(dimension, -ids, number(count), 0)
+
+    def _names(self, access: Access, count: int) -> bool:
+        """Whether a test spells a number as one name. `N - 1` and `1023` may already leave room for a neighbour."""
+        for test in tests_on(access.value.path, None):
+            sides = zip(test.operands, test.origin.children if test.origin else (), strict=False)
+            if any(strip_casts(value).constant == count and node.text.isidentifier() for value, node in sides):
+                return True
+        return False
 
     def _index(self, access: Access) -> Poly | None:
         record, field = access.reference.record, access.reference.field
@@ -121,7 +134,9 @@ class _Search:
     def _anchors_for(self, access: Access, index: Poly) -> Iterator[_Anchor]:
         """Those of its own buffer. An input that is only read at the index of the output has the output's size."""
         own = self.anchors.get(access.base, {}).values()
-        yield from (each for each in own if self._bounds_the_work(each.guard))
+        for each in own:  # a constant often picks the few work-items that have more to do
+            if self._bounds_the_work(each.guard) if each.guard.size.terms else self._bounds_all_stores(each.guard):
+                yield each
         if not own and not access.writes and (self._start.poly(index) - index or not self._guards[access]):
             anchors = (each for found in self.anchors.values() for each in found.values())
             yield from (each for each in anchors if each.access.writes and self._bounds_all_stores(each.guard))
@@ -162,13 +177,8 @@ class _Search:
         if room.bounds()[0] >= 0:
             return
         model, guard, scene = self._model, anchor.guard, self._scene()
-        count = scene.given.poly(model.evolution.query("global_size", guard.dimension)).constant
-        first, *others = guard.size.atoms()
-        width = scene.given.poly(model.evolution.query("global_size", 0)).constant
-        widths = dict.fromkeys(filter(is_argument, leaves([access.offset])), width)
-        sizes = preconditions.at(model.algebra, widths | dict.fromkeys(others, 1) | {first: count - 1})
-        given = Substitution(model.algebra, lambda atom: _changed(atom, sizes.poly(scene.given.poly(Poly.of(atom)))))
-        rounded, rows = scene._replace(given=given, details=()), subscripts(self._index(access) or ZERO)
+        rounded = self._one_short(access, guard, scene) if guard.size.terms else self._covering(guard, scene)
+        rows = subscripts(self._index(access) or ZERO)
         found = witnesses.overrun(model, access, room, rounded)
         if found and anchor.scale and not before:  # `(y + 1) * w - 1` is still in row `y`
             lower = sum((row * term(scale, 1) for scale, row in rows.items() if len(scale) < len(anchor.scale)), ZERO)
@@ -179,6 +189,23 @@ class _Search:
             witness, whole = describe(model, access, found, guard.size), access.reference.variable or ""
             neighbour = mention(anchor.access.value) if anchor.access.value.origin != access.value.origin else None
             yield Overrun(mention(access.value), witness, before, whole, size, evidence, neighbour)
+
+    def _one_short(self, access: Access, guard: _Guard, scene: Scene) -> Scene:
+        """With a size that is one less than the launch."""
+        model, (first, *others) = self._model, guard.size.atoms()
+        count = scene.given.poly(model.evolution.query("global_size", guard.dimension)).constant
+        width = scene.given.poly(model.evolution.query("global_size", 0)).constant
+        widths = dict.fromkeys(filter(is_argument, leaves([access.offset])), width)
+        sizes = preconditions.at(model.algebra, widths | dict.fromkeys(others, 1) | {first: count - 1})
+        given = Substitution(model.algebra, lambda atom: _changed(atom, sizes.poly(scene.given.poly(Poly.of(atom)))))
+        return scene._replace(given=given, details=())
+
+    def _covering(self, guard: _Guard, scene: Scene) -> Scene:
+        """With just enough groups for a constant size."""
+        query = self._model.evolution.query
+        group, local = query("group_id", guard.dimension).atom, scene.given.poly(query("local_size", guard.dimension))
+        groups = {group: ceil(guard.size.constant / local.constant)} if group and local.number else {}
+        return scene._replace(ids={**scene.ids, **groups}, details=())
 
 
 def _changed(atom: Atom, image: Poly) -> Poly | None:

@@ -11,7 +11,7 @@ from maplint.analysis.bounds.extents import Extent
 from maplint.analysis.bounds.overruns import Verdict, Verdicts, judged, leaving, worst
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.call_graph import callers
-from maplint.facts import Evidence
+from maplint.facts import Evidence, Overrun
 from maplint.ir.instructions import (
     Allocation,
     Join,
@@ -41,11 +41,6 @@ def _moves(step: Value) -> bool:
     return isinstance(step, Join) or (isinstance(step, PointerAdd) and step.count.constant is None)
 
 
-def _is_variable(pointer: Value) -> bool:
-    """Whether it is loaded from a variable that lives in memory, whose value the function may have set."""
-    return isinstance(pointer, Load) and not pointer.reference.listed
-
-
 class InLoops:
     """The overruns in the loops of a C function."""
 
@@ -61,10 +56,10 @@ class InLoops:
         return Verdicts.of([found for each in own if (found := worst(self._verdicts(self._model.access(each))))])
 
     def _may_be_sized(self, value: Load | Store) -> bool:
-        """A test that needs no polynomial. It fails for a pointer that is loaded, and for a subscript that is."""
+        """A test that needs no polynomial. It fails for most pointers that are loaded, and for such a subscript."""
         reference, (*steps, root) = value.reference, derivation(value.address)
         is_argument = isinstance(root, Parameter)
-        if not (reference.bounds or is_argument or isinstance(root, _IN_VIEW) or _is_variable(root)):
+        if not (reference.bounds or is_argument or isinstance(root, _IN_VIEW) or self._may_hold_block(root)):
             return False
         if reference.field and not reference.subscripted and not any(map(_moves, steps)):
             return False  # `p->count`
@@ -73,12 +68,24 @@ class InLoops:
         counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
         return not any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts)
 
+    def _may_hold_block(self, pointer: Value) -> bool:
+        """Whether it is loaded from a variable that lives in memory, or from where the function stores a new block."""
+        if not isinstance(pointer, Load):
+            return False
+        return not pointer.reference.listed or (pointer.reference.variable, pointer.reference.field) in self._holders
+
+    @cached_property
+    def _holders(self) -> set[object]:
+        stores = (each for each in self._model.effects if isinstance(each, Store))
+        blocks = (each.reference for each in stores if isinstance(strip_casts(each.value), Allocation))
+        return {(each.variable, each.field) for each in blocks}
+
     def _verdicts(self, access: Access) -> Iterator[Verdict]:
         model, in_view = self._model, list(extents.in_view(self._model, access))
         for extent in in_view:
             question = extent.start, extent.width, extent.length, access.size, access.value.path
             if question not in self._cleared:
-                if verdict := worst(leaving(model, access, extent, self._anywhere)):
+                if verdict := worst(leaving(model, access, extent, self._anywhere)) or self._at_limit(access, extent):
                     yield from [verdict] if self._some_caller_allows(access) else ()
                 else:
                     self._cleared.add(question)
@@ -91,6 +98,18 @@ class InLoops:
             for extent in (*(each._replace(evidence=Evidence.CALLER, source=call) for each in open_ones), *whole):
                 found = leaving(model, access, extent, partial(list, [scene]))
                 yield from (each for each in found if not known.is_guessed)
+
+    def _at_limit(self, access: Access, extent: Extent) -> Overrun | None:
+        """One that the function's own test against a constant lets through."""
+        room = extent.length - extent.start - 1 if extent.array and extent.length else None
+        if room is None or room.bounds()[0] >= 0:
+            return None
+        from maplint.analysis.bounds.witnesses import at_limit
+
+        scene = at_limit(self._model, access, room)
+        found = scene and worst(leaving(self._model, access, extent, partial(list, [scene]), before=False))
+        condition = "the arguments go as far as the test before it allows"
+        return found._replace(condition=condition) if isinstance(found, Overrun) else None
 
     def _some_caller_allows(self, access: Access) -> bool:
         """False if all the calls are known, and each one's arguments lead past the access."""

@@ -48,13 +48,16 @@ class Verdicts(NamedTuple):
 
 
 def worst(found: Iterable[Verdict]) -> Verdict | None:
-    """The first overrun, or else a doubt."""
-    doubt = None
+    """The first overrun, or else a walk through rows, or else a doubt."""
+    walk = doubt = None
     for each in found:
-        if isinstance(each, Overrun):
+        if not isinstance(each, Overrun):
+            doubt = doubt or each
+        elif each.walks_rows:
+            walk = walk or each
+        else:
             return each
-        doubt = doubt or each
-    return doubt
+    return walk or doubt
 
 
 def leaving(
@@ -74,7 +77,23 @@ def leaving(
             yield Unchecked(f"`{text}`", place, _TOO_HARD, detector="a bounds checker, such as AddressSanitizer")
         elif not _wraps(model, access, found):
             overrun = _described(model, access, extent, found, is_before)
-            yield overrun if room.terms else overrun._replace(condition=_test_of_state(access.value))
+            if room.terms:
+                yield overrun._replace(walks_rows=not is_before and _walks_rows(model, access, extent, scenes()))
+            else:
+                yield overrun._replace(condition=_test_of_state(access.value))
+
+
+def _walks_rows(model: Model, access: Access, extent: Extent, scenes: Sequence["Scene"]) -> bool:
+    """Whether it runs through all of the next row too, which is not one that the row's own subscript steps to."""
+    from maplint.analysis.bounds import witnesses
+
+    if extent.row is None or extent.length is None:
+        return False
+    if any(abs(step) == 1 and any(atom.varies for atom in term) for term, step in extent.row.terms.items()):
+        return False
+    return bool(
+        witnesses.in_all(scenes, partial(witnesses.overrun, model, access, extent.length * 2 - extent.start - 2))
+    )
 
 
 def _wraps(model: Model, access: Access, found: "Witness") -> bool:

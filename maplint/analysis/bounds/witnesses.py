@@ -12,6 +12,7 @@ from typing import NamedTuple
 from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.model import Model
+from maplint.analysis.openmp import index_tables
 from maplint.ir import paths
 from maplint.ir.instructions import Call, Parameter
 from maplint.ir.nodes import Effect, Loop, Path
@@ -19,7 +20,7 @@ from maplint.symbolic import parameter_samples, preconditions
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances, formula_leaves, is_foreign, related_guards, with_leaves
-from maplint.symbolic.formula import FALSE, TRUE, UNKNOWN, Formula, all_of, at_least_zero, decide
+from maplint.symbolic.formula import FALSE, TRUE, UNKNOWN, Formula, Shape, all_of, at_least_zero, decide
 from maplint.symbolic.polynomial import GROUP_IDS, THREAD, WORK_ITEMS, Atom, Form, Poly, bit, number
 from maplint.symbolic.solver import Point
 
@@ -83,6 +84,24 @@ def overrun(model: Model, access: Access, room: Poly, scene: Scene, unproven: bo
     if not may_be_negative(model, access, room, scene):
         return None
     return find(model, access, at_least_zero(-room - 1), scene, unproven=unproven)
+
+
+def at_limit(model: Model, access: Access, room: Poly) -> Scene | None:
+    """The arguments that go as far as a test allows, if it is against a constant and lets just one too many through.
+
+    That is `i <= 32` before `table[i]`, or `n <= 32` before a loop up to and including `n`.
+    """
+    tests = [
+        each.poly for each in model.domains.of(access.value.path, None).conjuncts() if each.shape is Shape.AT_LEAST_ZERO
+    ]
+    limits = [each for each in tests if each.constant > _SMALL and list(each.terms.values()) == [-1]]
+    arguments = (atom for atom in leaves(tests) if isinstance(atom.value, Parameter) and not atom.pointer)
+    if room + 1 in limits and room.varies:
+        return Scene(preconditions.at(model.algebra, {atom: _clipped(atom, _AMPLE) for atom in arguments}))
+    least = limits and _least(model, access, room, _first_iterations(model, anywhere(model), []), {})
+    if least and least + 1 in limits and (atom := (-least).shape.atom) and isinstance(atom.value, Parameter):
+        return Scene(preconditions.at(model.algebra, {atom: least.constant + 1}))
+    return None
 
 
 def _least(model: Model, access: Access, room: Poly, code: ConcreteIterations, ids: Mapping[Atom, int]) -> Poly | None:
@@ -184,7 +203,8 @@ class _Problem:
         if UNKNOWN in model.domains.in_iterations(path, _entry(access, moving), code.chosen).conjuncts():
             kept.append(UNKNOWN)
         self.instances = Instances(model.algebra, moving)
-        self.assumed = all_of((*guards, scene.premise))
+        entries = index_tables.ranges(model, formula_leaves(all_of(guards)))
+        self.assumed = all_of((*guards, scene.premise, *entries))
         runs = self.instances.must(all_of(kept))
         self.formula = all_of((self.instances.must(all_of((decide(code.formula(fault)), *strict))), runs))
         self.counters = sorted(filter(_is_counter, formula_leaves(self.formula)), key=lambda atom: atom.varies)

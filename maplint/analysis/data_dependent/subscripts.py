@@ -9,6 +9,7 @@ from math import inf, prod
 from typing import NamedTuple
 
 from maplint.analysis.data_dependent.inputs import Inputs, unknowns
+from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort
 from maplint.facts import Condition
@@ -19,6 +20,8 @@ from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.polynomial import Atom, Form, Poly, number
 from maplint.traversal import reachable
+
+_ORDERS = ("<", "<=", ">", ">=")
 
 
 class IndirectAccess(Access):
@@ -81,7 +84,8 @@ def is_one_element(first: Access, second: Access) -> bool:
 def repeats(model: Model, store: IndirectAccess, axes: int, updates: float) -> Repeats | None:
     """For a store that surely runs `updates` times. None if it does no harm, or nothing suggests that it does."""
     update = strip_casts(store.stored) if is_update(model, store.original) else None
-    if not update and (_is_filtered(model, store, axes) or not _value_differs(model, store, axes)):
+    keeps_best = not update and _replaces_if_better(model, store.original)
+    if not update and ((_is_filtered(model, store, axes) and not keeps_best) or not _value_differs(model, store, axes)):
         return None
     if isinstance(update, Binary) and update.operator in ("|", "&") and _is_uniform(model, update.right, axes):
         return None  # it sets the same bits whoever comes first
@@ -91,7 +95,7 @@ def repeats(model: Model, store: IndirectAccess, axes: int, updates: float) -> R
     reason = _narrowing(store) or ("a count expects" if update and _counts(update) else "")
     if reason:
         return Repeats((Condition(f"if {index} repeats, as {reason}", is_usual=True),))
-    return Repeats((Condition(f"unless {index} never repeats", is_usual=False),)) if update else None
+    return Repeats((Condition(f"unless {index} never repeats", is_usual=False),)) if update or keeps_best else None
 
 
 def _index_text(store: IndirectAccess) -> str:
@@ -108,6 +112,18 @@ def is_update(model: Model, store: Access) -> bool:
 
     loads = (each for each in reachable([store.stored], operands) if isinstance(each, Load))
     return any(model.access(each).address == store.address for each in loads)
+
+
+def _replaces_if_better(model: Model, store: Access) -> bool:
+    """Whether a test compares the stored value with what the element held, as in `if (w < d[v]) d[v] = w`."""
+    stored = strip_casts(store.stored)
+    for test in tests_on(store.value.path, None):
+        sides = list(map(strip_casts, test.operands)) if test.origin and test.origin.value in _ORDERS else []
+        for held, new in zip(sides, sides[::-1], strict=True):
+            is_held = isinstance(held, Load) and model.access(held).address == store.address
+            if is_held and model.evolution.poly(new) == model.evolution.poly(stored):
+                return True
+    return False
 
 
 def _is_uniform(model: Model, value: Value, axes: int) -> bool:

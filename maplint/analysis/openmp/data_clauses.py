@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
-from maplint.analysis.openmp import openacc
+from maplint.analysis.openmp import array_sections, openacc
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, directives_of, is_offloaded, listed, name_in, starts_offload
+from maplint.analysis.openmp.copy_uses import following
 from maplint.analysis.openmp.data_sharing import DataSharing
 from maplint.analysis.openmp.element_uses import Deed, uses
 from maplint.directives import Clause, Directive
@@ -34,6 +35,7 @@ class DataClauses:
         pragmas = self._model.pragma_statements.values()
         around = directives_of(loop.context)
         for construct in (node for node in pragmas if any(node.value is each for each in around)):
+            yield from self._outside_sections(construct)
             for clause, name in _one_way(construct.value):
                 listings = (each for node in pragmas if node is not construct for each in listed(node.value, *_MOVING))
                 if name in listings or listed(construct.value, *_MOVING).count(name) > 1:
@@ -47,6 +49,19 @@ class DataClauses:
                     at = Mention(node.place, node.text)
                     dependence = Dependence("RAW", name, Certainty.POSSIBLE, None, at, at)
                     yield (cause, name), Violation(construct.value, dependence, True, cause, None, (), clause=clause)
+
+    def _outside_sections(self, construct: Node) -> Iterator[tuple[object, Violation]]:
+        """Unless another clause of the function names the array, and may bring more of it."""
+        directive, pragmas = construct.value, self._model.pragma_statements.values()
+        for clause in directive.named(*openacc.DATA_CLAUSES if openacc.is_acc(directive) else ["map"]):
+            for item in (each for each in clause.items if ":" in each and clause.name != "present"):
+                name = name_in(item)
+                if sum(listed(each.value, *_MOVING).count(name) for each in pragmas) > 1:
+                    continue
+                if found := array_sections.overrun(self._model, self._loop, construct, item):
+                    at, listing = found.access, clause._replace(items=(item,))
+                    dependence = Dependence("RAW", name, Certainty.POSSIBLE, None, at, at, found.witness)
+                    yield item, Violation(directive, dependence, True, Cause.NOT_MAPPED, None, (), clause=listing)
 
     def _not_copied_in(self, construct: Node, clause: Clause, name: str) -> tuple[Cause, Node] | None:
         """The loop reads it, and nothing in the construct gives it a value of its own."""
@@ -72,7 +87,7 @@ class DataClauses:
         stored = next((node for deed, node in uses(self._loop.origin, name) if deed in (Deed.WRITE, Deed.UPDATE)), None)
         if _copies(clause)[1] or stored is None or any(deed is Deed.OTHER for deed, _ in uses(construct, name)):
             return None
-        for statement in _following(block, construct) or ():
+        for statement in following(block, construct) or ():
             for deed, _ in uses(statement, name):
                 pragmas = (each.value for each in variable_uses.walk([statement]) if each.kind is Kind.PRAGMA)
                 is_read = deed in (Deed.READ, Deed.UPDATE) and not any(map(starts_offload, pragmas))
@@ -90,13 +105,3 @@ def _one_way(directive: Directive) -> Iterator[tuple[Clause, str]]:
     for clause in directive.named(*openacc.DATA_CLAUSES) if openacc.is_acc(directive) else directive.named("map"):
         if not all(_copies(clause)):
             yield from ((clause, name) for name in map(name_in, clause.items) if name.isidentifier())
-
-
-def _following(node: Node, statement: Node) -> list[Node] | None:
-    """The statements that come after one in the blocks around it. None if it is not in the node."""
-    if node is statement:
-        return []
-    for at, child in enumerate(node.children):
-        if child.kind >= Kind.EMPTY and (rest := _following(child, statement)) is not None:
-            return [*rest, *(node.children[at + 1 :] if node.kind is Kind.BLOCK else ())]
-    return None

@@ -1,10 +1,15 @@
 """The contents of arrays of integers that are initialised with constants, and that nothing in the unit changes."""
 
+from collections.abc import Iterable, Iterator
+
 from maplint.analysis.model import Model
 from maplint.analysis.openmp.element_uses import Deed, uses
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind
+from maplint.ir.instructions import Load, ObjectAddress
 from maplint.ir.nodes import Variable
+from maplint.symbolic.formula import Formula, at_least_zero
+from maplint.symbolic.polynomial import Atom, Form, Poly
 
 
 def contents(model: Model, array: Variable) -> tuple[int, ...]:
@@ -20,6 +25,22 @@ def contents(model: Model, array: Variable) -> tuple[int, ...]:
         ):
             return ()
     return table.values
+
+
+def ranges(model: Model, atoms: Iterable[Atom]) -> Iterator[Formula]:
+    """For those that are loaded from a fixed table, that they lie among the entries which their subscript can pick."""
+    for atom in (each for each in atoms if each.form is Form.LOAD):
+        load = model.access(atom.value) if isinstance(atom.value, Load) else None
+        array = load.base_value.variable if load and isinstance(load.base_value, ObjectAddress) else None
+        if not load or not array or not (entries := contents(model, array)) or not is_fixed(array):
+            continue
+        size = array.type.element and array.type.element.size
+        if size and load.size.number == size:
+            low, high = load.offset.bounds()
+            entries += (0,) * (array.type.count != len(entries))  # what the braces leave out
+            picked = [each for at, each in enumerate(entries) if low <= at * size <= high] or entries
+            yield at_least_zero(Poly.of(atom) - min(picked))
+            yield at_least_zero(-Poly.of(atom) + max(picked))
 
 
 def is_fixed(array: Variable) -> bool:

@@ -9,9 +9,10 @@ from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role
 from maplint.analysis.liveness import is_read_after, may_be_read_after
 from maplint.analysis.model import mention
-from maplint.analysis.openmp import clause_fixes
+from maplint.analysis.openmp import array_sections, clause_fixes
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, listed, name_in
+from maplint.analysis.openmp.copy_uses import may_set, reads
 from maplint.analysis.openmp.data_sharing import DataSharing, privatises, variable_of
 from maplint.analysis.openmp.element_uses import Deed, uses
 from maplint.analysis.openmp.memory_clauses import combining_operator
@@ -19,7 +20,6 @@ from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
 from maplint.datatypes import Sort
 from maplint.directives import Clause, Directive
 from maplint.facts import Cause, Certainty, ClauseFix, Condition, Dependence, Mention, Violation
-from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import PointerAdd
 from maplint.ir.nodes import Value, Variable
 from maplint.symbolic.access import Access
@@ -29,9 +29,6 @@ from maplint.symbolic.polynomial import bit
 
 _SECTION = re.compile(r"(\w+)\[(\d*):(\d+)\]")
 _UNBOUNDED = 1 << 24  # a subscript that may get so large is limited only by its type
-_BRANCHING = (Kind.IF, Kind.SWITCH, Kind.CONDITIONAL, Kind.LOOP)
-_JUMPS = (Kind.GOTO, Kind.BREAK, Kind.CONTINUE, Kind.RETURN)
-_UPDATING = (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX)
 # By the clause's operator, those in the body whose result it loses. Flags that mix `+` with `|`, or `*` with `&`, work.
 _CLASHING = {
     **dict.fromkeys(("+", "-"), ("*", "&", "&&", "min", "max")),
@@ -94,7 +91,7 @@ class PrivateCopies:
         if not owner or not clause or not construct or variable.first >= self._loop.first:
             return None
         in_loop = set(variable_uses.walk([self._loop.origin]))
-        if any(node not in in_loop for node, _ in _reads(construct, variable.name)):
+        if any(node not in in_loop for node, _ in reads(construct, variable.name)):
             return None  # each thread goes on to use its part
         if any(deed is Deed.OTHER for deed, _ in uses(self._loop.origin, variable.name)):
             return None
@@ -106,7 +103,7 @@ class PrivateCopies:
     def _miscombined(self, sum_: _Accumulator) -> Violation | None:
         owner = self._owner(sum_.variable.name)
         construct, is_own = self._model.pragma_statements.get(id(owner)), owner is self._contract.directive
-        if not owner or not construct or (not is_own and _may_set(construct, sum_.variable.name)):
+        if not owner or not construct or (not is_own and may_set(construct, sum_.variable.name)):
             return None  # the region may want the greatest of the threads' sums
         for clause in owner.named("reduction"):
             names = map(name_in, clause.items)
@@ -153,11 +150,11 @@ class PrivateCopies:
             construct = self._model.pragma_statements.get(id(directive))
             for clause in directive.named("private") if construct else ():
                 for name in clause.items:
-                    if not construct or self._owner(name) is not directive or _may_set(construct, name):
+                    if not construct or self._owner(name) is not directive or may_set(construct, name):
                         continue
-                    if not any(_reads(construct, name, updates=False)):
+                    if not any(reads(construct, name, updates=False)):
                         continue
-                    for node, always in list(_reads(self._loop.origin.children[3], name))[:1]:
+                    for node, always in list(reads(self._loop.origin.children[3], name))[:1]:
                         at = Mention(node.place, name)
                         found = self._violation(directive, clause, Cause.UNSET, name, at, "the loop reads it", always)
                         yield found._replace(conditions=self._unless_set_in_other_builds(name))
@@ -178,6 +175,13 @@ class PrivateCopies:
                         witness, at = f"the loop updates `{name}[{index}]`", mention(store.value)
                         listing = clause._replace(items=(section[0],))
                         yield self._violation(directive, listing, Cause.SECTION, name, at, witness, True)
+            construct = self._model.pragma_statements.get(id(directive))
+            for item in (
+                each for each in clause.items if "[" in each and not _SECTION.fullmatch(each.replace(" ", ""))
+            ):
+                if construct and (found := array_sections.overrun(self._model, self._loop, construct, item)):
+                    listing, name = clause._replace(items=(item,)), name_in(item)
+                    yield self._violation(directive, listing, Cause.SECTION, name, found.access, found.witness, True)
 
     def _index_outside(self, store: Access, section: range) -> int | None:
         address, carried = store.value.address, self._concurrency.carried
@@ -200,46 +204,3 @@ class PrivateCopies:
         certainty = Certainty.PROVEN if proven else Certainty.POSSIBLE
         dependence = Dependence("RAW", name, certainty, None, at, at, deed if proven else None)
         return Violation(directive, dependence, self._contract.threads, cause, None, (), clause=clause)
-
-
-def _names(node: Node, name: str) -> bool:
-    return node.kind is Kind.VARIABLE and node.value.name == name
-
-
-def _may_set(construct: Node, name: str) -> bool:
-    """Whether anything but an update of its own value may write a variable."""
-    for node in variable_uses.walk([construct]):
-        if node.kind in (Kind.VARIABLE, Kind.DECLARE) and node.value.name == name:
-            is_scalar = node.value.type.sort in (Sort.INTEGER, Sort.FLOAT, Sort.BOOL, Sort.POINTER)
-            if node.kind is Kind.DECLARE:
-                return True
-            if not is_scalar:
-                return any(deed is not Deed.READ for deed, _ in uses(construct, name))
-        elif (variable := variable_uses.assigned(node)) and variable.name == name:
-            if not any(_reads(node.children[-1], name)):
-                return True
-        elif node.kind in (Kind.ADDRESS, Kind.EFFECT) and any(_names(each, name) for each in node.children):
-            return True
-    return False
-
-
-def _reads(node: Node, name: str, updates: bool = True, always: bool = True) -> Iterator[tuple[Node, bool]]:
-    """Each with whether it is under no test. Without `updates`, a statement such as `n++;` is no read."""
-    parts = list(node.children)
-    if _names(node, name):
-        yield node, always
-    elif variable_uses.assigned(node) and node.kind is Kind.ASSIGN:
-        del parts[0]
-    elif node.kind is Kind.CAST and node.value and node.type.sort is Sort.VOID and _names(_bare(node), name):
-        return
-    branches = node.kind in _BRANCHING or (node.kind is Kind.BINARY and node.value in ("&&", "||"))
-    for at, part in enumerate(parts):
-        is_statement = node.kind >= Kind.EMPTY and not (branches and not at) and node.kind is not Kind.DECLARE
-        if updates or not (is_statement and part.kind in _UPDATING and _names(part.children[0], name)):
-            yield from _reads(part, name, updates, always and not (branches and at))
-        if part.kind >= Kind.EMPTY and any(each.kind in _JUMPS for each in variable_uses.walk([part])):
-            always = False
-
-
-def _bare(node: Node) -> Node:
-    return _bare(node.children[0]) if node.kind is Kind.CAST else node

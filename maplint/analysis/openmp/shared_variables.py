@@ -1,6 +1,7 @@
 """The local variables that a loop's iterations share, or that a clause gives the wrong kind of copy."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import TypeVar
 
 from maplint.analysis import descriptions
@@ -150,6 +151,10 @@ class SharedVariables:
             if self._concurrency.of_statements(write, write, Want.CHANCE):
                 kind: DependenceKind = "RAW" if uses else "WAW"
                 return Dependence(kind, write.variable.name, Certainty.POSSIBLE, None, mention(write), mention(write))
+        for write, use in product(writes[:_MAX_TRIED], uses[:_MAX_TRIED]):  # the writes are guarded, but not a read
+            if self._contract.threads and self._concurrency.of_statements(write, use, Want.CHANCE):
+                ends = mention(write), self._mention(scalar.phi, use, reads=True)
+                return Dependence("RAW", write.variable.name, Certainty.POSSIBLE, None, *ends)
         return None
 
     def _records_extreme(self, scalar: Scalar) -> bool:

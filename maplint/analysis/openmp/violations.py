@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import Model
+from maplint.analysis.openmp.async_queues import AsyncQueues
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, contracts, is_transformed, may_promise, unknown_depth
 from maplint.analysis.openmp.data_clauses import DataClauses
 from maplint.analysis.openmp.data_sharing import DataSharing
 from maplint.analysis.openmp.hidden_state import HiddenStates
 from maplint.analysis.openmp.known_addresses import KnownAddresses
+from maplint.analysis.openmp.lost_values import LostValues
 from maplint.analysis.openmp.private_copies import PrivateCopies
 from maplint.analysis.openmp.shared_memory import SharedMemory
 from maplint.analysis.openmp.shared_variables import SharedVariables
@@ -30,6 +32,16 @@ from maplint.symbolic import preconditions
 from maplint.symbolic.dependence_query import formula_leaves, related_guards, with_leaves
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of
 
+_CHECKS = (
+    SharedVariables,
+    SharedMemory,
+    KnownAddresses,
+    HiddenStates,
+    PrivateCopies,
+    LostValues,
+    DataClauses,
+    AsyncQueues,
+)
 _Found = dict[object, Violation]  # by the variable or the array
 
 
@@ -98,7 +110,7 @@ class _Search:
                 concurrency = Concurrency(
                     flow, contract, Synchronization(flow, contract, self.calls, unseen_synchronize)
                 )
-                for check in (SharedVariables, SharedMemory, KnownAddresses, HiddenStates, PrivateCopies, DataClauses):
+                for check in _CHECKS:
                     for subject, violation in check(flow, contract, sharing, concurrency).violations():
                         if subject not in found or _doubt(violation) < _doubt(found[subject]):
                             found[subject] = violation

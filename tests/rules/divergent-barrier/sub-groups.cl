@@ -28,3 +28,8 @@ __kernel void whole_sub_groups(__global const float *v, __global float *out, int
     if (v[get_sub_group_id()] > 0)
         out[me] += sub_group_broadcast(v[me], 0);
 }
+
+__kernel void lower_half_sums(__global float *v) { // launch: none
+    if (get_sub_group_local_id() < 16)
+        v[get_global_id(0)] = sub_group_reduce_add(v[get_global_id(0)]); // want: warning divergent-barrier "32 lanes"
+}

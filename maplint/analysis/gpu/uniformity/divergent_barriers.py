@@ -33,6 +33,7 @@ from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, decide
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Form
 
 _ODD_SIZES = (5, 37)  # for arguments that multiply or divide: no group is a multiple of them
+_USUAL_LANES = 32
 _MAX_TESTS = 8  # at one join, whose truth table is enumerated
 _UNDECIDED = "the way to it is too complex to decide whether a whole work-group reaches it"
 
@@ -107,6 +108,9 @@ class _BarrierCheck:
                 )
             if own := self._inputs.id_behind(test):
                 return Evidence(test, f"it depends on `{mention(own).text}`, which differs between them")
+            if own := self._inputs.id_behind(test, _USUAL_LANES):
+                wide = Condition(f"if a sub-group has {_USUAL_LANES} lanes or more", is_usual=True)
+                return Evidence(test, f"it depends on `{mention(own).text}`, which differs between them", (wide,))
         return found[0]._replace(conditions=(*found[0].conditions, *found[1])) if found else None
 
     def _needs(self, guards: list[Formula], reached: Formula) -> Iterator[Condition]:

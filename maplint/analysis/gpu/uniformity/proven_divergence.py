@@ -150,7 +150,7 @@ class ProvenDivergence:
     def _holds_free(self, poly: Poly) -> bool:
         return any(abs(poly.terms.get((atom,), 0)) == 1 and self.is_free(atom) for atom in poly.atoms())
 
-    def id_behind(self, test: Value) -> Value | None:
+    def id_behind(self, test: Value, lanes: int = MIN_LANES) -> Value | None:
         """An id in a test that the solver cannot model: a sub-group's, or one that is compared in floating point."""
         test, poly = strip_copies(test), self._model.evolution.poly
         if not isinstance(test, Binary) or test.operator not in operators.COMPARISONS:
@@ -158,7 +158,7 @@ class ProvenDivergence:
         for mine, other in ((test.left, test.right), (test.right, test.left)):
             atom, bound = poly(mine).atom, poly(other).number
             is_equation = test.operator in ("==", "!=")
-            if atom and _is_lane(atom) and bound is not None and (not is_equation) <= bound < MIN_LANES - 1:
+            if atom and _is_lane(atom) and bound is not None and (not is_equation) <= bound < lanes - 1:
                 return atom.value
         arguments = (atom for atom in leaves([poly(test)]) if isinstance(atom.value, Parameter))
         if not self._whole_group or not any(atom.value and atom.value.type.sort is Sort.FLOAT for atom in arguments):
