@@ -80,11 +80,13 @@ class _Search:
             if -test.poly.part(WORK_ITEMS) not in starts and (ids := test.poly.part(WORK_ITEMS)).varies & GROUP_IDS:
                 size, dimension = (test.poly - ids).shape, (ids.varies & GROUP_IDS).bit_length() - 4
                 is_size = list(size.terms.values()) == [1] and all(map(is_argument, size.atoms()))
-                if is_size and -ids == self._model.evolution.query("global_id", dimension):
+                is_named = not size and self._names(access, test.poly.constant + 1)
+                if not (is_size or is_named) or -ids != self._model.evolution.query("global_id", dimension):
+                    continue
+                if is_size:
                     yield _Guard(dimension, -ids, size, test.poly.constant + 1)
-                elif not size and self._names(access, count := test.poly.constant + 1):
-                    if -ids == self._model.evolution.query("global_id", dimension):
-                        yield _Guard(dimension, -ids, number(count), 0)
+                else:
+                    yield _Guard(dimension, -ids, number(test.poly.constant + 1), 0)
 
     def _names(self, access: Access, count: int) -> bool:
         """Whether a test spells a number as one name. `N - 1` and `1023` may already leave room for a neighbour."""

@@ -57,11 +57,14 @@ class LostValues:
         return count(construct) == count(self._loop.origin)
 
     def _discarded(self, phi: VariablePhi, construct: Node, clause: Clause) -> Violation | None:
+        name = phi.variable.name
         found = copy_uses.discarded(self._model.parts[0], construct, phi.variable.origin.value)
-        if not found or not self._is_only_set_in_loop(construct, phi.variable.name):
+        if not found or not self._is_only_set_in_loop(construct, name):
             return None
+        if len(list(copy_uses.reads(construct, name))) > len(list(copy_uses.reads(self._loop.origin, name))):
+            return None  # each thread goes on to use its own
         at = Mention(found.write.place, found.write.text)
-        violation = _violation(construct.value, clause, Cause.DISCARDED, phi.variable.name, at, None)
+        violation = _violation(construct.value, clause, Cause.DISCARDED, name, at, None)
         return violation._replace(conditions=(found.condition,))
 
     def _restarted(self, phi: VariablePhi, construct: Node, clause: Clause) -> Violation | None:

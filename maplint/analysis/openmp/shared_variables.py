@@ -5,8 +5,9 @@ from itertools import product
 from typing import TypeVar
 
 from maplint.analysis import descriptions
+from maplint.analysis.bounds.overruns import computed_from
 from maplint.analysis.dependence.loop_carried import LoopCarried
-from maplint.analysis.dependence.scalars import Role, Scalar
+from maplint.analysis.dependence.scalars import Role, Scalar, tests_on
 from maplint.analysis.liveness import is_read_after
 from maplint.analysis.model import mention
 from maplint.analysis.openmp import clause_fixes
@@ -151,7 +152,9 @@ class SharedVariables:
             if self._concurrency.of_statements(write, write, Want.CHANCE):
                 kind: DependenceKind = "RAW" if uses else "WAW"
                 return Dependence(kind, write.variable.name, Certainty.POSSIBLE, None, mention(write), mention(write))
-        for write, use in product(writes[:_MAX_TRIED], uses[:_MAX_TRIED]):  # the writes are guarded, but not a read
+        # The writes are guarded, but a read may not be. One that only spares the lock is checked again under it.
+        tests = {each for write in writes for test in tests_on(write.path, None) for each in computed_from(test)}
+        for write, use in product(writes[:_MAX_TRIED], [each for each in uses if each not in tests][:_MAX_TRIED]):
             if self._contract.threads and self._concurrency.of_statements(write, use, Want.CHANCE):
                 ends = mention(write), self._mention(scalar.phi, use, reads=True)
                 return Dependence("RAW", write.variable.name, Certainty.POSSIBLE, None, *ends)

@@ -75,7 +75,7 @@ void trusted(int n, int m, int k, const int *data)
         t[i] = table[i] + table[i - k] + table[data[i]];
     for (int i = 0; i < n; i += 2)
         t[i + 1] = 0;
-    for (int i = 0; i <= 100; i++)
+    for (int i = 0; i < 200; i++)
         if (i < n)
             table[i] = 0;
     for (int i = 0; i < 200 && data[i]; i++)
