@@ -64,7 +64,7 @@ void whole_loop(int *a, int n) {
         a[i]++;
 }
 double read_afterwards(void) {
-    double t = 0;
+    double t = measure(1);
 -#pragma omp parallel
 +#pragma omp parallel private(t)
     {

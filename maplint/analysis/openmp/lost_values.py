@@ -12,6 +12,7 @@ from maplint.analysis.openmp.data_sharing import DataSharing, privatises
 from maplint.directives import Clause, Directive
 from maplint.facts import Cause, Certainty, Dependence, Mention, Violation
 from maplint.frontend.syntax import Node
+from maplint.ir import paths
 from maplint.ir.instructions import (
     Binary,
     Cast,
@@ -77,6 +78,8 @@ class LostValues:
         for store in (each for each in self._model.effects_in(self._loop) if isinstance(each, Store)):
             if not evolution.poly(store.value).varies & bit(self._loop) or not self._follows_only(store.address, phi):
                 continue
+            if not all(paths.extends(store.path, each.path) for each in self._flow.scalars.assignments(phi)):
+                continue  # it may catch up with the counter, as in `while (start[k + 1] <= i) k++`
             if found := self._concurrency.of_statements(store, store, Want.BOTH):
                 step = evolution.induction_step(phi)
                 is_sure = found.witness and step is not None and not step.varies & (THREAD | bit(self._loop))

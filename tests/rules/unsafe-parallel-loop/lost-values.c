@@ -32,7 +32,7 @@ int search(const int *a, int n, int key) {
     return found;
 }
 
-void positions(const double *a, double *out, double **own, int n, int part) {
+void positions(const double *a, double *out, int n) {
     int k = 0;
 #pragma omp parallel for firstprivate(k)
     for (int i = 0; i < n; i++)
@@ -53,6 +53,16 @@ void own_positions(const double *a, double *out, int n, int part) {
             out[j++] = a[i];
             mine[at++] = a[i];
         }
+    }
+}
+
+void catches_up(const double *a, const int *rank, double *out, int n) {
+    int k = 0;
+#pragma omp parallel for firstprivate(k)
+    for (int i = 0; i < n; i++) {
+        while (rank[k] < i)
+            k++;
+        out[k] = a[i];
     }
 }
 
