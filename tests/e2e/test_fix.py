@@ -46,6 +46,18 @@ def test_a_bad_fix_leaves_its_file_and_no_other(project, array, said):
     assert said in done.stderr
 
 
+@pytest.mark.parametrize("at", [0, 2, 4])
+def test_a_fix_that_fails_its_check_cancels_no_other(project, at):
+    def around(name):
+        return source(*[name] * at, "breaks", *[name] * (4 - at))
+
+    path = project.write("a.c", around("old"))
+    done = project.run(*FIX)
+    assert (done.returncode, path.read_text()) == (2, around("new"))
+    assert done.stderr.count("did not pass its check") == 1
+    assert "(8 fixed)" in done.stdout
+
+
 def test_what_is_silenced_or_was_not_given_is_not_fixed(project):
     header = project.write("h.h", source("old"))
     project.write("a.c", '#include "h.h"\nvoid g(void) { for (;;); }\n')

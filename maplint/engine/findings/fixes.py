@@ -48,18 +48,23 @@ class Fixer:
         self._originals: dict[str, bytes] = {}
         self._skipped: set[str] = set()
         self._applied: dict[str, list[Patch]] = defaultdict(list)  # by file
+        self._batch: dict[str, int] = {}  # the most patches in a pass, while a file's bad one is sought
+        self._refused: dict[str, set[tuple[str, ...]]] = defaultdict(set)
         self.complaints: list[str] = []
 
     def fix(self, answer: LintResult) -> LintResult:
         """Edits the linter's buffers, and returns the findings that remain."""
-        for _ in range(_SPARE_PASSES + max(map(len, self._patches(answer).values()), default=0)):
+        passes = _SPARE_PASSES + max(map(len, self._patches(answer).values()), default=0)
+        while passes:
             if not (edited := self._edit(answer)):
                 return answer
             before, answer = answer, self._linter.run()
             if broken := [path for path in edited if _is_worse(path, before, answer)]:
                 for path in broken:
-                    self._skip(path, "the fixed code did not pass its check; this is a bug in maplint")
+                    self._undo(path, *edited[path])
                 answer = self._linter.run()
+            else:
+                passes -= 1
         for path in self._patches(answer):
             self._skip(path, "its fixes do not converge; this is a bug in maplint")
         return self._linter.run()
@@ -97,12 +102,13 @@ class Fixer:
         for fix in (each.fix for each in answer.diagnostics):
             if fix and (self._unsafe or not fix.assumes):
                 path = fix.edits[0][0].path
-                if path not in self._skipped and self._given(path):
+                if path not in self._skipped and self._given(path) and _wording(fix) not in self._refused[path]:
                     patches[path].append(fix)
         return patches
 
-    def _edit(self, answer: LintResult) -> list[str]:
-        edited = []
+    def _edit(self, answer: LintResult) -> dict[str, tuple[bytes, list[Patch]]]:
+        """For each file that it changes, the bytes before and the patches."""
+        edited = {}
         for path, patches in self._patches(answer).items():
             if objection := self._objection(path):
                 self._skip(path, objection)
@@ -111,19 +117,40 @@ class Fixer:
             if {patch.base for patch in patches} != {digest(old)}:
                 self._skip(path, "it changed meanwhile")
                 continue
-            new, applied = apply(Source(path, old), patches)
+            new, applied = apply(Source(path, old), patches[: self._batch.get(path)])
             if new != old:
                 self._originals.setdefault(path, old)
                 self._linter.runner.edit(path, new)
                 self._applied[path] += applied
-                edited.append(path)
+                edited[path] = old, applied
         return edited
+
+    def _undo(self, path: str, old: bytes, patches: list[Patch]) -> None:
+        """Takes back a pass that failed its check. The next tries half as many patches, until one is to blame."""
+        self._linter.runner.edit(path, old)
+        del self._applied[path][-len(patches) :]
+        if not self._applied[path]:
+            del self._applied[path]
+        if len(patches) > 1:
+            self._batch[path] = len(patches) // 2
+            return
+        self._batch.pop(path, None)
+        self._refused[path].add(_wording(patches[0]))
+        self.complaints.append(
+            f"{paths.relative(path)} was not fixed in full: "
+            f'"{patches[0].title}" did not pass its check; this is a bug in maplint'
+        )
 
     def _skip(self, path: str, why: str) -> None:
         self._skipped.add(path)
         self.complaints.append(f"{paths.relative(path)} was not fixed: {why}")
         if self._applied.pop(path, None):
             self._linter.runner.edit(path, self._originals[path])
+
+
+def _wording(patch: Patch) -> tuple[str, ...]:
+    """What stays the same of a patch when other edits move it."""
+    return patch.title, *(text for _, text in patch.edits)
 
 
 def _is_worse(path: str, before: LintResult, after: LintResult) -> bool:
