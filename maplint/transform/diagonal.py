@@ -25,6 +25,8 @@ from maplint.transform.rewrite.loop_text import LoopText, operand
 from maplint.transform.rewrite.statements import NoPlan, require
 from maplint.transform.safety import single_loops
 
+_GUARD = frozenset(("if", "else", "continue", *"(){};"))
+
 
 def split(flow: LoopCarried, source: Source) -> Restructuring | None:
     """The loop gets its pragma. Where the sums must first move to locals, another fix does that and adds it."""
@@ -40,7 +42,7 @@ def split(flow: LoopCarried, source: Source) -> Restructuring | None:
         return None
     try:
         text = LoopText(model, loop.origin, source)
-        test, body = _without_test(text, *headers)
+        test, body = _without_test(loop.origin, text, *headers)
         lines = _by_sides(model, text, headers, body, clauses)
     except NoPlan:
         return None
@@ -92,7 +94,7 @@ def _over_pairs(model: Model, loop: Loop) -> tuple[Header, Header] | None:
     return (header, own) if is_same and is_fixed else None
 
 
-def _without_test(text: LoopText, row: Header, column: Header) -> tuple[Node, list[str]]:
+def _without_test(loop: Node, text: LoopText, row: Header, column: Header) -> tuple[Node, list[str]]:
     """The test, and the lines of the body where the counters differ."""
     guard, source = text.statements[0], text.source
     require(guard.kind is Kind.IF and guard.literal)
@@ -100,13 +102,21 @@ def _without_test(text: LoopText, row: Header, column: Header) -> tuple[Node, li
     require(test.kind is Kind.BINARY and test.literal and all(each.kind is Kind.EMPTY for each in otherwise))
     sides = [canonical_loop.strip_casts(each) for each in test.children]
     require({each.value for each in sides if each.kind is Kind.VARIABLE} == {row.counter, column.counter})
-    inner = loop_text.statements_of(then)
+    inner, (before, after) = loop_text.statements_of(then), source.span(test.place)
+    start = source.span(loop.head)[1]
     if test.value == "==":
         require([each.kind for each in inner] == [Kind.CONTINUE] and len(text.statements) > 1)
         span = loop_text.statement_span(source, guard.place)
+        require(_is_bare(source, (start, before), (after, span[1])))
         comments = (source.text(source.place(*each)) for each in source.tokens.comments_in(*span))
         return test, [*comments, *text.body({span: ""})]
     require(test.value == "!=" and inner and len(text.statements) == 1 and all(each.literal for each in inner))
     first, last = (loop_text.statement_span(source, each.place) for each in (inner[0], inner[-1]))
     require(len(source.tokens.comments_in(first[0], last[1])) == len(source.tokens.comments_in(text.start, text.end)))
+    require(_is_bare(source, (start, before), (after, first[0]), (last[1], text.end)))
     return test, loop_text.lines_of(source, (first[0], last[1]), {})
+
+
+def _is_bare(source: Source, *spans: tuple[int, int]) -> bool:
+    """Whether they hold the guard's syntax alone. A macro that is empty in this build is not in the tree."""
+    return all(token.text in _GUARD for span in spans for token in source.tokens.tokenize(*span))

@@ -148,7 +148,8 @@ def _promotion(model: Model, source: Source, regions: list[_Region], saving: Sav
         changes += (_renamed(source, each) for each in region.calls if not model.function.opencl)
         causes |= {old: new for old, new, _ in changes}
         own = [edit for _, _, edit in changes if edit]
-        lacks_functions = model.function.c89 and region.calls
+        narrow = [] if model.function.opencl else [f"{each.value.name}f" for each in region.calls]
+        lacks_functions = any(model.function.c89 or scope.hides(model, each) for each in narrow)
         if (
             len(own) == len(changes)
             and not lacks_functions
@@ -157,7 +158,7 @@ def _promotion(model: Model, source: Source, regions: list[_Region], saving: Sav
             edits |= dict.fromkeys(own)
     expressions = (Mention(each.root.place, text.written(each.root).text) for each in regions)
     library = [scope.C99] * (any(each.calls for each in regions) and scope.may_be_c89(model))
-    rewrite = Rewrite(tuple(edits), ("`float` is precise enough for these expressions", *library))
+    rewrite = Rewrite(tuple(edits), ("`float` has the precision and range for these expressions", *library))
     return DoublePromotion(tuple(dict.fromkeys(expressions)), tuple(causes.items()), saving, rewrite)
 
 

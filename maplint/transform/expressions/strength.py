@@ -33,6 +33,7 @@ from maplint.traversal import reachable
 
 _LAST_BITS = "the last bits may change"
 _SINCE_C99 = re.compile(r"\b(?:(?:exp2|trunc)[fl]?)\(")
+_CALLED = re.compile(r"(\w+)\(")
 _LONGEST_FACTOR = 40  # characters: a longer one needs a name before it is repeated
 _HIGHEST_POWER = 6
 _LONGEST_STEP = 4
@@ -86,7 +87,9 @@ def _rewrite(model: Model, source: Source, forms: dict[Value, _Form]) -> Rewrite
         short = all(text.is_repeatable(each) and len(each.text) <= _LONGEST_FACTOR for each in form.repeats)
         overlaps = any(node.place.start < place.end and place.start < node.place.end for place, _ in edits)
         needs_c99 = bool(_SINCE_C99.search(form.expression)) and scope.may_be_c89(model)
-        if short and not (needs_c99 and model.function.c89) and not overlaps and text.is_editable(model, source, node):
+        called = {*_CALLED.findall(form.expression)} - {*_CALLED.findall(node.text)}
+        lacks_function = (needs_c99 and model.function.c89) or any(scope.hides(model, each) for each in called)
+        if short and not lacks_function and not overlaps and text.is_editable(model, source, node):
             new = form.expression if form.is_call else text.in_place_of(source, node, form.expression)
             edits.append(Edit(node.place, new))
             assumes += *form.assumes, *text.type_assumptions(model, [node]), *[scope.C99] * needs_c99

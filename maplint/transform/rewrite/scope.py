@@ -43,6 +43,14 @@ def reserved(model: Model) -> set[str]:
     return function.variability.macro_names | function.variability.names_behind(function.body.block.place)
 
 
+def hides(model: Model, function: str) -> bool:
+    """Whether a new call of a library function might name a variable or a macro instead."""
+    body = model.parts[0].body
+    nodes = variable_uses.walk([body.block] if body else ())
+    names = {each.value.name for each in nodes if each.kind in (Kind.VARIABLE, Kind.DECLARE)}
+    return function in names or function in model.parts[0].variability.macro_names
+
+
 def declares_types(source: Source, span: Span) -> bool:
     """Such declarations are not in the tree, so nothing would keep them in front of their uses."""
     return _TYPES.search(source.tokens.code, *span) is not None
