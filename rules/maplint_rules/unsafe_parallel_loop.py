@@ -27,7 +27,8 @@ A clause that loses a result is reported too: a sum in a `private` or `firstpriv
 `private` variable that is read and never set, and a `reduction` with another operator than the body's or too short an
 array section. So is a call of a library function that keeps one state for all threads, such as `strtok`, `drand48` or
 `localtime`. `rand` gets a warning, since common libraries lock it, and so does a data clause that leaves out a copy to
-or from the device.
+or from the device. Other warnings are for a value that is left in a `private` variable where `lastprivate` was meant,
+and for a result that is read before its `acc wait`.
 
 OpenACC's `loop` forbids every dependence too: in `parallel` unless it is `seq` or `auto`, and in `kernels` if it is
 `independent`.

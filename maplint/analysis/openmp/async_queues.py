@@ -8,7 +8,7 @@ from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import mention
 from maplint.analysis.openmp import openacc
 from maplint.analysis.openmp.concurrency import Concurrency
-from maplint.analysis.openmp.contracts import Contract, listed
+from maplint.analysis.openmp.contracts import Contract, name_in
 from maplint.analysis.openmp.copy_uses import following
 from maplint.analysis.openmp.data_sharing import DataSharing, privatises
 from maplint.analysis.openmp.element_uses import Deed, uses
@@ -35,25 +35,30 @@ class AsyncQueues:
             for name, store in {each.reference.variable: each for each in stores if each.reference.subscripted}.items():
                 if not name or privatises(construct.value, name) or privatises(self._contract.directive, name):
                     continue
-                if use := self._early_use(body.block, construct, clause, name):
+                if use := self._early_use(body.block, construct, clause, name, mention(store).text):
                     ends = mention(store), Mention(use.place, use.text)
                     found = Dependence("RAW", name, Certainty.POSSIBLE, None, *ends)
                     violation = Violation(construct.value, found, True, Cause.NOT_AWAITED, None, (), clause=clause)
                     yield (Cause.NOT_AWAITED, name), violation
 
-    def _early_use(self, block: Node, construct: Node, queue: Clause, name: str) -> Node | None:
-        """By the host, to which it is being copied back, or by a loop over the same range on another queue."""
+    def _early_use(self, block: Node, construct: Node, queue: Clause, name: str, element: str) -> Node | None:
+        """By the host, to which it is being copied back, or on another queue. Either may work on another part."""
+        inputs = variable_uses.mentioned([construct]).difference(variable_uses.changed([construct]))
+        copies = (item.replace(" ", "") for each in construct.value.named(*_COPYING_BACK) for item in each.items)
+        copied = next((item for item in copies if name_in(item) == name), "")
+        has_start = copied == name or copied.startswith((f"{name}[:", f"{name}[0:"))
         for statement in following(block, construct) or ():
             nodes = list(variable_uses.walk([statement]))
-            if any(map(_may_wait, nodes)):
+            if any(map(_may_wait, nodes)) or not inputs.isdisjoint(variable_uses.changed([statement])):
                 break
-            reads = (node for deed, node in uses(statement, name) if deed in (Deed.READ, Deed.UPDATE))
-            if not any(each.kind is Kind.PRAGMA for each in nodes):
-                is_used = name in listed(construct.value, *_COPYING_BACK)
-            else:
-                is_used = _is_on_other_queue(statement, queue) and _ranges(statement)[:1] == _ranges(construct)[:1]
-            if is_used and (read := next(reads, None)):
-                return read
+            on_host = not any(each.kind is Kind.PRAGMA for each in nodes)
+            if not (copied if on_host else _is_on_other_queue(statement, queue)):
+                continue
+            alike = {element} if _ranges(statement)[:1] == _ranges(construct)[:1] else set()
+            alike |= {f"{name}[0]"} if on_host and has_start else set()
+            for deed, node in uses(statement, name):
+                if deed in (Deed.READ, Deed.UPDATE) and node.text in alike:
+                    return node
         return None
 
 

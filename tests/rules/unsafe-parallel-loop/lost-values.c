@@ -111,6 +111,16 @@ void queues(float *a, float *b, float *c, int n) {
 #pragma acc wait
 }
 
+float halves(float *a, float *b, int n) {
+#pragma acc parallel loop async(1) present(a) copyout(b[n:n])
+    for (int i = 0; i < n; i++)
+        b[n + i] = a[i] *= 2;
+#pragma acc parallel loop async(2) present(a)
+    for (int i = 0; i < n; i++)
+        a[n + i] *= 2;
+    return b[0];
+}
+
 float host_reads(float *a, float *b, int n) {
 #pragma acc parallel loop async copyout(a[:n], b[:n])
     for (int i = 0; i < n; i++)
