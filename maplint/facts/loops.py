@@ -189,6 +189,10 @@ class Loop(Protocol):
         """The clauses that make `#pragma omp simd` correct, given its `checks`. None if compilers would refuse it."""
 
     @property
+    def conditionals(self) -> Sequence[str]:
+        """What another build may compile differently in it, such as "`#ifdef DEBUG`" or "`TRACE`"."""
+
+    @property
     def promotion(self) -> Promotion | None:
         """The same, where some accumulators are in memory and can be moved to locals."""
 

@@ -25,8 +25,6 @@ from maplint.transform.rewrite.loop_text import LoopText, operand
 from maplint.transform.rewrite.statements import NoPlan, require
 from maplint.transform.safety import single_loops
 
-_GUARD = frozenset(("if", "else", "continue", *"(){};"))
-
 
 def split(flow: LoopCarried, source: Source) -> Restructuring | None:
     """The loop gets its pragma. Where the sums must first move to locals, another fix does that and adds it."""
@@ -107,16 +105,11 @@ def _without_test(loop: Node, text: LoopText, row: Header, column: Header) -> tu
     if test.value == "==":
         require([each.kind for each in inner] == [Kind.CONTINUE] and len(text.statements) > 1)
         span = loop_text.statement_span(source, guard.place)
-        require(_is_bare(source, (start, before), (after, span[1])))
+        require(loop_text.is_bare(source, (start, before), (after, span[1])))
         comments = (source.text(source.place(*each)) for each in source.tokens.comments_in(*span))
         return test, [*comments, *text.body({span: ""})]
     require(test.value == "!=" and inner and len(text.statements) == 1 and all(each.literal for each in inner))
     first, last = (loop_text.statement_span(source, each.place) for each in (inner[0], inner[-1]))
     require(len(source.tokens.comments_in(first[0], last[1])) == len(source.tokens.comments_in(text.start, text.end)))
-    require(_is_bare(source, (start, before), (after, first[0]), (last[1], text.end)))
+    require(loop_text.is_bare(source, (start, before), (after, first[0]), (last[1], text.end)))
     return test, loop_text.lines_of(source, (first[0], last[1]), {})
-
-
-def _is_bare(source: Source, *spans: tuple[int, int]) -> bool:
-    """Whether they hold the guard's syntax alone. A macro that is empty in this build is not in the tree."""
-    return all(token.text in _GUARD for span in spans for token in source.tokens.tokenize(*span))

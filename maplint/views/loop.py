@@ -237,6 +237,10 @@ class LoopView:
 
         return None if self.reordering or self.max_safe_length else promote(self._flow, self.unrolled, self.source)
 
+    @property
+    def conditionals(self) -> list[str]:
+        return list(dict.fromkeys(each.title for each in self._model.all_builds.conditionals_in(self._loop)))
+
     def copy_of_bound(self, overlap: facts.Overlap) -> facts.Rewrite:
         from maplint.transform.expressions import bound_copy
 

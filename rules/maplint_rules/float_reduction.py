@@ -117,6 +117,8 @@ def _fix(loop: Loop, names: str) -> Fix | None:
     if editing.is_collapsed(source, place) or editing.in_parentheses(source, place):
         return None
     assumes = tuple(loop.assumes) or (f"the updates of {names} may be reordered",)
+    if others := loop.conditionals[:3]:
+        assumes += (f"the loop may vectorize in other builds too, which may change {' or '.join(others)}",)
     title = f"Let the updates of {names} be reordered (needs `-fopenmp-simd`)"
     if split:
         return Fix(title, split.edits, (*assumes, *split.edits_assume), flag="-fopenmp-simd")

@@ -10,21 +10,21 @@
 
     #include <math.h>
     void fade(float *v, int n, float decay, int step) {
-        const float pow_step = powf(decay, step);
+        const float pow_step = n > 0 ? powf(decay, step) : 0;
         for (int i = 0; i < n; i++)
             v[i] *= pow_step;
     }
 
 | the invariant | stays in the loop since | the fix is |
 |---|---|---|
-| A maths call, or a helper that makes one | It may set `errno`. | Safe, unless the file reads `errno`. |
+| A maths call, or a helper that makes one | It may set `errno`. | Safe under a guard, unless the file reads `errno`. |
 | A maths call in a helper whose other arguments change | Likewise. | Unsafe: a `static` helper gets a parameter. |
 | A maths call that changes only with the inner counter | Likewise. | A table, which is safe if it is short. |
 | `strlen`, `strcmp` and the like | A store or a call may change the string. | Unsafe: it assumes that none does. |
 | A pointer or a size in an address, as in `im->data[i]` | A store may change it. | Unsafe, likewise. |
 
 The fix names the value before the outermost loop that it can leave, and takes the temporaries that it needs along. What
-may trap, such as a load, is guarded by the loop's own test. A bound that alone is reloaded is left to
+may trap or set `errno` is guarded by the tests of the loops. A bound that alone is reloaded is left to
 `vectorization-blocker`.
 
 The rule is silent about what both compilers hoist: arithmetic, all maths calls under `-fno-math-errno` or

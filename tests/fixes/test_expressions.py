@@ -11,12 +11,12 @@ LOOP = "    for (int i = 0; i < n; i++)\n        v[i] *= %s;\n"
 PRAGMA = "    // All of them.\n#ifdef _OPENMP\n#pragma omp parallel for\n#endif\n"
 
 SAFE = [
-    (LOOP % "expf(t)", "    const float exp_t = expf(t);\n" + LOOP % "exp_t"),
+    (LOOP % "expf(t)", "    const float exp_t = n > 0 ? expf(t) : 0;\n" + LOOP % "exp_t"),
     (LOOP % "expf(*g)", "    const float exp_g = n > 0 ? expf(*g) : 0;\n" + LOOP % "exp_g"),
-    (PRAGMA + LOOP % "expf(t)", "    const float exp_t = expf(t);\n" + PRAGMA + LOOP % "exp_t"),
+    (PRAGMA + LOOP % "expf(t)", "    const float exp_t = n > 0 ? expf(t) : 0;\n" + PRAGMA + LOOP % "exp_t"),
     (
         "    if (t)\n        for (int i = 0; i < n; i++) v[i] *= logf(t); // note\n    else\n        *v = 0;\n",
-        "    if (t) {\n        const float log_t = logf(t);\n        "
+        "    if (t) {\n        const float log_t = n > 0 ? logf(t) : 0;\n        "
         "for (int i = 0; i < n; i++) v[i] *= log_t; // note\n"
         "    }\n    else\n        *v = 0;\n",
     ),

@@ -97,3 +97,9 @@ def test_safe_fixes_keep_results_comments_and_a_clean_build(folder, tmp_path):
     assert prints == printed
     old = {FILES[title] for title in SAFE if "C89" in title}
     assert not {(file, kind) for file, kind in warns - warned if file in old or kind != MIXED}
+
+
+def test_the_interior_keeps_a_macro_that_is_empty(findings):
+    path = FILES["an empty macro in the arm that the interior takes"]
+    fix = next(each["fix"] for each in findings if (each["path"], each["rule"]) == (path, "loop-fission"))
+    assert json.dumps(fix["edits"]).count("COUNT") == 3

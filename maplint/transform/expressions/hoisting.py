@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.model import Model, mention
+from maplint.analysis.vectorize.iteration import sets_errno
 from maplint.datatypes import Sort
 from maplint.facts import Rewrite
 from maplint.findings import Edit
@@ -56,10 +57,10 @@ class Hoister:
             if any(may_trap(self._model, each) for each in further.values):
                 break
             targets.append((outer, further))
-        for target, own in reversed(targets):
-            if self._can_leave(target, own):
-                self._write(target, own, risky)
-                return
+        targets = [each for each in reversed(targets) if self._can_leave(*each)]
+        exact = (each for each in targets if self._errno_guard(*each) is not None)
+        if targets:
+            self._write(*next(exact, targets[0]), risky)
 
     def _tabulate(self, loop: Loop, found: Slice) -> None:
         assert found.index
@@ -73,13 +74,14 @@ class Hoister:
         self._assumes += self._assumptions(loop, found)
         if any(may_trap(self._model, each) for each in found.values):
             self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
+        guard = self._keep_errno(loop, found)
         length = text.operand(limit)
         if limit.kind is not Kind.INTEGER or not limit.text.isdigit() or not 0 < limit.value <= _LONGEST_TABLE:
             self._assumes.append(f"the stack has room for an array of `{limit.text}` elements")
             length = length if limit.kind is Kind.INTEGER else f"{length} > 0 ? {length} : 1"
         if (loop, key := f"{node.text} below {limit.text}") not in self._locals:
             name = self._locals[loop, key] = self._names.fresh(text.name_for(node))
-            at, filling = counter.name, f"    {name}[{counter.name}] = {node.text};"
+            at, filling = counter.name, f"    {name}[{counter.name}] = {_guarded(guard, node)};"
             rest = f"{at} = 0; {at} < {text.operand(limit)}; {at}++)"
             lines = [f"for ({counter.type.name} {rest}", filling]
             if scope.may_be_c89(self._model) and limit.kind is Kind.INTEGER:
@@ -150,9 +152,10 @@ class Hoister:
         return is_alone and outside == (not is_declared_inside) and not variable.cleaned_up
 
     def _write(self, loop: Loop, found: Slice, risky: bool) -> None:
-        node, own = found.node, self._source.text(found.node.place)
+        node = found.node
         always = _paths(found) == {loop.start} and not (loop.keyword == "do" and loop.calls)
         guard = self._guard(loop, found) if risky and not always and not found.writers else None
+        guard = guard if risky else self._keep_errno(loop, found)
         self._assumes += self._assumptions(loop, found)
         if risky and not always and guard is None:
             self._assumes.append(f"`{node.text}` can be evaluated even where the loop does not reach it")
@@ -166,10 +169,9 @@ class Hoister:
             return
         if any(node in variable_uses.walk([each]) for each in self._moved):
             return
-        if (loop, own) not in self._locals:
+        if (loop, own := _guarded(guard, node)) not in self._locals:
             name = self._locals[loop, own] = self._names.fresh(text.name_for(node))
-            value = f"{guard} ? {node.text} : 0" if guard else node.text
-            self._statements[loop].append(Local(_type_name(node) or "", name, value))
+            self._statements[loop].append(Local(_type_name(node) or "", name, _guarded(guard, node)))
         self._edits[node.place] = Edit(node.place, self._locals[loop, own])
 
     def _move(self, loop: Loop, definition: Node) -> None:
@@ -186,9 +188,59 @@ class Hoister:
 
     def _guard(self, loop: Loop, found: Slice) -> str | None:
         """The test under which the first iteration evaluates it."""
+        is_reached = _paths(found) == {loop.body} and not _may_stop(loop) and not found.definitions
+        return self._entry_test(loop) if is_reached else None
+
+    def _keep_errno(self, loop: Loop, found: Slice) -> str | None:
+        """A guard, or else an assumption, so that `errno` is not set where the loop would have left it alone."""
+        if (guard := self._errno_guard(loop, found)) is None:
+            self._assumes.append(f"no caller reads `errno`, which `{found.node.text}` may set though it is not reached")
+        return guard
+
+    def _errno_guard(self, loop: Loop, found: Slice) -> str | None:
+        """The test that the nest reaches its maths calls. It is empty if none is needed, and None if there is none."""
+        model, nest = self._model, loop.nest()
+        failing = [each for each in found.values if sets_errno(each)]
+        if not failing or not model.function.optimization.math_errno or self._is_errno_read:
+            return ""
+        calls = {each.context.calls[:1] for each in failing if each.context.calls}
+        whole = [each for each in found.values if each in failing or each.context.calls[:1] in calls]
+        if len(ways := _paths(Slice(found.node, values=whole))) > 1 or _may_stop(loop):
+            return None
+        bodies, tests = {each.body: each for each in nest}, list[str]()
+        for step in paths.steps(ways.pop(), loop.start):
+            if step.enters or (step.leaves and len(step.leaves.exits) == 1):
+                continue
+            if not (entered := bodies.get(step)):
+                return None
+            trips = model.evolution.trip_count(entered)
+            if (trips is not None and (trips.number or 0) > 0) or (found.index and found.index.node is entered.origin):
+                continue
+            if not (test := self._entry_test(entered)) or not (
+                entered is loop or self._is_bounded_before(loop, entered)
+            ):
+                return None
+            tests.insert(0, test)
+        moved = set(variable_uses.walk(found.definitions))  # these are written out as they are
+        is_open = any((each.context.calls or [each.origin])[0] in moved for each in failing)
+        return None if tests and is_open else " && ".join(dict.fromkeys(tests))
+
+    @property
+    def _is_errno_read(self) -> bool:
+        return reads_errno(self._source) or "errno" in scope.reserved(self._model)
+
+    def _is_bounded_before(self, loop: Loop, inner: Loop) -> bool:
+        """Whether the start and the limit of an inner loop mean the same before the outer one."""
+        header = canonical_loop.read(inner.origin)
+        bounds = [self._invariance(loop).slice(each) for each in (header.start, header.limit)] if header else [None]
+        return all(
+            each and not each.definitions and not each.writers and self._can_leave(loop, each) for each in bounds
+        )
+
+    def _entry_test(self, loop: Loop) -> str | None:
+        """That a loop has an iteration."""
         header, test = canonical_loop.read(loop.origin), loop.origin.children[1]
-        may_stop = any(each.effect > Effect.READS for each in loop.calls)
-        if _paths(found) != {loop.body} or may_stop or found.definitions or not header:
+        if not header:
             return None
         start, bound = text.written(header.start), text.written(header.limit)
         is_small = start.kind is Kind.INTEGER and 0 <= start.value < 128
@@ -207,7 +259,7 @@ class Hoister:
         for writer, reader in found.writers:
             yield f"`{mention(writer).text}` never changes `{mention(reader).text}`"
         failing = (each.name for each in found.values if isinstance(each, PureCall) and each.library.errno)
-        if (function := next(failing, None)) and (reads_errno(self._source) or "errno" in scope.reserved(model)):
+        if (function := next(failing, None)) and self._is_errno_read:
             yield f"nothing depends on when `{function}` sets `errno`"
         moved = set(found.values)
         left = (each for each in model.values(loop) if each not in moved)
@@ -226,6 +278,14 @@ class Hoister:
         for variable in variable_uses.mentioned([loop.origin]) if reads else ():
             switches = builds.variability.restrict_switches(variable.origin) if variable.type.restrict else ()
             yield from (f"the pointers do not overlap in a build where `{each}` is not `restrict`" for each in switches)
+
+
+def _guarded(guard: str | None, node: Node) -> str:
+    return f"{guard} ? {node.text} : 0" if guard else node.text
+
+
+def _may_stop(loop: Loop) -> bool:
+    return any(each.effect > Effect.READS for each in loop.calls)
 
 
 def _paths(found: Slice) -> set[Path]:

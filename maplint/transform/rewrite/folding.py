@@ -54,11 +54,22 @@ class Folding:
         return all(each.kind is Kind.BINARY and each.value in ("<", "<=", ">", ">=") for each in self._decided)
 
     def _visit(self, node: Node, parent: Node) -> None:
-        if node.kind is Kind.IF and node.literal and (truth := self._truth(node.children[0])) is not None:
+        truth = self._truth(node.children[0]) if node.kind is Kind.IF and node.literal else None
+        if truth is not None and self._shows_all(node, truth):
             self._branch(node, node.children[2 - truth], parent)
         elif not self._is_whole(node, parent) or not self._fold(node, parent):
             for child in node.children[3:] if node.kind is Kind.LOOP else node.children:
                 self._visit(child, node)
+
+    def _shows_all(self, branch: Node, truth: bool) -> bool:
+        """Whether the statements of the arm that is taken cover all its text."""
+        source, (test, then, _) = self._source, branch.children
+        middle, end = (loop_text.statement_span(source, each.place)[1] for each in (then, branch))
+        start, end = (source.span(test.place)[1], middle) if truth else (middle, end)
+        if not (statements := loop_text.statements_of(branch.children[2 - truth])):
+            return loop_text.is_bare(source, (start, end))
+        first, last = (loop_text.statement_span(source, each.place) for each in (statements[0], statements[-1]))
+        return loop_text.is_bare(source, (start, first[0]), (last[1], end))
 
     def _is_whole(self, node: Node, parent: Node) -> bool:
         """Whether its text stands for it alone, as an argument or a whole use of a macro does."""

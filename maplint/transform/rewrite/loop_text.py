@@ -185,6 +185,12 @@ def statements_of(body: Node) -> list[Node]:
     return [node for node in (body.children if body.kind is Kind.BLOCK else (body,)) if node.kind is not Kind.EMPTY]
 
 
+def is_bare(source: Source, *spans: tuple[int, int]) -> bool:
+    """Whether they hold the syntax of a guard alone. A macro that is empty in this build is not in the tree."""
+    syntax = {"if", "else", "continue", *"(){};"}
+    return all(token.text in syntax for span in spans for token in source.tokens.tokenize(*span))
+
+
 def is_plain_text(source: Source, start: int, end: int) -> bool:
     """What the preprocessor leaves out has not been analysed."""
     if source.tokens.directives_in(start, end) or scope.declares_types(source, (start, end)):
