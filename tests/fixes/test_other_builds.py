@@ -268,7 +268,8 @@ def findings():
 
 @pytest.mark.parametrize("name", CASES)
 def test_a_fix_says_what_it_assumes_of_other_builds(findings, name):
-    (finding,), expected = findings[f"{name}.c"], CASES[name][1]
+    found, expected = findings[f"{name}.c"], CASES[name][1]
+    (finding,) = [each for each in found if each["rule"] == "loop-interchange"] or found  # it may lose a value too
     if expected is NONE:
         assert not finding.get("fix")
     elif expected == SAFE:
