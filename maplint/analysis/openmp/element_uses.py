@@ -8,7 +8,7 @@ from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node
 
 _SELECTING = (Kind.INDEX, Kind.MEMBER, Kind.DEREFERENCE)
-_NUMBERS = (Sort.INTEGER, Sort.FLOAT, Sort.BOOL)
+_COMPOUND = (Sort.POINTER, Sort.ARRAY, Sort.RECORD)  # a type that is not known counts as a number
 
 
 class Deed(Enum):
@@ -31,7 +31,7 @@ def uses(node: Node, name: str, deed: Deed = Deed.READ) -> Iterator[Use]:
         subscripts += rest
     if root.kind is Kind.VARIABLE and root.value.name == name:
         yield from (use for each in subscripts for use in uses(each, name))
-        yield Use(deed if node.type.sort in _NUMBERS else Deed.OTHER, node)
+        yield Use(Deed.OTHER if node.type.sort in _COMPOUND else deed, node)
     elif node.kind is Kind.ASSIGN:
         yield from uses(node.children[1], name)
         yield from uses(node.children[0], name, Deed.UPDATE if node.value else Deed.WRITE)
