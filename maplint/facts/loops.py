@@ -194,7 +194,7 @@ class Loop(Protocol):
 
     @property
     def promotion(self) -> Promotion | None:
-        """The same, where some accumulators are in memory and can be moved to locals."""
+        """The `simd_clauses` and their edits, where some accumulators are in memory and can be moved to locals."""
 
     @property
     def checks(self) -> Sequence[str]:
