@@ -105,7 +105,8 @@ def test_findings_are_ranked_by_how_often_they_run(findings):
 
 
 def test_a_shallower_nest_with_a_bound_of_its_own_may_be_the_hot_one(findings):
-    assert {each["line"] for each in findings["network.c"]} == {3, 4}
+    found = sorted((each["line"], each["rule"]) for each in findings["network.c"])
+    assert found == [(line, rule) for line in (3, 4) for rule in ("float-reduction", "unroll-and-jam")]
 
 
 def test_the_text_report_lists_what_was_held_back(tmp_path, monkeypatch):

@@ -85,5 +85,5 @@ def test_a_related_guess_lowers_a_finding_and_is_named_in_it(results, name):
         elif place in after:
             assert after[place] == (severity, message)
             assert name != "ABSENT_CLAUSE" or not re.match(r"`#pragma omp [^`]*for", message)
-    assert lowered > 1
+    assert lowered > 3
     assert all(place in results["none"] for place, (severity, _) in after.items() if severity == "error")
