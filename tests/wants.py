@@ -5,6 +5,7 @@ The expectations are model-labelled.
 """
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -25,6 +26,14 @@ def wants(path):
         for want in text.partition(MARK)[2].split(" ; "):
             if words := shlex.split(want):
                 yield line, words
+
+
+def snapshot(source, fixed):
+    """The text of the `.fixed` file beside a source. `MAPLINT_UPDATE=1` first writes `fixed` to it."""
+    path = source.with_suffix(".fixed")
+    if os.environ.get("MAPLINT_UPDATE"):
+        path.write_bytes(fixed)
+    return path.read_text("utf-8")
 
 
 def maplint(*arguments, cwd):

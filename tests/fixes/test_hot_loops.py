@@ -1,6 +1,5 @@
 """Hot loops as people write them, after all fixes. `MAPLINT_UPDATE=1` writes the `.fixed` file anew."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -47,9 +46,7 @@ def fixed(tmp_path_factory):
 
 
 def test_the_result_is_as_expected(fixed):
-    if os.environ.get("MAPLINT_UPDATE"):
-        shutil.copy(fixed, SOURCE.with_suffix(".fixed"))
-    assert fixed.read_text() == SOURCE.with_suffix(".fixed").read_text()
+    assert fixed.read_text() == wants.snapshot(SOURCE, fixed.read_bytes())
 
 
 @pytest.mark.needs("gcc")

@@ -40,14 +40,12 @@ def runs(tmp_path_factory):
 @pytest.mark.parametrize("name", NAMES)
 def test_the_result_is_as_expected(runs, name):
     _, safe, unsafe = runs
-    original, snapshot = (FOLDER / name).read_bytes(), (FOLDER / name).with_suffix(".fixed")
+    original = (FOLDER / name).read_bytes()
     assert (safe[name] != original) == name.startswith("safe/")
     if name.startswith("refused/"):
         assert unsafe[name] == original
         return
-    if os.environ.get("MAPLINT_UPDATE"):
-        snapshot.write_bytes(unsafe[name])
-    assert unsafe[name].decode() == snapshot.read_text("utf-8")
+    assert unsafe[name].decode() == wants.snapshot(FOLDER / name, unsafe[name])
 
 
 def test_only_the_refused_nests_are_left_and_each_of_them(runs):
