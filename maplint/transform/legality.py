@@ -47,9 +47,6 @@ class Nest:
         rounded = (variable.name for variable, phi in self.scalars.reductions.items() if is_floating(phi))
         return (*self.overlaps, *(f"the updates of `{name}` may be reordered" for name in rounded))
 
-    def allows(self, schedule: Schedule) -> bool:
-        return self.conditions(schedule) == ()
-
     def conditions(self, schedule: Schedule | Jam) -> tuple[str, ...] | None:
         """What a schedule assumes of rows, beyond `assumes`. None if it is illegal all the same."""
         if not self._is_understood or (isinstance(schedule, Schedule) and not self._keeps_scalars(schedule)):

@@ -17,26 +17,18 @@ from maplint.transform.expressions import preheader
 from maplint.transform.expressions.text import Names
 from maplint.transform.rewrite import scope, unused_variables
 from maplint.transform.rewrite.layout import margin_at
+from maplint.transform.rewrite.statements import NoPlan, require
 
 _PURE = (Kind.INTEGER, Kind.VARIABLE, Kind.INDEX, Kind.MEMBER, Kind.DEREFERENCE, Kind.BINARY, Kind.UNARY, Kind.CAST)
 _JUMPS = (Kind.BREAK, Kind.CONTINUE, Kind.LABEL, Kind.PRAGMA)
-
-
-class _Unsupported(Exception):
-    """The text cannot be rewritten mechanically."""
 
 
 def promote(flow: LoopCarried, unrolled: Mapping[Node, int], source: Source) -> Promotion | None:
     """`unrolled` has the trip counts of the inner loops, which `flow` sees as straight code."""
     try:
         return _Promoter(flow, unrolled, source).promotion()
-    except _Unsupported:
+    except NoPlan:
         return None
-
-
-def _require(condition: object) -> None:
-    if not condition:
-        raise _Unsupported
 
 
 class _Promoter:
@@ -50,17 +42,17 @@ class _Promoter:
 
     def promotion(self) -> Promotion:
         source, place, accesses = self._source, self._loop.place, [a for each in self._chains for a in each.accesses]
-        _require(accesses and not any(each.value.context.via for each in accesses))
-        _require(len({(each.operator, each.first.type.name) for each in self._chains}) == 1)
-        _require(not source.tokens.directives_in(*source.span(place)))
-        _require(scope.is_whole(self._flow.model, source, self._loop))
+        require(accesses and not any(each.value.context.via for each in accesses))
+        require(len({(each.operator, each.first.type.name) for each in self._chains}) == 1)
+        require(not source.tokens.directives_in(*source.span(place)))
+        require(scope.is_whole(self._flow.model, source, self._loop))
         edits = list(self._edits(self._loop.children[3]))
-        _require(len(self._locals) == len(self._chains))  # or one element is spelled in two ways
+        require(len(self._locals) == len(self._chains))  # or one element is spelled in two ways
         clauses = simd_clauses.clauses(self._flow, list(self._locals.values()))
         before, kind = preheader.find(self._flow.model, source, self._loop), self._chains[0].first.type.name
         end = editing.rest_of_line(source, preheader.statement_end(source, self._loop))
         if not clauses or not before or not editing.ends_line(source, end) or not re.fullmatch(r"[\w ]+", kind):
-            raise _Unsupported
+            raise NoPlan
         retired = self._retired_counters()
         for name in (each.name for each in retired):
             kept = (each for each in clauses if each != f"private({name})")
@@ -83,8 +75,8 @@ class _Promoter:
         source = self._source
         if editing.stands_in_block(source, statement.place):
             return [], ""
-        _require(editing.follows(source, statement.place, b")") and editing.starts_line(source, statement.place))
-        _require(not editing.follows_macro(source, statement.place))
+        require(editing.follows(source, statement.place, b")") and editing.starts_line(source, statement.place))
+        require(not editing.follows_macro(source, statement.place))
         header = source.tokens.previous_token(source.span(statement.place)[0])
         opening, closing = preheader.braces_around(source, header, preheader.statement_end(source, statement), True)
         return [opening], closing.text
@@ -96,7 +88,7 @@ class _Promoter:
             start = self._source.span(node.place)[0]
             opening, closing = self._braces(node)
             end = preheader.statement_end(self._source, node)
-            _require(not closing or editing.ends_line(self._source, end))
+            require(not closing or editing.ends_line(self._source, end))
             yield from (*opening, Edit(self._source.place(start, end), self._written_out(node) + closing))
         else:
             yield from (edit for child in node.children for edit in self._edits(child))
@@ -104,17 +96,17 @@ class _Promoter:
     def _written_out(self, loop: Node) -> str:
         header, body, source = canonical_loop.read(loop), loop.children[3], self._source
         if not header or not header.step or loop not in self._unrolled:
-            raise _Unsupported
+            raise NoPlan
         first = canonical_loop.strip_casts(header.start)
         inside, counter = list(variable_uses.walk([body])), header.counter
-        _require(not self._flow.model.all_builds.variability.macros_in(loop.head))  # another build has other trips
+        require(not self._flow.model.all_builds.variability.macros_in(loop.head))  # another build has other trips
         self._written.append(loop)
-        _require(first.kind is Kind.INTEGER and first.literal and loop.literal and counter.type.signed)
-        _require(not any(each.kind in (*_JUMPS, Kind.LOOP) for each in inside))
-        _require(counter not in variable_uses.changed([body]))
-        _require(counter not in variable_uses.read_first([self._loop.children[3]]))
+        require(first.kind is Kind.INTEGER and first.literal and loop.literal and counter.type.signed)
+        require(not any(each.kind in (*_JUMPS, Kind.LOOP) for each in inside))
+        require(counter not in variable_uses.changed([body]))
+        require(counter not in variable_uses.read_first([self._loop.children[3]]))
         start, end = source.span(body.place)[0], preheader.statement_end(self._source, body)
-        _require(not source.tokens.comments_in(source.span(loop.place)[0], start))
+        require(not source.tokens.comments_in(source.span(loop.place)[0], start))
         is_bare = body.kind is Kind.BLOCK and not any(each.kind is Kind.DECLARE for each in body.children)
         if is_bare:  # with no declarations, the copies need no braces
             start = end - len(source.data[start + 1 : end].lstrip())
@@ -131,7 +123,7 @@ class _Promoter:
         parts, data = list[str](), self._source.data
         for part, text in sorted(self._replacements(node, counters, whole), key=lambda each: each[0].place):
             first, last = self._source.span(part.place)
-            _require(part.literal and start <= first)
+            require(part.literal and start <= first)
             parts += decode(data[start:first]), text
             start = last
         return re.sub(r" \+ 0(?=\])", "", "".join([*parts, decode(data[start:end])]))
@@ -151,8 +143,8 @@ class _Promoter:
         """The element's text must mean the same before the loop and after it."""
         parts = list(variable_uses.walk([element]))
         changing = {*variable_uses.changed([self._loop]), *variable_uses.declared([self._loop])} - counters.keys()
-        _require(element.literal and all(each.kind in _PURE for each in parts))
-        _require(changing.isdisjoint(variable_uses.mentioned([element])))
+        require(element.literal and all(each.kind in _PURE for each in parts))
+        require(changing.isdisjoint(variable_uses.mentioned([element])))
         text = self._copy(element, *self._source.span(element.place), counters, element)
         if text not in self._locals:
             self._locals[text] = self._fresh(text, list(counters.values()))

@@ -34,7 +34,7 @@ def advise(flow: LoopCarried, groups: Sequence[GroupView], source: Source) -> Ti
         return None
     band = Band(model, loops)
     timing = Timing(band)
-    if not _crosses(band, timing) or timing.of_tiles().gain < _GAIN:
+    if not _crosses(band, timing) or (cycles := timing.of_tiles()).gain < _GAIN:
         return None
     nest, swapped = Nest(band), permuted(band, loops[::-1])
     if not swapped or nest.splits or not _carries_no_variable(nest):
@@ -47,7 +47,7 @@ def advise(flow: LoopCarried, groups: Sequence[GroupView], source: Source) -> Ti
     edits, edits_assume = tiled.edits(nest, swapped, _EDGE, swap, source)
     counters = tuple(counter.variable.name for loop in loops if (counter := counter_of(model.evolution, loop)))
     place, assumes = loops[0].origin.head, (*nest.overlaps, *rows)
-    return Tiling(place, counters, _EDGE, strided, timing.of_tiles(), assumes, edits, edits_assume)
+    return Tiling(place, counters, _EDGE, strided, cycles, assumes, edits, edits_assume)
 
 
 def _crosses(band: Band, timing: Timing) -> bool:

@@ -13,6 +13,7 @@ from maplint.findings import Edit
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import Binary, Cast, PureCall
 from maplint.ir.nodes import Value
+from maplint.ir.operators import COMPARISONS
 from maplint.library import lookup
 from maplint.source import Source, editing
 from maplint.targets.compilers import maths_function
@@ -20,7 +21,6 @@ from maplint.transform.expressions import text
 from maplint.transform.rewrite import scope
 
 _ARITHMETIC = ("+", "-", "*", "/")
-_COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _EXACT_FUNCTIONS = ("fabs", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "fmin", "fmax", "copysign")
 _LITERAL = re.compile(r"(\d+\.\d*|\.\d+|\d+(?=[eE]))([eE][-+]?\d+)?")
 _RANGE = 1e-37, 1e38  # of the magnitudes that a `float` holds at full precision
@@ -86,7 +86,7 @@ def _regions(model: Model, values: Iterable[Value]) -> list[_Region]:
     values, found = list(values), dict[Node, _Region | None]()
     for value in values:
         narrows = isinstance(value, Cast) and _is_float(value.type, 4) and _is_float(value.source.type, 8)
-        compares = isinstance(value, Binary) and value.operator in _COMPARISONS and _is_float(value.left.type, 8)
+        compares = isinstance(value, Binary) and value.operator in COMPARISONS and _is_float(value.left.type, 8)
         if (narrows or compares) and value.origin and value.origin not in found:
             found[value.origin] = _region(model, value.origin)
     regions = list(filter(None, found.values()))

@@ -18,15 +18,14 @@ from maplint.source.lexer import TokenStream, closing, joined, split, token_text
 from maplint.transform.rewrite import layout, scope
 from maplint.transform.rewrite.layout import Span, margin_at, width
 from maplint.transform.rewrite.plan import Level
+from maplint.transform.rewrite.printer import IDLE_PRAGMAS, LINE_END
 from maplint.transform.rewrite.statements import NoPlan, require
 
 Replacements = Mapping[Span, str]
 
 _IMMOVABLE = frozenset((Kind.LABEL, Kind.GOTO, Kind.PRAGMA, Kind.BOUND, Kind.EFFECT))
-_IDLE_PRAGMAS = frozenset(("scop", "endscop", "region", "endregion"))
 _EFFECTS = frozenset((Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX, Kind.EFFECT, Kind.STATEMENTS))
 _LOOSE = frozenset("<< >> < > <= >= == != & ^ | && || ? ,".split())
-_LINE_END = re.compile(r"\r\n?|\n")
 
 
 class LoopText:
@@ -37,7 +36,7 @@ class LoopText:
         require(self.statements and loop.place.path == source.path and len(canonical_loop.clauses(loop, source)) == 3)
         require(not any(node.kind in _IMMOVABLE for node in variable_uses.walk([loop])))
         require(not source.tokens.comments_in(*source.span(loop.head)) and scope.is_whole(model, source, loop))
-        require(_IDLE_PRAGMAS.issuperset(editing.pragmas_before(source, loop.place)))
+        require(IDLE_PRAGMAS.issuperset(editing.pragmas_before(source, loop.place)))
         for is_bound in (editing.follows_macro, editing.is_collapsed, editing.in_parentheses):
             require(not is_bound(source, loop.place))
         first, last = self.statements[0].place, self.statements[-1].place
@@ -91,14 +90,15 @@ class LoopText:
         """Some replacements, and the removal of each declaration that nothing names once they are made."""
         found, source = dict(replaced), self.source
         declarations = [each for each in variable_uses.walk(self.statements) if each.kind is Kind.DECLARE]
+        whole = self.start, self.end
+        before = token_texts(spliced(source, whole, {}))
         for node in declarations[::-1]:
             span, name = statement_span(source, node.place), node.value.name
             is_sole = source.data[: span[1]].endswith(b";") and editing.stands_in_block(source, node.place)
             is_sole = is_sole and sum(each.place.start == node.place.start for each in declarations) == 1
-            before, after = (token_texts(spliced(source, (self.start, self.end), each)) for each in ({}, found))
             is_idle = all(is_pure(self._model, each) for each in node.children) and not node.value.cleaned_up
             is_idle = is_idle and not source.tokens.comments_in(*span)
-            if is_sole and is_idle and before.count(name) > 1 == after.count(name):
+            if is_sole and is_idle and before.count(name) > 1 == token_texts(spliced(source, whole, found)).count(name):
                 found[span] = ""
         return found
 
@@ -222,7 +222,7 @@ def lines_of(source: Source, span: Span, replaced: Replacements, comments: bool 
     dropped = {(start, end): gone + " " * (source.data[end] not in b" \t\r\n;,)]") for start, end in spans}
     text = spliced(source, span, {**dropped, **{at: each or gone for at, each in replaced.items()}})
     margin, lines = width(margin_at(source, anchor or span[0])), []
-    for number, line in enumerate(_LINE_END.split(text.rstrip())):
+    for number, line in enumerate(LINE_END.split(text.rstrip())):
         code = re.sub(f"[ \t]*{gone}", "", line).strip()
         if code or gone not in line:
             own = width(line[: len(line) - len(line.lstrip())]) - margin if number else 0

@@ -8,8 +8,8 @@ from maplint.source import Place, Source, decode, editing, encode
 from maplint.source.lexer import TokenStream
 from maplint.transform.rewrite.layout import Span, Style, UnsupportedLayout, margin_at, width
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_IDLE_PRAGMAS = frozenset(("scop", "endscop", "region", "endregion"))
+LINE_END = re.compile(r"\r\n?|\n")
+IDLE_PRAGMAS = frozenset(("scop", "endscop", "region", "endregion"))
 
 Lines = Callable[[int], list[str]]  # at a margin
 
@@ -19,7 +19,7 @@ def is_rewritable(source: Source, extent: Place, pragmas: int, inside: int = 0) 
     start, end = source.span(extent)
     if len(source.tokens.directives_in(start, end)) != inside or re.search(rb"\\[\r\n]", source.data[start:end]):
         return False  # what the preprocessor leaves out has not been analysed
-    above = [each for each in editing.pragmas_before(source, extent) if each not in _IDLE_PRAGMAS]
+    above = [each for each in editing.pragmas_before(source, extent) if each not in IDLE_PRAGMAS]
     if len(above) + editing.follows_macro(source, extent) > pragmas or editing.is_collapsed(source, extent):
         return False  # a pragma, perhaps of another build, may speak of the loop that is outermost now
     return not editing.in_parentheses(source, extent)  # a macro may give its argument several meanings
@@ -89,7 +89,7 @@ class Printer:
         data, (position, last), text = self.source.data, span, ""
         for start, end, new in edits:
             text, position = text + decode(data[position:start]) + new, end
-        first, *others = _LINE_END.split(text + decode(data[position:last]))
+        first, *others = LINE_END.split(text + decode(data[position:last]))
         old, new = margin_at(self.source, anchor), self.style.margin(margin)
         new = old if width(old) == margin else new
 

@@ -46,8 +46,7 @@ def reads_errno(source: Source) -> bool:
 def _products_beside_sums(nest: Nest, schedule: Schedule, values: list[Value]) -> Iterator[Value]:
     """Those that are in the same loop as their sum in only one order, be it as written or as a compiler hoists them."""
     band, innermost = nest.band, (nest.band.loops[-1], schedule.loops[-1])
-    sums = (each for each in values if isinstance(each, Binary) and each.operator in ("+", "-") and is_floating(each))
-    for addition in filterfalse(_is_negation, sums):
+    for addition in _sums(values):
         for term in map(magnitude, addition.operands):
             if not isinstance(term, Binary) or term.operator != "*":
                 continue
@@ -68,13 +67,17 @@ def summed_products(values: Iterable[Value]) -> Iterator[tuple[Value, Value]]:
     def choices(value: Value) -> Iterable[Value]:
         return map(magnitude, value.inputs) if isinstance(value, (Phi, Select)) else ()
 
-    sums = (each for each in values if isinstance(each, Binary) and each.operator in ("+", "-") and is_floating(each))
-    for total in filterfalse(_is_negation, sums):
+    for total in _sums(values):
         yield from ((term, total) for term in reachable(map(magnitude, total.operands), choices) if is_product(term))
 
 
 def may_be_fused(product: Value) -> str:
     return f"the last bits may change, since a compiler may fuse `{mention(product).text}` with an addition"
+
+
+def _sums(values: Iterable[Value]) -> Iterator[Value]:
+    sums = (each for each in values if isinstance(each, Binary) and each.operator in ("+", "-") and is_floating(each))
+    return filterfalse(_is_negation, sums)
 
 
 def _is_negation(value: Value) -> bool:
