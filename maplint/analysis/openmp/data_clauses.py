@@ -1,6 +1,6 @@
 """Data clauses that do not copy an offloaded loop's input to the device, or its result back."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence.loop_carried import LoopCarried
@@ -53,7 +53,7 @@ class DataClauses:
     def _outside_sections(self, construct: Node) -> Iterator[tuple[object, Violation]]:
         """Unless another clause of the function names the array, and may bring more of it."""
         directive, pragmas = construct.value, self._model.pragma_statements.values()
-        for clause in directive.named(*openacc.DATA_CLAUSES if openacc.is_acc(directive) else ["map"]):
+        for clause in _data_clauses(directive):
             for item in (each for each in clause.items if ":" in each and clause.name != "present"):
                 name = name_in(item)
                 if sum(listed(each.value, *_MOVING).count(name) for each in pragmas) > 1:
@@ -95,6 +95,10 @@ class DataClauses:
         return None
 
 
+def _data_clauses(directive: Directive) -> Iterable[Clause]:
+    return directive.named(*openacc.DATA_CLAUSES) if openacc.is_acc(directive) else directive.named("map")
+
+
 def _copies(clause: Clause) -> tuple[bool, bool]:
     kind = clause.modifier.replace(",", " ").split()[-1:] if clause.name == "map" else []
     return _COPIES.get(openacc.MODERN_NAMES.get(clause.name) or "".join(kind), (True, True))
@@ -102,6 +106,6 @@ def _copies(clause: Clause) -> tuple[bool, bool]:
 
 def _one_way(directive: Directive) -> Iterator[tuple[Clause, str]]:
     """The variables that are listed as such, and not by a member."""
-    for clause in directive.named(*openacc.DATA_CLAUSES) if openacc.is_acc(directive) else directive.named("map"):
+    for clause in _data_clauses(directive):
         if not all(_copies(clause)):
             yield from ((clause, name) for name in map(name_in, clause.items) if name.isidentifier())

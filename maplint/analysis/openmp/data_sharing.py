@@ -84,6 +84,10 @@ class DataSharing:
         """Those whose clauses decide what the threads share, from the outside in."""
         return [region.directive for region in self._around]
 
+    def owner(self, name: str) -> Directive | None:
+        """The innermost directive that makes the copy which the loop uses."""
+        return next((each for each in self.directives[::-1] if privatises(each, name)), None)
+
     def shares(self, variable: Variable, at: Value) -> bool:
         """Whether the iterations all see one copy of a variable, at a value inside the loop."""
         contract, name = self._contract, variable.name

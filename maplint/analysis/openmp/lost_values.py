@@ -8,7 +8,7 @@ from maplint.analysis.model import mention
 from maplint.analysis.openmp import copy_uses
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, listed
-from maplint.analysis.openmp.data_sharing import DataSharing, privatises
+from maplint.analysis.openmp.data_sharing import DataSharing
 from maplint.directives import Clause, Directive
 from maplint.facts import Cause, Certainty, Dependence, Mention, Violation
 from maplint.frontend.syntax import Node
@@ -43,7 +43,7 @@ class LostValues:
             return
         for scalar in self._flow.scalars.all:
             phi, name = scalar.phi, scalar.phi.variable.name
-            owner = next((each for each in self._sharing.directives[::-1] if privatises(each, name)), None)
+            owner = self._sharing.owner(name)
             construct = self._model.pragma_statements.get(id(owner))
             if not owner or not construct or name in listed(owner, "lastprivate"):
                 continue

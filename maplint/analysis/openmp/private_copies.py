@@ -13,7 +13,7 @@ from maplint.analysis.openmp import array_sections, clause_fixes
 from maplint.analysis.openmp.concurrency import Concurrency
 from maplint.analysis.openmp.contracts import Contract, listed, name_in
 from maplint.analysis.openmp.copy_uses import may_set, reads
-from maplint.analysis.openmp.data_sharing import DataSharing, privatises, variable_of
+from maplint.analysis.openmp.data_sharing import DataSharing, variable_of
 from maplint.analysis.openmp.element_uses import Deed, uses
 from maplint.analysis.openmp.memory_clauses import combining_operator
 from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
@@ -63,28 +63,24 @@ class PrivateCopies:
         for violation in (*self._overwritten(), *self._uninitialized(), *self._outside_sections()):
             yield violation.dependence.variable, violation
 
-    def _owner(self, name: str) -> Directive | None:
-        """The innermost directive that makes the copy which the loop uses."""
-        return next((each for each in self._sharing.directives[::-1] if privatises(each, name)), None)
-
     def _accumulators(self) -> Iterator[_Accumulator]:
         scalars = self._flow.scalars
         for phi, role, operator in scalars.all:
             name, updates = phi.variable.name, scalars.assignments(phi)
             if role is Role.PRIVATE or not updates or phi.type.element or self._sharing.is_counter(name):
                 continue
-            if self._owner(name) and (combined := operator or scalars.reduction([phi], phi.next)):
+            if self._sharing.owner(name) and (combined := operator or scalars.reduction([phi], phi.next)):
                 yield _Accumulator(phi.variable, combined, phi, updates[0])
         for family in self._flow.conflicts.families:
             variable = variable_of(family[0])
-            if not variable or not self._owner(variable.name) or any(each.value.context.via for each in family):
+            if not variable or not self._sharing.owner(variable.name) or any(each.value.context.via for each in family):
                 continue
             if combined := combining_operator(self._flow, family):
                 yield _Accumulator(variable, combined, family[0].value, family[-1].value)
 
     def _lost(self, sum_: _Accumulator) -> Violation | None:
         """The copies are thrown away, or all but one are, and then the variable is read."""
-        variable, owner = sum_.variable, self._owner(sum_.variable.name)
+        variable, owner = sum_.variable, self._sharing.owner(sum_.variable.name)
         clauses = owner.named("private", "firstprivate") if owner else ()
         clause = next((each for each in clauses if variable.name in each.items), None)
         construct = self._model.pragma_statements.get(id(owner))
@@ -101,7 +97,7 @@ class PrivateCopies:
         return self._of_update(sum_, owner, clause, Cause.LOST, self._reduction(sum_) if is_plain else None)
 
     def _miscombined(self, sum_: _Accumulator) -> Violation | None:
-        owner = self._owner(sum_.variable.name)
+        owner = self._sharing.owner(sum_.variable.name)
         construct, is_own = self._model.pragma_statements.get(id(owner)), owner is self._contract.directive
         if not owner or not construct or (not is_own and may_set(construct, sum_.variable.name)):
             return None  # the region may want the greatest of the threads' sums
@@ -150,7 +146,7 @@ class PrivateCopies:
             construct = self._model.pragma_statements.get(id(directive))
             for clause in directive.named("private") if construct else ():
                 for name in clause.items:
-                    if not construct or self._owner(name) is not directive or may_set(construct, name):
+                    if not construct or self._sharing.owner(name) is not directive or may_set(construct, name):
                         continue
                     if not any(reads(construct, name, updates=False)):
                         continue
