@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.project.compilation.words import Resolve, expanded, split_posix
 from maplint.source import suffixes
-from maplint.targets.compilers import CODE_FLAGS
 
 _SEARCHED = ("-I", "-isystem", "-iquote", "-idirafter")
 _WITH_FOLDER = (*_SEARCHED, "-isysroot", "--sysroot")
@@ -114,9 +113,15 @@ def allowed(words: Iterable[str], resolve: Resolve) -> tuple[str, ...]:
             kept += [name, path if os.path.exists(path) or value.startswith("-") else value]
         elif name in ("-D", "-U"):
             kept.append(name + value)
-        elif re.fullmatch(f"-xcl|{_FOR_C}|{_FOR_OPENCL}|{_FOR_BOTH}|{CODE_FLAGS}", flag := _one_word(name, value)):
+        elif _passes(flag := _one_word(name, value)):
             kept.append(flag)
     return tuple(kept)
+
+
+def _passes(flag: str) -> bool:
+    from maplint.targets.compilers import CODE_FLAGS  # it loads the TOML reader, which slows a run from the cache
+
+    return bool(re.fullmatch(f"-xcl|{_FOR_C}|{_FOR_OPENCL}|{_FOR_BOTH}|{CODE_FLAGS}", flag))
 
 
 def for_language(flags: Sequence[str], path: str) -> tuple[str, ...]:
