@@ -138,7 +138,7 @@ class LoopView:
         if not all(map(model.is_short, loop.nest()[1:])) or model.frequency.trips(loop) <= SHORT:
             return False
         in_simd = loop.parent is not None and any(map(is_forcing, loop.parent.directives))
-        if contracts.is_offloaded(loop.context):
+        if self.offloaded:
             return False
         return loop.reachable and (not in_simd or bool(loop.directives) or contracts.is_under_collapse(loop))
 
@@ -453,7 +453,7 @@ class LoopView:
 
     @cached_property
     def lane_strides(self) -> list[facts.LaneStride]:
-        if not contracts.is_offloaded(self._loop.context):
+        if not self.offloaded:
             return []
         from maplint.analysis.openmp import lanes
 

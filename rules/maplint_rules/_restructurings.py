@@ -1,7 +1,7 @@
 """The help and the fix of a `Restructuring`."""
 
 from maplint.api import Fix, Loop, Place, Restructuring
-from maplint_rules._words import listing
+from maplint_rules._words import legal_if
 
 # The rules whose findings in a loop go away with its rewrite.
 SYMPTOMS = (
@@ -19,7 +19,7 @@ def covered(loop: Loop) -> tuple[Place, ...]:
 
 
 def advice(steps: str, rewrite: Restructuring) -> str:
-    return f"{steps}; that is legal if {listing(rewrite.assumes)}" if rewrite.assumes else steps
+    return steps + legal_if(rewrite.assumes)
 
 
 def fix(title: str, rewrite: Restructuring, flag: str = "") -> Fix | None:

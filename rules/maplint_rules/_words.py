@@ -16,6 +16,11 @@ def quoted(names: Iterable[str]) -> str:
     return listing(f"`{name}`" for name in names)
 
 
+def legal_if(assumes: Sequence[str]) -> str:
+    """The end of a help whose rewrite assumes something."""
+    return f"; that is legal if {listing(assumes)}" if assumes else ""
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
 

@@ -31,7 +31,7 @@ the loop that was around it. The fix is unsafe if pointers could overlap; `restr
 from collections.abc import Iterator
 
 from maplint.api import Access, Finding, Fix, Interchange, Loop, Pattern, Related, Severity, rule
-from maplint_rules._words import distance, listing, quoted, the_loop
+from maplint_rules._words import distance, legal_if, listing, quoted, the_loop
 
 
 @rule(
@@ -93,8 +93,8 @@ def _help(loop: Loop, change: Interchange) -> str:
         if len(counters) == 2
         else f"order the loops {quoted(counters)}, from the outside in"
     )
-    legal = [f"that is legal if {listing(change.assumes)}"] if change.assumes else []
-    return "; ".join([listing(steps), *legal, *(f"it is faster only if {each}" for each in change.only_if)])
+    faster = "".join(f"; it is faster only if {each}" for each in change.only_if)
+    return listing(steps) + legal_if(change.assumes) + faster
 
 
 def _fix(change: Interchange) -> Fix | None:

@@ -30,7 +30,7 @@ makes it safe.
 from collections.abc import Iterator
 
 from maplint.api import Finding, Fix, Loop, Related, Severity, rule
-from maplint_rules._words import listing, quoted, the_loop
+from maplint_rules._words import legal_if, quoted, the_loop
 
 
 @rule("loop-tiling", Severity.WARNING, stands_in_for=("strided-access", "irregular-access"), speed=True)
@@ -39,11 +39,10 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     accesses = {access.place: access.text for group in change.strided for access in group.accesses}
     first, loops = next(iter(accesses.values())), f"the {quoted(change.counters)} loops"
-    legal = f"; that is legal if {listing(change.assumes)}" if change.assumes else ""
     yield Finding(
         change.place,
         f"`{first}` goes to another row in each iteration of {the_loop(loop)}, and no order suits all accesses",
-        help=f"run {loops} in tiles of {change.size} by {change.size}{legal}",
+        help=f"run {loops} in tiles of {change.size} by {change.size}{legal_if(change.assumes)}",
         related=tuple(Related(place, f"`{text}` would find its line in the cache") for place, text in accesses.items()),
         impact=loop.saving(change.cycles),
         gain=change.cycles.gain,

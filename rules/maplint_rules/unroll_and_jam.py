@@ -43,7 +43,7 @@ comes first. The fix is unsafe if pointers or rows could overlap; `restrict` mak
 from collections.abc import Iterator
 
 from maplint.api import Finding, Fix, Loop, Related, Severity, rule
-from maplint_rules._words import listing, quoted, the_loop
+from maplint_rules._words import legal_if, listing, quoted, the_loop
 
 _WORTH_A_WARNING = 1.4
 
@@ -59,12 +59,11 @@ def check(loop: Loop) -> Iterator[Finding]:
     else:
         message = f"{the_loop(loop)} goes over {quoted(change.shared)} again in each of {others}"
     amounts = listing(f"{count} iterations of the `{counter}` loop" for counter, count in change.copies)
-    legal = f"; that is legal if {listing(change.assumes)}" if change.assumes else ""
     title = f"Unroll the {quoted(counters)} loop{'s' * (len(counters) > 1)}, and jam the copies"
     yield Finding(
         change.place,
         message,
-        help=f"do {amounts} in one pass of {the_loop(loop)}{legal}",
+        help=f"do {amounts} in one pass of {the_loop(loop)}{legal_if(change.assumes)}",
         related=(Related(loop.place, "the copies would share this loop"),),
         impact=loop.saving(change.cycles),
         gain=change.cycles.gain,
