@@ -27,8 +27,3 @@ def _meaning(written: bytes) -> bytes:
     if digits:
         return chr(min(int(digits, 16), 0x10FFFF)).encode(errors="replace")
     return bytes([_LETTERS.get(kind[0], kind[0])])
-
-
-def escaped(text: str) -> str:
-    """As a literal of either language has to spell it, whatever its quotes."""
-    return re.sub(r"""[\\"']""", r"\\\g<0>", text).replace("\n", "\\n")

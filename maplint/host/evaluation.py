@@ -47,7 +47,6 @@ class Evaluation:
         self._tree = tree
         self._scope = Scope()
         self._numbers = count(1)
-        self._within: tuple[int, ...] = (0,)
         self._trials = self._depth = self._steps = 0
         self._pending: list[Function] = []
         self._makes_text: dict[_Definition, bool] = {}
@@ -56,7 +55,6 @@ class Evaluation:
         self._block(tree.body)
         self._scope.rebound |= self._shared
         for function in self._pending:
-            self._within = (next(self._numbers),)
             self._run(function, (), {})
 
     # Statements
@@ -130,12 +128,12 @@ class Evaluation:
                 self._children(node)
 
     def _branches(self, bodies: Sequence[Sequence[ast.stmt]]) -> bool:
-        scope, within, before = self._scope, self._within, self._scope.variables
+        scope, before = self._scope, self._scope.variables
         ends = []
         for body in bodies:
-            scope.variables, self._within = dict(before), (*within, next(self._numbers))
+            scope.variables = dict(before)
             ends += [scope.variables] if self._block(body) else []
-        scope.variables, self._within = merged(ends or [before], next(self._numbers)), within
+        scope.variables = merged(ends or [before], next(self._numbers))
         return bool(ends)
 
     def _loop(self, body: Sequence[ast.stmt]) -> None:
@@ -314,7 +312,7 @@ class Evaluation:
             value = self._value(keyword.value)
             keywords |= {keyword.arg: value} if keyword.arg else value.values if isinstance(value, Table) else {}
         name = callee.name if type(callee) is Unknown and isinstance(node.func, ast.Name) else _name(node.func)
-        call = Call(name, callee, arguments, keywords, self._tree.span(node), self._within)
+        call = Call(name, callee, arguments, keywords, self._tree.span(node))
         self.calls += [call] * (not self._trials)
         for argument in arguments if name in library.WRITERS else ():
             self._store(argument)

@@ -37,7 +37,6 @@ class Fragment(NamedTuple):
 class Reading(NamedTuple):
     programs: Sequence[Program] = ()
     fragments: Sequence[Fragment] = ()
-    calls: Sequence[Call] = ()
     statements: Sequence[Span] = ()  # those that hold the text of a kernel
     tree: Tree = Tree((), lambda node: (0, 0))
 
@@ -50,7 +49,7 @@ def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -
     except (TooComplex, TooLong, RecursionError):
         return Reading(fragments=written_kernels(host))
     programs, fragments = _choose(host, evaluation)
-    return Reading(programs, fragments, evaluation.calls, evaluation.statements, tree)
+    return Reading(programs, fragments, evaluation.statements, tree)
 
 
 def written_kernels(host: Source) -> list[Fragment]:

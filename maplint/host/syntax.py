@@ -58,5 +58,4 @@ class Tree(NamedTuple):
     # The text of a string constant of Python, with the holes of an f-string as they are written.
     segments: Callable[[ast.expr], Sequence[tuple[String, bool]]] = lambda node: ()
     comments: Sequence[Span] = ()
-    inputs: Sequence[str] = ()  # the headers that were read, or looked for
     cut: Sequence[Span] = ()  # the `#if` groups that cut through a statement; only their first branches were read

@@ -35,7 +35,6 @@ class Call(Unknown):
     arguments: tuple["Value", ...]
     keywords: Mapping[str, "Value"]
     span: Span
-    within: tuple[int, ...]  # numbers for the enclosing function, branches and loops, the outermost first
 
 
 NULL = Unknown("null")  # `None`, `NULL` and `nullptr`

@@ -30,9 +30,9 @@ class Goal(NamedTuple):
 def goals(graph: IncludeGraph, only: str | None) -> list[Goal]:
     """Those of a header in C are left to the job that has it as `only`, since many files may include it."""
     main, opencl = graph.main, graph.command.opencl
-    macros = Macros([*graph.project, graph.command.definitions()], [])
     if not any(b"if" in text.data and text.conditionals for text in graph.project):
         return []
+    macros = Macros([*graph.project, graph.command.definitions()], [])
     if opencl:
         return [goal for text in graph.project for goal in (*_kernels_and_loops(text, macros, True), *_barriers(text))]
     own = next(

@@ -27,7 +27,6 @@ def parse(source: Source, read: Callable[[str], bytes]) -> Tree:
     return Tree(
         [ast.Global(sorted(parser.shared)), *body],
         lambda node: parser.spans.get(node, (0, 0)),
-        inputs=preprocessor.inputs,
         cut=preprocessor.cut,
     )
 

@@ -96,7 +96,8 @@ class Api(Flow):
             case name, arguments if name in _PROGRAMS and arguments:
                 program = Program(name, arguments)
                 # A third argument of the C++ constructor may build it, with no options.
-                self._build(program, String()) if name == "Program" and len(arguments) > 2 else None
+                if name == "Program" and len(arguments) > 2:
+                    self._build(program, String())
                 return program
             case "clBuildProgram", (program_value, _, _, flags, *_):
                 self._build(program_value, flags)

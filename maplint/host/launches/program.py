@@ -94,8 +94,9 @@ class _Uses:
         return [each for each in self._possible(value) if isinstance(each, Program)]
 
     def _kernels(self, value: Value) -> list[Kernel]:
-        found = [each for each in self._possible(value) if isinstance(each, Kernel)]
-        for member in (each for each in self._possible(value) if isinstance(each, Member) and self._is_python):
+        possible = self._possible(value)
+        found = [each for each in possible if isinstance(each, Kernel)]
+        for member in (each for each in possible if isinstance(each, Member) and self._is_python):
             found += (self._attribute(member.name, each) for each in self._programs(member.owner))
         return list(dict.fromkeys(found))
 

@@ -42,6 +42,7 @@ class Hosts:
         self._versions, self._read, self._remembered = versions, cache(read), remembered
         self._code = [path for path in versions if not path.endswith(suffixes.OPENCL)]
         self._uses, self._headers, self._words = cache(self._read_program), cache(self._included), cache(self._words_of)
+        self._names_file = cache(self._has_stem)
 
     def facts(self, path: str) -> HostFacts:
         names = set(kernel_names(self._read(path))) if self._programs else set()
@@ -73,11 +74,11 @@ class Hosts:
         is_certain = len(definers) == 1 and self._may_load(sources, path) and not self._is_shared(use, sources)
         return [use if is_certain else use.unread()]
 
-    def _is_private(self, path: str, sources: Sequence[str]) -> bool:
+    def _is_private(self, path: str, sources: tuple[str, ...]) -> bool:
         """Whether a file is a Python module that some others do not name, and so cannot import."""
         return path.endswith(suffixes.PYTHON) and path not in sources and not self._names_file(sources, path)
 
-    def _names_file(self, sources: Sequence[str], path: str) -> bool:
+    def _has_stem(self, sources: tuple[str, ...], path: str) -> bool:
         stem = encode(os.path.splitext(os.path.basename(path))[0])
         word = re.compile(rb"%b(?<![^\W_].{%d})(?![^\W_])" % (re.escape(stem), len(stem)))  # also in `source_of_stem`
         return any(word.search(self._read(each)) for each in sources)
@@ -127,7 +128,7 @@ class Hosts:
         ):
             owners = [each for each in self._programs if host in each or host in self._headers(each)]
             is_read = any(use.launch.kernel == name for each in owners for use in self._uses(each))
-            if not is_read and not self._is_private(path, [host]) and path in self._definers_for(name, host, ()):
+            if not is_read and not self._is_private(path, (host,)) and path in self._definers_for(name, host, ()):
                 return True
         return False
 
@@ -164,7 +165,7 @@ class Hosts:
         near = {os.path.dirname(path) for path in headers}
         for path in (each for each in self._code if not each.endswith(_HEADERS)):
             if path in users or (os.path.dirname(path) in near and headers.intersection(self._direct(path))):
-                folders[path if path.endswith(".py") else os.path.dirname(path)].append(path)
+                folders[path if path.endswith(suffixes.PYTHON) else os.path.dirname(path)].append(path)
         return [program for found in folders.values() for program in self._split(found)]
 
     def _split(self, sources: Sequence[str]) -> list[tuple[str, ...]]:
