@@ -140,6 +140,10 @@ class FunctionResult(NamedTuple):
     other_rows: Sequence[Json] = ()  # of a kernel, for each further variant in which it differs
     outlines: Mapping[str, LoopOutline] = {}  # of the loops that a profile measures, by their keys
 
+    @property
+    def rows(self) -> list[Json]:
+        return [row for row in (self.row, *self.other_rows) if row]
+
 
 SiteKind = Literal["kernel", "loop", "pragma"]
 

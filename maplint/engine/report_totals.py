@@ -27,7 +27,7 @@ def complete(result: LintResult) -> None:
 
 def _loops(result: LintResult) -> Iterator[tuple[str, Json]]:
     for file in result.files:
-        rows = (row for function in file.functions for row in (function.row, *function.other_rows) if row)
+        rows = (row for function in file.functions for row in function.rows)
         yield from ((file.path, loop) for row in rows for loop in row["loops"])
 
 

@@ -39,7 +39,7 @@ def _check_names(files: Collection[FileResult], names: Collection[str]) -> None:
 
 def _named(file: FileResult, names: Collection[str]) -> FileResult:
     functions = tuple(each for each in file.functions if each.name in names)
-    extents = [row["extent"] for each in functions for row in _rows(each)]
+    extents = [row["extent"] for each in functions for row in each.rows]
     return file._replace(
         functions=functions,
         skipped=tuple(row for row in file.skipped if row["name"] in names),
@@ -71,7 +71,7 @@ def _at_line(file: FileResult, line: int) -> FileResult:
 
 def _joined(file: FileResult, parts: list[FileResult]) -> FileResult:
     """What any of the parts holds, in the file's own order."""
-    kept = {id(loop) for part in parts for each in part.functions for row in _rows(each) for loop in row["loops"]}
+    kept = {id(loop) for part in parts for each in part.functions for row in each.rows for loop in row["loops"]}
     chosen = {each[:2] for part in parts for each in part.functions}
     functions = [
         each._replace(row=each.row | {"loops": [loop for loop in each.row["loops"] if id(loop) in kept]})
@@ -92,17 +92,13 @@ def _sites(function: FunctionResult) -> Iterator[Seen]:
 
 
 def _concerns(diagnostic: Diagnostic, file: FileResult) -> bool:
-    rows = [row for each in file.functions for row in _rows(each)]
+    rows = [row for each in file.functions for row in each.rows]
     loops = [loop for row in rows for loop in row["loops"]]
     if any(loop_key(file.path, loop["line"], loop["column"]) in diagnostic.loops for loop in loops):
         return True
     is_kernel = any(row["kernel"] and row["name"] == diagnostic.function for row in rows)
     extents = [loop["extent"] for loop in loops]
     return diagnostic.place.path == file.path and (is_kernel or _in_any(extents, diagnostic.place.line))
-
-
-def _rows(function: FunctionResult) -> list[Json]:
-    return [row for row in (function.row, *function.other_rows) if row]
 
 
 def _in_any(extents: Collection[Json], line: int) -> bool:

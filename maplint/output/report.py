@@ -15,7 +15,7 @@ def build(files: Iterable[FileResult], coverage: Coverage, name: Callable[[str],
             "failure": file.failure,
             "skipped": list(file.skipped),
             "unread": [_unread_row(each) for each in file.unread if not each.skipped],
-            "functions": [row for function in file.functions for row in (function.row, *function.other_rows)],
+            "functions": [row for function in file.functions for row in function.rows],
         }
         for file in files
     ]

@@ -79,7 +79,7 @@ def _merge_function(first: FunctionResult, other: FunctionResult) -> FunctionRes
     if not first.row or not other.row:
         return first
     if "variant" in other.row:
-        return _with_rows(first, [other.row, *other.other_rows])
+        return _with_rows(first, other.rows)
     place = itemgetter("line", "column")
     known = set(map(place, first.row["loops"]))
     if not (more := [loop for loop in other.row["loops"] if place(loop) not in known]):

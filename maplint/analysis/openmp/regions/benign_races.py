@@ -22,7 +22,7 @@ _LOCKED = Condition("unless the library guards it with a lock", is_usual=True)
 _ORPHANED = Condition("if the threads of a team pass it one pointer", is_usual=True)
 
 
-def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Conflict | None:
+def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Conflict:
     """With the conditions that lower it."""
     first, second, meeting = conflict[:3]
     store, other = (first, second) if first.writes else (second, first)

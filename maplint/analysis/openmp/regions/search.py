@@ -85,8 +85,8 @@ class _Search:
                 continue
             for first, second in ((one, other), (other, one))[: 1 + (one is not other)]:
                 for meeting in self._meetings(first.value, second.value):
-                    conflict = query.conflict(first, second, meeting)
-                    if conflict and (conflict := benign_races.judged(self._model, self.ordering, conflict, accesses)):
+                    if conflict := query.conflict(first, second, meeting):
+                        conflict = benign_races.judged(self._model, self.ordering, conflict, accesses)
                         if not conflict.conditions:
                             return conflict
                         found.append(conflict)
