@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, wraps
 from math import inf
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from maplint.analysis import variable_uses
 from maplint.analysis.frequency.blocks import BlockFrequency
@@ -24,6 +24,21 @@ if TYPE_CHECKING:
     from maplint.analysis.summaries.program import Program
 
 SHORT = 9  # iterations: a loop of no more, as over a 3 by 3 window or a D2Q9 cell, is treated as unrolled
+
+_Answer = TypeVar("_Answer")
+
+
+def per_loop(question: "Callable[[Model, Loop], _Answer]") -> "Callable[[Model, Loop], _Answer]":
+    """Computes the answer once for each loop. It lives as long as the model, and no caller may change it."""
+
+    @wraps(question, updated=())
+    def ask(model: "Model", loop: Loop) -> _Answer:
+        if (key := (question, loop)) not in model.answers:
+            model.answers[key] = question(model, loop)
+        answer: _Answer = model.answers[key]
+        return answer
+
+    return ask
 
 
 class Model:
@@ -47,6 +62,7 @@ class Model:
         self.domains = Domains(self.evolution)
         self._mentions: dict[object, Mention] = {}
         self._accesses: dict[Value, Access] = {}
+        self.answers: dict[tuple[object, Loop], Any] = {}  # of `per_loop`
 
     @cached_property
     def all_builds(self) -> "AllBuilds":
@@ -113,10 +129,12 @@ class Model:
             value.reference.alignment for value in self.effects if isinstance(value, MemoryAccess)
         )
 
-    def effects_in(self, loop: Loop) -> list[Effectful]:
+    @per_loop
+    def effects_in(self, loop: Loop) -> Sequence[Effectful]:
         return loop.within(self.effects)
 
-    def accesses(self, loop: Loop) -> list[Access]:
+    @per_loop
+    def accesses(self, loop: Loop) -> Sequence[Access]:
         """Including those of inner loops."""
         return [self.access(value) for value in self.effects_in(loop) if isinstance(value, MemoryAccess)]
 

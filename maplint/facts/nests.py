@@ -33,6 +33,11 @@ class Interchange(NamedTuple):
     edits: tuple[Edit, ...]  # none where the text cannot be rewritten mechanically
     edits_assume: tuple[str, ...]
 
+    @property
+    def is_safe(self) -> bool:
+        """Whether it has a fix that assumes nothing."""
+        return bool(self.edits) and not (self.assumes or self.edits_assume or self.only_if)
+
 
 class Promotion(NamedTuple):
     """How to keep in locals the accumulators that a loop has in memory."""
@@ -53,6 +58,11 @@ class UnrollAndJam(NamedTuple):
     assumes: tuple[str, ...]
     edits: tuple[Edit, ...]
     edits_assume: tuple[str, ...]
+
+    @property
+    def is_safe(self) -> bool:
+        """Whether it has a fix that assumes nothing."""
+        return bool(self.edits) and not (self.assumes or self.edits_assume)
 
 
 class Tiling(NamedTuple):

@@ -17,8 +17,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from maplint.analysis import variable_uses
-from maplint.analysis.dependence.loop_carried import LoopCarried
-from maplint.analysis.model import Model
+from maplint.analysis.dependence.loop_carried import flow_of
+from maplint.analysis.model import Model, per_loop
 from maplint.analysis.naming import counter_of
 from maplint.directives import Directive
 from maplint.frontend.syntax import Kind
@@ -54,6 +54,7 @@ def _is_remainder(loop: Loop) -> bool:
     return start.kind is Kind.EMPTY or (operators[:1] == ["-"] and "%" in operators)
 
 
+@per_loop
 def is_unrolled(model: Model, loop: Loop) -> bool:
     """Whether it or a loop around it has a remainder or is one, so that its form has been chosen with care."""
     for each in loop.chain():
@@ -79,7 +80,7 @@ def movable(model: Model, inner: Loop, most: int) -> list[Loop]:
 class Band:
     def __init__(self, model: Model, loops: Sequence[Loop]) -> None:
         self.model, self.loops = model, loops
-        self.flows = [LoopCarried(model, loop) for loop in loops]
+        self.flows = [flow_of(model, loop) for loop in loops]
         self.top = self.flows[0]
         self.axes = sum(map(bit, loops))
 

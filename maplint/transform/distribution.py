@@ -8,7 +8,7 @@ from itertools import combinations
 from maplint import facts
 from maplint.analysis import variable_uses
 from maplint.analysis.dependence import pairs
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import LoopCarried, flow_of
 from maplint.analysis.model import Model
 from maplint.analysis.vectorize import alias_assumptions
 from maplint.analysis.vectorize.cost import operation
@@ -58,7 +58,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Restructuring | None:
         return None
 
     def holds(twin: Model, loops: list[Loop]) -> bool:
-        other = _Body(LoopCarried(twin, loops[0]))
+        other = _Body(flow_of(twin, loops[0]))
         is_alike = [each.place for each in other.statements] == [each.place for each in body.statements]
         return is_alike and other.may_be_split and other.allows(places) and other.assumes() == assumes
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import chain, combinations
 
 from maplint import facts
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import flow_of
 from maplint.analysis.dependence.scalars import is_floating
 from maplint.analysis.model import Model
 from maplint.analysis.vectorize import alias_assumptions
-from maplint.analysis.vectorize.legality import Legality
+from maplint.analysis.vectorize.legality import legality_of
 from maplint.facts import Mention, Verdict
 from maplint.ir.instructions import Binary, Cast, Constant, Join, Load, Store, strip_casts, strip_copies
 from maplint.ir.nodes import Loop
@@ -83,9 +83,9 @@ class _Member:
 
 class _Body:
     def __init__(self, model: Model, loop: Loop, top: Loop) -> None:
-        self.flow, self.runs = LoopCarried(model, loop), model.frequency.per_iteration(loop.body, top)
+        self.flow, self.runs = flow_of(model, loop), model.frequency.per_iteration(loop.body, top)
         self.values = model.values(loop)
-        self._is_legal = Legality(self.flow).verdict in (Verdict.YES, Verdict.WITH_CHECKS)
+        self._is_legal = legality_of(model, loop).verdict in (Verdict.YES, Verdict.WITH_CHECKS)
         self._is_plain = throughput.has_vector_form(model, self.values) and not model.is_short(loop)
         self.work = throughput.work(self.flow, self.values, not self._is_legal)
 

@@ -21,7 +21,7 @@ from maplint.transform.band import Band, is_unrolled, movable
 from maplint.transform.cost import Locality, Stream, is_cached, strides
 from maplint.transform.legality import Nest
 from maplint.transform.rewrite import planner, writer
-from maplint.transform.schedule import Schedule, permuted
+from maplint.transform.schedule import permuted
 from maplint.transform.timing import Timing
 
 _DEEPEST = 7  # loops that are looked at; the orders of more would take too long to rank
@@ -34,23 +34,14 @@ Order = tuple[Loop, ...]  # the loops that change places, from the outside in
 
 def advise(flow: LoopCarried, groups: Sequence[GroupView], source: Source) -> Interchange | None:
     model, inner = flow.model, flow.loop
-    strided = any(strides(model, group) for group in groups)
-    if flow.calls or not (strided or _is_plain_sum(flow)):
+    if flow.calls or not (any(strides(model, group) for group in groups) or _is_plain_sum(flow)):
         return None
     chain = movable(model, inner, _DEEPEST)
     if len(chain) < 2 or any(is_tile(model.evolution, loop) for loop in chain[-2:]):
         return None
     if is_unrolled(model, inner):
         return None
-    # The best order that can also be written safely is preferred to a better one that cannot.
-    best = None
-    for advice in _Search(Band(model, chain), groups, source).legal_orders():
-        if not strided and (not advice.edits or advice.edits_assume or advice.only_if):
-            continue  # unroll-and-jam hides the wait too, and asks for less
-        if advice.edits and not (advice.assumes or advice.edits_assume or advice.only_if):
-            return advice
-        best = best if best and (best.edits or not advice.edits) else advice
-    return best
+    return _Search(Band(model, chain), groups, source).best()
 
 
 def _is_plain_sum(flow: LoopCarried) -> bool:
@@ -72,12 +63,16 @@ class _Search:
         self._locality = Locality(whole, self._streams)
         self._nests: dict[int, tuple[Nest, Locality]] = {}
 
-    def legal_orders(self) -> Iterator[Interchange]:
+    def best(self) -> Interchange | None:
+        """The best order that can also be written safely is preferred to a better one that cannot."""
+        best = None
         for order in sorted(self._candidates(), key=lambda order: self._nest(order)[1].rank(order)):
-            nest, locality = self._nest(order)
-            schedule = permuted(nest.band, order) if locality.may_pay(order[-1]) else None
-            if schedule and (rows := nest.conditions(schedule)) is not None and self._is_worth_it(nest):
-                yield self._advice(nest, locality, schedule, rows)
+            if not (advice := self._advice(order, only_safe=bool(best and best.edits))):
+                continue
+            if advice.is_safe:
+                return advice
+            best = best if best and (best.edits or not advice.edits) else advice
+        return best
 
     def _is_worth_it(self, nest: Nest) -> bool:
         """Do not ask for a new array where the loop walks a table of rows: it is often a filter over only a few."""
@@ -109,9 +104,14 @@ class _Search:
 
     def _helps(self, innermost: Loop) -> bool:
         """Whether some access strides no longer. Where none does now, the loop must come to vectorize."""
-        if any(strides(self._model, group) for group in self._groups):
+        if self._wasteful:
             return bool(self._improved(innermost))
         return self._timing.lanes(innermost) > 1 and self._timing.trips(innermost) >= _LEAST_TRIPS
+
+    @cached_property
+    def _wasteful(self) -> dict[GroupView, Locality]:
+        strided = (each for each in self._groups if strides(self._model, each))
+        return {each: Locality(self._whole, _streams(self._whole, each)) for each in strided}
 
     @cached_property
     def _timing(self) -> Timing:
@@ -119,9 +119,8 @@ class _Search:
 
     def _improved(self, innermost: Loop) -> list[GroupView]:
         """The groups that stride now. First come those that this loop moves, and there must be one."""
-        wasteful = [group for group in self._groups if strides(self._model, group)]
-        moved = [each for each in wasteful if Locality(self._whole, _streams(self._whole, each)).moves(innermost)]
-        return [*moved, *(each for each in wasteful if each not in moved)] if moved else []
+        moved = [each for each, locality in self._wasteful.items() if locality.moves(innermost)]
+        return [*moved, *(each for each in self._wasteful if each not in moved)] if moved else []
 
     def _conditions(self, locality: Locality, innermost: Loop) -> Iterator[str]:
         serial = not locality.pays(innermost)  # which loses on arrays that the cache holds
@@ -145,14 +144,26 @@ class _Search:
         counter = counter_of(self._model.evolution, loops[0]) if {*workshared} != {*order[: len(workshared)]} else None
         return counter.variable.name if counter else None
 
-    def _advice(self, nest: Nest, locality: Locality, schedule: Schedule, rows: Sequence[str]) -> Interchange:
-        order, plan = tuple(schedule.loops), planner.make(nest, schedule, self._source)
+    def _advice(self, order: Order, only_safe: bool) -> Interchange | None:
+        nest, locality = self._nest(order)
+        if not locality.may_pay(order[-1]) or (only_safe and nest.assumes) or not self._is_worth_it(nest):
+            return None
+        # Where nothing strides, unroll-and-jam hides the wait too, and asks for less.
+        only_if, is_optional = tuple(self._conditions(locality, order[-1])), not self._wasteful
+        if (only_if and (only_safe or is_optional)) or not (schedule := permuted(nest.band, order)):
+            return None
+        if (rows := nest.conditions(schedule)) is None or (only_safe and rows):
+            return None
+        plan = planner.make(nest, schedule, self._source)
+        edits = writer.edits(plan, self._source) if plan else ()
+        if is_optional and (not edits or (plan and plan.assumes)):
+            return None
         counters = (counter_of(self._model.evolution, loop) for loop in order)
         return Interchange(
             counters=tuple(counter.variable.name for counter in counters if counter),
             improved=tuple(self._improved(order[-1])),
             cycles=self._timing.of_order([*self._whole.loops[: -len(order)], *order], nest.scalars.moved_in),
-            only_if=tuple(self._conditions(locality, order[-1])),
+            only_if=only_if,
             splits=nest.splits,
             accumulators=tuple(
                 (each.variable.name, mention(each.storage.store.value).text if each.storage else None)
@@ -161,7 +172,7 @@ class _Search:
             stepped=tuple(each.name for each in nest.scalars.stepped),
             uncollapsed=self._uncollapsed(nest.band.loops, order),
             assumes=(*nest.assumes, *rows),
-            edits=writer.edits(plan, self._source) if plan else (),
+            edits=edits,
             edits_assume=plan.assumes if plan else (),
         )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from maplint import facts
 from maplint.analysis import canonical_loop, variable_uses
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import LoopCarried, flow_of
 from maplint.analysis.dependence.scalars import Role
 from maplint.analysis.liveness import is_read_after
 from maplint.analysis.model import Model
@@ -41,7 +41,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Parallelization | None:
     model, loop = flow.model, flow.loop
     if loop.context.regions or not canonical_loop.has_openmp_form(loop.origin, source) or model.is_short(loop):
         return None
-    inner = [LoopCarried(model, each) for each in loop.nest() if not each.children]
+    inner = [flow_of(model, each) for each in loop.nest() if not each.children]
     work = sum(_cycles(each) * model.frequency.per_iteration(each.loop.body, loop) for each in inner)
     trips = model.frequency.trips(loop)
     is_open = any(model.evolution.most_trips(each) == inf for each in loop.nest())
@@ -57,7 +57,7 @@ def advise(flow: LoopCarried, source: Source) -> facts.Parallelization | None:
     pragma = " ".join(["#pragma omp parallel for", *clauses])
 
     def holds(twin: Model, loops: list[Loop]) -> bool:
-        return _sharing(LoopCarried(twin, loops[0])) == sharing
+        return _sharing(flow_of(twin, loops[0])) == sharing
 
     assumes = (
         *single_loops.in_other_builds(model, [loop], holds, "the iterations are independent"),

@@ -5,22 +5,23 @@ less, since the copies share the elements that their loop does not move.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import combinations
 from math import prod
 from operator import attrgetter
 
 from maplint.analysis import variable_uses
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import LoopCarried, flow_of
 from maplint.analysis.dependence.scalars import Role, is_floating, tests_on_any
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import Model, mention, per_loop
 from maplint.analysis.naming import counter_of
 from maplint.analysis.openmp.contracts import is_under_collapse
 from maplint.analysis.vectorize.cost import operation
-from maplint.analysis.vectorize.legality import Legality
+from maplint.analysis.vectorize.legality import legality_of
 from maplint.datatypes import Sort
 from maplint.facts import UnrollAndJam, Verdict
 from maplint.ir.instructions import Binary, Load, Store, strip_casts
-from maplint.ir.nodes import Loop
+from maplint.ir.nodes import Loop, Value
 from maplint.source import Source
 from maplint.symbolic.polynomial import bit
 from maplint.transform.band import Band, is_counted, is_unrolled, movable, step_of
@@ -48,43 +49,43 @@ _VECTORIZED = (Verdict.YES, Verdict.WITH_CHECKS, Verdict.WITH_REASSOCIATION)
 
 def advise(flow: LoopCarried, source: Source) -> UnrollAndJam | None:
     """Loops side by side are jammed together, and the first that gains speaks for them."""
-    found = _advise(flow, source)
-    assert flow.loop.parent
-    siblings = flow.loop.parent.children
-    earlier = (_advise(LoopCarried(flow.model, each), source) for each in siblings[: siblings.index(flow.loop)])
-    return found if found and not any(each and each.place == found.place for each in earlier) else None
-
-
-def _advise(flow: LoopCarried, source: Source) -> UnrollAndJam | None:
     model, inner = flow.model, flow.loop
-    if inner.children or flow.calls or not _accumulates(flow) or is_unrolled(model, inner):
+    search = _search(model, inner)
+    if not search or not (found := search.best(source)):
         return None
-    chain = movable(model, inner, _DEEPEST)
-    while not all(step_of(model, each) == 1 for each in chain[:-1]):
-        chain.pop(0)
-    if len(chain) < 2 or any(1 < abs(step_of(model, each) or 1) <= 2 * COPIES for each in inner.chain()):
+    assert inner.parent
+    earlier = (_search(model, each) for each in inner.parent.children[: inner.parent.children.index(inner)])
+    places = (advice.place for each in earlier if each and (advice := each.best(source)))
+    return None if found.place in places else found
+
+
+@per_loop
+def _search(model: Model, inner: Loop) -> "_Search | None":
+    if inner.children or not _accumulates(model, inner) or flow_of(model, inner).calls or is_unrolled(model, inner):
+        return None
+    loops = movable(model, inner, _DEEPEST)
+    while not all(step_of(model, each) == 1 for each in loops[:-1]):
+        loops.pop(0)
+    if len(loops) < 2 or any(1 < abs(step_of(model, each) or 1) <= 2 * COPIES for each in inner.chain()):
         return None  # a loop with a small step has been unrolled by hand
-    best = None
-    for advice in _Search(Band(model, chain), source).legal_choices():
-        if best and advice.cycles.gain < _SAFE_SHARE * best.cycles.gain and best.edits:
-            break
-        if advice.edits and not advice.assumes and not advice.edits_assume:
-            return advice
-        best = best if best and (best.edits or not advice.edits) else advice
-    return best
+    return _Search(Band(model, loops))
 
 
-def _accumulates(flow: LoopCarried) -> bool:
+@per_loop
+def _accumulates(model: Model, loop: Loop) -> bool:
     """Whether it is a short body that adds up floating-point numbers or products, and moves through memory."""
-    model, values = flow.model, flow.model.values(flow.loop)
-    axes = sum(map(bit, flow.loop.chain()))  # the sizes and pointers in a matrix's struct are no part of its work
-    if not 0 < sum(bool(each.address.varies & axes) for each in model.accesses(flow.loop)) <= _MOST_ACCESSES:
+    values = model.values(loop)
+    axes = sum(map(bit, loop.chain()))  # the sizes and pointers in a matrix's struct are no part of its work
+    if not 0 < sum(bool(each.address.varies & axes) for each in model.accesses(loop)) <= _MOST_ACCESSES:
         return False
-    if any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
+    if not _adds_up(values) or any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
         return False
-    tests = tests_on_any((each.path for each in model.effects_in(flow.loop)), flow.loop.body)
-    if any(isinstance(each, Load) and flow.loop.holds(each) for each in reachable(tests, attrgetter("data_operands"))):
-        return False  # a test of data costs more than any wait
+    tests = tests_on_any((each.path for each in model.effects_in(loop)), loop.body)
+    tested = reachable(tests, attrgetter("data_operands"))  # a test of data costs more than any wait
+    return not any(isinstance(each, Load) and loop.holds(each) for each in tested)
+
+
+def _adds_up(values: Sequence[Value]) -> bool:
     sums = [each for each in values if isinstance(each, Binary) and each.operator in ("+", "-")]
     if any(map(is_floating, sums)):
         return True
@@ -94,18 +95,31 @@ def _accumulates(flow: LoopCarried) -> bool:
 
 
 class _Search:
-    def __init__(self, whole: Band, source: Source) -> None:
-        self._whole, self._source, self._model = whole, source, whole.model
+    def __init__(self, whole: Band) -> None:
+        self._whole, self._model = whole, whole.model
         self._inner, self._timing = whole.loops[-1], Timing(whole)
+        self.best, self._nest = cache(self._best), cache(self._nest_from)
         self._waits = self._timing.waits(self._inner)
         self._streams = range(len(self._timing.streams))
 
-    def legal_choices(self) -> Iterator[UnrollAndJam]:
+    def _best(self, source: Source) -> UnrollAndJam | None:
+        """The first choice with a fix, unless one with a safe fix gains nearly as much."""
+        best = None
+        for copies in self._paying():
+            if not best or not best.edits:
+                advice = self._advice(copies, source)
+                best = advice if advice and (advice.edits or not best) else best
+            elif not best.is_safe and self._timing.of_copies(copies).gain >= _SAFE_SHARE * best.cycles.gain:
+                advice = self._advice(copies, source, only_safe=True)
+                best = advice if advice and advice.is_safe else best
+        return best
+
+    def _paying(self) -> list[Copies]:
         timing = self._timing
         if any(each is None for each in timing.locality.steps[self._inner]) or not self._moves_by_rows():
-            return
+            return []
         if self._waits and not self._has_few_chains():
-            return
+            return []
         gains = [(copies, timing.of_copies(copies).gain) for copies in self._candidates()]
         ranked = sorted(gains, key=lambda each: -each[1] / _FURTHER ** self._reach(each[0]))
         paying = [copies for copies, gain in ranked if gain >= _GAIN]
@@ -114,8 +128,9 @@ class _Search:
             paying = [
                 each for each in paying if crossing and all(timing.is_contiguous(at, [*each][-1]) for at in crossing)
             ]
-        if paying and (self._waits or Legality(self._whole.flows[-1]).verdict in _VECTORIZED):
-            yield from filter(None, map(self._advice, paying))
+        return (
+            paying if paying and (self._waits or legality_of(self._model, self._inner).verdict in _VECTORIZED) else []
+        )
 
     def _moves_by_rows(self) -> bool:
         """Whether each outer loop steps through an array, or else picks a row from a table of pointers."""
@@ -144,23 +159,30 @@ class _Search:
             for outer, inner in combinations(long, 2):
                 yield from ({outer: count, inner: COPIES} for count in (COPIES, COPIES // 2)[sums:])
 
-    def _advice(self, copies: Copies) -> UnrollAndJam | None:
+    def _nest_from(self, top: Loop) -> Nest | None:
+        if sum(1 for _ in variable_uses.walk([top.origin])) > _MOST_NODES:
+            return None
+        band = Band(self._model, self._whole.loops[self._whole.loops.index(top) :])
+        return Nest(band) if all(hoisted_headers.is_invariant(band, each) for each in band.loops) else None
+
+    def _advice(self, copies: Copies, source: Source, only_safe: bool = False) -> UnrollAndJam | None:
         outer, loops = next(iter(copies)), self._whole.loops
         top = loops[0] if is_under_collapse(outer) else outer
         if loops.index(outer) < self._whole.parallel - 1:
             return None  # nothing may come between the loops of a `collapse`
-        if sum(1 for _ in variable_uses.walk([top.origin])) > _MOST_NODES:
+        if not (nest := self._nest(top)) or (only_safe and nest.overlaps):
             return None
-        nest = Nest(Band(self._model, loops[loops.index(top) :]))
         if not self._waits and self._checks(copies, bool(nest.band.top.conflicts.indirect)) > _MOST_CHECKS:
             return None
         for jam in self._jams(nest.band, copies):
             try:
-                variables = Variables(jam, self._source)
+                variables = Variables(jam, source)
             except NoPlan:
                 continue
             if (rows := nest.conditions(jam)) is not None:
-                edits, edits_assume = jammed.edits(nest, jam, variables, self._source)
+                if only_safe and rows:
+                    return None
+                edits, edits_assume = jammed.edits(nest, jam, variables, source)
                 return UnrollAndJam(
                     place=outer.origin.head,
                     copies=tuple((variables.counters[loop].name, count) for loop, count in copies.items()),
@@ -177,8 +199,6 @@ class _Search:
         """With the loops beside the innermost one fused too, and then without."""
         model, inner, outer = self._model, self._inner, next(iter(copies))
         path = band.loops[band.loops.index(outer) + 1 :]
-        if not all(hoisted_headers.is_invariant(band, each) for each in band.loops):
-            return
         if all(_is_alike(model, each, copies) for each in path):
             beside = [each for each in outer.children if inner.parent is outer and _is_fusable(band, each, copies)]
             beside = [each for each in beside if each is inner or not _writes_own_row(model, each, outer)]
@@ -237,6 +257,6 @@ def _is_fusable(band: Band, loop: Loop, copies: Copies) -> bool:
         is_plain
         and is_counted(model, loop)
         and _is_alike(model, loop, copies)
-        and _accumulates(LoopCarried(model, loop))
+        and _accumulates(model, loop)
         and hoisted_headers.is_invariant(band, loop)
     )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from maplint import facts
 from maplint.analysis import expression_filters
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import LoopCarried, flow_of
 from maplint.analysis.frequency.losses import Losses
 from maplint.analysis.frequency.shares import Shares
 from maplint.analysis.memory import groups
@@ -17,7 +17,7 @@ from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.openmp import contracts
 from maplint.analysis.vectorize import blockers, cost, missed, short_loops
 from maplint.analysis.vectorize.iteration import Iteration
-from maplint.analysis.vectorize.legality import Legality, is_forcing, library_function
+from maplint.analysis.vectorize.legality import Legality, is_forcing, legality_of, library_function
 from maplint.datatypes import Sort
 from maplint.findings import THRESHOLD
 from maplint.frontend.syntax import Node
@@ -85,11 +85,11 @@ class LoopView:
 
     @cached_property
     def _flow(self) -> LoopCarried:
-        return LoopCarried(self._model, self._loop)
+        return flow_of(self._model, self._loop)
 
     @cached_property
     def _legality(self) -> Legality | None:
-        return None if self._loop.children else Legality(self._flow)
+        return None if self._loop.children else legality_of(self._model, self._loop)
 
     @cached_property
     def counter(self) -> str | None:

@@ -7,7 +7,7 @@ from maplint.analysis import descriptions
 from maplint.analysis.dependence.memory import Conflict, Conflicts
 from maplint.analysis.dependence.reductions import ReductionChain, find_reductions
 from maplint.analysis.dependence.scalars import Role, Scalars
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import Model, mention, per_loop
 from maplint.facts import Certainty, Dependence, Mention
 from maplint.ir.instructions import Call, CallSite, Store, VariablePhi
 from maplint.ir.nodes import Effect, Loop, Value
@@ -89,3 +89,6 @@ class LoopCarried:
             here = Mention(self.loop.origin.head, self.loop.keyword)
             yield Dependence("RAW", None, Certainty.POSSIBLE, None, here, here)
         yield from map(self.of_conflict, self.conflicts.indirect)
+
+
+flow_of = per_loop(LoopCarried)  # so that rules and transformations share the answers of its queries

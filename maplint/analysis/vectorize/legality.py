@@ -2,11 +2,11 @@
 
 from functools import cached_property
 
-from maplint.analysis.dependence.loop_carried import LoopCarried
+from maplint.analysis.dependence.loop_carried import LoopCarried, flow_of
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.dependence.reductions import ReductionChain
 from maplint.analysis.dependence.scalars import Role
-from maplint.analysis.model import mention
+from maplint.analysis.model import Model, mention, per_loop
 from maplint.analysis.openmp.contracts import directives_of, listed
 from maplint.analysis.vectorize import alias_assumptions, blockers, statement_order
 from maplint.analysis.vectorize.dependence_graph import Edge, Graph
@@ -14,7 +14,7 @@ from maplint.datatypes import Sort
 from maplint.directives import Directive
 from maplint.facts import Obstacle, ObstacleKind, Reordering, Verdict
 from maplint.ir.instructions import Cast, Constant, Load, PureCall, VariablePhi
-from maplint.ir.nodes import Value
+from maplint.ir.nodes import Loop, Value
 from maplint.source import Place
 from maplint.symbolic.polynomial import bit
 
@@ -196,6 +196,11 @@ class Legality:
         names = dict.fromkeys(filter(None, map(library_function, self._model.values(self._loop))))
         found += [f"a vector maths library has `{name}`, and `errno` need not be set" for name in names]
         return list(dict.fromkeys(found))
+
+
+@per_loop
+def legality_of(model: Model, loop: Loop) -> Legality:
+    return Legality(flow_of(model, loop))
 
 
 def is_forcing(directive: Directive) -> bool:

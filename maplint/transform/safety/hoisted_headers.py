@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import prod
 
 from maplint.analysis.dependence.scalars import is_floating
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import Model, mention, per_loop
 from maplint.analysis.naming import counter_of
 from maplint.datatypes import Sort, Type
 from maplint.ir import operators, paths
@@ -39,7 +39,8 @@ _MAX_IDLE_TRIPS = (1 << 31) + 8  # of a loop around an empty one: any `int` boun
 _ARITHMETIC = (Assign, Cast, Binary, Select, Phi, PureCall)
 
 
-def values_of(model: Model, loop: Loop) -> list[Value]:
+@per_loop
+def values_of(model: Model, loop: Loop) -> Sequence[Value]:
     values, parts = model.function.values, loop.origin.children[:3]
     first = loop.first
     while first and values[first - 1].context.statement is parts[0]:

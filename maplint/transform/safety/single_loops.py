@@ -6,7 +6,7 @@ from itertools import islice
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.canonical_loop import Header
 from maplint.analysis.dependence.scalars import is_floating
-from maplint.analysis.model import Model, mention
+from maplint.analysis.model import Model, mention, per_loop
 from maplint.analysis.openmp.contracts import is_under_collapse
 from maplint.datatypes import Sort
 from maplint.ir.instructions import Binary, Constant, Load, MemoryAccess, Store, strip_casts
@@ -21,6 +21,7 @@ from maplint.transform.safety.arithmetic import errno_order, is_product, magnitu
 from maplint.traversal import reachable
 
 
+@per_loop
 def plain_header(model: Model, loop: Loop) -> Header | None:
     """That of a loop with no pragma whose counter steps by one toward its limit, and which nothing else ends."""
     if loop.keyword != "for" or loop.context.via or loop.directives or loop.irreducible or not loop.reachable:
