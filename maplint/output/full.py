@@ -38,9 +38,9 @@ def _block(diagnostic: Diagnostic, run: Run) -> list[str]:
         lines.append(f"{margin} and {plural(more, 'more place')}")
     if diagnostic.help:
         lines.append(aside("help", diagnostic.help))
-    for fix in diagnostic.fixes:
-        assumes = f", assuming: {'; '.join(fix.assumes)}" if fix.assumes else ""
-        lines.append(aside("unsafe fix" if fix.assumes else "fix", fix.title + assumes))
+    # Each place of a joined finding has edits of its own, but often the same words for them.
+    for title, assumes in dict.fromkeys((fix.title, "; ".join(fix.assumes)) for fix in diagnostic.fixes):
+        lines.append(aside("unsafe fix", f"{title}, assuming: {assumes}") if assumes else aside("fix", title))
     return lines
 
 

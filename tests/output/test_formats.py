@@ -46,6 +46,16 @@ def test_full():
     ]
 
 
+def test_full_says_once_a_fix_that_several_places_share():
+    fixes = [FINDING.fix._replace(edits=((LOOP, text),)) for text in "abc"]
+    fixes[2] = fixes[2]._replace(assumes=())
+    joined = FINDING._replace(parts=[FINDING._replace(fix=fix) for fix in fixes])
+    assert [line.strip() for line in render("full", joined).splitlines() if "fix: " in line] == [
+        "fix: swap",
+        "unsafe fix: swap, assuming: `a` and `b` do not overlap",
+    ]
+
+
 def test_full_shows_only_the_part_of_a_long_line_that_matters():
     finding = Diagnostic("slow-thing", "note", Place("/p/a.c", 1, 3001, 1, 3005), "here")
     _, line, marks, *_ = render("full", finding, text="x; " * 1000 + "a[i];" + " y;" * 1000).splitlines()
