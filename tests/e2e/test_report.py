@@ -65,3 +65,15 @@ def test_a_headers_function_stands_once_under_the_header(project):
         project.write(f"{name}.c", '#include "shared.h"\n' + loop(name))
     names = {file["path"]: [each["name"] for each in file["functions"]] for file in project.json("report")["files"]}
     assert names == {"a.c": ["a"], "b.c": ["b"], "shared.h": ["clear"]}
+
+
+def test_an_amalgamation_adds_only_the_loops_that_its_parts_lack(project):
+    loops = "for (int i = 0; i < n; i++) a[i] = 0;\n#ifdef ALL\nfor (int i = 1; i < n; i++) a[i] = a[i - 1];\n#endif"
+    project.write("part.c", f"void part(float *a, int n) {{\n{loops}\n}}\n{SCALE}")
+    alone = project.json("report", "part.c")["files"][0]["functions"]
+    project.write("all.c", '#define ALL\n#include "part.c"\n')
+    _, file = project.json("report")["files"]
+    part, scale = file["functions"]
+    assert [(each["site"], len(each["dependences"])) for each in part["loops"]] == [("part.1", 0), ("part.2", 1)]
+    assert [each["accesses"] for each in scale["loops"]] == [each["accesses"] for each in alone[1]["loops"]]
+    assert project.json("report", "all.c")["files"][1]["functions"] == [part, scale]

@@ -9,6 +9,14 @@ from maplint.project.workspace import Workspace
 from maplint.results import Remark, SummaryKey
 
 
+class ListedLoop(NamedTuple):
+    """A loop that has a row in the report."""
+
+    path: str
+    function: tuple[int, str]  # its line and name
+    start: tuple[int, int]
+
+
 class Job(NamedTuple):
     """Everything that affects the outcome, except the files' contents. It is the cache key."""
 
@@ -30,6 +38,7 @@ class Job(NamedTuple):
     strings: bool = False  # it analyses the kernels in the file's strings
     remarks: tuple[Remark, ...] = ()
     unmeasured: tuple[str, ...] | None = None  # the files that the profile does not fit; None if there is no profile
+    listed: tuple[ListedLoop, ...] = ()  # those of the sources that it includes, which need no second row
 
     def with_host(self, facts: HostFacts) -> "Job":
         """A macro that the user's flags or variants name is left to them."""

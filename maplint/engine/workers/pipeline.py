@@ -9,6 +9,7 @@ from typing import NamedTuple, overload
 
 from maplint import facts, targets
 from maplint.analysis.summaries.program import Imports
+from maplint.analysis.variable_uses import walk
 from maplint.engine import bugs, report_rows, stated_launches
 from maplint.engine.findings import comments, variants
 from maplint.engine.findings.variants import Variant
@@ -16,12 +17,13 @@ from maplint.engine.languages import is_foreign
 from maplint.engine.rules import registry
 from maplint.engine.rules.check import Checker
 from maplint.engine.workers import pool
-from maplint.engine.workers.jobs import Job, Request
+from maplint.engine.workers.jobs import Job, ListedLoop, Request
 from maplint.frontend import coverage, syntax
 from maplint.frontend.lex.files import Text
 from maplint.frontend.libclang.limits import MAX_BYTES, Unreadable
 from maplint.frontend.parser import Parser
 from maplint.frontend.unit import Unit
+from maplint.lower.prepass import is_loop
 from maplint.project import paths
 from maplint.project.errors import UsageError, blame
 from maplint.project.platforms import ANOTHER_PLATFORM, is_for_another_platform
@@ -281,11 +283,12 @@ def _examine_function(views: "_Functions", number: int, job: Job, name: str, tim
     written, checker, result = views.written[number], Checker(job.rules, views.unit.source, job.report), None
     where = f"{name}:{written.place.line}: in `{written.name}`"
     try:
-        function, *others = views.under_each_launch(number)
+        needs_row = views.needs_row(written)
+        function, *others = views.under_each_launch(written, needs_row)
         outlines = _with_feedback(written, function, job)
         checker.check_function(function, views.unit.dialect.opencl, where)
         opencl = views.unit.dialect.opencl
-        row = report_rows.function_row(function, _extent(written), checker.held_back, opencl) if job.report else None
+        row = report_rows.function_row(function, _extent(written), checker.held_back, opencl) if needs_row else None
         for other in others:
             checker.check_alternative(other, where)
         loops = written.body.loops if written.body else 0  # the facts would count them only after lowering
@@ -325,7 +328,7 @@ class _Functions(Sequence[facts.Function]):
     def __init__(self, written: list[syntax.Function], source: Source, unit: Unit, job: Job, imports: Imports) -> None:
         self.written, self._imports = written, imports
         self.unit = unit
-        self._thorough, self._source, self._job = job.report, source, job
+        self._source, self._job, self._listed = source, job, set(job.listed)
         cpu = job.cpu or unit.machine.cpu or Target().cpu
         self._target = Target(cpu, job.device, job.local_size, unit.machine.vector_bytes)
         self._sites = [comment for comment in comments.read(source) if comment.verb == "site"] if written else []
@@ -340,15 +343,22 @@ class _Functions(Sequence[facts.Function]):
     def __getitem__(self, index: int | slice) -> facts.Function | list[facts.Function]:
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
-        return self.under_each_launch(index)[0]
+        return self.under_each_launch(self.written[index], self._job.report)[0]
 
-    def under_each_launch(self, index: int) -> list[facts.Function]:
-        written, target = self.written[index], self._target
+    def needs_row(self, written: syntax.Function) -> bool:
+        if not self._listed or not written.body or written.kernel:
+            return self._job.report
+        path, function = paths.real(written.place.path), (written.place.line, written.name)
+        starts = (node.head.start for node in walk([written.body.block]) if is_loop(node))
+        return not self._listed.issuperset(ListedLoop(path, function, start) for start in starts)
+
+    def under_each_launch(self, written: syntax.Function, thorough: bool) -> list[facts.Function]:
+        target = self._target
         launches = stated_launches.alternatives(written, self._source, self._job) if written.kernel else [target.launch]
-        return [self._analyse(written, target._replace(launch=each)) for each in launches]
+        return [self._analyse(written, target._replace(launch=each), thorough) for each in launches]
 
-    def _analyse(self, written: syntax.Function, target: Target) -> facts.Function:
-        function = analyse(written, self.unit.dialect, target, self.unit.source, self._imports, self._thorough)
+    def _analyse(self, written: syntax.Function, target: Target, thorough: bool) -> facts.Function:
+        function = analyse(written, self.unit.dialect, target, self.unit.source, self._imports, thorough)
         for site in self._sites:
             if loop := next((loop for loop in function.loops if loop.place.line in site.lines), None):
                 loop.site = site.names[0]

@@ -14,7 +14,7 @@ from itertools import islice
 
 from maplint.engine.cache.host_index import HostIndex
 from maplint.engine.cache.outcomes import unread_sites
-from maplint.engine.workers.jobs import Job, jobs_for
+from maplint.engine.workers.jobs import Job, ListedLoop, jobs_for
 from maplint.engine.workers.linker import Linker
 from maplint.engine.workers.runner import Runner
 from maplint.project import discovery, paths, templates
@@ -106,7 +106,36 @@ class Schedule:
         yield from ((job.path, outcome) for job, outcome in self._runner.run(jobs).items())
 
     def _run_sources(self, files: Iterable[str]) -> None:
-        done = self._linker.run([job for path in files if not is_header(path) for job in self._jobs(path)])
+        """In a report an amalgamation goes last, so that it can leave out the rows that its parts have."""
+        known = {job.path for job in self._done} | self._fragments
+        sources = [path for path in files if not is_header(path) and path not in known]
+        parts = self._parts(sources) if self._wanted["report"] else {}
+        self._run_jobs([job for path in sources if path not in parts for job in self._jobs(path)])
+        listed = {path: self._listed(each) for path, each in parts.items()}
+        self._run_jobs([job._replace(listed=listed[path]) for path in parts for job in self._jobs(path)])
+
+    def _parts(self, sources: Sequence[str]) -> dict[str, set[str]]:
+        """For each source in C that may include others, those."""
+        in_c, found = [path for path in sources if path.endswith(".c")], defaultdict[str, set[str]](set)
+        includers = Includers(dict.fromkeys(in_c), self._runner.contents.read)
+        for part in in_c:
+            for whole in includers.of(part):
+                found[whole].add(part)
+        return found
+
+    def _listed(self, sources: Collection[str]) -> tuple[ListedLoop, ...]:
+        own = (file for job, outcome in self._done.items() if job.path in sources for file in outcome.files[:1])
+        loops = {
+            ListedLoop(file.path, (function.line, function.name), (loop["line"], loop["column"]))
+            for file in own
+            for function in file.functions
+            for row in function.rows
+            for loop in row["loops"]
+        }
+        return tuple(sorted(loops))
+
+    def _run_jobs(self, jobs: Collection[Job]) -> None:
+        done = self._linker.run(jobs)
         degraded = {job.path for job, outcome in done.items() if outcome.degraded}
         self._fragments |= {
             path for path in degraded if not self._workspace.has_entry(path) and self._is_included(path)
