@@ -1,16 +1,17 @@
 """Accesses and dependences in the user's terms."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
 from maplint.analysis.access_paths import name_of
 from maplint.analysis.dependence.memory import Conflict
-from maplint.analysis.memory import strides
+from maplint.analysis.memory.strides import StrideView
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.witness_values import WitnessValues, witness_values
-from maplint.facts import Certainty, Dependence, Mode, Stride
+from maplint.facts import Certainty, Dependence, Mode
 from maplint.ir.instructions import Allocation, Load, MemoryAccess, ObjectAddress
 from maplint.source import Place
 from maplint.symbolic.access import Access
@@ -47,8 +48,8 @@ class AccessView:
         return name_of(self.access)
 
     @cached_property
-    def stride(self) -> Stride:
-        return strides.stride(self.model, self.access, self.axis)
+    def stride(self) -> StrideView:
+        return StrideView(self.model, self.access, self.axis)
 
     @cached_property
     def nominal(self) -> Access:
@@ -59,10 +60,13 @@ class AccessView:
         return self.nominal is not self.access
 
     @cached_property
-    def nominal_stride(self) -> Stride:
+    def nominal_stride(self) -> StrideView:
         """The stride as it is written, with the step of the nominal access."""
-        step = strides.stride(self.model, self.nominal, self.axis).step if self.size_guessed else self.stride.step
-        return self.stride._replace(step=step)
+        if not self.size_guessed:
+            return self.stride
+        stride = copy(self.stride)
+        stride.step = StrideView(self.model, self.nominal, self.axis).step
+        return stride
 
 
 class Element(NamedTuple):

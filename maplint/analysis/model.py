@@ -14,6 +14,7 @@ from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind
 from maplint.ir.instructions import AssumeAligned, Effectful, LaunchQuery, Load, MemoryAccess, Store
 from maplint.ir.nodes import Function, Loop, Read, Value
+from maplint.source import Place
 from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.scalar_evolution import ScalarEvolution
 from maplint.targets import Cpu
@@ -152,8 +153,23 @@ def callee_name(value: Value) -> str | None:
     return str(call.value.name) if call and call.kind is Kind.CALL and call.value else None
 
 
+class _NodeMention(Mention):
+    """Most are never shown, and finding the place or the text of a node takes time."""
+
+    def __init__(self, node: syntax.Node) -> None:
+        self._node = node
+
+    @cached_property
+    def place(self) -> Place:  # type: ignore[override]
+        return self._node.place
+
+    @cached_property
+    def text(self) -> str:  # type: ignore[override]
+        return self._node.text
+
+
 def mention(value: Value) -> Mention:
     """The expression of a value, or its statement if it has none."""
     origin = value.origin or value.context.statement
     assert origin
-    return Mention(origin.place, origin.text)
+    return _NodeMention(origin)

@@ -3,7 +3,7 @@
 Text is moved whole, so what counts is every name in it, even one that the intermediate form has folded away.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Kind, Node, Storage, Variable
@@ -12,12 +12,17 @@ _CHANGING = (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX)
 _LANES = (Kind.INDEX, Kind.SWIZZLE)
 
 
-def walk(nodes: Iterable[Node]) -> Iterator[Node]:
-    """In the order of the text. Nested generators would pass each node up through all its ancestors."""
-    stack = list(nodes)[::-1]
-    while stack:
-        yield (node := stack.pop())
-        stack += node.children[::-1]
+def walk(nodes: Iterable[Node]) -> list[Node]:
+    """In the order of the text."""
+    return _collect(nodes, [])
+
+
+def _collect(nodes: Iterable[Node], found: list[Node]) -> list[Node]:
+    for node in nodes:
+        found.append(node)
+        if node.children:
+            _collect(node.children, found)
+    return found
 
 
 def is_plain(variable: Variable) -> bool:

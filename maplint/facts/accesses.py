@@ -21,21 +21,48 @@ class Pattern(StrEnum):
 Mode = Literal["read", "write"]
 
 
-class Mention(NamedTuple):
+class Mention:
     """A piece of source, and how a message quotes it."""
 
-    place: Place
-    text: str
+    def __init__(self, place: Place, text: str) -> None:
+        self.place, self.text = place, text
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mention) and (self.place, self.text) == (other.place, other.text)
+
+    def __hash__(self) -> int:
+        return hash(self.place)
 
 
-class Stride(NamedTuple):
-    pattern: Pattern
-    elements: str | None = None  # a C expression; None if there is no stride, or the bytes do not divide
-    bytes: str | None = None  # also None where no variable holds it at the access
-    usual: str | None = None  # of an irregular access, the elements that it moves by except at its edges
-    step: int | None = None  # the stride or the usual stride in bytes, where that is a number
-    chosen: bool = False  # a test selects it, and one of the choices is a constant
-    magnitude: str | None = None  # the first of `elements`, `usual` and `bytes` that is given, without its sign
+class Stride(Protocol):
+    """Two are equal if all their facts are."""
+
+    @property
+    def pattern(self) -> Pattern: ...
+
+    @property
+    def step(self) -> int | None:
+        """The stride or the usual stride in bytes, where that is a number."""
+
+    @property
+    def chosen(self) -> bool:
+        """A test selects it, and one of the choices is a constant."""
+
+    @property
+    def elements(self) -> str | None:
+        """A C expression. None if there is no stride, or the bytes do not divide."""
+
+    @property
+    def bytes(self) -> str | None:
+        """Also None where no variable holds it at the access."""
+
+    @property
+    def usual(self) -> str | None:
+        """Of an irregular access, the elements that it moves by except at its edges."""
+
+    @property
+    def magnitude(self) -> str | None:
+        """The first of `elements`, `usual` and `bytes` that is given, without its sign."""
 
 
 class Access(Protocol):

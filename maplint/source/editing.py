@@ -57,7 +57,7 @@ def stands_in_block(source: Source, place: Place) -> bool:
 
 def _is_section(source: Source, offset: int) -> bool:
     """Each statement in the block of `omp sections` is one."""
-    above = _pragmas_before(source, opening(source, offset)) if b"sections" in source.tokens.names else ()
+    above = _pragmas_before(source, opening(source, offset)) if b"sections" in source.data else ()
     return any("sections" in words for words in above)
 
 

@@ -160,7 +160,7 @@ class _Search:
                 yield from ({outer: count, inner: COPIES} for count in (COPIES, COPIES // 2)[sums:])
 
     def _nest_from(self, top: Loop) -> Nest | None:
-        if sum(1 for _ in variable_uses.walk([top.origin])) > _MOST_NODES:
+        if len(variable_uses.walk([top.origin])) > _MOST_NODES:
             return None
         band = Band(self._model, self._whole.loops[self._whole.loops.index(top) :])
         return Nest(band) if all(hoisted_headers.is_invariant(band, each) for each in band.loops) else None

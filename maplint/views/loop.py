@@ -149,7 +149,7 @@ class LoopView:
 
     @cached_property
     def _losses(self) -> Losses:
-        return Losses(self, self._flow, self.groups, self._shares)
+        return Losses(self, self._model, self._loop, self.groups, self._shares, lambda: self._ideal_cost)
 
     @cached_property
     def weight(self) -> float:
@@ -318,7 +318,7 @@ class LoopView:
     @cached_property
     @_as_unrolled
     def unobstructed(self) -> bool:
-        return self.straight and not self.obstacles
+        return bool(self._legality and self.straight and not self._legality.cycles)
 
     @cached_property
     @_as_unrolled
@@ -360,9 +360,15 @@ class LoopView:
     @cached_property
     @_as_unrolled
     def cost(self) -> facts.Cost | None:
-        if not self._legality or self.vectorizable not in _LEGAL or self.hand_vectorized:
+        if self.vectorizable not in _LEGAL or self.hand_vectorized or not (found := self._ideal_cost):
             return None
-        return cost.estimate(self._flow, self.max_safe_length, len(self.checks), self.groups, self.accesses)
+        if self.max_safe_length:
+            found = cost.estimate(self._flow, self.max_safe_length, self.groups, self.accesses)
+        return cost.with_checks(found, len(self.checks), self.cpu)
+
+    @cached_property
+    def _ideal_cost(self) -> facts.Cost | None:
+        return None if self._loop.children else cost.estimate(self._flow, None, self.groups, self.accesses)
 
     @cached_property
     def _iteration(self) -> Iteration:

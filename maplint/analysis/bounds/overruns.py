@@ -73,8 +73,8 @@ def leaving(
         if not (found := witnesses.in_all(scenes(), search)):
             continue
         if not found.is_proven:
-            place, text = mention(access.value)
-            yield Unchecked(f"`{text}`", place, _TOO_HARD, detector="a bounds checker, such as AddressSanitizer")
+            at = mention(access.value)
+            yield Unchecked(f"`{at.text}`", at.place, _TOO_HARD, detector="a bounds checker, such as AddressSanitizer")
         elif not _wraps(model, access, found):
             overrun = _described(model, access, extent, found, is_before)
             if room.terms:

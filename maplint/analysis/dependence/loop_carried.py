@@ -11,7 +11,7 @@ from maplint.analysis.model import Model, mention, per_loop
 from maplint.facts import Certainty, Dependence, Mention
 from maplint.ir.instructions import Call, CallSite, Store, VariablePhi
 from maplint.ir.nodes import Effect, Loop, Value
-from maplint.symbolic.loop_carried import CarriedDependence, Want
+from maplint.symbolic.loop_carried import CarriedDependence, LoopCarriedQuery, Want
 
 _MAX_TRIED = 4  # of a variable's assignments, and of its uses
 
@@ -21,7 +21,10 @@ class LoopCarried:
         self.model, self.loop = model, loop
         self.scalars = Scalars(model, loop)
         self.conflicts = Conflicts(model, loop)
-        self.carried = self.conflicts.carried
+
+    @property
+    def carried(self) -> LoopCarriedQuery:
+        return self.conflicts.carried
 
     @cached_property
     def reductions(self) -> list[ReductionChain]:

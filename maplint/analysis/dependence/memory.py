@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from maplint.analysis.dependence import pairs
@@ -54,7 +54,10 @@ class Conflict(NamedTuple):
 class Conflicts:
     def __init__(self, model: Model, loop: Loop) -> None:
         self._model, self._loop = model, loop
-        self.carried = LoopCarriedQuery(model.evolution, model.domains, loop)
+
+    @cached_property
+    def carried(self) -> LoopCarriedQuery:
+        return LoopCarriedQuery(self._model.evolution, self._model.domains, self._loop)
 
     @cached_property
     def families(self) -> list[list[Access]]:
@@ -104,13 +107,20 @@ class Conflicts:
     @cached_property
     def direct(self) -> list[Conflict]:
         """Between accesses of one family."""
-        found = []
-        for family in self.families:
-            if not self.is_fresh(family[0]):
-                for source, sink, ask in self.candidates(family):
-                    if dependence := self.carried.between(source, sink) if ask else _POSSIBLE:
-                        found.append(Conflict(source, sink, dependence))
-        return found
+        return list(filter(None, starmap(self._conflict, self._pairs)))
+
+    @property
+    def may_point_backward(self) -> bool:
+        """Whether one of `direct` is `backward`. This asks about half of the pairs at most."""
+        return any(self._conflict(*each) for each in self._pairs if each[1].value.index < each[0].value.index)
+
+    @cached_property
+    def _pairs(self) -> list[tuple[Access, Access, bool]]:
+        return [pair for each in self.families if not self.is_fresh(each[0]) for pair in self.candidates(each)]
+
+    def _conflict(self, source: Access, sink: Access, ask: bool) -> Conflict | None:
+        dependence = self.carried.between(source, sink) if ask else _POSSIBLE
+        return Conflict(source, sink, dependence) if dependence else None
 
     @cached_property
     def indirect(self) -> list[Conflict]:

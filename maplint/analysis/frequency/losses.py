@@ -1,29 +1,38 @@
 """The cycles that a loop takes and loses in one run of the program."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from math import log
 
 from maplint import facts
-from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.frequency.entry_count import UNKNOWN_CALLS
 from maplint.analysis.frequency.shares import Shares
 from maplint.analysis.frequency.trips import UNKNOWN_TRIPS
 from maplint.analysis.memory import cache
 from maplint.analysis.memory.groups import GroupView
-from maplint.analysis.vectorize import cost
+from maplint.analysis.model import Model
+from maplint.ir.nodes import Loop
 
 _COST_ERROR = 1.5  # the cost model's usual error. A loss is only what remains if the model is off by so much.
 _SHORTEST_RUN = 25_000_000  # cycles, or about 10 ms: nobody notices less
 
 
 class Losses:
-    def __init__(self, loop: facts.Loop, flow: LoopCarried, groups: Sequence[GroupView], shares: Shares) -> None:
-        self._facts, self._flow, self._groups, self._shares = loop, flow, groups, shares
-        self._model, self._loop, self._table = flow.model, flow.loop, flow.model.cpu.cycles
+    def __init__(
+        self,
+        view: facts.Loop,
+        model: Model,
+        loop: Loop,
+        groups: Sequence[GroupView],
+        shares: Shares,
+        ideal: Callable[[], facts.Cost | None],
+    ) -> None:
+        """`ideal` gives the cost if nothing kept the loop from vectorizing."""
+        self._facts, self._groups, self._shares, self._ideal = view, groups, shares, ideal
+        self._model, self._loop, self._table = model, loop, model.cpu.cycles
 
     def to_scalar_code(self) -> float:
-        if not (ideal := self._ideal):
+        if not (ideal := self._ideal()):
             return 0
         return self._facts.weight * max(0, self._scalar - _COST_ERROR * ideal.vector_total / ideal.trip_count)
 
@@ -72,16 +81,11 @@ class Losses:
     @cached_property
     def _scalar(self) -> float:
         """An iteration that loads what the last one stored takes at least the latency of an addition."""
-        if not self._ideal:
+        if not (ideal := self._ideal()):
             return self._shares.work(self._loop)
         obstacles = self._facts.obstacles if self._facts.straight else ()
         waits = any(each.kind is facts.ObstacleKind.DEPENDENCE for each in obstacles)
-        return max(self._ideal.scalar_cost, waits * self._table["sum_latency"])
-
-    @cached_property
-    def _ideal(self) -> facts.Cost | None:
-        """The cost if nothing kept the loop from vectorizing."""
-        return None if self._loop.children else cost.estimate(self._flow, None, 0, self._groups, self._facts.accesses)
+        return max(ideal.scalar_cost, waits * self._table["sum_latency"])
 
     def _misses(self, groups: Iterable[facts.Group]) -> float:
         chosen = set(groups)

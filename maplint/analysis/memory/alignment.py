@@ -52,7 +52,10 @@ class LoopAccessView(AccessView):
     def __init__(self, model: Model, access: Access, loop: Loop) -> None:
         super().__init__(model, access, model.evolution.axis(loop))
         self.loop = loop
-        self.masked = access.reference.masked or not paths.extends(loop.body, access.value.path)
+
+    @cached_property
+    def masked(self) -> bool:
+        return self.access.reference.masked or not paths.extends(self.loop.body, self.access.value.path)
 
     @cached_property
     def alignment(self) -> Literal["aligned", "unaligned", "unknown"]:

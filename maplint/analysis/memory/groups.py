@@ -40,7 +40,7 @@ def gather(
     for view in views:
         shape, offsets = unroll(model, view.nominal.address, unrolled)
         moving = shape.part(view.axis.varies) if view.axis else shape
-        large = Poly({term: each for term, each in shape.terms.items() if not _is_small(term, each, moving)})
+        large = frozenset(term for term in shape.terms.items() if not _is_small(*term, moving))
         members, ranges = found[large, view.nominal.size.number is None]
         members.append(view)
         ranges += [(offset, offset + (view.nominal.size.number or 0)) for offset in offsets]

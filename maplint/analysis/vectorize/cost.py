@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role, tests_on_any
+from maplint.analysis.model import Model, per_loop
 from maplint.analysis.vectorize.legality import library_function
 from maplint.datatypes import Sort
 from maplint.facts import Cost, CostItem, Group, LoopAccess, Pattern
 from maplint.ir.instructions import Binary, Call, Cast, HeaderPhi, Load, ObjectAddress, Phi, PureCall, Select, Store
-from maplint.ir.nodes import Value
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.polynomial import bit
 from maplint.targets import Cpu
@@ -43,14 +44,12 @@ def vector_length(flow: LoopCarried, limit: int | None) -> int:
     return 1 << max(1, lanes).bit_length() - 1
 
 
-def estimate(
-    flow: LoopCarried, limit: int | None, checks: int, groups: Sequence[Group], accesses: Sequence[LoopAccess]
-) -> Cost:
-    """For vectors of at most `limit` lanes, after `checks` run-time checks."""
+def estimate(flow: LoopCarried, limit: int | None, groups: Sequence[Group], accesses: Sequence[LoopAccess]) -> Cost:
+    """For vectors of at most `limit` lanes."""
     cycles, lanes = flow.model.cpu.cycles, vector_length(flow, limit)
     in_registers = {flow.model.mention(each.value).place for each in flow.model.accesses(flow.loop) if _is_scalar(each)}
-    accesses = [each for each in accesses if not in_registers or each.place not in in_registers]
-    entries = [*_memory(flow.model.cpu, lanes, groups, accesses), *_arithmetic(flow)]
+    in_memory = [each for each in accesses if not in_registers or each.place not in in_registers]
+    entries = [*_memory(flow.model.cpu, lanes, groups, in_memory), *_arithmetic(flow)]
     entries.append(_Entry("loop control", cycles["control"], cycles["control"] * cycles["wide"]))
     if any(each.floating for each in flow.reductions):
         scalar_wait = cycles["sum_latency"] - sum(entry.scalar for entry in entries)
@@ -59,12 +58,17 @@ def estimate(
             entries.append(_Entry("waiting for the reduction", max(0, scalar_wait), max(0, vector_wait)))
     items = tuple(_item(what, entries, lanes) for what in dict.fromkeys(entry.what for entry in entries))
     folds = len(flow.reductions) * (lanes.bit_length() - 1)
-    overhead = cycles["set_up"] + checks * cycles["check"] + folds * cycles["fold"]
+    overhead = cycles["set_up"] + folds * cycles["fold"]
     trips = flow.model.evolution.trip_count(flow.loop)
     known = trips is not None and not trips.terms
     count = max(1, int(flow.model.frequency.trips(flow.loop)))
     scalar, vector = round(sum(item.scalar for item in items), 3), round(sum(item.vector for item in items), 3)
     return Cost(lanes, count, not known, scalar, vector, round(overhead, 3), items)
+
+
+def with_checks(cost: Cost, checks: int, cpu: Cpu) -> Cost:
+    """After so many run-time checks."""
+    return cost._replace(overhead=round(cost.overhead + checks * cpu.cycles["check"], 3))
 
 
 def _is_scalar(access: Access) -> bool:
@@ -108,7 +112,7 @@ def _memory(cpu: Cpu, lanes: int, groups: Sequence[Group], accesses: Sequence[Lo
 
 def _arithmetic(flow: LoopCarried) -> Iterator[_Entry]:
     """The operations that feed the loop's stores, reductions, tests and calls. Address arithmetic is free."""
-    loop, cycles, moving = flow.loop, flow.model.cpu.cycles, moving_values(flow)
+    loop, cycles, moving = flow.loop, flow.model.cpu.cycles, moving_values(flow.model, flow.loop)
     stores = [value for value in flow.model.effects_in(loop) if isinstance(value, Store)]
     tests = tests_on_any((store.path for store in stores), loop.body)
     calls = [value for value in flow.model.effects_in(loop) if isinstance(value, Call)]
@@ -125,13 +129,13 @@ def _arithmetic(flow: LoopCarried) -> Iterator[_Entry]:
         yield _Entry("branch", cycles["branch"], 0)
 
 
-def moving_values(flow: LoopCarried) -> set[Value]:
+@per_loop
+def moving_values(model: Model, loop: Loop) -> set[Value]:
     """The values that cannot be hoisted out of the loop."""
-    model, moving = flow.model, set[Value]()
-    written = {access.address for access in model.accesses(flow.loop) if access.writes}
-    for value in model.values(flow.loop):
+    moving, written = set[Value](), {access.address for access in model.accesses(loop) if access.writes}
+    for value in model.values(loop):
         address = model.access(value).address if isinstance(value, Load) else None
-        loaded = address is not None and (address in written or address.varies & bit(flow.loop))
+        loaded = address is not None and (address in written or address.varies & bit(loop))
         if loaded or isinstance(value, (HeaderPhi, Call)) or not moving.isdisjoint(value.data_operands):
             moving.add(value)
     return moving

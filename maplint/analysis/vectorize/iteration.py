@@ -37,7 +37,7 @@ class Iteration:
 
     @cached_property
     def moving(self) -> set[Value]:
-        return cost.moving_values(self.flow)
+        return cost.moving_values(self.model, self.loop)
 
     @cached_property
     def computed(self) -> list[Value]:
@@ -85,10 +85,15 @@ class Iteration:
         waits = any(each.floating for each in self.flow.reductions)
         return max(work + self._table["control"], self._table["sum_latency"] if waits else _LEAST_SCALAR)
 
+    @property
+    def is_legal(self) -> bool:
+        """Whether a compiler may vectorize it as it is written."""
+        return self.view.vectorizable in (Verdict.YES, Verdict.WITH_CHECKS) and not self.view.reordering
+
     def vector(self, cheaper: Mapping[Value, float] = {}) -> float | None:
         """None if vectorizing is not legal. A scalar cost in `cheaper` is spread over the lanes."""
         view = self.view
-        if view.vectorizable not in (Verdict.YES, Verdict.WITH_CHECKS) or view.reordering or not view.cost:
+        if not self.is_legal or not view.cost:
             return None
         plain = sum(item.vector for item in view.cost.items if item.what not in _COSTLY)
         costly = (each for each in self.computed if each not in cheaper and cost.operation(each) in _COSTLY)
@@ -100,7 +105,7 @@ class Iteration:
         """Whether all the compilers in question would, if it were legal and some values were plain arithmetic."""
         left = [each for each in self.computed if each not in without]
         compilers = self.model.function.optimization.compilers
-        return not any(self.refusals.of(each, left) for each in compilers) and self.is_regular(without)
+        return not any(any(self.refusals.of(each, left)) for each in compilers) and self.is_regular(without)
 
     def is_regular(self, hoisted: Collection[Value] = ()) -> bool:
         """Whether it has the shape that compilers are seen to vectorize, once nothing forbids that.
@@ -109,7 +114,7 @@ class Iteration:
         """
         view, reach = self.view, self.model.cpu.interleaves_to
         gone = {mention(each).place for each in hoisted if isinstance(each, Load)}
-        for access in (each for each in view.accesses if each.place not in gone):
+        for access in (each for each in view.accesses if not gone or each.place not in gone):
             pattern, step = access.stride.pattern, access.stride.step or 0
             interleaved = pattern is Pattern.CONSTANT and 0 < step <= reach * (access.size or 0)
             if not (pattern is Pattern.UNIT or ((interleaved or pattern is Pattern.UNIFORM) and not access.masked)):
@@ -126,6 +131,8 @@ class Iteration:
 
     def _pairs(self) -> int:
         """The run-time checks: one for each stream of stores and each other stream that it may overlap."""
+        if not self.view.overlaps:
+            return 0
         moving = [each for each in self.view.groups if each.stride.pattern is not Pattern.UNIFORM]
         streams = Counter(each.accesses[0].variable for each in moving)
         names = {access.place: each.accesses[0].variable for each in moving for access in each.accesses}

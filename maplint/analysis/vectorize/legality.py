@@ -40,7 +40,7 @@ class Legality:
 
     @cached_property
     def verdict(self) -> Verdict:
-        if any(each.kind in _SERIAL for each in self.obstacles) or any(sure for _, sure in self._cycles):
+        if any(sure for _, sure in self.cycles) or any(each.kind in _SERIAL for each in self.obstacles):
             return Verdict.NO
         if self.obstacles or any(each.size.number is None for each in self._model.accesses(self._loop)):
             return Verdict.UNKNOWN
@@ -51,7 +51,7 @@ class Legality:
     @cached_property
     def obstacles(self) -> list[Obstacle]:
         bounds = {each.name for each in self.in_control if each.kind is ObstacleKind.BOUND}
-        cycles = (self._obstacle(cycle) for cycle, _ in self._cycles)
+        cycles = (self._obstacle(cycle) for cycle, _ in self.cycles)
         return [*self.in_control, *(each for each in cycles if each.name not in bounds or each.kind not in _SERIAL)]
 
     @cached_property
@@ -59,11 +59,17 @@ class Legality:
         return blockers.obstacles(self._model, self._loop)
 
     @cached_property
+    def _carried(self) -> list[Edge]:
+        """Dependences that all point forward constrain no vector, so they need not be found."""
+        flow = self._flow
+        return self._graph.carried if flow.through_variables or flow.conflicts.may_point_backward else []
+
+    @cached_property
     def tested(self) -> list[Edge]:
         """The dependences that a test of parameters before the loop must rule out."""
         return [
             edge
-            for edge in self._graph.carried
+            for edge in self._carried
             if edge.conflict
             and edge.conflict.dependence.affine
             and not edge.sure
@@ -73,10 +79,10 @@ class Legality:
     @cached_property
     def _binding(self) -> list[Edge]:
         tested = set(self.tested)
-        return [edge for edge in self._graph.carried if edge not in tested]
+        return [edge for edge in self._carried if edge not in tested]
 
     @cached_property
-    def _cycles(self) -> list[tuple[list[Edge], bool]]:
+    def cycles(self) -> list[tuple[list[Edge], bool]]:
         """Cycles at distance 1 with no store or variable in common, and whether each is proven."""
         edges, found = [edge for edge in self._binding if edge.distance == 1], list[tuple[list[Edge], bool]]()
         for sure in (True, False):
@@ -115,7 +121,7 @@ class Legality:
 
     @cached_property
     def max_safe_length(self) -> int | None:
-        if self.obstacles:
+        if self.in_control or self.cycles:
             return 1
         distances = sorted({edge.distance for edge in self._binding})
         if not self._graph.cycle(self._binding):
@@ -129,13 +135,15 @@ class Legality:
         A clause would lose the index of a maximum that is kept too, and no vector holds a `long double`.
         """
         scalars, reductions = self._flow.scalars, self._floating_reductions
+        if not reductions:
+            return []
         extremes = (each.first for each in reductions if each.operator in ("min", "max"))
         steered = scalars.following(extremes, ends=self._loop.phis)
         placed = any(each.role is Role.PRIVATE and each.phi.next in steered for each in scalars.all)
         extended = (
             each.type.sort is Sort.FLOAT and (each.type.size or 0) > 8 for each in self._model.values(self._loop)
         )
-        return [] if placed or (reductions and any(extended)) else [each for each in reductions if each.first.type.size]
+        return [] if placed or any(extended) else [each for each in reductions if each.first.type.size]
 
     @cached_property
     def _floating_reductions(self) -> list[ReductionChain]:
@@ -173,7 +181,7 @@ class Legality:
         return [edge for edge in self._binding if edge.conflict and edge.conflict.backward and edge.distance < length]
 
     def reordering(self, length: int) -> Reordering | None:
-        backward = [] if self.obstacles else self.backward(length)
+        backward = [] if self.in_control or self.cycles else self.backward(length)
         if not backward:
             return None
         edge = min(backward, key=_rank)

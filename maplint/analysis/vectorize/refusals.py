@@ -1,6 +1,6 @@
 """Why gcc or clang leaves a loop scalar under the flags in force, though vectorizing it is legal."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.model import mention
@@ -28,11 +28,13 @@ class Refusals:
         floating = ((each.path, each.origin) for each in self._values if each.type.sort is Sort.FLOAT)
         return any(node and (path is not self._loop.body or node.kind is Kind.CALL) for path, node in floating)
 
-    def of(self, compiler: str, values: Iterable[Value]) -> list[Refusal]:
+    def of(self, compiler: str, values: Sequence[Value]) -> Iterator[Refusal]:
         """For a loop that computes these values. A refusal with no flags is one that nothing is known to lift."""
-        values = list(values)
-        found = [each for value in values for each in self._of_value(compiler, value)]
-        return [*found, *self._paired(compiler, values), *self._of_level(compiler)]
+        for value in values:
+            if isinstance(value, (PureCall, Binary, Cast)):
+                yield from self._of_value(compiler, value)
+        yield from self._paired(compiler, values)
+        yield from self._of_level(compiler)
 
     def _of_level(self, compiler: str) -> Iterator[Refusal]:
         level, asked = self._flags.level, self._flags.vectorize
@@ -97,7 +99,7 @@ class Refusals:
             yield Refusal(compiler, f"`{call.name}` needs a vector maths library", missing, at=at, exact=False)
 
     @staticmethod
-    def _paired(compiler: str, values: list[Value]) -> Iterator[Refusal]:
+    def _paired(compiler: str, values: Sequence[Value]) -> Iterator[Refusal]:
         calls = [(_base(each), each) for each in values if isinstance(each, PureCall)] if compiler == "gcc" else []
         sines, cosines = ({mention(call).text[4:] for stem, call in calls if stem == each} for each in ("sin", "cos"))
         if sines & cosines:

@@ -100,7 +100,8 @@ class Checker:
         for rule in (each.rule for each in self._rules if kind in each.subjects):
             try:
                 for subject in subjects:
-                    yield from ((rule, finding, subject) for finding in rule.check(subject) or ())
+                    for finding in rule.check(subject) or ():
+                        yield rule, finding, subject
             except MemoryError:
                 raise
             except Exception as error:

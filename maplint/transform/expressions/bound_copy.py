@@ -13,7 +13,7 @@ from maplint.transform.rewrite import scope
 
 
 def rewrite(model: Model, loop: Node, overlap: Overlap, source: Source) -> Rewrite:
-    (place, bound), kind = overlap.other, overlap.bound_type
+    place, bound, kind = overlap.other.place, overlap.other.text, overlap.bound_type
     header = decode(source.tokens.code[slice(*source.span(loop.head))])
     inside = place.path == source.path and loop.head.start <= place.start and place.end <= loop.head.end
     if not kind or not inside or source.text(place) != bound or re.search(r"&&|\|\||\?", header):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import cache, cached_property, partial
 
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.expression_filters import is_scan
@@ -52,6 +52,8 @@ class _Search:
         self._invariance, self._flags = cache(partial(Invariance, self._model)), self._model.function.optimization
 
     def invariants(self) -> Invariants | None:
+        if not self._has_calls and not self._may_vectorize_with_locals():
+            return None
         slices = list(self._largest(self._loop.origin.children[1:], self._loop.origin))
         calls = [each for each in slices if each.node.kind is Kind.CALL]
         loads = [each for each in slices if each.node.kind is not Kind.CALL]
@@ -74,6 +76,21 @@ class _Search:
             rewrite = parameters.pass_in(self._model, self._source, hidden)
         found = [*map(self._fact, chosen), *map(self._fact_in_helper, hidden)]
         return Invariants(tuple(dict.fromkeys(found)), saving, rewrite)
+
+    @cached_property
+    def _has_calls(self) -> bool:
+        return any(is_scan(each) or library_function(each) for each in self._model.values(self._loop))
+
+    def _may_vectorize_with_locals(self) -> bool:
+        """Loads alone are reported only if it then does. This takes all that do not change as hoisted."""
+        iteration = self._iteration
+        return self._computes() and iteration.is_regular(self._steady_loads.values()) and iteration.is_legal
+
+    @cached_property
+    def _steady_loads(self) -> dict[Node | None, Value]:
+        """Those that do not change, by their expressions."""
+        loads = (each for each in self._model.effects_in(self._loop) if isinstance(each, Load))
+        return {each.origin: each for each in loads if not self._model.evolution.poly(each).varies & bit(self._loop)}
 
     def _computes(self) -> bool:
         """A loop that only copies, fills or links is set-up, or the upkeep of a data structure."""
@@ -98,9 +115,11 @@ class _Search:
     def _largest(self, nodes: Sequence[Node], around: Node) -> Iterator[Slice]:
         """The outermost invariant calls and loads that stay in the loop. `around` is the innermost loop statement."""
         for node in nodes:
-            is_call = node.kind is Kind.CALL
-            found = self._invariance(self._loop).slice(node) if is_call or node.kind in _LVALUES else None
-            found = found or (self._tabulated(node, around) if is_call else None)
+            is_call, found = node.kind is Kind.CALL, None
+            if is_call and self._has_calls:
+                found = self._invariance(self._loop).slice(node) or self._tabulated(node, around)
+            elif node.kind in _LVALUES and node in self._steady_loads:
+                found = self._invariance(self._loop).slice(node)
             if found and (self._compilers(found) if is_call else self._is_reloaded(found)):
                 yield found
             else:
@@ -128,8 +147,7 @@ class _Search:
         return found if is_indexed and call in variable_uses.walk([body]) else None
 
     def _is_reloaded(self, found: Slice) -> bool:
-        is_loaded = any(isinstance(each, Load) and each.origin is found.node for each in found.values)
-        return is_loaded and not found.definitions and self._writer(found) is not None
+        return not found.definitions and self._writer(found) is not None
 
     def _writer(self, found: Slice) -> Value | None:
         return next((writer for writer, reader in found.writers if not self._is_out_of_reach(reader)), None)

@@ -1,7 +1,8 @@
 """The text of a statement for one copy of an unrolled body."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import count
+from functools import cache
+from itertools import count, takewhile
 
 from maplint.analysis import variable_uses
 from maplint.frontend.syntax import Kind, Node, Variable
@@ -25,6 +26,7 @@ class Renaming:
         self._variables, self._source, self._root = variables, source, jam.band.loops[0].origin
         self._variability = jam.band.model.all_builds.variability
         self._taken = declarations.names_in_use(jam.band.model, self._root, source)
+        self._uses, self._advanced = cache(self._find_uses), cache(self._advance)
         self._stems: dict[object, str] = {}
         self._parents = {child: node for node in variable_uses.walk([self._root]) for child in node.children}
 
@@ -47,28 +49,34 @@ class Renaming:
 
         The comments stay with the original.
         """
-        source, variables = self._source, self._variables
-        ahead = {variables.counters[loop]: offset for loop, offset in copy.items()}
-        names = {each.name for each in (*ahead, *variables.varies)}
-        found, seen = set[Change](), set[int]()
+        source, counters = self._source, self._variables.counters
+        ahead, found = {counters[loop]: offset for loop, offset in copy.items()}, set[Change]()
+        for node, at in self._uses(tuple(nodes), span, tuple(ahead)):
+            if ahead.get(node.value):
+                found.add(self._advanced(node, ahead[node.value], span[0]))
+            elif node.value not in ahead:
+                found.add((*at, self.of_variable(node.value, copy)))
+        held = (node for node in variable_uses.walk(nodes) if node in elements) if elements else ()
+        whole = [(*source.span(node.place), elements[node]) for node in held]
+        parts = (*found, *self._without_comments(span))
+        return sorted({*whole, *(each for each in parts if not any(a <= each[0] < b for a, b, _ in whole))})
+
+    def _find_uses(self, nodes: Sequence[Node], span: Span, counters: Sequence[Variable]) -> list[tuple[Node, Span]]:
+        """Where some counters and the variables with copies are named, which is the same for all copies."""
+        source, names, found = self._source, {each.name for each in (*counters, *self._variables.varies)}, []
         for node in (each for each in variable_uses.walk(nodes) if each.kind in (Kind.VARIABLE, Kind.DECLARE)):
             if node.value.name in names:
                 place = node.value.origin.place if node.kind is Kind.DECLARE else node.place
                 require(source.text(place) == node.value.name and span[0] <= source.span(place)[0] < span[1])
-                seen.add(source.span(place)[0])
-                if ahead.get(node.value):
-                    found.add(self._advanced(node, ahead[node.value], span[0]))
-                elif node.value not in ahead:
-                    found.add((*source.span(place), self.of_variable(node.value, copy)))
+                found.append((node, source.span(place)))
+        seen = {start for _, (start, _) in found}
         # A name that left no node, as under `sizeof`, would be missed.
         require(
             all(each.start in seen for each in without_members(source.tokens.tokenize(*span)) if each.text in names)
         )
-        calls = (call for start in seen for call in self._calls_around(start, span[0]))
+        calls = {call for start in seen for call in self._calls_around(start, span[0])}
         require(not any(map(self._variability.uses_spelling, calls)))
-        whole = [(*source.span(node.place), elements[node]) for node in variable_uses.walk(nodes) if node in elements]
-        parts = (*found, *self._without_comments(span))
-        return sorted({*whole, *(each for each in parts if not any(a <= each[0] < b for a, b, _ in whole))})
+        return found
 
     def text(self, nodes: Sequence[Node], span: Span, copy: Copy, elements: Mapping[Node, str]) -> str:
         """The same on one line."""
@@ -85,12 +93,12 @@ class Renaming:
     def _calls_around(self, offset: int, first: int) -> Iterator[Place]:
         """Those of functions or macros, in the text from `first` on, that an offset is in an argument of."""
         source = self._source
-        for bracket in (each for each in source.live_tokens.open_brackets(offset) if each > first):
-            name = source.tokens.tokenize(first, bracket)[-1]
-            if source.data.startswith(b"(", bracket) and name.text.isidentifier() and name.text not in _KEYWORDS:
+        for bracket in takewhile(lambda each: each > first, source.live_tokens.open_brackets(offset)):
+            name = source.tokens.tokenize(first, bracket)[-1] if source.data.startswith(b"(", bracket) else None
+            if name and name.text.isidentifier() and name.text not in _KEYWORDS:
                 yield source.place(name.start, closing(source.tokens.code, bracket))
 
-    def _advanced(self, node: Node, offset: int, first: int) -> Change:
+    def _advance(self, node: Node, offset: int, first: int) -> Change:
         """`i + 1` for `i`, in parentheses unless it plainly needs none."""
         source, tokens, name, parent = self._source, self._source.tokens, node.value.name, self._parents[node]
         start, end = source.span(node.place)
