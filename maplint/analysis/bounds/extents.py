@@ -25,11 +25,10 @@ class Extent(NamedTuple):
     array: Node | None = None  # the expression that is subscripted, for a dimension
     row: Poly | None = None  # the subscript that picks that array, if it is a row of another
 
-    def rooms(self) -> Iterator[tuple[Poly, bool]]:
-        """What is left on each side, which must not be negative, and whether that is before the start."""
-        if self.length is not None:
-            yield self.length - self.start - self.width, False
-        yield self.start, True
+    def open_rooms(self) -> list[tuple[Poly, bool]]:
+        """What is left on each side where the ranges allow it to be negative, and whether that is before the start."""
+        past = [] if self.length is None else [(self.length - self.start - self.width, False)]
+        return [side for side in (*past, (self.start, True)) if side[0].bounds()[0] < 0]
 
     @property
     def shown_by(self) -> Mention | None:

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 from math import inf, prod
 from typing import TYPE_CHECKING
 
-from maplint.analysis.bounds import extents
+from maplint.analysis.bounds import extents, plain_ranges
 from maplint.analysis.bounds.call_sites import MAX_CALLS, CallSites, Size
 from maplint.analysis.bounds.extents import Extent
 from maplint.analysis.bounds.overruns import Verdict, Verdicts, judged, leaving, worst
@@ -25,16 +25,13 @@ from maplint.ir.instructions import (
 )
 from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
-from maplint.symbolic.algebra import leaves
 from maplint.symbolic.formula import FALSE, decide
-from maplint.symbolic.polynomial import Form, Poly, number
+from maplint.symbolic.polynomial import Atom, Form, Poly, number
 from maplint.traversal import reachable
 
 if TYPE_CHECKING:
     from maplint.analysis.bounds.callers import KnownCall
     from maplint.analysis.bounds.witnesses import Scene
-
-_IN_VIEW = ObjectAddress, Allocation, Join
 
 
 def _moves(step: Value) -> bool:
@@ -47,23 +44,28 @@ class InLoops:
     def __init__(self, model: Model) -> None:
         self._model, self._sites = model, CallSites(model.parts[0])
         self._cleared: set[object] = set()  # the members of one element, and its read and write, ask the same
+        self._unsized: set[Value | None] = set()  # the parameters for which no caller shows an object
+        self._deciding: dict[Atom, set[int] | None] = {}
 
     def of(self, loop: Loop) -> Verdicts:
         """Without those of the loops that are written inside it."""
-        inner = [each for each in loop.nest()[1:] if not each.is_goto and not each.context.via]
-        values = judged(self._model, self._model.effects_in(loop))
-        own = (each for each in values if not any(child.holds(each) for child in inner) and self._may_be_sized(each))
-        return Verdicts.of([found for each in own if (found := worst(self._verdicts(self._model.access(each))))])
+        own = reachable([loop], lambda outer: (each for each in outer.children if each.is_goto or each.context.via))
+        values = judged(self._model, [each for each in self._model.effects_in(loop) if each.loop in own])
+        accesses = map(self._model.access, filter(self._may_leave_known_size, values))
+        return Verdicts.of([found for each in accesses if (found := worst(self._verdicts(each)))])
 
-    def _may_be_sized(self, value: Load | Store) -> bool:
+    def _may_leave_known_size(self, value: Load | Store) -> bool:
         """A test that needs no polynomial. It fails for most pointers that are loaded, and for such a subscript."""
         reference, (*steps, root) = value.reference, derivation(value.address)
-        is_argument = isinstance(root, Parameter)
-        if not (reference.bounds or is_argument or isinstance(root, _IN_VIEW) or self._may_hold_block(root)):
-            return False
         if reference.field and not reference.subscripted and not any(map(_moves, steps)):
             return False  # `p->count`
-        if is_argument and not reference.bounds and not self._sites.sizes(self._positions[root]):
+        if isinstance(root, Parameter):
+            is_open = self._is_called and root not in self._unsized
+        elif isinstance(root, ObjectAddress):
+            is_open = plain_ranges.end(value, steps) > (root.variable.type.size or 0)
+        else:
+            is_open = bool(reference.bounds) or isinstance(root, (Allocation, Join)) or self._may_hold_block(root)
+        if not is_open and plain_ranges.stays_in_dimensions(reference):
             return False
         counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
         return not any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts)
@@ -81,7 +83,8 @@ class InLoops:
         return {(each.variable, each.field) for each in blocks}
 
     def _verdicts(self, access: Access) -> Iterator[Verdict]:
-        model, in_view = self._model, list(extents.in_view(self._model, access))
+        model = self._model
+        in_view = [each for each in extents.in_view(model, access) if each.open_rooms()]
         for extent in in_view:
             question = extent.start, extent.width, extent.length, access.size, access.value.path
             if question not in self._cleared:
@@ -129,19 +132,23 @@ class InLoops:
 
     def _rests_on_constants(self, extent: Extent) -> bool:
         """Whether arguments decide it, for which callers may pass numbers."""
-        positions = self._arguments(room for room, _ in extent.rooms() if room.bounds()[0] < 0)
+        positions = self._is_called and self._arguments(room for room, _ in extent.open_rooms())
         return bool(positions) and all(map(self._sites.may_be_constant, positions or ()))
 
     def _may_leave_argument(self, access: Access) -> bool:
-        position, offset = self._positions.get(access.base_value), access.offset
-        passed = () if position is None else self._sites.sizes(position)
-        end = (offset + access.size).bounds()[1] if passed and offset.bounds()[0] >= 0 else inf
-        sizes = [each for each in passed if end > each.bytes]
-        if not sizes or (positions := self._arguments([offset, access.size])) is None:
+        """Reading the callers costs most, so it comes last."""
+        pointer = access.base_value
+        if not isinstance(pointer, Parameter) or not self._is_called or pointer in self._unsized:
             return False
-        return any(self._may_leave(access, size, positions) for size in sizes)
+        if (positions := self._arguments([offset := access.offset, access.size])) is None:
+            return False
+        if not (passed := self._sites.sizes(self._positions[pointer])):
+            self._unsized.add(pointer)
+            return False
+        end = (offset + access.size).bounds()[1] if offset.bounds()[0] >= 0 else inf
+        return any(self._may_leave(access, size, positions) for size in passed if end > size.bytes)
 
-    def _may_leave(self, access: Access, size: Size, positions: list[int]) -> bool:
+    def _may_leave(self, access: Access, size: Size, positions: set[int]) -> bool:
         """Whether it is worth lowering the callers. `positions` are the arguments that say how far it goes."""
         from maplint.analysis.bounds.witnesses import anywhere, may_be_negative, stays_natural
 
@@ -154,19 +161,31 @@ class InLoops:
         if not open_ones or any(may_be_negative(model, access, room, anywhere(model)) for room in open_ones):
             return bool(open_ones)
         # Some values avoid the fault, so it takes a caller that passes numbers, or that ties one argument to another.
-        others = set(positions).difference(size.positions)
+        others = positions.difference(size.positions)
         deciding = {*positions, *size.positions}
         return bool(size.positions and others) or (bool(deciding) and all(map(self._sites.may_be_constant, deciding)))
 
-    def _arguments(self, polys: Iterable[Poly]) -> list[int] | None:
+    def _arguments(self, polys: Iterable[Poly]) -> set[int] | None:
         """The positions of those that decide how far some polynomials go. None if anything else does."""
+        found = set[int]()
+        for atom in (atom for poly in polys for atom in poly.atoms()):
+            if atom not in self._deciding:
+                self._deciding[atom] = self._arguments_behind(atom)
+            if (positions := self._deciding[atom]) is None:
+                return None
+            found |= positions
+        return found
 
-        def limits(poly: Poly) -> list[Poly]:
-            loops = (atom.loop for atom in leaves([poly]) if atom.form is Form.AXIS)
-            return [limit for loop in loops for limit in self._model.evolution.counting(loop).limits[:1]]
+    def _arguments_behind(self, atom: Atom) -> set[int] | None:
+        if atom.form is Form.AXIS:
+            return self._arguments(self._model.evolution.counting(atom.loop).limits[:1])
+        if atom.form >= Form.FLOOR:
+            return self._arguments(map(Poly.of, atom.inputs))
+        return {self._positions[atom.value]} if atom.value in self._positions else None
 
-        inputs = [atom.value for atom in leaves(reachable(polys, limits)) if atom.form is not Form.AXIS]
-        return [self._positions[each] for each in inputs] if self._positions.keys() >= set(inputs) else None
+    @cached_property
+    def _is_called(self) -> bool:
+        return self._model.parts[0].called_by_name
 
     @cached_property
     def _positions(self) -> dict[Value | None, int]:

@@ -30,8 +30,8 @@ _TOO_HARD = "its subscript and the tests before it are too complex to hold again
 
 def judged(model: Model, values: Iterable[Value]) -> Iterator[Load | Store]:
     """The accesses to elements that can run, and that touch all their bytes."""
-    accesses = (each for each in values if isinstance(each, (Load, Store)) and each.index < model.function.reachable)
-    return (each for each in accesses if each.reference.listed and not each.reference.masked)
+    elements = (each for each in values if isinstance(each, (Load, Store)) and each.reference.listed)
+    return (each for each in elements if each.index < model.function.reachable and not each.reference.masked)
 
 
 class Verdicts(NamedTuple):
@@ -64,8 +64,8 @@ def leaving(
     model: Model, access: Access, extent: Extent, scenes: Callable[[], Sequence["Scene"]], before: bool = True
 ) -> Iterator[Verdict]:
     """The overruns that show in all the scenes. Unless `before`, only one past the end."""
-    for room, is_before in extent.rooms():
-        if room.bounds()[0] >= 0 or (is_before and not before):
+    for room, is_before in extent.open_rooms():
+        if is_before and not before:
             continue
         from maplint.analysis.bounds import witnesses
 

@@ -52,7 +52,7 @@ class Witness(NamedTuple):
 
 
 def anywhere(model: Model) -> Scene:
-    return Scene(preconditions.at(model.algebra, {}))
+    return Scene(Substitution(model.algebra, lambda atom: None, axes=0))
 
 
 def stays_natural(model: Model, access: Access, room: Poly) -> bool:
@@ -91,15 +91,19 @@ def at_limit(model: Model, access: Access, room: Poly) -> Scene | None:
 
     That is `i <= 32` before `table[i]`, or `n <= 32` before a loop up to and including `n`.
     """
-    tests = [
-        each.poly for each in model.domains.of(access.value.path, None).conjuncts() if each.shape is Shape.AT_LEAST_ZERO
-    ]
-    limits = [each for each in tests if each.constant > _SMALL and list(each.terms.values()) == [-1]]
-    arguments = (atom for atom in leaves(tests) if isinstance(atom.value, Parameter) and not atom.pointer)
-    if room + 1 in limits and room.varies:
+
+    def tests() -> list[Poly]:
+        guards = model.domains.of(access.value.path, None).conjuncts()
+        return [each.poly for each in guards if each.shape is Shape.AT_LEAST_ZERO]
+
+    def is_limit(poly: Poly) -> bool:
+        return poly.constant > _SMALL and list(poly.terms.values()) == [-1] and poly in tests()
+
+    if room.varies and is_limit(room + 1):
+        arguments = (atom for atom in leaves(tests()) if isinstance(atom.value, Parameter) and not atom.pointer)
         return Scene(preconditions.at(model.algebra, {atom: _clipped(atom, _AMPLE) for atom in arguments}))
-    least = limits and _least(model, access, room, _first_iterations(model, anywhere(model), []), {})
-    if least and least + 1 in limits and (atom := (-least).shape.atom) and isinstance(atom.value, Parameter):
+    least = _least(model, access, room, _first_iterations(model, anywhere(model), []), {})
+    if least and (atom := (-least).shape.atom) and isinstance(atom.value, Parameter) and is_limit(least + 1):
         return Scene(preconditions.at(model.algebra, {atom: least.constant + 1}))
     return None
 
@@ -203,10 +207,12 @@ class _Problem:
         if UNKNOWN in model.domains.in_iterations(path, _entry(access, moving), code.chosen).conjuncts():
             kept.append(UNKNOWN)
         self.instances = Instances(model.algebra, moving)
-        entries = index_tables.ranges(model, formula_leaves(all_of(guards)))
-        self.assumed = all_of((*guards, scene.premise, *entries))
         runs = self.instances.must(all_of(kept))
         self.formula = all_of((self.instances.must(all_of((decide(code.formula(fault)), *strict))), runs))
+        if self.formula is FALSE:  # most end here, and nothing more is asked of them
+            return
+        entries = index_tables.ranges(model, formula_leaves(all_of(guards)))
+        self.assumed = all_of((*guards, scene.premise, *entries))
         self.counters = sorted(filter(_is_counter, formula_leaves(self.formula)), key=lambda atom: atom.varies)
         self.unknowns = self._unknowns(self.formula)
         others = with_leaves(each for each in self.assumed.conjuncts() if each not in kept and each not in strict)
