@@ -78,9 +78,10 @@ def is_type_size(atom: Atom) -> bool:
 
 def base_of(address: Poly) -> Atom | None:
     """The pointer that an address is an offset from."""
-    return next(
-        (each[0] for each, factor in address.terms.items() if each[0].pointer and factor == 1 == len(each)), None
-    )
+    for monomial, factor in address.terms.items():
+        if monomial[0].pointer and factor == 1 == len(monomial):
+            return monomial[0]
+    return None
 
 
 class Domains:

@@ -9,19 +9,24 @@ from maplint import arithmetic
 from maplint.symbolic import formula
 from maplint.symbolic.formula import FALSE, TRUE, Formula, at_least_zero
 from maplint.symbolic.polynomial import ZERO, Atom, Form, Poly, Traits, combination, number
-from maplint.traversal import reachable
 
 _MAX_COMPARISONS = 24  # in the test of a SELECT
+_REMAINDERS = frozenset((Form.MOD, Form.REMAINDER))
 
 
 def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] | None = None) -> list[Atom]:
     """The atoms in some polynomials that are not functions of other atoms, in breadth-first order."""
-
-    def stops(atom: Atom) -> bool:
-        return atom.form < Form.FLOOR or bool(is_leaf and is_leaf(atom))
-
-    starts = [atom for poly in polys for monomial in poly.terms for atom in monomial]
-    return list(filter(stops, reachable(starts, lambda atom: () if stops(atom) else atom.inputs)))
+    seen = {atom: None for poly in polys for monomial in poly.terms for atom in monomial}
+    found = []
+    for atom in (queue := list(seen)):
+        if atom.form < Form.FLOOR or (is_leaf and is_leaf(atom)):
+            found.append(atom)
+            continue
+        for inner in atom.inputs:
+            if inner not in seen:
+                seen[inner] = None
+                queue.append(inner)
+    return found
 
 
 class Algebra:
@@ -33,23 +38,20 @@ class Algebra:
         self, form: Form, data: object, args: tuple[Poly, ...] = (), varies: int = 0, **known: Unpack[Traits]
     ) -> Atom:
         """The one atom of this form, data and arguments. What else is given counts only when it is first made."""
-        key = (form, data, args, varies)
-        atom = self._atoms.get(key)
-        if atom is None:
-            atom = self._atoms[key] = Atom(form, data, args, len(self._atoms), varies, **known)
-            atom.condition = data if isinstance(data, Formula) else None
-            polys = (*args, *(each.poly for each in atom.test.literals())) if atom.condition else args
-            atom.inputs = [inner for poly in polys for monomial in poly.terms for inner in monomial]
-            for inner in atom.inputs:
-                atom.varies |= inner.varies
-                atom.gathers |= inner.gathers
-                atom.obscure |= inner.obscure
-        return atom
+        return self._atoms.get(key := (form, data, args, varies)) or self._new(key, known)
 
     def make(
         self, form: Form, data: object, args: tuple[Poly, ...] = (), varies: int = 0, **known: Unpack[Traits]
     ) -> Poly:
-        return Poly.of(self.atom(form, data, args, varies, **known))
+        return (self._atoms.get(key := (form, data, args, varies)) or self._new(key, known)).poly
+
+    def _new(self, key: tuple[Form, object, tuple[Poly, ...], int], known: Traits) -> Atom:
+        form, data, args, varies = key
+        test = data if isinstance(data, Formula) else None
+        polys = (*args, *(each.poly for each in test.literals())) if test else args
+        inputs = [inner for poly in polys for monomial in poly.terms for inner in monomial] if polys else ()
+        atom = self._atoms[key] = Atom(form, data, args, len(self._atoms), varies, inputs, test, **known)
+        return atom
 
     def primed(self, atom: Atom) -> Atom:
         """The same atom, as a second instance of the code sees it."""
@@ -58,6 +60,8 @@ class Algebra:
         return self._atoms[atom]
 
     def floor(self, dividend: Poly, divisor: int) -> Poly:
+        if not dividend.content % divisor:
+            return dividend if divisor == 1 else dividend.floored(divisor)
         whole, rest = self._split(dividend, divisor)
         low, high = (end if abs(end) == inf else end // divisor for end in rest.bounds())
         if low == high:
@@ -65,6 +69,8 @@ class Algebra:
         return whole + self.make(Form.FLOOR, None, (rest, number(divisor)), low=low, high=high)
 
     def mod(self, dividend: Poly, divisor: int) -> Poly:
+        if not dividend.terms:
+            return number(dividend.constant % divisor)
         _, rest = self._split(dividend, divisor)
         low, high = rest.bounds()
         if high - low < divisor and low // divisor == high // divisor:
@@ -101,16 +107,15 @@ class Algebra:
         test = formula.decide(test)
         if test is TRUE or test is FALSE:
             return then if test is TRUE else otherwise
-        shared = Poly(
-            {monomial: each for monomial, each in then.terms.items() if otherwise.terms.get(monomial) == each}
-        )
+        shared = ZERO
+        if not then.terms.keys().isdisjoint(otherwise.terms):
+            shared = Poly({term: each for term, each in then.terms.items() if otherwise.terms.get(term) == each})
         arms = then - shared, otherwise - shared
         (low, high), (other_low, other_high) = arms[0].bounds(), arms[1].bounds()
-        pointer = any(atom.pointer for arm in arms for atom in arm.atoms())
+        pointer = any(atom.pointer for arm in arms for monomial in arm.terms for atom in monomial)
         known = Traits(low=min(low, other_low), high=max(high, other_high), pointer=pointer) | known
-        tested = tuple(literal.poly for literal in test.literals())
-        if len(tested) > _MAX_COMPARISONS:
-            return shared + self.make(Form.APPLY, ("select", test), (*arms, *tested), **known)
+        if len(literals := test.literals()) > _MAX_COMPARISONS:
+            return shared + self.make(Form.APPLY, ("select", test), (*arms, *(each.poly for each in literals)), **known)
         return shared + self.make(Form.SELECT, test, arms, **known)
 
     def extreme(self, name: str, one: Poly, other: Poly) -> Poly:
@@ -163,9 +168,9 @@ class Algebra:
 
     def recombine(self, poly: Poly) -> Poly:
         """Replaces `x / w * w + x % w` by `x`."""
-        for monomial, coefficient in list(poly.terms.items()):
+        for monomial, coefficient in poly.terms.items():
             rest = monomial[0]
-            if len(monomial) == 1 and rest.form in (Form.MOD, Form.REMAINDER):
+            if rest.form in _REMAINDERS and len(monomial) == 1:
                 twin = self._atoms.get((Form(rest.form - 1), None, rest.args, 0))
                 if twin and any(twin in each for each in poly.terms):
                     whole = Poly.of(twin) * rest.args[1] + Poly.of(rest)
@@ -179,44 +184,55 @@ class Substitution:
 
     def __init__(self, algebra: Algebra, choose: Callable[[Atom], Poly | None], axes: int | None = None) -> None:
         self._algebra, self._choose, self._axes = algebra, choose, axes
-        self._done: dict[Atom, Poly | None] = {}
+        self._done: dict[Atom, Poly] = {}
         self._formulas: dict[Formula, Formula] = {}
 
     def poly(self, poly: Poly) -> Poly:
         if self._axes is not None and not poly.varies & self._axes:
             return poly
-        kept, changed, done = {}, [], self._done
+        kept, changed, done, constant = {}, [], self._done, poly.constant
         for monomial, coefficient in poly.terms.items():
-            product = None
-            for index, atom in enumerate(monomial):
-                image = done[atom] if atom in done else self._atom(atom)
-                if product is not None:
-                    product *= Poly.of(atom) if image is None else image
-                elif image is not None:
-                    product = Poly({monomial[:index]: 1}) * image if index else image
-            if product is None:
+            product, is_kept = None, True
+            for atom in monomial:
+                if (done[atom] if atom in done else self._atom(atom)) is not atom.poly:
+                    is_kept = False
+            if is_kept:
                 kept[monomial] = coefficient
-            else:
+                continue
+            for atom in monomial:
+                if (image := done[atom]).terms:
+                    product = image if product is None else product * image
+                else:
+                    coefficient *= image.constant
+            if product is None:
+                constant += coefficient
+            elif coefficient:
                 changed.append((product, coefficient))
-        return combination(kept, poly.constant, changed) if changed else poly
+        return poly if len(kept) == len(poly.terms) else combination(kept, constant, changed)
 
     def formula(self, condition: Formula) -> Formula:
         if self._axes is not None and not condition.varies & self._axes:
             return condition
-        return condition.rewrite(lambda literal: literal.about(self.poly(literal.poly)), self._formulas)
+        return condition.rewrite(self._literal, self._formulas)
 
-    def _atom(self, atom: Atom) -> Poly | None:
-        wanted = self._axes is None or atom.varies & self._axes
-        chosen = self._choose(atom) if wanted else None
-        self._done[atom] = self._rebuild(atom) if wanted and chosen is None and atom.args else chosen
-        return self._done[atom]
+    def _literal(self, literal: Formula) -> Formula:
+        return literal.about(self.poly(literal.poly))
+
+    def _atom(self, atom: Atom) -> Poly:
+        image = None
+        if self._axes is None or atom.varies & self._axes:
+            image = self._choose(atom)
+            if image is None and atom.args:
+                image = self._rebuild(atom)
+        image = self._done[atom] = atom.poly if image is None else image
+        return image
 
     def _rebuild(self, atom: Atom) -> Poly | None:
-        algebra, args = self._algebra, tuple(self.poly(arg) for arg in atom.args)
-        test = self.formula(atom.test) if atom.condition else TRUE
-        if args == atom.args and test == (atom.condition or TRUE):
+        algebra, test = self._algebra, atom.condition
+        args = tuple(map(self.poly, atom.args))
+        test = test and self.formula(test)
+        if args == atom.args and test == atom.condition:
             return None
-        known = Traits(low=atom.low, high=atom.high, pointer=atom.pointer, value=atom.value)
         match atom.form:
             case Form.FLOOR:
                 return algebra.floor(args[0], args[1].constant)
@@ -224,9 +240,10 @@ class Substitution:
                 return algebra.mod(args[0], args[1].constant)
             case Form.DIVIDE | Form.REMAINDER:
                 return algebra.divide(args[0], args[1], remainder=atom.form is Form.REMAINDER)
-            case Form.SELECT:
-                return algebra.select(test, *args)
-            case Form.APPLY:
-                return algebra.apply(atom.data, args, **known)
+        if test:
+            return algebra.select(test, *args)
+        known: Traits = {"low": atom.low, "high": atom.high, "pointer": atom.pointer, "value": atom.value}
+        if atom.form is Form.APPLY:
+            return algebra.apply(atom.data, args, **known)
         own = atom.varies & ~atom.args[0].varies  # the variation that is due to stores, and not to the address
         return algebra.make(atom.form, atom.data, args, own, **known)

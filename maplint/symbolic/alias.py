@@ -32,6 +32,8 @@ from maplint.ir.nodes import Function, Loop, Reference, Value, Variable
 from maplint.traversal import reachable
 
 _SCALARS = (Sort.INTEGER, Sort.FLOAT, Sort.POINTER, Sort.BOOL)
+_NONE = frozenset[Variable]()
+_ARITHMETIC = Assign, AssumeAligned, Cast, PointerAdd, ExitPhi
 _Step = tuple[Value, frozenset[Variable]]  # with the `restrict` pointers passed on the way to it
 
 
@@ -64,40 +66,38 @@ def is_private(root: Hashable) -> bool:
 class Aliases:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._anchors: dict[Value, Value] = {}
         self._origins: dict[Value, Origin] = {}
+        self._tracing: set[Value] = set()
 
     def origin(self, pointer: Value) -> Origin:
-        anchor = self._anchor(pointer)
-        if anchor not in self._origins:
-            self._origins[anchor] = Origin(frozenset((anchor,)), frozenset(), frozenset())  # for `p = p->next`
-            self._origins[anchor] = self._trace(anchor)
-        return self._origins[anchor]
-
-    def _anchor(self, value: Value) -> Value:
-        """The pointer before any arithmetic."""
-        if not isinstance(value, (Assign, AssumeAligned, Cast, PointerAdd, ExitPhi)):
-            return value
-        anchor = self._anchors.get(value)
-        if anchor is None:
-            anchor = self._anchors[value] = self._anchor(
-                value.pointer if isinstance(value, PointerAdd) else value.source
-            )
-        return anchor
+        if origin := self._origins.get(pointer):
+            return origin
+        anchor = _anchor(pointer)
+        if anchor in self._tracing:  # as in `p = p->next`
+            return Origin(frozenset((anchor,)), _NONE, _NONE)
+        if not (origin := self._origins.get(anchor)):
+            self._tracing.add(anchor)
+            origin = self._origins[anchor] = self._trace(anchor)
+            self._tracing.remove(anchor)
+        self._origins[pointer] = origin
+        return origin
 
     def _trace(self, anchor: Value) -> Origin:
+        if isinstance(anchor, (Parameter, ObjectAddress, Load)):  # most, and they have no sources
+            return Origin(frozenset((self._root(anchor),)), _NONE, _NONE)
+
         def sources(step: _Step) -> list[_Step]:
             value, tags = step
             tags |= {value.variable} if isinstance(value, Restrict) else set()
-            return [(self._anchor(source), tags) for source in self._sources(value)]
+            return [(_anchor(source), tags) for source in self._sources(value)]
 
         roots: set[Hashable] = set()
         ways: list[frozenset[Variable]] = []
-        for value, tags in reachable([(anchor, frozenset[Variable]())], sources):
+        for value, tags in reachable([(anchor, _NONE)], sources):
             if not isinstance(value, (Restrict, Select, Phi, HeaderPhi, Binary)) and (root := self._root(value)):
                 roots.add(root)
                 ways.append(tags)
-        ways = ways or [frozenset()]
+        ways = ways or [_NONE]
         return Origin(frozenset(roots or (anchor,)), frozenset.intersection(*ways), frozenset.union(*ways))
 
     def _root(self, value: Value) -> Hashable | None:
@@ -187,6 +187,13 @@ class Aliases:
                 return True  # a scalar variable is no member of a struct
         first, second = _alias_class(one.type), _alias_class(other.type)
         return first is not None and second is not None and first != second
+
+
+def _anchor(value: Value) -> Value:
+    """The pointer before any arithmetic."""
+    while isinstance(value, _ARITHMETIC):
+        value = value.pointer if isinstance(value, PointerAdd) else value.source
+    return value
 
 
 def _alias_class(kind: Type) -> tuple[Sort, int] | None:

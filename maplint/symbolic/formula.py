@@ -6,6 +6,7 @@ FALSE gives what must.
 
 from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
+from math import gcd
 from operator import is_
 
 from maplint.symbolic.polynomial import ZERO, Atom, Poly
@@ -93,10 +94,8 @@ def is_zero(poly: Poly) -> Formula:
 
 
 def _reduced(poly: Poly) -> Poly:
-    divisor = poly.content
-    if divisor == 1:
-        return poly
-    return Poly({monomial: each // divisor for monomial, each in poly.terms.items()}, poly.constant // divisor)
+    divisor = gcd(*poly.terms.values())
+    return poly if divisor == 1 else poly.floored(divisor)
 
 
 def compare(operator: str, difference: Poly) -> Formula:
@@ -105,7 +104,7 @@ def compare(operator: str, difference: Poly) -> Formula:
         return is_zero(difference)
     if operator == "!=":
         return negate(is_zero(difference))
-    return at_least_zero((difference if operator[0] == ">" else -difference) - (len(operator) == 1))
+    return at_least_zero(difference.times(1 if operator[0] == ">" else -1, -(len(operator) == 1)))
 
 
 def all_of(parts: Iterable[Formula]) -> Formula:
@@ -133,9 +132,9 @@ def _combine(parts: Iterable[Formula], neutral: Formula, decisive: Formula) -> F
 def negate(formula: Formula) -> Formula:
     match formula.shape:
         case Shape.AT_LEAST_ZERO:
-            return at_least_zero(-formula.poly - 1)
+            return at_least_zero(formula.poly.times(-1, -1))
         case Shape.ZERO:
-            return any_of((at_least_zero(formula.poly - 1), at_least_zero(-formula.poly - 1)))
+            return any_of((at_least_zero(formula.poly - 1), at_least_zero(formula.poly.times(-1, -1))))
         case Shape.ALL:
             return any_of(map(negate, formula.parts))
         case Shape.ANY:
@@ -145,13 +144,13 @@ def negate(formula: Formula) -> Formula:
 
 def decide(formula: Formula) -> Formula:
     """Settles each comparison that the ranges of its atoms settle."""
+    return formula.rewrite(_by_range) if formula.parts else _by_range(formula)
 
-    def by_range(literal: Formula) -> Formula:
-        if literal.shape is Shape.UNKNOWN:
-            return literal
-        low, high = literal.poly.bounds()
-        if literal.shape is Shape.ZERO:
-            return FALSE if low > 0 or high < 0 else TRUE if low == high else literal
-        return TRUE if low >= 0 else FALSE if high < 0 else literal
 
-    return formula.rewrite(by_range)
+def _by_range(literal: Formula) -> Formula:
+    if literal.shape >= Shape.UNKNOWN:
+        return literal
+    low, high = literal.poly.bounds()
+    if literal.shape is Shape.ZERO:
+        return FALSE if low > 0 or high < 0 else TRUE if low == high else literal
+    return TRUE if low >= 0 else FALSE if high < 0 else literal

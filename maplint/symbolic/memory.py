@@ -49,7 +49,8 @@ class AliasResult(Enum):
 class Memory:
     def __init__(self, values: Values, aliases: Aliases, axis: Callable[[Loop], Atom]) -> None:
         self._values, self._aliases, self._axis = values, aliases, axis
-        self._contents: dict[tuple[object, ...], Poly] = {}
+        self._contents: defaultdict[Hashable, dict[Value, Poly]] = defaultdict(dict)  # of a cell, in each state
+        self._untouched: dict[Hashable, Value | None] = {}
         self._open: set[Value] = set()  # the stores whose address is being computed
         self._steps = 0
         self.stepped: set[Value] = set()  # the stores that make a cell an induction
@@ -80,13 +81,18 @@ class Memory:
 
     def _latest(self, load: Load) -> Value:
         """The memory that a load sees, or that before the nest if nothing in the nest writes to its object."""
-        nest = load.loop.chain()[0] if load.loop else None
-        if nest is None or nest.irreducible:
+        if load.loop is None:
             return load.memory
+        key = load.loop, self._aliases.origin(load.address).roots, load.type
+        if key not in self._untouched:
+            self._untouched[key] = self._before_nest(load.loop.chain()[0], load)
+        return self._untouched[key] or load.memory
+
+    def _before_nest(self, nest: Loop, load: Load) -> Value | None:
         by_root, _, calls = self._writers
         written = any(nest.within(by_root.get(root, [])) for root in self._aliases.origin(load.address).roots)
-        hidden = written or any(self._call_hits(call, load) for call in nest.within(calls))
-        return load.memory if hidden else nest.memory.initial
+        hidden = nest.irreducible or written or any(self._call_hits(call, load) for call in nest.within(calls))
+        return None if hidden else nest.memory.initial
 
     def _cell(self, state: Value | None, load: Load, address: Poly, obscure: bool = False) -> Poly:
         values = self._values
@@ -97,25 +103,26 @@ class Memory:
         field = load.reference.field if load.reference.bit_field else None
         key = Cell(state, (load.type.sort, load.type.size, load.type.signed, field))
         unseen = changes if obscure else 0
-        known = values.traits(load) | {"gathers": address.varies | unseen * load.reference.listed, "obscure": unseen}
+        known = values.traits(load)
+        known["gathers"], known["obscure"] = address.varies | unseen * load.reference.listed, unseen
         return values.algebra.make(Form.LOAD, key, (address,), own, **known)
 
     def _is_private(self, load: Load) -> bool:
         return not self._values.function.opencl or load.type.space in (Space.PRIVATE, Space.GENERIC)
 
     def _read(self, state: Value, load: Load, address: Poly) -> Poly:
-        passed = []
+        passed, known = [], self._contents[address, load.type, load.loop, load.reference.field]
         while True:
-            key = state, address, load.type, load.loop, load.reference.field
-            passed.append(key)
+            passed.append(state)
             self._steps += 1
-            found = self._contents[key] if key in self._contents else self._look(state, load, address, key)
+            found = known[state] if state in known else self._look(state, load, address, known)
             if isinstance(found, Poly):
-                self._contents.update(dict.fromkeys(passed, found))
+                for each in passed:
+                    known[each] = found
                 return found
             state = found
 
-    def _look(self, state: Value, load: Load, address: Poly, key: tuple[object, ...]) -> Poly | Value:
+    def _look(self, state: Value, load: Load, address: Poly, known: dict[Value, Poly]) -> Poly | Value:
         """What the cell holds in this state of memory, or an earlier state in which it held the same."""
         values = self._values
         if isinstance(state, Undefined):
@@ -135,7 +142,7 @@ class Memory:
             writers = self._writers_in(loop, load, address)
             if not writers:
                 return loop.memory.initial
-            cell = self._contents[key] = self._cell(state, load, address, any(isinstance(w, Call) for w in writers))
+            cell = known[state] = self._cell(state, load, address, any(isinstance(w, Call) for w in writers))
             stepped = self._induction(loop, writers, load, address) if isinstance(state, HeaderPhi) else None
             return cell if stepped is None else stepped
         assert isinstance(state, Join)

@@ -5,8 +5,9 @@ varies, so one test of a mask says whether a polynomial stays the same in a loop
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from functools import lru_cache
 from math import gcd, inf
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
@@ -53,6 +54,8 @@ class Atom:
     args: "tuple[Poly, ...]"
     serial: int
     varies: int = 0
+    inputs: "Sequence[Atom]" = ()  # those in its arguments and its test
+    condition: "Formula | None" = None  # of a SELECT
     gathers: int = 0  # the axes along which it varies because it is loaded from memory
     obscure: int = 0  # those along which it is unknown whether or how it varies
     low: float = -inf
@@ -60,9 +63,14 @@ class Atom:
     pointer: bool = False
     primed: bool = False  # it belongs to the second of two instances
     value: Value | None = None  # an IR value that it represents
-    inputs: "Sequence[Atom]" = ()  # those in its arguments and its test
+    poly: "Poly" = field(init=False)  # itself
 
-    condition: "Formula | None" = None  # of a SELECT
+    def __post_init__(self) -> None:
+        for inner in self.inputs:
+            self.varies |= inner.varies
+            self.gathers |= inner.gathers
+            self.obscure |= inner.obscure
+        self.poly = Poly({(self,): 1}, 0, self.varies)
 
     @property
     def loop(self) -> Loop:
@@ -132,7 +140,7 @@ class Poly:
 
     @staticmethod
     def of(atom: Atom) -> "Poly":
-        return Poly({(atom,): 1}, 0, atom.varies)
+        return atom.poly
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -147,37 +155,54 @@ class Poly:
 
     def __add__(self, other: "Poly | int") -> "Poly":
         if isinstance(other, int):
-            return Poly(self.terms, self.constant + other, self.varies)
+            return Poly(self.terms, self.constant + other, self.varies) if other else self
         return self.plus(other, 1)
 
     def __sub__(self, other: "Poly | int") -> "Poly":
-        return self + -other if isinstance(other, int) else self.plus(other, -1)
+        if isinstance(other, int):
+            return Poly(self.terms, self.constant - other, self.varies) if other else self
+        return self.plus(other, -1)
 
     def __neg__(self) -> "Poly":
-        return self * -1
+        return self.times(-1)
 
     def plus(self, other: "Poly", factor: int) -> "Poly":
+        constant = self.constant + factor * other.constant
         if not other.terms or not factor:
-            return Poly(self.terms, self.constant + factor * other.constant, self.varies)
-        return combination(self.terms.copy(), self.constant, ((other, factor),))
+            return self if constant == self.constant else Poly(self.terms, constant, self.varies)
+        if not self.terms and factor == 1:
+            return Poly(other.terms, constant, other.varies) if self.constant else other
+        terms = self.terms.copy()
+        return Poly(terms, constant, None if add_terms(terms, other, factor) else self.varies | other.varies)
+
+    def times(self, factor: int, offset: int = 0) -> "Poly":
+        """`self * factor + offset`."""
+        if factor == 1:
+            return self + offset
+        if not factor or not self.terms:
+            return number(factor * self.constant + offset)
+        terms = self.terms.copy()
+        for monomial in terms:
+            terms[monomial] *= factor
+        return Poly(terms, factor * self.constant + offset, self.varies)
 
     def __mul__(self, other: "Poly | int") -> "Poly":
         if isinstance(other, int):
-            if other in (0, 1):
-                return self if other else ZERO
-            terms = {monomial: other * coefficient for monomial, coefficient in self.terms.items()}
-            return Poly(terms, other * self.constant, self.varies)
+            return self.times(other)
         if not other.terms:
-            return self * other.constant
+            return self.times(other.constant)
         if not self.terms:
-            return other * self.constant
-        terms = dict((self * other.constant).terms)
+            return other.times(self.constant)
+        terms = self.times(other.constant).terms.copy() if other.constant else {}
+        own = (*self.terms.items(), ((), self.constant)) if self.constant else self.terms.items()
         for theirs, factor in other.terms.items():
-            for mine, coefficient in (*self.terms.items(), ((), self.constant)):
-                monomial = tuple(sorted(mine + theirs, key=_SERIAL))
+            for mine, coefficient in own:
+                monomial = mine + theirs
+                if mine and mine[-1].serial > theirs[0].serial:
+                    monomial = tuple(sorted(monomial, key=_SERIAL))
                 if total := terms.get(monomial, 0) + factor * coefficient:
                     terms[monomial] = total
-                elif coefficient:
+                else:
                     del terms[monomial]
         return Poly(terms, self.constant * other.constant, self.varies | other.varies)
 
@@ -196,7 +221,7 @@ class Poly:
     @property
     def shape(self) -> "Poly":
         """Without its constant."""
-        return Poly(self.terms, 0, self.varies)
+        return Poly(self.terms, 0, self.varies) if self.constant else self
 
     @property
     def content(self) -> int:
@@ -218,14 +243,20 @@ class Poly:
 
     def slope(self, axis: Atom, of_atom: "Callable[[Atom], Poly | None] | None" = None) -> "Poly | None":
         """What it gains at each step along an axis, if that is fixed. `of_atom` gives the same for other atoms."""
-        total = ZERO
-        for monomial, coefficient in self.terms.items() if self.varies & axis.varies else ():
-            if moving := [atom for atom in monomial if atom.varies & axis.varies]:
-                own = ONE if moving[0] is axis else of_atom(moving[0]) if of_atom else None
-                if own is None or len(moving) > 1:
+        total, axes = ZERO, axis.varies
+        for monomial, coefficient in self.terms.items() if self.varies & axes else ():
+            moving = None
+            for atom in monomial:
+                if atom.varies & axes:
+                    if moving:
+                        return None
+                    moving = atom
+            if moving:
+                own = ONE if moving is axis else of_atom(moving) if of_atom else None
+                if own is None:
                     return None
-                steady = tuple(atom for atom in monomial if atom is not moving[0])
-                total += own * (Poly({steady: coefficient}) if steady else coefficient)
+                steady = _without(monomial, (moving,)) if len(monomial) > 1 else None
+                total = total + own * Poly({steady: coefficient}) if steady else total.plus(own, coefficient)
         return total
 
     def divide(self, divisor: "Poly") -> "tuple[Poly, Poly]":
@@ -244,31 +275,51 @@ class Poly:
     def exactly(self, divisor: "Poly") -> "Poly | None":
         """The quotient, if nothing is left over."""
         if not divisor.terms:
-            by = divisor.constant
+            if (by := divisor.constant) == 1:
+                return self
             if not by or self.constant % by or self.content % by:
                 return None
-            return Poly(
-                {monomial: each // by for monomial, each in self.terms.items()}, self.constant // by, self.varies
-            )
+            return self.floored(by)
         quotient, rest = self.divide(divisor)
         return None if rest else quotient
+
+    def floored(self, divisor: int) -> "Poly":
+        """Divided by a number that divides each coefficient. The constant is rounded down."""
+        terms = self.terms.copy()
+        for monomial in terms:
+            terms[monomial] //= divisor
+        return Poly(terms, self.constant // divisor, self.varies)
 
     def bounds(self) -> tuple[float, float]:
         """No value lies outside these."""
         low: float = self.constant
         high: float = self.constant
         for monomial, coefficient in self.terms.items():
-            if len(monomial) == 1:
-                ends = [coefficient * monomial[0].low, coefficient * monomial[0].high]
-                low, high = low + ends[coefficient < 0], high + ends[coefficient > 0]
-                continue
-            least: float = coefficient
-            most: float = coefficient
-            for atom in monomial:
-                ends = [x * y if x and y else 0 for x in (least, most) for y in (atom.low, atom.high)]
-                least, most = min(ends), max(ends)
-            low, high = low + least, high + most
+            least, most = monomial[0].low, monomial[0].high
+            if len(monomial) > 1:
+                least, most = _product_bounds(monomial)
+            if coefficient < 0:
+                least, most = most, least
+            low += coefficient * least
+            high += coefficient * most
         return low, high
+
+
+def _product_bounds(monomial: Monomial) -> tuple[float, float]:
+    least: float = 1
+    most: float = 1
+    for atom in monomial:
+        low, high = atom.low, atom.high
+        if not (low or high):
+            return 0, 0
+        if least >= 0 <= low:
+            least, most = least * low, most * high
+        elif most == inf == -least or high == inf == -low:
+            least, most = -inf, inf
+        else:
+            ends = [x * y if x and y else 0 for x in (least, most) for y in (low, high)]
+            least, most = min(ends), max(ends)
+    return least, most
 
 
 def _without(monomial: Monomial, factors: Monomial) -> Monomial | None:
@@ -281,16 +332,24 @@ def _without(monomial: Monomial, factors: Monomial) -> Monomial | None:
     return monomial
 
 
+def add_terms(terms: dict[Monomial, int], poly: Poly, factor: int) -> bool:
+    """Adds a multiple of a polynomial's terms to some others, and returns whether any cancelled."""
+    cancelled = False
+    for monomial, coefficient in poly.terms.items():
+        if total := terms.get(monomial, 0) + factor * coefficient:
+            terms[monomial] = total
+        else:
+            del terms[monomial]
+            cancelled = True
+    return cancelled
+
+
 def combination(terms: dict[Monomial, int], constant: int, multiples: Iterable[tuple[Poly, int]]) -> Poly:
     """`terms`, which is modified, plus a multiple of each of some polynomials."""
     for poly, factor in multiples:
         constant += factor * poly.constant
-        for monomial, coefficient in poly.terms.items():
-            if total := terms.get(monomial, 0) + factor * coefficient:
-                terms[monomial] = total
-            else:
-                del terms[monomial]
-    return Poly(terms, constant)
+        add_terms(terms, poly, factor)
+    return Poly(terms, constant) if terms else number(constant)
 
 
 def sum_text(terms: Iterable[tuple[bool, str]]) -> str:
@@ -299,6 +358,7 @@ def sum_text(terms: Iterable[tuple[bool, str]]) -> str:
     return text[3:] if text[1] == "+" else f"-{text[3:]}"
 
 
+@lru_cache(1 << 12)
 def number(value: int) -> Poly:
     return Poly({}, value, 0)
 

@@ -36,7 +36,7 @@ def highest(poly: Poly, depth: int = 2) -> float:
     return poly.bounds()[1]
 
 
-def comparisons(test: Value, holds: bool) -> Iterator[tuple[Value, str | None]]:
+def comparisons(test: Value, holds: bool) -> Iterator[tuple[Value, str]]:
     """Splits a test into parts that all hold: each a value and its operator, or the value and "true" or "false"."""
     test = strip_copies(test)
     if isinstance(test, Binary) and is_exact(test.type):
@@ -83,34 +83,39 @@ def count(values: Values, loop: Loop, axis: Atom) -> TripCounts:
     return counting
 
 
-def _stay(values: Values, loop: Loop, axis: Atom, test: Value, operator: str | None) -> Formula:
+def _stay(values: Values, loop: Loop, axis: Atom, test: Value, operator: str) -> Formula:
     """One test of a loop. Where it counts toward a bound, it is the inequality that holds until the bound is met."""
+    inequality = _inequality(values, loop, axis, test, operator)
+    if inequality:
+        return inequality
+    holds = operator == "true" or (isinstance(test, Binary) and operator == test.operator)
+    return values.test(test) if holds else negate(values.test(test))
+
+
+def _inequality(values: Values, loop: Loop, axis: Atom, test: Value, operator: str) -> Formula | None:
     if operator in ("true", "false") or not isinstance(test, Binary):
-        plain = values.test(test) if operator == "true" else negate(values.test(test))
         if not is_exact(test.type) or (isinstance(test, Binary) and test.operator == "||"):
-            return plain
+            return None
         left, right, kind, operator = values.poly(test), ZERO, test.type, "!=" if operator == "true" else "=="
     else:
-        plain = values.test(test) if operator == test.operator else negate(values.test(test))
         left, right, kind = values.poly(test.left), values.poly(test.right), test.left.type
-    assert operator
     if not left.varies & bit(loop):
         left, right, operator = right, left, operators.SWAPPED[operator]
-    rate = (left - right).slope(axis)
-    if not rate or operator == "==":
-        return plain
+    if operator == "==" or not left.varies & bit(loop) or not (rate := (gap := left - right).slope(axis)):
+        return None
     low, high = rate.bounds()
-    gap, sole = left - right, len(loop.exits) == 1 and test is _only_part(loop)
     unsigned = kind.sort is Sort.INTEGER and not kind.signed
     if unsigned and right.number is not None and right.constant == operators.limits(kind)[1]:
         gap = left + 1  # `i != -1`
     if operator == "!=":
         if low <= 0 <= high:
-            return plain
+            return None
         ahead = -gap if low > 0 else gap
         start = ahead + rate * Poly.of(axis) * (1 if low > 0 else -1)
         meets = abs(low) == abs(high) == 1 and (start.bounds()[0] >= 0 or (unsigned and high < 0 and not right))
-        return at_least_zero(ahead - 1) if sole or meets else plain  # a loop with no other exit must reach it
+        return (
+            at_least_zero(ahead - 1) if meets or _is_only_exit(loop, test) else None
+        )  # a loop with no other exit must reach it
     if not unsigned:
         return compare(operator, gap)
     start = left - rate * Poly.of(axis)
@@ -119,11 +124,10 @@ def _stay(values: Values, loop: Loop, axis: Atom, test: Value, operator: str | N
     if operator[0] == "<":
         return all_of((compare(operator, gap), TRUE if start.terms else at_least_zero(start)))
     room = right.bounds()[0] + (operator == ">")
-    safe = low >= 0 or room >= -low or (low == -1 and operator == ">") or (sole and (right or operator == ">"))
-    return compare(operator, gap) if safe else plain
+    safe = low >= 0 or room >= -low or (low == -1 and operator == ">")
+    return compare(operator, gap) if safe or ((right or operator == ">") and _is_only_exit(loop, test)) else None
 
 
-def _only_part(loop: Loop) -> Value | None:
-    way = loop.exits[0]
-    parts = list(comparisons(way.test, not way.holds)) if way.test else []
-    return parts[0][0] if len(parts) == 1 else None
+def _is_only_exit(loop: Loop, test: Value) -> bool:
+    way = loop.exits[0] if len(loop.exits) == 1 else None
+    return [part for part, _ in (comparisons(way.test, not way.holds) if way and way.test else ())] == [test]

@@ -42,10 +42,11 @@ from maplint.symbolic.polynomial import GROUP_IDS, ONE, THREAD, ZERO, Form, Poly
 _MAX_TERMS = 48
 _MAX_WAYS = 6  # of a phi that is turned into selects
 _HASH_FACTOR = 1 << 24  # multiplying an unsigned number by more is meant to wrap
+_EXACT = frozenset((Sort.INTEGER, Sort.POINTER, Sort.BOOL))
 
 
 def is_exact(kind: Type) -> bool:
-    return kind.sort is Sort.INTEGER or kind.sort is Sort.POINTER or kind.sort is Sort.BOOL
+    return kind.sort in _EXACT
 
 
 class Values(ABC):
@@ -84,9 +85,10 @@ class Values(ABC):
     def traits(value: Value) -> Traits:
         """What its type says of the atom that stands for a value."""
         kind = value.type
-        low, high = operators.limits(kind) if operators.is_integer(kind) else (-inf, inf)
-        if not is_narrow(kind):
-            low, high = 0 if low == 0 else -inf, inf
+        low: float = 0 if kind.sort is Sort.INTEGER and not kind.signed else -inf
+        high = inf
+        if is_narrow(kind):
+            low, high = operators.limits(kind)
         return {"low": low, "high": high, "pointer": kind.sort is Sort.POINTER, "value": value}
 
     def opaque(self, value: Value, obscure: bool = False) -> Poly:
@@ -105,7 +107,8 @@ class Values(ABC):
             case Copy():
                 return self.poly(value.source)
             case PointerAdd():
-                return self.poly(value.pointer) + self._product(self.poly(value.count), self.poly(value.size))
+                pointer, count, size = self.poly(value.pointer), self.poly(value.count), self.poly(value.size)
+                return pointer + self._product(count, size) if size.terms else pointer.plus(count, size.constant)
             case Binary():
                 return self._binary(value)
             case Cast() if is_exact(value.type) and is_exact(value.source.type):
@@ -256,9 +259,9 @@ class Values(ABC):
         name, (first, second), kind = value.operator, value.operands, value.left.type
         left, right = self.poly(first), self.poly(second)
         unsigned = kind.sort is Sort.INTEGER and not kind.signed
+        may_wrap = self.function.wrapping or (unsigned and not left.terms.keys().isdisjoint(right.terms))
         sides = map(strip_copies, value.operands)
-        summed = any(isinstance(side, Binary) and side.operator in ("+", "*") for side in sides)
-        if summed and (self.function.wrapping or (unsigned and not left.terms.keys().isdisjoint(right.terms))):
+        if may_wrap and any(isinstance(side, Binary) and side.operator in ("+", "*") for side in sides):
             wrapped = self.algebra.make(Form.APPLY, ("wrapped", name), (left, right), low=0, high=1, value=value)
             return at_least_zero(wrapped - 1)  # a test for overflow
         if not unsigned:
@@ -268,6 +271,8 @@ class Values(ABC):
         if name in ("==", "!="):
             return plain
         # Read as unsigned, a negative number is above all the others.
+        if left.bounds()[0] >= 0 <= right.bounds()[0]:
+            return plain
         natural = [decide(at_least_zero(side)) for side in (left, right)]
         smaller, larger = natural if name[0] == "<" else natural[::-1]
         alike = any_of((all_of(natural), all_of(map(negate, natural))))
