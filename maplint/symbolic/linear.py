@@ -1,8 +1,11 @@
 """Linear conditions on numbered variables: the form in which a problem goes to isl."""
 
+from itertools import repeat
 from typing import NamedTuple
 
 Point = tuple[int, ...]
+Terms = tuple[tuple[int, int], ...]  # each variable's number, and its coefficient
+Choice = tuple["System", ...]
 
 
 class Row(NamedTuple):
@@ -10,18 +13,20 @@ class Row(NamedTuple):
 
     equation: bool
     constant: int
-    terms: tuple[tuple[int, int], ...]  # each variable's number, and its coefficient
+    terms: Terms
 
     def holds_at(self, point: Point) -> bool:
-        total = self.constant + sum([point[variable] * factor for variable, factor in self.terms])
-        return total == 0 if self.equation else total >= 0
+        equation, total, terms = self
+        for variable, factor in terms:
+            total += point[variable] * factor
+        return total == 0 if equation else total >= 0
 
 
 class System(NamedTuple):
     """All of its rows hold, and one system of each of its choices."""
 
     rows: tuple[Row, ...]
-    choices: "tuple[tuple[System, ...], ...]"
+    choices: tuple[Choice, ...]
 
     @staticmethod
     def from_json(system: "System") -> "System":
@@ -33,10 +38,14 @@ class System(NamedTuple):
         return System(tuple(listed), tuple(tuple(map(System.from_json, choice)) for choice in choices))
 
     def holds_at(self, point: Point) -> bool:
-        return all(row.holds_at(point) for row in self.rows) and self.broken_at(point) is None
+        for row in self.rows:
+            if not row.holds_at(point):
+                return False
+        return not self.choices or self.broken_at(point) is None
 
     def broken_at(self, point: Point) -> int | None:
         """The first choice of which no system holds."""
-        return next(
-            (n for n, choice in enumerate(self.choices) if not any(each.holds_at(point) for each in choice)), None
-        )
+        for n, choice in enumerate(self.choices):
+            if not any(map(System.holds_at, choice, repeat(point))):
+                return n
+        return None

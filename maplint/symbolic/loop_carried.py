@@ -346,10 +346,10 @@ class LoopCarriedQuery:
         large = {atom: int(min(long**2 * 4 << 7 * rank, atom.high)) for rank, atom in enumerate(derived)}
         if large and solve(sample | large, earliest) is None:
             return None
-        inner = [Poly.of(axis) for axis in map(self._evolution.axis, nest[1:]) if point.get(axis)]
+        inner = {Poly.of(axis): point[axis] for axis in map(self._evolution.axis, nest[1:]) if axis in point}
         signed = (atom for atom in point if atom not in sample and atom.low < 0)
         natural = all_of(at_least_zero(Poly.of(atom)) for atom in signed) if min(point.values()) < 0 else TRUE
-        plainest = solve(sample, [*earliest, *inner], natural) if inner or natural is not TRUE else None
+        plainest = solve(sample, [*earliest, *inner], natural) if any(inner.values()) or natural is not TRUE else None
         return plainest or point, tuple(sampled)
 
     def _is_derived(self, atom: Atom) -> bool:

@@ -4,6 +4,7 @@ Expanding the union takes a piece for each combination of its choices. So a choi
 rest breaks it, and only then split on: most problems are empty, or solved, long before all the choices are made.
 """
 
+import json
 import sys
 from functools import cache, lru_cache
 from heapq import heappop, heappush
@@ -27,63 +28,70 @@ else:
 
 _CONTEXT = isl.Context()
 _VARIABLE = isl.dim_type.set
+_COLUMNS = _VARIABLE, isl.dim_type.cst, isl.dim_type.div, isl.dim_type.param
+
+_Matrices = tuple["isl.Mat", "isl.Mat"]  # the equations, and the inequalities
 
 
 @lru_cache(maxsize=4096)
 def least_point(system: System, variables: int, goals: int) -> Point | None:
     """A point, if there is one. It is the least in its first variable, then in its second, and so on for `goals`."""
-    if goals and least_point(system, variables, 0) is None:  # which is the usual answer, and far cheaper
+    if goals and system.choices and least_point(system, variables, 0) is None:  # the usual answer, and far cheaper
         return None
-    everywhere = isl.BasicSet.universe(isl.Space.set_alloc(_CONTEXT, 0, variables))
+    space, no_rows = _blank(variables)
     # No point of an entry comes before its floor. Among equal floors the newest is tried first, to get down to a point.
     newest = count(-1, -1)
-    queue: list[tuple[tuple[float, ...], int, isl.BasicSet, System]] = [((-inf,) * goals, 0, everywhere, system)]
+    queue: list[tuple[tuple[float, ...], int, _Matrices, System]] = [((-inf,) * goals, 0, (no_rows, no_rows), system)]
     while queue:
-        _, _, region, rest = heappop(queue)
-        region = _cut(region, rest.rows, variables)
+        _, _, matrices, rest = heappop(queue)
+        matrices = _extended(*matrices, rest.rows, variables)
+        region = isl.BasicSet.from_constraint_matrices(space, *matrices, *_COLUMNS)
         if region.is_empty():
             continue
-        floor, point = _lowest(region, variables, goals)
+        floor, point = _lowest(region, goals)
         if queue and queue[0][0] < floor:
-            heappush(queue, (floor, next(newest), region, System((), rest.choices)))
+            heappush(queue, (floor, next(newest), matrices, System((), rest.choices)))
         elif (broken := rest.broken_at(point)) is None:
             return point
         else:
             others = rest.choices[:broken] + rest.choices[broken + 1 :]
             for each in reversed(rest.choices[broken]):
-                heappush(queue, (floor, next(newest), region, System(each.rows, each.choices + others)))
+                heappush(queue, (floor, next(newest), matrices, System(each.rows, each.choices + others)))
     return None
 
 
-def _cut(region: "isl.BasicSet", rows: tuple[Row, ...], variables: int) -> "isl.BasicSet":
+def _extended(equations: "isl.Mat", inequalities: "isl.Mat", rows: tuple[Row, ...], variables: int) -> _Matrices:
+    """A set would be simplified again after each row, which takes twice as long."""
     for row in rows:
-        region = region.add_constraint(_constraint(row, variables))
-    return region
+        if row.equation:
+            equations = equations.concat(_matrix(row, variables))
+        else:
+            inequalities = inequalities.concat(_matrix(row, variables))
+    return equations, inequalities
 
 
 @lru_cache(maxsize=4096)
-def _constraint(row: Row, variables: int) -> "isl.Constraint":
-    constraint = _blank(row.equation, variables).set_constant_val(_value(row.constant))
-    for variable, factor in row.terms:
-        constraint = constraint.set_coefficient_val(_VARIABLE, variable, _value(factor))
-    return constraint
+def _matrix(row: Row, variables: int) -> "isl.Mat":
+    matrix = _blank(variables)[1].add_zero_rows(1)
+    for column, factor in (*row.terms, (variables, row.constant)):
+        matrix = matrix.set_element_val(0, column, _value(factor))
+    return matrix
 
 
-def _lowest(region: "isl.BasicSet", variables: int, goals: int) -> tuple[tuple[float, ...], Point]:
+def _lowest(region: "isl.BasicSet", goals: int) -> tuple[tuple[float, ...], Point]:
     """The least values of the goals in a region that is not empty, and a point that has them."""
     points, floor = region.to_set(), list[float]()
     for goal in range(goals):
         low = points.dim_min_val(goal)
         floor.append(int(low.to_str()) if low.is_int() else -inf)
         points = points.fix_val(_VARIABLE, goal, low) if low.is_int() else points
-    sample = points.sample_point()
-    return tuple(floor), tuple(int(sample.get_coordinate_val(_VARIABLE, n).to_str()) for n in range(variables))
+    return tuple(floor), tuple(json.loads(points.sample_point().to_str().strip("{ }")))  # it reads `{ [1, -2] }`
 
 
 @cache
-def _blank(equation: bool, variables: int) -> "isl.Constraint":
-    space = isl.LocalSpace.from_space(isl.Space.set_alloc(_CONTEXT, 0, variables))
-    return isl.Constraint.alloc_equality(space) if equation else isl.Constraint.alloc_inequality(space)
+def _blank(variables: int) -> "tuple[isl.Space, isl.Mat]":
+    """The matrix has no rows, and a last column for the constants."""
+    return isl.Space.set_alloc(_CONTEXT, 0, variables), isl.Mat.alloc(_CONTEXT, 0, variables + 1)
 
 
 @lru_cache(maxsize=4096)

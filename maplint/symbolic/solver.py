@@ -6,11 +6,11 @@ limits do not bound its time, so the size of a problem is capped here.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import lru_cache
 from math import inf, prod
 
-from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, any_of, at_least_zero, is_zero, negate
-from maplint.symbolic.linear import Row, System
+from maplint.symbolic.formula import FALSE, Formula, Shape, all_of, any_of, at_least_zero, is_zero, negate
+from maplint.symbolic.linear import Choice, Row, System, Terms
 from maplint.symbolic.polynomial import Atom, Form, Monomial, Poly
 
 _MAX_VARIABLES = 36
@@ -29,14 +29,13 @@ def solve(formula: Formula, least: Sequence[Poly] = ()) -> Point | None:
         return None
     problem = _Problem(least)
     problem.split(_cases(formula))
-    problem.require(formula)
-    variables = problem.variables
+    system = problem.given(formula)
     from maplint.symbolic.polyhedra import least_point  # many runs need no isl, which is slow to load
 
-    found = least_point(problem.system(), len(least) + len(variables), len(least))
+    found = least_point(system, problem.width, len(least))
     if found is None:
         return None
-    return {each[0]: found[n] for each, n in variables.items() if len(each) == 1 and each[0] not in problem.helpers}
+    return {each[0]: found[n] for each, n in problem.items() if len(each) == 1}
 
 
 def may_hold(formula: Formula) -> bool:
@@ -50,11 +49,9 @@ def may_hold(formula: Formula) -> bool:
 def linearize(formula: Formula, named: Sequence[Poly]) -> System | None:
     """A formula as plain data, in which the first variables equal some polynomials. None if it is too big."""
     try:
-        problem = _Problem(named, _MAX_VARIABLES + 2 * len(named))
-        problem.require(formula)
+        return None if formula is FALSE else _Problem(named, _MAX_VARIABLES + 2 * len(named)).given(formula)
     except TooHard:
         return None
-    return None if formula is FALSE else problem.system()
 
 
 def _cases(formula: Formula) -> int:
@@ -63,98 +60,101 @@ def _cases(formula: Formula) -> int:
     return (prod if formula.shape is Shape.ALL else sum)(map(_cases, formula.parts))
 
 
-class _Problem:
+class _Problem(dict[Monomial, int]):
     """Numbers the variables in order of appearance, so that similar problems are equal. The goals come first."""
 
     def __init__(self, goals: Sequence[Poly], most_variables: int = _MAX_VARIABLES) -> None:
-        self._most_variables = most_variables
-        self.variables: dict[Monomial, int] = {}
-        self.helpers: set[Atom] = set()  # the other half of each division
-        self._cases = 1
-        self._goals = goals
-        self._parts: list[Formula] = []
-        for goal in goals:
-            self._declare(goal)
+        self.width, self._most_variables = len(goals), most_variables
+        self._cases, self._divisions = 1, 0
+        self._rows: list[Row] = []
+        self._choices: list[Choice] = []
+        for n, goal in enumerate(goals):
+            self._rows.append(Row(True, goal.constant, (*self._terms(goal), (n, -1))))
 
     def split(self, cases: int) -> None:
         """Counts a further choice, and gives up as soon as the problem is too big."""
         self._cases *= cases
-        effort = self._cases * (1 + len(self.helpers)) ** 2
-        if effort > _MAX_EFFORT or len(self._goals) + len(self.variables) > self._most_variables:
+        if self._cases * (1 + self._divisions) ** 2 > _MAX_EFFORT:
             raise TooHard
 
-    def require(self, formula: Formula) -> None:
-        self._parts.append(formula)
-        for literal in formula.literals():
-            self._declare(literal.poly)
+    def given(self, formula: Formula) -> System:
+        self._require(formula)
+        return System(tuple(self._rows), tuple(self._choices))
 
-    def system(self) -> System:
-        rows, choices = self._system(all_of(self._parts))
-        goals = (Row(True, goal.constant, (*self._terms(goal), (n, -1))) for n, goal in enumerate(self._goals))
-        return System((*goals, *rows), choices)
+    def _require(self, formula: Formula) -> None:
+        """It goes before the definitions of its variables, since the first choice is the first to be split on."""
+        row, choice = len(self._rows), len(self._choices)
+        self._rows[row:row], self._choices[choice:choice] = self._system(formula)
 
     def _system(self, formula: Formula) -> System:
         rows, choices = [], []
         for part in formula.conjuncts():
-            if part.shape is Shape.ANY:
-                choices.append(tuple(map(self._system, part.parts)))
-            elif part.shape is not Shape.UNKNOWN:
+            if part.shape < Shape.UNKNOWN:
                 rows.append(Row(part.shape is Shape.ZERO, part.poly.constant, self._terms(part.poly)))
+            elif part.shape is Shape.ANY:
+                choices.append(tuple(map(self._system, part.parts)))
         return System(tuple(rows), tuple(choices))
 
-    def _terms(self, poly: Poly) -> tuple[tuple[int, int], ...]:
-        return tuple([(self.variables[monomial], factor) for monomial, factor in poly.terms.items()])
+    def _terms(self, poly: Poly) -> Terms:
+        return tuple([(self[monomial], factor) for monomial, factor in poly.terms.items()])
 
-    def _number(self, monomial: Monomial) -> None:
-        self.variables[monomial] = len(self._goals) + len(self.variables)
-        self.split(1)
+    def _variable(self) -> int:
+        if self.width >= self._most_variables:
+            raise TooHard
+        self.width += 1
+        return self.width - 1
 
-    def _declare(self, poly: Poly) -> None:
-        for monomial in poly.terms:
-            if monomial in self.variables:
-                continue
-            self._number(monomial)
-            variable = Poly({monomial: 1})
-            low, high = variable.bounds()
-            self._parts += [at_least_zero(variable - int(low))] if low > -inf else []
-            self._parts += [at_least_zero(-variable + int(high))] if high < inf else []
-            if len(monomial) > 1:
-                self._declare(Poly({(atom,): 1 for atom in monomial}))
-            else:
-                self.require(self._definition(monomial[0], variable))
+    def __missing__(self, monomial: Monomial) -> int:
+        n = self[monomial] = self._variable()
+        atom, *others = monomial
+        self._rows += _within(n, *(Poly({monomial: 1}).bounds() if others else (atom.low, atom.high)))
+        if others:
+            self._terms(Poly({(each,): 1 for each in monomial}))
+        elif atom.form >= Form.FLOOR:
+            self._define(atom, n)
+        return n
 
-    def _definition(self, atom: Atom, variable: Poly) -> Formula:
+    def _define(self, atom: Atom, n: int) -> None:
         if atom.form is Form.SELECT:
             tests = atom.test, negate(atom.test)
             self.split(sum(map(_cases, tests)))
-            return any_of(all_of((test, is_zero(variable - arm))) for test, arm in zip(tests, atom.args, strict=True))
-        is_division = Form.FLOOR <= atom.form <= Form.REMAINDER
-        for poly in atom.args if is_division or (atom.form is Form.APPLY and isinstance(atom.data, str)) else ():
-            self._declare(poly)  # so that a solution gives all that is needed to check it
-        return self._division(atom, variable, *atom.args) if is_division else TRUE
+            ways = zip(tests, atom.args, strict=True)
+            self._require(any_of(all_of((test, is_zero(Poly.of(atom) - arm))) for test, arm in ways))
+        elif atom.form is not Form.APPLY or isinstance(atom.data, str):
+            operands = list(map(self._terms, atom.args))  # so that a solution gives all that is needed to check it
+            if atom.form is not Form.APPLY and atom.args[1].number:
+                self._divide(atom, n, operands[0])
+            elif atom.form is Form.REMAINDER:
+                self.split(3)
+                self._require(_remainder(Poly.of(atom), *atom.args))
 
-    def _division(self, atom: Atom, variable: Poly, dividend: Poly, divisor: Poly) -> Formula:
-        negative = at_least_zero(-dividend - 1)
-        if not divisor.number:
-            if atom.form is Form.DIVIDE:
-                return TRUE
-            self.split(3)
-            within = any_of((negative, _between(variable, dividend)))
-            return any_of(
-                (at_least_zero(-divisor), all_of((_between(variable + divisor - 1, divisor * 2 - 2), within)))
-            )
-        helper = replace(atom)
-        self.helpers.add(helper)
-        self._number((helper,))
-        other = Poly.of(helper)
-        quotient, rest = (variable, other) if atom.form in (Form.FLOOR, Form.DIVIDE) else (other, variable)
-        whole, above = is_zero(dividend - quotient * divisor - rest), _between(rest, divisor - 1)
+    def _divide(self, atom: Atom, n: int, dividend: Terms) -> None:
+        """By a constant. The other half of the division gets a variable too."""
+        self._divisions += 1
+        self.split(1 if atom.form <= Form.MOD else 2)
+        constant, divisor, other = atom.args[0].constant, atom.args[1].constant, self._variable()
+        quotient, rest = (n, other) if atom.form in (Form.FLOOR, Form.DIVIDE) else (other, n)
+        self._rows.append(Row(True, constant, (*dividend, (quotient, -divisor), (rest, -1))))
         if atom.form <= Form.MOD:
-            return all_of((whole, above))
-        self.split(2)
-        ways = all_of((at_least_zero(dividend), above)), all_of((negative, _between(-rest, divisor - 1)))
-        return all_of((whole, any_of(ways)))
+            self._rows += _within(rest, 0, divisor - 1)
+            return
+        negated = tuple((variable, -factor) for variable, factor in dividend)
+        natural = Row(False, constant, dividend), *_within(rest, 0, divisor - 1)
+        negative = Row(False, -constant - 1, negated), *_within(rest, 1 - divisor, 0)
+        self._choices.append((System(natural, ()), System(negative, ())))
 
 
-def _between(poly: Poly, most: Poly) -> Formula:
-    return all_of((at_least_zero(poly), at_least_zero(most - poly)))
+@lru_cache(maxsize=1024)
+def _within(variable: int, low: float, high: float) -> tuple[Row, ...]:
+    ends = (-low, 1), (high, -1)
+    return tuple(Row(False, int(end), ((variable, sign),)) for end, sign in ends if end < inf)
+
+
+def _remainder(rest: Poly, dividend: Poly, divisor: Poly) -> Formula:
+    """All that is linear of a remainder by an unknown: it is smaller than the divisor, and than the dividend."""
+
+    def between(poly: Poly, most: Poly) -> Formula:
+        return all_of((at_least_zero(poly), at_least_zero(most - poly)))
+
+    within = any_of((at_least_zero(-dividend - 1), between(rest, dividend)))
+    return any_of((at_least_zero(-divisor), all_of((between(rest + divisor - 1, divisor * 2 - 2), within))))
