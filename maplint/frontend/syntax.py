@@ -118,7 +118,6 @@ class Attribute(NamedTuple):
 class Body(NamedTuple):
     parameters: Sequence[Variable]
     block: Node  # the BOUND nodes of the parameters come first
-    size: int  # in nodes
     loops: int  # how many, `do ... while (0)` aside
     jumps: bool  # it holds a `goto`
     labelled: bool  # it holds a label or a case
@@ -256,6 +255,10 @@ class Function(Protocol):
     @property
     def body(self) -> Body | None:
         """None if the unit has no definition, or if a compile error touches it."""
+
+    @property
+    def size(self) -> int:
+        """Of its body, in nodes."""
 
     @property
     def variability(self) -> Variability:

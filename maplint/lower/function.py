@@ -157,22 +157,22 @@ class Lowering(Statements):
             self.jump(None, node)
         return result
 
-    def _budget(self, body: Body) -> tuple[object, int] | None:
+    def _budget(self, body: Body, size: int) -> tuple[object, int] | None:
         """The account that would pay for inlining a body here, and its limit."""
         if self._kernel:
             return None, _CALLS_IN_KERNEL
-        if self._nest and body.size <= _CALLEE_IN_LOOP:
+        if self._nest and size <= _CALLEE_IN_LOOP:
             return self._nest, _CALLS_IN_NEST
-        return (None, _CALLS_IN_NEST) if body.size <= _CALLEE_OUTSIDE_LOOPS and not body.loops else None
+        return (None, _CALLS_IN_NEST) if size <= _CALLEE_OUTSIDE_LOOPS and not body.loops else None
 
     def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
-        if not (paying := self._budget(body)):
+        if not (paying := self._budget(body, callee.size)):
             return False
         account, budget = paying
         frame: Frame | None = self.frame
         while frame and frame.function is not callee:
             frame = frame.caller
-        spent = self._spent.get(account, 0) + body.size
+        spent = self._spent.get(account, 0) + callee.size
         if frame or spent > budget or not self.live:
             return False
         if callee not in self._prepasses:

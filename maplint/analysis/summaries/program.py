@@ -41,8 +41,8 @@ class Program:
         if (key := (function, keep_call)) not in self._models:
             body = None if function.weak else function.body
             self._models[key] = None
-            if body and body.size <= self._budget:
-                self._budget -= body.size
+            if body and function.size <= self._budget:
+                self._budget -= function.size
                 lowered = lower(function, self.dialect, thorough=False, keep_call=keep_call)
                 self._models[key] = Model(lowered, self._cpu, program=self)
         return self._models[key]

@@ -19,7 +19,7 @@ def qualifiers(parameter: Cursor, places: Places) -> list[str]:
     if printed is None or not printed[2]:  # clang prints them only before a length
         return _words(printed[1].decode()) if printed else []
     text, start, end = places.outer_span(parameter)
-    written, function = _BRACKET.search(text.code, start, end), parameter.parent
+    written, function = _BRACKET.search(text.code, start, end), clang.semantic_parent(parameter)
     if written and written[2]:
         return _words(written[1].decode())
     # A macro hides them. The function's type is that of its first declaration.
@@ -31,8 +31,9 @@ def _in_type_of(function: Cursor, parameter: Cursor) -> list[str]:
     spelling = clang.type_spelling(clang.type_of(function))
     result = clang.type_spelling(clang.result_type(clang.type_of(function)))
     types = _parameter_types(spelling.removeprefix(result)) if spelling.startswith(result) else []
-    parameters = [child for child in function.children if child.kind == clang.PARM_DECL]
-    found = _OWN_QUALIFIERS.search(types[parameters.index(parameter)]) if len(types) >= len(parameters) else None
+    parameters = [child.declaration for child in clang.children(function) if child.kind == clang.PARM_DECL]
+    position = parameters.index(parameter.declaration)
+    found = _OWN_QUALIFIERS.search(types[position]) if len(types) >= len(parameters) else None
     return _words(found[1]) if found else []
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from maplint.frontend.recovery.slicing import Slicer
 
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
+_SHARED = (Space.LOCAL, Space.CONSTANT)
 _MAX_TABLE = 4096  # values
 _ALIGNMENT = re.compile(rb"\b(?:aligned|_Alignas|alignas)\(")
 _PRINTED = {
@@ -54,6 +55,7 @@ class Builtin:
     defined = brief = weak = internal = False
     users = Users((), False)
     body = None
+    size = 0
     attributes: Sequence[Attribute] = ()
     guesses: Sequence[str] = ()
     lost_pragmas: Sequence[Place] = ()
@@ -175,15 +177,23 @@ class Function:
         # Only those of the body: a macro in the signature often holds one for another compiler.
         pragmas = self._declarations.pragmas.of(self._declarations.places.outer_span(self.outline.block))
         body = Statements(self.outline, pragmas, self._declarations).body()
+        del self.outline
         self.lost_pragmas = list(map(place_of, pragmas.lost))
         return body
+
+    @cached_property
+    def size(self) -> int:
+        nodes = [self._body.block] if self._body else []
+        for node in nodes:
+            nodes += node.children
+        return len(nodes)
 
     @cached_property
     def variability(self) -> Variability:
         from maplint.frontend.builds.variability import FunctionVariability  # only a fix needs it
 
         assert self._body
-        return FunctionVariability(self.outline, self._body, self._declarations)
+        return FunctionVariability(self._cursor, self._body, self._declarations)
 
     @cached_property
     def slicer(self) -> "Slicer":
@@ -219,14 +229,14 @@ class Declarations:
         self.places = places
         self.taint = taint
         self.pragmas = pragmas
-        self.types = Types(taint, command.opencl)
+        self.types = Types(taint, command.opencl, clang.pointer_size(translation.handle))
         self.constants: dict[Variable, int] = {}  # the values of the `const` integers
         self.bodies_read: set[str] = set()
         self.users: Callable[[Function | Variable], Users] = lambda _: Builtin.users  # the unit knows them
         self._command = command
         self._functions: dict[int, Function] = {}
         self._builtins: dict[str, Builtin] = {}
-        self._variables: dict[int, Variable] = {}
+        self.variables: dict[int, Variable] = {}
 
     @cached_property
     def choices(self) -> "Choices":
@@ -246,10 +256,12 @@ class Declarations:
         return value if isinstance(value, int) else None
 
     def function(self, declaration: Cursor) -> Function:
-        key = clang.canonical(declaration).declaration
-        if key not in self._functions:
-            self._functions[key] = Function(declaration, self)
-        return self._functions[key]
+        function = self._functions.get(declaration.declaration)
+        if not function:
+            key = clang.canonical(declaration).declaration
+            function = self._functions.get(key) or Function(declaration, self)
+            self._functions[key] = self._functions[declaration.declaration] = function
+        return function
 
     def builtin(self, name: str, use: Cursor) -> Builtin:
         if name not in self._builtins:
@@ -257,31 +269,31 @@ class Declarations:
         return self._builtins[name]
 
     def variable(self, declaration: Cursor) -> Variable:
-        return self._variables.get(declaration.declaration) or self._outer_variable(declaration)
+        return self.variables.get(declaration.declaration) or self._outer_variable(declaration)
 
     def declare(self, declaration: Cursor) -> tuple[Variable, Bounds]:
         """The variable of a declaration in a function's tree."""
-        if declaration.kind == clang.VAR_DECL and clang.has_external_storage(declaration):
+        is_parameter = declaration.kind == clang.PARM_DECL
+        is_static = not is_parameter and clang.has_global_storage(declaration)
+        if is_static and clang.has_external_storage(declaration):
             return self.variable(declaration), []
         type_, bounds = self.types.declared(declaration)
-        if declaration.kind == clang.PARM_DECL:
+        if is_parameter:
             storage, type_ = Storage.PARAMETER, self._adjusted(type_, declaration)
-        elif clang.has_global_storage(declaration) or type_.space in (Space.LOCAL, Space.CONSTANT):
-            storage = Storage.STATIC
         else:
-            storage = Storage.AUTOMATIC
+            storage = Storage.STATIC if is_static or type_.space in _SHARED else Storage.AUTOMATIC
         if self.opencl and type_.space is Space.GENERIC:
             type_ = self.types.qualified(type_, Space.GLOBAL if storage is Storage.STATIC else Space.PRIVATE)
-        variable = self._variables[declaration.declaration] = self._create(declaration, type_, storage)
+        variable = self.variables[declaration.declaration] = self._create(declaration, type_, storage)
         return variable, bounds
 
     def _outer_variable(self, declaration: Cursor) -> Variable:
         key = clang.canonical(declaration).declaration
-        if key not in self._variables:
+        if key not in self.variables:
             definition = clang.definition(declaration)
             fullest = definition if definition.kind == clang.VAR_DECL else declaration
-            self._variables[key] = self._create(fullest, self.types.declared_outside(fullest), Storage.STATIC)
-        variable = self._variables[declaration.declaration] = self._variables[key]
+            self.variables[key] = self._create(fullest, self.types.declared_outside(fullest), Storage.STATIC)
+        variable = self.variables[declaration.declaration] = self.variables[key]
         return variable
 
     def _adjusted(self, type_: Type, parameter: Cursor) -> Type:
@@ -308,8 +320,8 @@ class Declarations:
             variable.alignment, variable.cleaned_up = self._alignment(declaration), "cleanup" in marks
             variable.renames = storage is Storage.STATIC and not marks.isdisjoint(("alias", "asm"))
             is_constant &= "weak" not in marks
-        is_evaluable = type_.sort in (Sort.INTEGER, Sort.BOOL) and (type_.size or 0) <= 8  # libclang gives 64 bits
-        if is_constant and storage is not Storage.PARAMETER and is_evaluable:
+        is_readable = is_constant and storage is not Storage.PARAMETER
+        if is_readable and type_.sort in (Sort.INTEGER, Sort.BOOL) and (type_.size or 0) <= 8:  # libclang gives 64 bits
             value = clang.evaluate(declaration)
             if isinstance(value, int) and not (self.taint.has_stubs and self.taint.depends_on_stub(declaration)):
                 self.constants[variable] = value

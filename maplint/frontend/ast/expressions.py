@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from maplint.datatypes import LONG, VOID, Extent, Field, Sort, Space, Type
 from maplint.frontend.ast import swizzles
 from maplint.frontend.ast.initialisers import InitialiserWalk, overlap
-from maplint.frontend.ast.locations import Node
+from maplint.frontend.ast.locations import Node, Places
 from maplint.frontend.ast.objects import is_lvalue, take_address
 from maplint.frontend.ast.types import Bounds
 from maplint.frontend.libclang import bindings as clang
-from maplint.frontend.libclang.bindings import EXPRESSIONS, PAREN_EXPR, UNEXPOSED_EXPR, Cursor
-from maplint.frontend.syntax import Kind
+from maplint.frontend.libclang.bindings import DECL_REF_EXPR, EXPRESSIONS, PAREN_EXPR, UNEXPOSED_EXPR, Cursor
+from maplint.frontend.syntax import Function, Kind
 from maplint.frontend.vendors.declarations import UNTYPED
 
 if TYPE_CHECKING:
@@ -36,7 +36,11 @@ _ATOMIC_OPERANDS = {3: (0, 2, 1), 4: (0, 2, 3, 1), 5: (0, 2, 4, 1, 3), 6: (0, 2,
 _POINTER, _ARRAY, _VECTOR = Sort.POINTER, Sort.ARRAY, Sort.VECTOR
 _ADDRESSES = (_POINTER, _ARRAY)
 _SCALARS = (Sort.BOOL, Sort.INTEGER, Sort.FLOAT)
-_VARIABLE, _CAST, _INTEGER = Kind.VARIABLE, Kind.CAST, Kind.INTEGER
+_LOADED = (Sort.INTEGER, _POINTER, Sort.FLOAT, _ARRAY)
+_ARGUMENT_LISTS = frozenset(("char *", "void *"))  # what a `va_list` is, where it is no record and no array
+_NAMING = frozenset((DECL_REF_EXPR, clang.SUBSCRIPT_EXPR, clang.MEMBER_REF_EXPR))
+_UNEVALUATED = frozenset(("__builtin_constant_p", "__builtin_classify_type", "__builtin_object_size"))
+_VARIABLE, _FUNCTION, _CAST, _INTEGER = Kind.VARIABLE, Kind.FUNCTION, Kind.CAST, Kind.INTEGER
 
 
 def operands(cursor: Cursor) -> list[Cursor]:
@@ -57,21 +61,17 @@ def _converts(source: Type, target: Type) -> bool:
     return source.sort is not target.sort or source.name != target.name
 
 
-def _is_converted(cursor: Cursor) -> bool:
-    """Whether only its value is used."""
-    parent = cursor.parent
-    return _is_converted(parent) if parent.kind == PAREN_EXPR else parent.kind == UNEXPOSED_EXPR
-
-
 class Expressions(ABC):
     """Reads the expressions of one function, from left to right."""
 
-    def __init__(self, declarations: "Declarations") -> None:
+    def __init__(self, declarations: "Declarations", function: Cursor) -> None:
         self.declarations = declarations
         self.types = declarations.types
-        self.places = declarations.places
+        self.places = Places(declarations.translation, Cursor.from_buffer_copy(function))
+        self._opencl = declarations.opencl
         self.taint = declarations.taint
         self.constant = declarations.constant
+        self._variables, self._constants = declarations.variables, declarations.constants
         self.outer_extents: dict[Extent, None] = {}  # those that are used here, and declared outside
         self.selections: list[Node] = []  # the members and swizzles, in the order of the text
 
@@ -83,9 +83,9 @@ class Expressions(ABC):
         return Node(kind, VOID, value, children, cursor, self.places)
 
     def expression(self, cursor: Cursor) -> Node:
-        while cursor.kind == PAREN_EXPR:
+        while (kind := cursor.kind) == PAREN_EXPR:
             cursor = cursor.children[0]
-        return _READERS.get(cursor.kind, Expressions._unknown)(self, cursor)
+        return _READERS[kind](self, cursor)
 
     def bound_nodes(self, bounds: Bounds, cursor: Cursor) -> list[Node]:
         return [self.node(Kind.BOUND, cursor, [self._length(length, cursor)], extent) for extent, length in bounds]
@@ -105,30 +105,38 @@ class Expressions(ABC):
     def _typed(self, kind: Kind, cursor: Cursor, children: Sequence[Node] = (), value: Any = None) -> Node:
         return Node(kind, self.types.of(cursor), value, children, cursor, self.places)
 
-    def _all(self, cursors: list[Cursor]) -> list[Node]:
+    def _all(self, cursors: Sequence[Cursor]) -> list[Node]:
         return [self.expression(cursor) for cursor in cursors]
+
+    def _is_converted(self, cursor: Cursor) -> bool:
+        """Whether only its value is used, so that it is not assigned."""
+        parent = self.places.parent(cursor)
+        return self._is_converted(parent) if parent.kind == PAREN_EXPR else parent.kind == UNEXPOSED_EXPR
 
     def _unknown(self, cursor: Cursor) -> Node:
         return self._typed(Kind.UNKNOWN, cursor, self._all(operands(cursor)))
 
     def _integer(self, cursor: Cursor) -> Node:
-        return Node(_INTEGER, self.types.of(cursor), clang.evaluate(cursor), (), cursor, self.places)
+        return Node(_INTEGER, self.types.of(cursor), clang.integer(cursor), (), cursor, self.places)
+
+    def _character(self, cursor: Cursor) -> Node:
+        return self._typed(_INTEGER, cursor, value=clang.evaluate(cursor))
 
     def _real(self, cursor: Cursor) -> Node:
-        return self._typed(Kind.REAL, cursor, value=clang.evaluate(cursor))
+        return Node(Kind.REAL, self.types.of(cursor), clang.evaluate(cursor), (), cursor, self.places)
 
     def _string(self, cursor: Cursor) -> Node:
         return self._typed(Kind.STRING, cursor)
 
     def _reference(self, cursor: Cursor) -> Node:
         declaration = clang.referenced(cursor)
-        kind = declaration.kind
-        if kind in (clang.VAR_DECL, clang.PARM_DECL):
-            variable = self.declarations.variable(declaration)
+        variable = self._variables.get(declaration.declaration)
+        if variable or declaration.kind in (clang.VAR_DECL, clang.PARM_DECL):
+            variable = variable or self.declarations.variable(declaration)
             if self.types.outer_bounds:
                 self.note_extents(variable.type)
             return Node(_VARIABLE, variable.type, variable, (), cursor, self.places)
-        if kind == clang.FUNCTION_DECL:
+        if declaration.kind == clang.FUNCTION_DECL:
             return self._typed(Kind.FUNCTION, cursor, value=self.declarations.function(declaration))
         if self.taint.is_stub(declaration):
             return self._typed(Kind.SYMBOL, cursor, value=clang.spelling(declaration))
@@ -180,7 +188,8 @@ class Expressions(ABC):
         return None
 
     def _subscript(self, cursor: Cursor) -> Node:
-        base, index = self._all(cursor.children)
+        first, second = cursor.children
+        base, index = self.expression(first), self.expression(second)
         if not base.type.element and index.type.element:
             base, index = index, base
         return Node(Kind.INDEX, base.type.element or self.types.of(cursor), None, (base, index), cursor, self.places)
@@ -195,7 +204,7 @@ class Expressions(ABC):
         record = self._pointee(self.expression(cursor.children[0]), cursor)
         field, type_ = self.types.field(clang.referenced(cursor))
         # libclang steps over the anonymous members on the way.
-        for hidden, hidden_type in self.types.route(record.type, field):
+        for hidden, hidden_type in self.types.route(record.type, field) if record.type is not field.record else ():
             inside = self.types.inside(hidden_type, record.type)
             record = Node(Kind.MEMBER, inside, hidden, (record,), cursor, self.places)
         if self.types.outer_bounds:
@@ -227,7 +236,7 @@ class Expressions(ABC):
             kind, type_ = Kind.UNKNOWN, self.types.of(cursor)
             if operand.type.sort is Sort.OTHER and is_lvalue(operand):
                 kind, value = Kind.MEMBER, self.types.complex_part(operand.type, operator == _IMAGINARY_PART)
-                if not _is_converted(cursor):  # a part can only be written in memory
+                if not self._is_converted(cursor):  # a part can only be written in memory
                     take_address(operand)
         else:  # `+` and `__extension__`
             return operand
@@ -274,12 +283,24 @@ class Expressions(ABC):
         return node
 
     def _call(self, cursor: Cursor) -> Node:
-        callee, *arguments = self._all(cursor.children)
-        if callee.kind is not Kind.FUNCTION:
-            return self._typed(Kind.CALL, cursor, [callee, *arguments])
-        if callee.value.name in ("__builtin_constant_p", "__builtin_classify_type", "__builtin_object_size"):
-            return self._typed(Kind.UNKNOWN, cursor)  # the argument is not evaluated
-        return self._typed(Kind.CALL, cursor, arguments, callee.value)
+        head, *rest = cursor.children
+        if not (function := self._named_function(head)):
+            callee = self.expression(head)
+            if callee.kind is not Kind.FUNCTION:
+                return self._typed(Kind.CALL, cursor, [callee, *self._all(rest)])
+            function = callee.value
+        arguments = self._all(rest)
+        if function.name in _UNEVALUATED:
+            return self._typed(Kind.UNKNOWN, cursor)
+        return Node(Kind.CALL, self.types.of(cursor), function, arguments, cursor, self.places)
+
+    def _named_function(self, callee: Cursor) -> Function | None:
+        """What a call names directly. That takes no node, and so the function's type is never converted."""
+        if callee.kind == UNEXPOSED_EXPR and len(callee.children) == 1 and callee.children[0].kind == DECL_REF_EXPR:
+            declaration = clang.referenced(callee.children[0])
+            if declaration.kind == clang.FUNCTION_DECL:
+                return self.declarations.function(declaration)
+        return None
 
     def _statements(self, cursor: Cursor) -> Node:
         return self._typed(Kind.STATEMENTS, cursor, [self.statement(cursor.children[0])])
@@ -296,7 +317,7 @@ class Expressions(ABC):
         if len(fitting) > 1 and all(self.constant(branch) is not None for branch in fitting):
             return self._folded(cursor)
         arms = self._all(fitting)
-        by_address = len(arms) > 1 and all(map(is_lvalue, arms)) and not _is_converted(cursor)  # it may be assigned
+        by_address = len(arms) > 1 and all(map(is_lvalue, arms)) and not self._is_converted(cursor)
         chosen, *others = (self._address_of(arm, cursor) for arm in arms) if by_address else arms
         for other in others:
             chosen = self._choice(cursor, [self.unknown_number(cursor), chosen, other])
@@ -312,7 +333,7 @@ class Expressions(ABC):
         values = self.initial_value(cursor.children[-1], type_)
         if type_.sort is _VECTOR:
             return Node(values.kind, type_, values.value, values.children, cursor, self.places)
-        if self.declarations.opencl and type_.space is Space.GENERIC:
+        if self._opencl and type_.space is Space.GENERIC:
             type_ = self.types.qualified(type_, Space.PRIVATE)
         return Node(Kind.LITERAL, type_, None, (values,), cursor, self.places)
 
@@ -361,28 +382,42 @@ class Expressions(ABC):
     def _unexposed(self, cursor: Cursor) -> Node:
         """Mostly an implicit cast, but swizzles and many builtins have no kind of their own either."""
         children = cursor.children
-        if len(children) != 1 or children[0].kind not in EXPRESSIONS:
+        if len(children) != 1 or (kind := children[0].kind) not in EXPRESSIONS:
             return self._builtin(cursor)
-        child = children[0]
-        operand = self.expression(child)
-        source, target = operand.type, self.types.of(cursor)
+        child = inner = children[0]
+        is_bracketed = kind == PAREN_EXPR
+        while kind == PAREN_EXPR:
+            inner = inner.children[0]
+            kind = inner.kind
+        operand = value = _READERS[kind](self, inner)
+        source = operand.type
+        if operand.kind is _VARIABLE and operand.value in self._constants:
+            value = Node(_INTEGER, source, self._constants[operand.value], (), child, self.places)
+        if kind in _NAMING and self._can_only_be_loaded(operand):
+            return value
+        target = self.types.of(cursor)
         if source.sort is _VECTOR or (source.sort is _POINTER and source.element and source.element.sort is _VECTOR):
             if not clang.starts_with(cursor, child):
                 return self._builtin(cursor, [operand])
             if swizzles.is_swizzle(cursor, operand, target):
                 return self._swizzle(cursor, operand, target)
-        if operand.kind is _VARIABLE:
-            if (value := self.declarations.constants.get(operand.value)) is not None:
-                operand = Node(_INTEGER, source, value, (), child, self.places)
-        elif operand.kind is Kind.FUNCTION:
-            return operand
-        if source.name == target.name and child.kind != PAREN_EXPR:
+        operand = value
+        if operand.kind is _FUNCTION or (source.name == target.name and not is_bracketed):
             return operand
         if not clang.starts_with(cursor, child) and operand.kind is not Kind.STRING:
             return self._builtin(cursor, [operand])
         if not _converts(source, target) or source.name.endswith(")"):  # a function, which becomes its address
             return operand
         return Node(_CAST, target, None, (operand,), cursor, self.places)
+
+    def _can_only_be_loaded(self, operand: Node) -> bool:
+        """Whether what encloses a name, an element or a member must be its load, or the decay of an array.
+
+        Only a swizzle, `va_arg` and OpenCL's `as_type` take an lvalue as it is.
+        """
+        if self._opencl or operand.type.sort not in _LOADED or operand.type.name in _ARGUMENT_LISTS:
+            return False
+        return operand.kind is _VARIABLE or is_lvalue(operand)
 
     def _swizzle(self, cursor: Cursor, operand: Node, target: Type) -> Node:
         vector = self._pointee(operand, cursor)
@@ -415,14 +450,15 @@ class Expressions(ABC):
 
 
 _READERS: dict[int, Callable[[Expressions, Cursor], Node]] = {
+    **dict.fromkeys(EXPRESSIONS, Expressions._unknown),
     clang.UNEXPOSED_EXPR: Expressions._unexposed,
     clang.DECL_REF_EXPR: Expressions._reference,
     clang.MEMBER_REF_EXPR: Expressions._member,
     clang.CALL_EXPR: Expressions._call,
     clang.BLOCK_EXPR: Expressions._closure,
     clang.INTEGER_LITERAL: Expressions._integer,
-    clang.CHARACTER_LITERAL: Expressions._integer,
-    clang.BOOL_LITERAL: Expressions._integer,
+    clang.CHARACTER_LITERAL: Expressions._character,
+    clang.BOOL_LITERAL: Expressions._character,
     clang.FLOATING_LITERAL: Expressions._real,
     clang.STRING_LITERAL: Expressions._string,
     clang.UNARY_OPERATOR: Expressions._unary,

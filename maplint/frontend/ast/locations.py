@@ -20,7 +20,7 @@ _USE = re.compile(rb"[\w$]*(\s*\()?")
 class Node:
     """Implements `syntax.Node`."""
 
-    __slots__ = ("_places", "children", "cursor", "kind", "type", "value")
+    __slots__ = ("_cursor", "children", "kind", "places", "type", "value")
 
     def __init__(
         self, kind: Kind, type_: Type, value: Any, children: Sequence["Node"], cursor: Cursor, places: "Places"
@@ -29,15 +29,19 @@ class Node:
         self.type = type_
         self.value = value
         self.children = children
-        self.cursor = cursor
-        self._places = places
+        self.places = places
+        self._cursor = bytes(cursor)  # which is small, and holds on to no tree
+
+    @property
+    def cursor(self) -> Cursor:
+        return Cursor.from_buffer_copy(self._cursor)
 
     @property
     def place(self) -> Place:
         if self.kind is Kind.PRAGMA and not self.children:
             directive: Directive = self.value
             return directive.place
-        return place_of(self._places.span(self.cursor))
+        return place_of(self.places.span(self.cursor))
 
     @property
     def text(self) -> str:
@@ -46,15 +50,14 @@ class Node:
     @property
     def written(self) -> str | None:
         """Its source text, unless it is only a part of what a macro expands to."""
-        places = self._places
-        if self.cursor.kind in clang.EXPRESSIONS and not places.is_whole(self.cursor):
-            return None
-        return one_line(places.span(self.cursor))
+        cursor = self.cursor
+        span = self.places.own_span(cursor) if cursor.kind in clang.EXPRESSIONS else self.places.span(cursor)
+        return span and one_line(span)
 
     @property
     def head(self) -> Place:
-        text, start, _ = self._places.span(self.cursor)
-        if not self._places.starts_as_written(self.cursor):
+        text, start, _ = self.places.span(self.cursor)
+        if not self.places.starts_as_written(self.cursor):
             end = use_end(Position(text, start))
         elif self.cursor.kind == clang.DO_STMT:
             end = start + len("do")
@@ -64,7 +67,7 @@ class Node:
 
     @property
     def literal(self) -> bool:
-        return self._places.is_literal(self.cursor)
+        return self.places.is_literal(self.cursor)
 
     def __repr__(self) -> str:
         return f"<{self.kind.name} {self.type.name}>"
@@ -77,7 +80,7 @@ class Name(Node):
 
     @property
     def place(self) -> Place:
-        return self._places.name(self.cursor)
+        return self.places.name(self.cursor)
 
     @property
     def text(self) -> str:
@@ -103,9 +106,19 @@ def use_end(start: Position) -> int:
 
 
 class Places:
-    def __init__(self, translation: TranslationUnit) -> None:
-        self._translation = translation
+    """`roots` are the declarations that hold the cursors whose `parent` may be asked for."""
+
+    def __init__(self, translation: TranslationUnit, *roots: Cursor) -> None:
+        self._translation, self.roots = translation, list(roots)
+        self._parents: dict[int, Cursor] = {}
         self._in_macros: dict[bytes, tuple[Span, bool]] = {}
+
+    def parent(self, cursor: Cursor) -> Cursor:
+        """With its children. Few functions ever need one, so their cursors are walked again."""
+        while cursor.identity not in self._parents:
+            for each in clang.walk(Cursor.from_buffer_copy(self.roots.pop())):
+                self._parents |= {own.identity: each for own in each.children if own.kind not in clang.REFERENCES}
+        return self._parents[cursor.identity]
 
     def span(self, cursor: Cursor) -> Span:
         return self._locate(cursor)[0]
@@ -137,21 +150,25 @@ class Places:
         last = self._translation.cursor_at(Position(text, end - 1))
         return bool(last.kind != clang.MACRO_EXPANSION or self.span(last).end != end)
 
-    def is_whole(self, cursor: Cursor) -> bool:
-        """Whether the text at an expression's span expands to that expression and no more."""
+    def own_span(self, cursor: Cursor) -> Span | None:
+        """An expression's span, if the text there expands to that expression and no more."""
         span, as_written = self._locate(cursor)
+        return span if as_written or self._is_whole(cursor, span) else None
+
+    def _is_whole(self, cursor: Cursor, span: Span) -> bool:
+        as_written = False
         while not as_written:
-            parent = cursor.parent
+            parent = self.parent(cursor)
             around, as_written = self._locate(parent)
             if around == span:
                 if len(parent.children) > 1 or not _adds_nothing(parent):
                     return False
             else:
-                index = parent.children.index(cursor)
-                for other in parent.children[max(index - 1, 0) : index + 2]:
-                    beside = self.span(other)
-                    if other is not cursor and beside.start < span.end and span.start < beside.end:
-                        return False
+                siblings = parent.children
+                index = [each.identity for each in siblings].index(cursor.identity)
+                beside = map(self.span, (*siblings[max(index - 1, 0) : index], *siblings[index + 1 : index + 2]))
+                if any(each.start < span.end and span.start < each.end for each in beside):
+                    return False
                 if parent.kind not in clang.EXPRESSIONS:
                     return around.start < span.start
                 if around.start < span.start and span.end < around.end:
@@ -198,7 +215,7 @@ class Places:
 
     def _repeats_argument(self, cursor: Cursor, span: Span) -> bool:
         """Whether only one operand stands at a span, as for `x * x` in a macro's body."""
-        operands: list[Cursor] = getattr(cursor, "children", [])
+        operands = clang.children(cursor)
         return len(operands) > 1 and span in (self.span(operands[0]), self.span(operands[-1]))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from maplint.frontend.ast.locations import Places
 from maplint.frontend.ast.outline import Outline
 from maplint.frontend.libclang import bindings as clang
 from maplint.frontend.libclang.bindings import Cursor
@@ -15,8 +16,8 @@ _ORDINARY = (clang.VAR_DECL, clang.PARM_DECL, clang.TYPEDEF_DECL, clang.ENUM_CON
 class Scopes:
     """The scopes of one function. Names from a precompiled header are found only if the function uses them."""
 
-    def __init__(self, function: Outline, translation: TranslationUnit) -> None:
-        self._function, self._translation = function, translation
+    def __init__(self, function: Outline, places: Places, translation: TranslationUnit) -> None:
+        self._function, self._places, self._translation = function, places, translation
 
     def declaration(self, name: str, statement: Cursor) -> Cursor | None:
         """The declaration of a variable, a type or an enumerator that is visible just before a statement."""
@@ -25,12 +26,13 @@ class Scopes:
 
     def _visible(self, cursor: Cursor) -> Iterator[Cursor]:
         """The innermost first."""
-        while cursor is not self._function.function:
-            for sibling in cursor.parent.children:
-                if sibling is cursor:
+        while cursor.kind != clang.FUNCTION_DECL:
+            parent = self._places.parent(cursor)
+            for sibling in parent.children:
+                if sibling.identity == cursor.identity:
                     break
                 yield from sibling.children if sibling.kind == clang.DECL_STMT else (sibling,)
-            cursor = cursor.parent
+            cursor = parent
         yield from self._used
         yield from self._in_main_file
 

@@ -5,6 +5,7 @@ from maplint.frontend.ast.locations import Node
 from maplint.frontend.syntax import Kind
 
 _PARTS = (Kind.MEMBER, Kind.SWIZZLE, Kind.INDEX)
+_OBJECTS = (Kind.INDEX, Kind.DEREFERENCE, Kind.VARIABLE, Kind.LITERAL)
 
 
 def _whole_object(node: Node) -> Node:
@@ -15,7 +16,7 @@ def _whole_object(node: Node) -> Node:
 
 
 def is_lvalue(node: Node) -> bool:
-    return _whole_object(node).kind in (Kind.VARIABLE, Kind.DEREFERENCE, Kind.INDEX, Kind.LITERAL)
+    return _whole_object(node).kind in _OBJECTS
 
 
 def take_address(node: Node) -> None:

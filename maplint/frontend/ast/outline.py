@@ -1,6 +1,7 @@
 """A function's cursors, and what shows in them before any node is built."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from maplint.frontend.libclang import bindings as clang
@@ -25,7 +26,7 @@ def _statements(cursors: list[Cursor]) -> list[Cursor]:
     for cursor in enclosed:
         enclosed += cursor.children
     identities = set(map(id, enclosed))
-    return [cursor for cursor in found if id(cursor) not in identities]
+    return [cursor for cursor in found if id(cursor) not in identities] if enclosed else found
 
 
 class Obstacle(NamedTuple):
@@ -37,11 +38,14 @@ class Obstacle(NamedTuple):
 
 
 class Outline:
+    """Cursors take more memory than the nodes made of them, so an outline is dropped once it has been read."""
+
     def __init__(self, function: Cursor) -> None:
-        self.function = function
-        self.cursors = clang.walk(function)
+        self.function = Cursor.from_buffer_copy(function)  # the caller's must not hold on to the tree
         self.pretty_print = PrettyPrint(function)
-        self._statements = _statements(self.cursors)
+        inner = clang.walk(self.function)
+        self._may_be_deep = len(inner) >= MAX_DEPTH
+        self._statements = _statements(inner)
         self._headers: dict[int, list[bool]] = {}
         self._loops = {
             id(cursor)
@@ -50,6 +54,10 @@ class Outline:
             and (cursor.kind != clang.DO_STMT or not _is_zero(cursor.children[-1]))
         }
         self.loops = len(self._loops)
+
+    @cached_property
+    def cursors(self) -> list[Cursor]:
+        return clang.descendants(self.function)[1:]
 
     @property
     def block(self) -> Cursor:
@@ -63,7 +71,7 @@ class Outline:
         """Why no tree can be built, and what would help."""
         if not self.function.children or self.block.kind != clang.COMPOUND_STMT:
             return Obstacle("its body could not be parsed", "fix the errors before it", is_error=True)
-        if len(self.cursors) > MAX_DEPTH and self._depth(lambda each: each.kind != clang.CASE_STMT) > MAX_DEPTH:
+        if self._may_be_deep and self._depth(lambda each: each.kind != clang.CASE_STMT) > MAX_DEPTH:
             return Obstacle(
                 f"it nests more than {MAX_DEPTH} levels deep", "split the longest expression or `else if` chain"
             )
@@ -76,10 +84,14 @@ class Outline:
         return None
 
     def _depth(self, is_level: Callable[[Cursor], bool]) -> int:
-        depths = {id(self.function): 0}
-        for cursor in self.cursors:
-            depths[id(cursor)] = depths[id(cursor.parent)] + is_level(cursor)
-        return max(depths.values())
+        level, depth = [self.function], -1
+        while level:
+            below: list[Cursor] = []
+            for cursor in level:
+                for child in cursor.children:
+                    (below if is_level(child) else level).append(child)
+            level, depth = below, depth + 1
+        return depth
 
     def _read_headers(self) -> bool:
         parts = {loop.node: len(loop.children) - 1 for loop in self._statements if loop.kind == clang.FOR_STMT}

@@ -1,8 +1,10 @@
 """Converts statement cursors to nodes, and wraps each statement in the pragmas that govern it."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from maplint.datatypes import VOID
 from maplint.directives import Directive
 from maplint.frontend.ast.expressions import Expressions, operands
 from maplint.frontend.ast.locations import Node
@@ -10,6 +12,7 @@ from maplint.frontend.ast.name_lookup import Scopes
 from maplint.frontend.ast.objects import take_address
 from maplint.frontend.ast.outline import Outline
 from maplint.frontend.ast.swizzles import read_hidden_lanes
+from maplint.frontend.ast.types import initialiser
 from maplint.frontend.lex.clause_expressions import with_expressions
 from maplint.frontend.lex.pragmas import PragmaQueue
 from maplint.frontend.libclang import bindings as clang
@@ -22,27 +25,22 @@ if TYPE_CHECKING:
 _FOR, _WHILE, _DO = Header("for"), Header("while"), Header("do")
 _CLEANUP = "cleanup"
 _LABELS = (clang.LABEL_STMT, clang.CASE_STMT, clang.DEFAULT_STMT)
+_PREFIXES = frozenset((*_LABELS, clang.UNEXPOSED_STMT))
 _SIMPLE = {clang.BREAK_STMT: Kind.BREAK, clang.CONTINUE_STMT: Kind.CONTINUE, clang.NULL_STMT: Kind.EMPTY}
-
-
-def _size(root: Node) -> int:
-    nodes = [root]
-    for node in nodes:
-        nodes += node.children
-    return len(nodes)
 
 
 class Statements(Expressions):
     """Reads one function."""
 
     def __init__(self, outline: Outline, pragmas: PragmaQueue, declarations: "Declarations") -> None:
-        super().__init__(declarations)
+        super().__init__(declarations, outline.function)
         self._outline = outline
         self._function = outline.function
         self._pragmas = pragmas
-        self._scopes = Scopes(outline, declarations.translation)
+        self._scopes = Scopes(outline, self.places, declarations.translation)
         self._labels: dict[str, dict[int, int]] = {}
-        self._jumps = self._labelled = False
+        self._has_pragmas = bool(pragmas)
+        self._jumps = self._labelled = self._cleans_up = False
 
     def body(self) -> Body:
         parameters: list[Variable] = []
@@ -58,53 +56,60 @@ class Statements(Expressions):
         outer: list[Node] = []
         while len(outer) < len(self.outer_extents):  # a length may mention another such array
             extents = [(extent, self.types.outer_bounds[extent]) for extent in list(self.outer_extents)[len(outer) :]]
+            self.places.roots += (self.types.outer_declarations[extent] for extent, length in extents if length)
             outer = self.bound_nodes(extents, self._function) + outer
         block.children = [*bounds, *outer, *block.children]
-        return Body(parameters, block, _size(block), self._outline.loops, self._jumps, self._labelled, directives)
+        return Body(parameters, block, self._outline.loops, self._jumps, self._labelled, directives)
 
     def statement(self, cursor: Cursor) -> Node:
         """One node for a statement, which is a block if it takes several."""
-        nodes: list[Node] = []
-        self._add(cursor, nodes)
+        nodes = self._sequence((cursor,))
         if len(nodes) == 1 and nodes[0].kind is not Kind.DECLARE:
             return nodes[0]
         return self.node(Kind.BLOCK, cursor, nodes)
 
-    def _add(self, cursor: Cursor, nodes: list[Node]) -> None:
-        governing = []
+    def _sequence(self, cursors: Sequence[Cursor]) -> list[Node]:
+        nodes: list[Node] = []
+        for cursor in cursors:
+            governing: Sequence[Directive] = ()
+            if self._has_pragmas or cursor.kind in _PREFIXES:
+                cursor, governing = self._prefixes(cursor, nodes)
+            kind = cursor.kind
+            if kind == clang.DECL_STMT:
+                self._declare(cursor, nodes)
+                continue
+            nodes.append(self.expression(cursor) if kind in EXPRESSIONS else self._control(cursor))
+            for directive in governing:
+                nodes[-1] = self.node(Kind.PRAGMA, cursor, [nodes[-1]], self._parsed(directive, cursor))
+        return nodes
+
+    def _prefixes(self, cursor: Cursor, nodes: list[Node]) -> tuple[Cursor, list[Directive]]:
+        """Adds the labels and lone pragmas before a statement. Gives it and its own pragmas, the nearest first."""
+        governing: list[Directive] = []
         while True:
             if cursor.kind == clang.UNEXPOSED_STMT and cursor.children:  # `#pragma unroll`, or an attribute
                 cursor = cursor.children[-1]
                 continue
-            if self._pragmas:
-                for directive, alone in self._pragmas.before(cursor):
-                    if alone:
-                        nodes.append(self.node(Kind.PRAGMA, cursor, value=self._parsed(directive, cursor)))
-                    else:
-                        governing.append(directive)
+            for directive, alone in self._pragmas.before(cursor) if self._pragmas else ():
+                if alone:
+                    nodes.append(self.node(Kind.PRAGMA, cursor, value=self._parsed(directive, cursor)))
+                else:
+                    governing.append(directive)
             if cursor.kind not in _LABELS:
-                break
+                return cursor, governing[::-1]
             nodes.append(self._label(cursor))
             cursor = cursor.children[-1]
-        if cursor.kind == clang.DECL_STMT:
-            self._declare(cursor, nodes)
-            return
-        node = self.expression(cursor) if cursor.kind in EXPRESSIONS else self._control(cursor)
-        for directive in reversed(governing):
-            node = self.node(Kind.PRAGMA, cursor, [node], self._parsed(directive, cursor))
-        nodes.append(node)
 
     def _parsed(self, directive: Directive, statement: Cursor) -> Directive:
         return with_expressions(directive, self.declarations, partial(self._scopes.declaration, statement=statement))
 
     def _block(self, cursor: Cursor) -> Node:
-        nodes: list[Node] = []
-        for child in cursor.children:
-            self._add(child, nodes)
-        nodes += [each for each in nodes if each.kind is Kind.EFFECT and each.value == _CLEANUP]
-        if self._pragmas:
+        nodes = self._sequence(cursor.children)
+        if self._cleans_up:
+            nodes += [each for each in nodes if each.kind is Kind.EFFECT and each.value == _CLEANUP]
+        if self._has_pragmas and self._pragmas:
             nodes += [self.node(Kind.PRAGMA, cursor, value=directive) for directive in self._pragmas.closing(cursor)]
-        return self.node(Kind.BLOCK, cursor, nodes)
+        return Node(Kind.BLOCK, VOID, None, nodes, cursor, self.places)
 
     def _label(self, cursor: Cursor) -> Node:
         self._labelled = True
@@ -130,12 +135,11 @@ class Statements(Expressions):
                     nodes += self.bound_nodes(bounds, cursor)
                 if self.types.outer_bounds:
                     self.note_extents(variable.type)
-                values = []
-                if cursor.children and clang.initialiser(cursor).kind in EXPRESSIONS:
-                    values = [self.initial_value(operands(cursor)[-1], variable.type)]
-                nodes.append(self.node(Kind.DECLARE, cursor, values, variable))
+                value = initialiser(cursor)
+                values = (self.initial_value(value, variable.type),) if value else ()
+                nodes.append(Node(Kind.DECLARE, VOID, variable, values, cursor, self.places))
                 if variable.cleaned_up:  # the block ends with this call too, but a jump out of it passes only this one
-                    variable.address_taken = True
+                    variable.address_taken = self._cleans_up = True
                     name = Node(Kind.VARIABLE, variable.type, variable, (), cursor, self.places)
                     nodes.append(self.node(Kind.EFFECT, cursor, [name], _CLEANUP))
 

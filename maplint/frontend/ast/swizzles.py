@@ -31,12 +31,12 @@ def is_swizzle(cursor: Cursor, operand: Node, target: Type) -> bool:
     if not whole.ends()[0].in_macro:
         return False
     # In a macro's body both end with the macro. There a load is the outermost node around an lvalue that is read.
-    user = cursor.parent
+    user = operand.places.parent(cursor)
     while user.kind == PAREN_EXPR:
-        cursor, user = user, user.parent
+        cursor, user = user, operand.places.parent(user)
     if user.kind == UNEXPOSED_EXPR:
         return len(user.children) == 1 and is_lvalue(operand) and clang.starts_with(user, cursor)
-    if user.children[0] is cursor and clang.binary_operator(user) in clang.ASSIGNMENTS:
+    if user.children[0].node == cursor.node and clang.binary_operator(user) in clang.ASSIGNMENTS:
         return True
     return not is_lvalue(operand) and operand.kind is not Kind.LIST
 

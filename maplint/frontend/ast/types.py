@@ -16,6 +16,7 @@ _UNNAMED = re.compile(r"\((?:unnamed|anonymous)[^)]* at .*\)")
 _BIT_INT = re.compile(r"(unsigned )?_BitInt\((\d+)\)")
 _COMPOUND = (clang.EXT_VECTOR, clang.RECORD)  # a stub of these kinds keeps its parts
 _VECTOR_BYTES = 16
+_GENERIC = Space.GENERIC
 
 Bounds = list[tuple[Extent, Cursor | None]]  # each with its length, where that is written
 
@@ -38,16 +39,21 @@ def _dimensions(type_: clang.Type) -> int:
     return 0
 
 
+def initialiser(variable: Cursor) -> Cursor | None:
+    """Of a walked declaration."""
+    children = variable.children
+    may_have = children and children[-1].kind in clang.EXPRESSIONS
+    return children[-1] if may_have and clang.initialiser(variable).kind in clang.EXPRESSIONS else None
+
+
 def lengths(declaration: Cursor) -> list[Cursor]:
     """The expressions in a walked declaration's type. libclang gives the last dimension first."""
     found = [child for child in declaration.children if child.kind in clang.EXPRESSIONS]
-    if declaration.kind == clang.VAR_DECL and clang.initialiser(declaration).kind in clang.EXPRESSIONS:
-        del found[-1:]
-    return found
+    return found[:-1] if declaration.kind == clang.VAR_DECL and initialiser(declaration) else found
 
 
 class Types:
-    def __init__(self, taint: Taint, opencl: bool) -> None:
+    def __init__(self, taint: Taint, opencl: bool, pointer_size: int) -> None:
         self._taint = taint
         self._opencl = opencl
         self._known: dict[int | None, Type] = {None: INT}
@@ -59,8 +65,9 @@ class Types:
         self._qualified: dict[tuple[Type, Space, bool, bool], Type] = {}
         self._pointers: dict[Type, Type] = {}
         self._parts: dict[tuple[str, str], Field] = {}
-        self.pointer_size = 8
+        self._pointer_size = pointer_size
         self.outer_bounds: dict[Extent, Cursor | None] = {}  # of the arrays that are declared outside functions
+        self.outer_declarations: dict[Extent, Cursor] = {}  # those that hold the lengths
 
     def of(self, cursor: Cursor) -> Type:
         type_ = clang.type_of(cursor)
@@ -69,8 +76,8 @@ class Types:
     def declared(self, cursor: Cursor, written: Callable[[Cursor], list[Cursor]] = lengths) -> tuple[Type, Bounds]:
         """The type that a walked declaration or cast spells out, and the extents that it brings in."""
         type_ = clang.underlying_type(cursor) if cursor.kind == clang.TYPEDEF_DECL else clang.type_of(cursor)
-        plain = self._plain(type_)
-        if not plain.element or not (self._taint.has_symbols or is_variable(plain)):
+        plain = self._known.get(type_.identity) or self._plain(type_)
+        if not plain.element or not (self._taint.has_symbols or (self.outer_bounds and is_variable(plain))):
             return plain, []
         count, sizes = _dimensions(type_), written(cursor)
         bounds: Bounds = []
@@ -83,7 +90,8 @@ class Types:
         else:
             cursor.children = []
         type_, bounds = self.declared(cursor)
-        self.outer_bounds.update(bounds)
+        for extent, length in bounds:
+            self.outer_bounds[extent], self.outer_declarations[extent] = length, cursor
         return type_
 
     def define(self, typedef: Cursor) -> Bounds:
@@ -95,7 +103,7 @@ class Types:
 
     def pointer_to(self, element: Type) -> Type:
         if element not in self._pointers:
-            self._pointers[element] = Type(Sort.POINTER, f"{element.name} *", self.pointer_size, element=element)
+            self._pointers[element] = Type(Sort.POINTER, f"{element.name} *", self._pointer_size, element=element)
         return self._pointers[element]
 
     def inside(self, part: Type, whole: Type) -> Type:
@@ -103,7 +111,7 @@ class Types:
         return self.qualified(part, whole.space, whole.const, whole.volatile)
 
     def qualified(self, type_: Type, space: Space, const: bool = False, volatile: bool = False) -> Type:
-        if space is Space.GENERIC and not const and not volatile:
+        if space is _GENERIC and not const and not volatile:
             return type_
         key = (type_, space, const, volatile)
         found = self._qualified.get(key)
@@ -120,11 +128,12 @@ class Types:
         return self._lay_out(self._definitions[record])
 
     def field(self, declaration: Cursor) -> tuple[Field, Type]:
-        if declaration.declaration not in self._fields:
+        key = declaration.declaration
+        if key not in self._fields:
             self._lay_out(clang.type_of(clang.semantic_parent(declaration)))
             # A record that a module and a precompiled header both define has two declarations of each member.
-            self._fields[declaration.declaration] = self._fields[clang.canonical(declaration).declaration]
-        return self._fields[declaration.declaration]
+            self._fields[key] = self._fields[clang.canonical(declaration).declaration]
+        return self._fields[key]
 
     def route(self, record: Type, field: Field) -> list[tuple[Field, Type]]:
         """The anonymous members through which a record holds a field."""
@@ -177,7 +186,6 @@ class Types:
         inner = clang.pointee_type(type_) if is_pointer else clang.element_type(type_)
         element = self._convert(inner, sizes, bounds) if sizes else self._plain(inner)
         if is_pointer:
-            self.pointer_size = clang.size_of(type_)
             return self.pointer_to(element)
         count: int | Extent | None = None
         if type_.kind != clang.INCOMPLETE_ARRAY:

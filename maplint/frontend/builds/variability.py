@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from maplint.directives import EVALUATED_CLAUSES
 from maplint.frontend import syntax
 from maplint.frontend.ast.locations import Node, place_of
-from maplint.frontend.ast.outline import Outline
 from maplint.frontend.builds.conditionals import Conditionals, Region
 from maplint.frontend.builds.merge import Merge
 from maplint.frontend.builds.types import TypeChoices
@@ -28,14 +27,14 @@ _MEMBER = re.compile(rb"(?:\.|->)\s*(\w+)")
 
 
 class FunctionVariability:
-    def __init__(self, outline: Outline, own: Body, declarations: "Declarations") -> None:
-        self._outline, self._own, self._declarations = outline, own, declarations
-        self._translation, self._places = declarations.translation, declarations.places
+    def __init__(self, function: Cursor, own: Body, declarations: "Declarations") -> None:
+        self._function, self._own, self._declarations = function, own, declarations
+        self._block = _own(own.block)
+        self._translation, self._places = declarations.translation, self._block.places
         self._choices = declarations.choices
         self._types = TypeChoices(self._choices, self._translation, self._places)
-        self._span = self._places.outer_span(outline.block)
+        self._span = self._places.outer_span(self._block.cursor)
         self._start = Position(self._span.text, self._span.start)
-        self._block = _own(own.block)
         self._text = Conditionals(self._choices, self._span, set(_changed_names(self._block)))
 
     @cached_property
@@ -58,7 +57,7 @@ class FunctionVariability:
     @cached_property
     def replaceable(self) -> bool:
         nowhere = Position(self._translation.main, 0)
-        return self._types.other_declarations(self._outline.function, nowhere) is not None
+        return self._types.other_declarations(self._function, nowhere) is not None
 
     @cached_property
     def conditionals(self) -> Sequence[Conditional]:

@@ -6,7 +6,7 @@ halves the cost of a call: pass structures and `Handle`s as they are, and never 
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ctypes import (
     CDLL,
     CFUNCTYPE,
@@ -45,7 +45,7 @@ WHILE_STMT, DO_STMT, FOR_STMT, GOTO_STMT, INDIRECT_GOTO_STMT, CONTINUE_STMT, BRE
 RETURN_STMT, ASM_STMT, NULL_STMT, DECL_STMT = 214, 215, 230, 231
 ANNOTATE_ATTR, PURE_ATTR, CONST_ATTR, ALIGNED_ATTR = 406, 409, 410, 441
 MACRO_EXPANSION = 502
-EXPRESSIONS = range(100, 200)
+REFERENCES, EXPRESSIONS = range(40, 100), frozenset(range(100, 200))
 ASSIGNMENTS = range(22, 33)  # of CXBinaryOperatorKind
 
 # CXTypeKind
@@ -56,7 +56,7 @@ UNSIGNED_TYPES, SIGNED_TYPES, FLOAT_TYPES = range(4, 13), range(13, 21), (21, 22
 FUNCTION_TYPES = (110, 111)
 ARRAY_TYPES = (CONSTANT_ARRAY, INCOMPLETE_ARRAY, VARIABLE_ARRAY)
 
-_FIRST_REFERENCE = 40  # of the kinds of cursor: declarations come before, and references have no children
+_LEAVES = frozenset((*REFERENCES, DECL_REF_EXPR, INTEGER_LITERAL, FLOATING_LITERAL))
 _CONTINUE, _RECURSE = 1, 2  # CXChildVisitResult
 _INTEGER_RESULT, _FLOAT_RESULT = 1, 2  # CXEvalResultKind
 _TERSE_OUTPUT = 17  # CXPrintingPolicyProperty
@@ -67,12 +67,16 @@ class Handle(c_void_p):
 
 
 class Cursor(Structure):
-    """`children` and `parent` are filled in by `walk`."""
+    """`children` is filled in by `walk`. No link leads up, so a tree is freed as soon as its root is dropped."""
 
-    __slots__ = ("children", "parent")
+    __slots__ = ("children",)
     _fields_ = (("kind", c_int), ("xdata", c_int), ("declaration", c_void_p), ("node", c_void_p), ("unit", c_void_p))
-    children: list["Cursor"]
-    parent: "Cursor"
+    children: Sequence["Cursor"]
+
+    @property
+    def identity(self) -> int:
+        """The same for all the cursors of one statement, expression or declaration."""
+        return int(self.node if self.kind >= UNEXPOSED_EXPR else self.declaration)
 
 
 class Type(Structure):
@@ -239,6 +243,9 @@ _result_signed = _bind("EvalResult_getAsLongLong", c_longlong)
 _result_unsigned = _bind("EvalResult_getAsUnsigned", c_ulonglong)
 _result_float = _bind("EvalResult_getAsDouble", c_double)
 _dispose_result = _bind("EvalResult_dispose", None)
+_target = _bind("getTranslationUnitTargetInfo", Handle)
+_pointer_width = _bind("TargetInfo_getPointerWidth")
+_dispose_target = _bind("TargetInfo_dispose", None)
 _tokenize = _bind("tokenize", None)
 _token_spelling = _bind("getTokenSpelling", String)
 _dispose_tokens = _bind("disposeTokens", None)
@@ -281,6 +288,21 @@ def evaluate(cursor: Cursor) -> int | float | None:
     return value
 
 
+def integer(literal: Cursor) -> int:
+    """A quicker `evaluate` for an integer literal, which is never negative."""
+    result = _evaluate(literal)
+    value: int = _result_unsigned(result)
+    _dispose_result(result)
+    return value
+
+
+def pointer_size(unit: Handle) -> int:
+    target = _target(unit)
+    bits: int = _pointer_width(target)
+    _dispose_target(target)
+    return bits // 8
+
+
 def starts_with(cursor: Cursor, child: Cursor) -> bool:
     # The location of a member is that of its name, and an implicit cast has its operand's.
     start = location(cursor).code
@@ -298,6 +320,7 @@ def token_at(unit: Handle, at: Location) -> str:
 
 _Callback = Callable[[Callable[..., int | None]], object]
 _Visitor: _Callback = CFUNCTYPE(c_int, Cursor, Cursor, py_object)
+_Linker: _Callback = CFUNCTYPE(c_int, Cursor, Cursor)  # the last argument, the client's data, is left unread
 _FieldVisitor: _Callback = CFUNCTYPE(c_int, Cursor, py_object)
 _FileVisitor: _Callback = CFUNCTYPE(None, Handle, c_void_p, c_uint, py_object)
 
@@ -313,21 +336,6 @@ def _collect_definition(cursor: Cursor, _: Cursor, found: list[Cursor]) -> int:
     if cursor.kind == FUNCTION_DECL and is_definition(cursor):
         found.append(cursor)
     return _CONTINUE
-
-
-@_Visitor
-def _link(cursor: Cursor, parent: Cursor, state: tuple[dict[int, Cursor], list[Cursor]]) -> int:
-    known, order = state
-    cursor.children = []
-    cursor.parent = parent = known[parent.node if parent.kind >= UNEXPOSED_EXPR else parent.declaration]
-    parent.children.append(cursor)
-    kind = cursor.kind
-    if kind >= UNEXPOSED_EXPR:
-        known[cursor.node] = cursor
-    elif kind < _FIRST_REFERENCE:
-        known[cursor.declaration] = cursor
-    order.append(cursor)
-    return _RECURSE
 
 
 @_FieldVisitor
@@ -354,12 +362,31 @@ def function_definitions(unit: Handle) -> list[Cursor]:
 
 
 def walk(root: Cursor) -> list[Cursor]:
-    """Link the tree below a cursor in one call, and list its nodes, each before its children."""
+    """Links the tree below a cursor in one call, and lists all but its names and numbers, each parent first."""
     root.children = []
-    order: list[Cursor] = []
-    known = {root.node if root.kind >= UNEXPOSED_EXPR else root.declaration: root}
-    _visit_children(root, _link, py_object((known, order)))
-    return order
+    inner: dict[int, Any] = {root.identity: root}
+
+    def link(cursor: Cursor, parent: Cursor) -> int:
+        (inner.get(parent.node) or inner[parent.declaration]).children.append(cursor)
+        kind = cursor.kind
+        if kind in _LEAVES:
+            cursor.children = ()
+            return _CONTINUE
+        cursor.children = []
+        inner[cursor.node if kind >= UNEXPOSED_EXPR else cursor.declaration] = cursor
+        return _RECURSE
+
+    _visit_children(root, _Linker(link), None)
+    return list(inner.values())
+
+
+def descendants(root: Cursor) -> list[Cursor]:
+    """A walked cursor and all those below it, in the order of the text."""
+    found, rest = [], [root]
+    while rest:
+        found.append(cursor := rest.pop())
+        rest += cursor.children[::-1]
+    return found
 
 
 def fields(record: Type) -> list[Cursor]:

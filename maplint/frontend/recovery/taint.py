@@ -62,13 +62,6 @@ def outside_references(function: Outline) -> list[Cursor]:
     return [cursor for cursor in _referenced(function.cursors) if cursor.declaration not in own]
 
 
-def _below(root: Cursor) -> list[Cursor]:
-    cursors = [root]
-    for cursor in cursors:
-        cursors += cursor.children
-    return cursors
-
-
 class Taint:
     def __init__(
         self,
@@ -121,7 +114,7 @@ class Taint:
 
     def is_guessed(self, expression: Cursor) -> bool:
         """Whether the value that clang gives a walked expression may depend on a stub."""
-        return self.has_stubs and any(map(self.depends_on_stub, _referenced(_below(expression))))
+        return self.has_stubs and any(map(self.depends_on_stub, _referenced(clang.descendants(expression))))
 
     @cached_property
     def integer_stubs(self) -> set[str]:
@@ -249,7 +242,9 @@ class Taint:
     @staticmethod
     def _depends_on(declaration: Cursor) -> list[Cursor]:
         parts = [child for child in clang.children(declaration) if child.kind != clang.COMPOUND_STMT]
-        found = _referenced([*parts, *(cursor for part in parts for cursor in clang.walk(part))])
+        for part in parts:
+            clang.walk(part)
+        found = _referenced([*parts, *(cursor for part in parts for cursor in clang.descendants(part)[1:])])
         if declaration.kind in _TAGS:
             found += [cursor for cursor in [clang.definition(declaration)] if cursor.kind in _TAGS]
         # A field's offset depends on its neighbours, and so does an enumerator with no explicit value.

@@ -77,10 +77,10 @@ class _Outlining(DataEnvironment):
     def _may_inline(self, callee: syntax.Function, node: Node) -> bool:
         return bool(self.context.regions) or super()._may_inline(callee, node)
 
-    def _budget(self, body: Body) -> tuple[object, int] | None:
-        if self.context.regions and body.size <= _LONGEST_CALLEE:
+    def _budget(self, body: Body, size: int) -> tuple[object, int] | None:
+        if self.context.regions and size <= _LONGEST_CALLEE:
             return Construct, _ALL_CALLEES
-        return None if body.directives else super()._budget(body)
+        return None if body.directives else super()._budget(body, size)
 
     def _pragma(self, node: Node) -> None:
         directive = node.value
