@@ -22,7 +22,7 @@ from maplint.targets.compilers import Optimization
 if TYPE_CHECKING:
     from maplint.ir.instructions import Effectful, HeaderPhi, Join, ObjectAddress, VariablePhi
 
-_INDEX = attrgetter("index")
+_INDEX, _IS_HEAVY = attrgetter("index"), attrgetter("heavy")
 _V = TypeVar("_V", bound="Value")
 
 
@@ -73,12 +73,12 @@ class Variable:
     name: str
     type: Type
     origin: Node
+    parameter: bool = False
+    alignment: int | None = None
     first: int = -1  # it lives from this value to `last`
     last: int = 1 << 60
     static: bool = False
-    parameter: bool = False
     per_thread: bool = False
-    alignment: int | None = None
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -135,11 +135,11 @@ class Path:
     depth: int
     test: "Value | None" = None
     holds: bool = True
+    family: "list[Path] | None" = None  # the steps from `parent` of which exactly one is taken
     alternatives: "tuple[Path, ...]" = ()
     enters: "Loop | None" = None
     leaves: "Loop | None" = None
     inner: "Path | None" = None
-    family: "list[Path] | None" = None  # the steps from `parent` of which exactly one is taken
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -210,7 +210,7 @@ class Loop:
     @property
     def has_many_calls_or_exits(self) -> bool:
         """Whether it has too many calls or exits to be the inner loop of a computation."""
-        return len(self.exits) > 2 or len(self.calls) > 1 or any(call.heavy for call in self.calls)
+        return len(self.exits) > 2 or len(self.calls) > 1 or any(map(_IS_HEAVY, self.calls))
 
     def holds(self, value: Value) -> bool:
         return self.first <= value.index < self.end
@@ -241,7 +241,8 @@ class Branch:
     loop: Loop | None = None  # the one that it is, or else the one around it
 
 
-class Read(NamedTuple):
+@dataclass(slots=True, eq=False, repr=False)
+class Read:
     """A use of a variable whose value is a phi."""
 
     value: "Join"

@@ -5,10 +5,11 @@ from maplint.datatypes import Sort, Type
 COMPARISONS = frozenset(("<", "<=", ">", ">=", "==", "!="))
 NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 SWAPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
+_INTEGERS = frozenset((Sort.INTEGER, Sort.BOOL))
 
 
 def is_integer(kind: Type) -> bool:
-    return kind.sort is Sort.INTEGER or kind.sort is Sort.BOOL
+    return kind.sort in _INTEGERS
 
 
 def is_narrow(kind: Type) -> bool:

@@ -7,18 +7,29 @@ from maplint.ir.nodes import Path, Value
 
 def fork(path: Path, test: Value) -> tuple[Path, Path]:
     family: list[Path] = []
-    family += [Path(path, path.depth + 1, test, holds, family=family) for holds in (True, False)]
-    return family[0], family[1]
+    depth = path.depth + 1
+    arms = Path(path, depth, test, True, family), Path(path, depth, test, False, family)
+    family += arms
+    return arms
 
 
 def join(paths: Sequence[Path]) -> Path:
     """The union of some paths. Siblings that together cover their parent become that parent."""
     if len(paths) == 1:
         return paths[0]
+    first, family = paths[0], paths[0].family
+    if (
+        family
+        and first.parent
+        and len(paths) == len(family) == 2
+        and paths[1].family is family
+        and paths[1] is not first
+    ):
+        return first.parent  # as after most branches
     ways: dict[Path, None] = {}
-    for way in (way for path in paths for way in path.alternatives or (path,)):
+    for way in [way for path in paths for way in path.alternatives or (path,)]:
         ways[way] = None
-        while way.family and way.parent and all(member in ways for member in way.family):
+        while way.family and way.parent and all(map(ways.__contains__, way.family)):
             for member in way.family:
                 del ways[member]
             way = way.parent

@@ -1,8 +1,7 @@
 """Appends values to a function, and keeps track of the current path and of what each variable holds."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable
+from typing import TypeVar
 
 from maplint import arithmetic
 from maplint.datatypes import INT, LONG, VOID, Sort, Type
@@ -32,23 +31,19 @@ MEMORY = Variable("memory", VOID, None)  # type: ignore[arg-type]
 RESULT = Variable("result", VOID, None)  # type: ignore[arg-type]
 
 State = dict[Variable, Value]
+Edge = tuple[Path, State]  # of control flow, with the values of the variables along it
 _V = TypeVar("_V", bound=Value)
 _D = TypeVar("_D", bound=MemoryDef)
 
 
-class Edge(NamedTuple):
-    """A control-flow edge, with the values of the variables along it."""
-
-    path: Path
-    state: State
-
-
-@dataclass(slots=True, eq=False, repr=False)
 class Target:
     """The target of forward jumps."""
 
-    loop: Loop | None
-    edges: list[Edge] = field(default_factory=list)
+    __slots__ = ("edges", "loop")
+
+    def __init__(self, loop: Loop | None) -> None:
+        self.loop = loop
+        self.edges: list[Edge] = []
 
 
 class Builder:
@@ -59,20 +54,23 @@ class Builder:
         self.live = True  # whether control can get here
         self.loop: Loop | None = None
         self.context = Context(None)
+        self.ended: set[Variable] = set()  # an edge may still carry one whose scope has ended, but it needs no join
         self._constants: dict[tuple[int, Type], Constant] = {}
-        self._leaving: dict[Loop, list[tuple[Target, Edge]]] = {}
+        self._leaving: dict[Loop, list[tuple[Target | None, Edge]]] = {}
         self.state: State = {MEMORY: self.emit(Undefined(), VOID)}
 
     def emit(self, value: _V, kind: Type, origin: Node | None = None) -> _V:
         value.type, value.origin, value.constant = kind, origin, None
-        value.loop, value.path, value.context, value.index = self.loop, self.path, self.context, len(self.values)
+        value.loop, value.path, value.context = self.loop, self.path, self.context
+        value.index = len(self.values)
         self.values.append(value)
         return value
 
     def fixed(self, value: _V, kind: Type) -> _V:
         """A value that stands outside all loops and branches."""
         value.type, value.origin, value.constant = kind, None, None
-        value.loop, value.path, value.context, value.index = None, self.root, self.context, -1
+        value.loop, value.path, value.context = None, self.root, self.context
+        value.index = -1
         return value
 
     def constant(self, number: int, kind: Type = LONG) -> Value:
@@ -86,11 +84,11 @@ class Builder:
     def binary(self, name: str, left: Value, right: Value, kind: Type, origin: Node | None = None) -> Value:
         if kind.bits:  # it is not promoted, so the operation itself wraps
             return self.cast(self.binary(name, left, right, LONG, origin), kind, origin)
-        if right.constant and self.function.opencl and name in ("<<", ">>") and kind.sort is Sort.INTEGER:
-            right = self.constant(right.constant % (8 * (kind.size or 8)))  # OpenCL takes the count modulo the width
-        if left.constant is not None and right.constant is not None:
-            number = arithmetic.apply(name, left.constant, right.constant)
-            if number is not None:
+        if (second := right.constant) is not None:
+            if self.function.opencl and second and name in ("<<", ">>") and kind.sort is Sort.INTEGER:
+                second %= 8 * (kind.size or 8)  # OpenCL takes the count modulo the width
+                right = self.constant(second)
+            if left.constant is not None and (number := arithmetic.apply(name, left.constant, second)) is not None:
                 return self.constant(number, kind)
         return self.emit(Binary(name, left, right), kind, origin)
 
@@ -126,8 +124,10 @@ class Builder:
         memory, passed = self.state[MEMORY], tuple(arguments)
         if isinstance(callee, GroupFunction):
             return self._define_memory(GroupCall(memory, passed, callee), kind, origin)
-        for loop in self.loop.chain() if self.loop else ():
+        loop = self.loop
+        while loop and callee not in loop.calls:
             loop.calls.add(callee)
+            loop = loop.parent
         return self._define_memory(Call(memory, passed, callee), kind, origin)
 
     def _define_memory(self, value: _D, kind: Type, origin: Node) -> _D:
@@ -140,12 +140,12 @@ class Builder:
 
     def suspend(self) -> Edge | None:
         """Ends the current block, and returns its outgoing edge."""
-        edge = Edge(self.path, self.state) if self.live else None
+        edge = (self.path, self.state) if self.live else None
         self.live = False
         return edge
 
     def resume(self, edge: Edge) -> None:
-        self.path, self.state, self.live = edge.path, edge.state, True
+        (self.path, self.state), self.live = edge, True
 
     def fork(self, test: Value) -> Edge | None:
         """Continues where the test holds, and returns the edge for where it fails."""
@@ -154,51 +154,48 @@ class Builder:
         if test.constant is not None:
             return None if test.constant else self.suspend()
         self.path, other = paths.fork(self.path, test)
-        return Edge(other, self.state.copy())
+        return other, self.state.copy()
 
     def jump(self, target: Target | None, origin: Node | None) -> None:
         """Sends control to the target, or with none, out of the function."""
-        edge = self.suspend()
-        if edge:
-            self.state = edge.state.copy()
-            self._send(edge, target or Target(None), origin)
+        if self.live:
+            self.live = False
+            self.send((self.path, self.state.copy() if target else {}), target, origin)
 
-    def _send(self, edge: Edge, target: Target, origin: Node | None) -> None:
-        if self.loop is None or self.loop is target.loop:
+    def send(self, edge: Edge, target: Target | None, origin: Node | None) -> None:
+        loop = self.loop
+        if loop and not (target and loop is target.loop):
+            loop.exits.append(edge[0])
+            loop.exit_origins.append(origin)
+            self._leaving[loop].append((target, edge))
+        elif target:
             target.edges.append(edge)
-        else:
-            self.loop.exits.append(edge.path)
-            self.loop.exit_origins.append(origin)
-            self._leaving[self.loop].append((target, edge))
 
     def arrive(self, target: Target) -> None:
         """Joins the jumps to this place with whatever falls through to it."""
         if target.edges:
             edges, target.edges = target.edges, []
-            self.merge([*edges, self.suspend()])
+            self.merge(edges)
 
-    def merge(self, ways: Sequence[Edge | None]) -> None:
-        edges = [edge for edge in ways if edge]
-        if not edges:
-            return
+    def merge(self, edges: list[Edge]) -> None:
+        """Joins some edges, and then the current block if control can get here."""
+        if self.live:
+            edges.append((self.path, self.state))
         self.resume(edges[0])
         if len(edges) == 1:
             return
-        self.path = paths.join([edge.path for edge in edges])
-        one, other = edges[0].path, edges[1].path
-        test = one.test if len(edges) == 2 and one.family is other.family else None
-        state, routes = self.state, tuple(edge.path for edge in edges)
-        changed = {
-            name: None for edge in edges[1:] for name, value in edge.state.items() if state.get(name) is not value
-        }
-        for variable in changed:
-            held = [edge.state.get(variable) for edge in edges]
-            known = next(value for value in held if value)
-            inputs = tuple(value or self.fixed(Undefined(), known.type) for value in held)
-            if test:
-                state[variable] = self.select(test, inputs[not one.holds], inputs[one.holds])
-            else:
-                state[variable] = self.emit(Phi(routes, inputs), known.type)
+        routes, states = zip(*edges, strict=True)
+        self.path, state, one = paths.join(routes), self.state, routes[0]
+        test = one.test if len(routes) == 2 and one.family is routes[1].family else None
+        changed = {name: new for other in states[1:] for name, new in other.items() if state.get(name) is not new}
+        for variable, new in changed.items():
+            if variable not in self.ended:
+                kind = (state.get(variable) or new).type
+                inputs = [each.get(variable) or self.fixed(Undefined(), kind) for each in states]
+                if test:
+                    state[variable] = self.select(test, inputs[not one.holds], inputs[one.holds])
+                else:
+                    state[variable] = self.emit(Phi(routes, tuple(inputs)), kind)
 
     def open_loop(self, origin: Node, keyword: str, assigned: Iterable[Variable]) -> Loop:
         loop = Loop(origin, keyword, self.loop, len(self.function.loops), self.context, len(self.values))
@@ -225,12 +222,12 @@ class Builder:
         loop.end, self.loop = len(self.values), loop.parent
         entry, family = loop.start.parent, list[Path]()
         assert entry
-        for (target, edge), origin in zip(self._leaving.pop(loop), loop.exit_origins, strict=True):
-            self.path = Path(entry, entry.depth + 1, leaves=loop, inner=edge.path, family=family)
+        for (target, (inner, state)), origin in zip(self._leaving.pop(loop), loop.exit_origins, strict=True):
+            self.path = Path(entry, entry.depth + 1, family=family, leaves=loop, inner=inner)
             family.append(self.path)
-            for variable, value in edge.state.items():
-                if loop.holds(value):
-                    edge.state[variable] = self.emit(ExitPhi(value, loop), value.type)
+            for variable, value in state.items():
+                if loop.first <= value.index < loop.end and variable not in self.ended:
+                    state[variable] = self.emit(ExitPhi(value, loop), value.type)
             way = self.path if len(loop.exits) > 1 else entry
-            self._send(Edge(way, edge.state), target, origin or (None if loop.is_goto else loop.origin))
+            self.send((way, state), target, origin or (None if loop.is_goto else loop.origin))
         self.live = False

@@ -7,10 +7,12 @@ from maplint.datatypes import INT, LONG, VOID, Sort, Type
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import Aggregate, Constant, ObjectAddress, PureCall, Symbol, Undefined, Unknown
 from maplint.ir.nodes import Callee, Effect, Function, Reference, Value, Variable
+from maplint.ir.operators import is_integer
 from maplint.lower.lvalues import ADDRESS, InMemory, InVector, Lvalue, Lvalues, starting_name
 
 _LVALUES = frozenset((Kind.VARIABLE, Kind.INDEX, Kind.MEMBER, Kind.SWIZZLE, Kind.DEREFERENCE, Kind.LITERAL))
-_ADDRESSES = (Sort.POINTER, Sort.ARRAY)
+_ADDRESSES = frozenset((Sort.POINTER, Sort.ARRAY))
+_VARIABLE, _INTEGER, _INDEX, _MEMBER = Kind.VARIABLE, Kind.INTEGER, Kind.INDEX, Kind.MEMBER
 
 
 class Expressions(Lvalues, ABC):
@@ -18,8 +20,6 @@ class Expressions(Lvalues, ABC):
         super().__init__(function)
         self._handlers: dict[Kind, Callable[[Node], Value]] = {
             **dict.fromkeys(_LVALUES, self._load),
-            Kind.VARIABLE: lambda node: self.read(self.variable(node.value), node),
-            Kind.INTEGER: lambda node: self.constant(node.value, node.type),
             Kind.REAL: lambda node: self.fixed(Constant(node.value), node.type),
             Kind.SYMBOL: lambda node: self.fixed(Symbol(node.value), node.type),
             Kind.FUNCTION: lambda node: self.fixed(Symbol(node.value.name), ADDRESS),
@@ -49,7 +49,12 @@ class Expressions(Lvalues, ABC):
     def statement_expression(self, node: Node) -> Value: ...
 
     def value(self, node: Node) -> Value:
-        return self._handlers[node.kind](node)
+        kind = node.kind
+        if kind is _VARIABLE:
+            return self.read(self.frame.variables.get(node.value) or self.variable(node.value), node)
+        if kind is _INTEGER:
+            return self.constant(node.value, node.type)
+        return self._handlers[kind](node)
 
     def operands(self, node: Node) -> tuple[Value, ...]:
         return tuple([self.value(child) for child in node.children])
@@ -62,17 +67,17 @@ class Expressions(Lvalues, ABC):
 
     def lvalue(self, node: Node) -> Lvalue:
         kind = node.kind
-        if kind is Kind.VARIABLE:
+        if kind is _VARIABLE:
             return self.variable(node.value)
-        if kind is Kind.INDEX:
+        if kind is _INDEX:
             return self._element(node)
-        if kind is Kind.MEMBER:
+        if kind is _MEMBER:
             return self._member(node)
         if kind is Kind.DEREFERENCE:
             pointer = self.value(node.children[0])
             if node.type.sort is Sort.VOID or (node.type.sort is Sort.OTHER and "(" in node.type.name):
                 return pointer  # nothing is read of `void`, or of a function
-            return InMemory(pointer, Reference(node.type, starting_name(node), listed=True, atomic=node.type.atomic))
+            return InMemory(pointer, Reference(node.type, starting_name(node), True, atomic=node.type.atomic))
         if kind is Kind.SWIZZLE:
             return InVector(self.lvalue(node.children[0]), node.children[0], node.value)
         if kind is Kind.LITERAL:
@@ -92,7 +97,8 @@ class Expressions(Lvalues, ABC):
                 return InVector(inner, whole, None, index)
             return InVector(inner, whole, (index.constant,))
         base, index = self.read(inner, whole), self.value(subscript)
-        reference = Reference(node.type, None, listed=True, subscripted=True, atomic=node.type.atomic)
+        reference = Reference(node.type, None, True)
+        reference.subscripted, reference.atomic = True, node.type.atomic
         if kind.sort is Sort.ARRAY and isinstance(inner, InMemory):
             outer = inner.reference
             reference.variable, reference.record, reference.typed = outer.variable, outer.record, outer.typed
@@ -145,7 +151,7 @@ class Expressions(Lvalues, ABC):
         if kind.sort is Sort.POINTER:
             return self._move(node.value, old, operand, kind)
         wide = kind
-        if kind.sort in (Sort.INTEGER, Sort.BOOL) and (kind.size or 4) < 4:
+        if (kind.size or 4) < 4 and is_integer(kind):
             wide = INT
         other = operand.type
         if other.sort is Sort.FLOAT and (wide.sort is Sort.INTEGER or (other.size or 0) > (wide.size or 0)):
@@ -162,12 +168,12 @@ class Expressions(Lvalues, ABC):
     def _binary(self, node: Node) -> Value:
         first, second = node.children
         name, left = node.value, self.value(first)
-        if name in ("&&", "||") and node.type.sort is not Sort.VECTOR:
+        if name in {"&&", "||"} and node.type.sort is not Sort.VECTOR:
             return self._logical(node, left)
         right = self.value(second)
         if name == ",":
             return right
-        if name in ("+", "-"):
+        if name in {"+", "-"}:
             if first.type.sort in _ADDRESSES:
                 if second.type.sort not in _ADDRESSES:
                     return self._move(name, left, right, first.type)
@@ -183,7 +189,8 @@ class Expressions(Lvalues, ABC):
             return self.truth(not both)
         skipped = self.fork(left if both else self.binary("==", left, self.constant(0, left.type), INT))
         right = self.value(second)
-        self.merge([self.suspend(), skipped])
+        if skipped:
+            self.merge([skipped])
         return self.binary(node.value, left, right, node.type, node)
 
     def _conditional(self, node: Node) -> Value:
@@ -202,7 +209,8 @@ class Expressions(Lvalues, ABC):
         taken = self.suspend()
         self.resume(other)
         otherwise = self.value(last)
-        self.merge([taken, self.suspend()])
+        if taken:
+            self.merge([taken])
         return then if node.type.sort is Sort.VOID else self.select(test, then, otherwise, node)
 
     def _cast(self, node: Node) -> Value:

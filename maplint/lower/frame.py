@@ -14,7 +14,7 @@ class Frame:
     function: syntax.Function
     body: syntax.Body
     prepass: Prepass
-    returns: Target
+    returns: Target | None  # None unless it is inlined
     caller: "Frame | None" = None
     variables: dict[syntax.Variable, Variable] = field(default_factory=dict)  # those held in SSA form
     objects: dict[syntax.Variable, Value] = field(default_factory=dict)  # the addresses of those held in memory

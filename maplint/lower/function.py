@@ -66,7 +66,7 @@ class Lowering(Statements):
     def run(self, function: syntax.Function, aliases: Mapping[int, tuple[int, int]]) -> None:
         body = function.variability.body if self._all_builds else function.body
         assert body
-        self.frame = Frame(function, body, run_prepass(body), Target(None))
+        self.frame = Frame(function, body, run_prepass(body), None)
         self.function.parts[function] = None
         passed: list[Value] = []
         for position, parameter in enumerate(body.parameters):
@@ -84,6 +84,7 @@ class Lowering(Statements):
             self.state = {MEMORY: self.emit(Unknown(), VOID)}
             self.state |= {each: self.emit(Unknown(), each.type) for each in self.frame.variables.values()}
             self.frame.targets.clear()
+            self.ended.clear()
             self.statement(node)
         for loop in self.function.loops[alive:]:
             loop.reachable = False
@@ -99,9 +100,8 @@ class Lowering(Statements):
             )
         if (callee.system or not callee.defined) and (result := self._builtin(callee, arguments, node)):
             return result
-        may_matter = self._may_inline(callee, node)
-        is_kept = self._keep_call in (callee.name, ALL_CALLS)
-        body = callee.body if may_matter and not callee.weak and not is_kept else None
+        is_kept = not callee.defined or self._keep_call in (callee.name, ALL_CALLS)
+        body = callee.body if not is_kept and self._may_inline(callee, node) and not callee.weak else None
         if body and self._all_builds:
             body = None if callee.variability.replaceable else callee.variability.body
         if body and self._worth_inlining(callee, body) and len(arguments) == len(body.parameters):
@@ -125,9 +125,10 @@ class Lowering(Statements):
     @property
     def _nest(self) -> Loop | None:
         """The nest whose budget pays for inlining here. None outside loops, and where inlining gains nothing."""
-        if not self.loop:
+        if not (nest := self.loop):
             return None
-        nest = self.loop.chain()[0]
+        while nest.parent:
+            nest = nest.parent
         if (
             self._thorough
             or self.context.regions
@@ -161,8 +162,8 @@ class Lowering(Statements):
         """The account that would pay for inlining a body here, and its limit."""
         if self._kernel:
             return None, _CALLS_IN_KERNEL
-        if self._nest and size <= _CALLEE_IN_LOOP:
-            return self._nest, _CALLS_IN_NEST
+        if size <= _CALLEE_IN_LOOP and (nest := self._nest):
+            return nest, _CALLS_IN_NEST
         return (None, _CALLS_IN_NEST) if size <= _CALLEE_OUTSIDE_LOOPS and not body.loops else None
 
     def _worth_inlining(self, callee: syntax.Function, body: Body) -> bool:
@@ -183,18 +184,18 @@ class Lowering(Statements):
     def _inline(self, callee: syntax.Function, body: Body, arguments: Sequence[Value], node: Node) -> Value:
         caller, outer, context = self.frame, self.state, self.context
         self.function.parts[callee] = None
-        self.frame = frame = Frame(callee, body, self._prepasses[callee], Target(self.loop), caller)
+        returns = Target(self.loop)
+        self.frame = frame = Frame(callee, body, self._prepasses[callee], returns, caller)
         self.context = Context(context.statement, (*context.via, callee.name), (*context.calls, node), context.regions)
         self.state = {MEMORY: outer[MEMORY]}
         for parameter, argument in zip(body.parameters, arguments, strict=True):
             self._bind(parameter, argument)
         self.statement(body.block)
-        for edge in frame.returns.edges:
-            for variable in frame.variables.values():
-                edge.state.pop(variable, None)
-        self.arrive(frame.returns)
+        self.ended.update(frame.variables.values())
+        self.arrive(returns)
+        end = len(self.values)
         for variable in frame.variables.values():
-            variable.last = min(variable.last, len(self.values))
+            variable.last = min(variable.last, end)
         result = self.state.get(RESULT) or self.fixed(Undefined(), node.type)
         outer[MEMORY] = self.state[MEMORY]
         self.frame, self.state = caller, outer

@@ -29,6 +29,8 @@ from maplint.lower.frame import Frame
 ADDRESS = Type(Sort.POINTER, "void *", 8, element=VOID)
 _LANEWISE = frozenset(("+", "-", "*", "/", "%", "&", "|", "^", "min", "max", "<<", ">>"))
 _DEEPEST_LANE = 4
+_AGGREGATES = frozenset((Sort.ARRAY, Sort.RECORD))
+_VARIABLE, _CALL, _ARRAY = Kind.VARIABLE, Kind.CALL, Sort.ARRAY
 
 
 @dataclass(slots=True)
@@ -52,18 +54,20 @@ Lvalue = Variable | InMemory | InVector | Value  # a Value is a temporary, which
 
 def starting_name(node: Node) -> str | None:
     """The name that an expression starts from: `im` for `im->rows[y][x]`."""
-    while node.kind is not Kind.VARIABLE:
-        if node.kind is Kind.CALL and node.value:
-            return str(node.value.name)
+    while node.kind is not _VARIABLE and not (node.kind is _CALL and node.value):
         if not node.children:
             return None
         node = pointer_operand(node)
-    return str(node.value.name)
+    name: str = node.value.name
+    return name
 
 
 def pointer_operand(node: Node) -> Node:
     """The child that is a pointer or an array, or else the first."""
-    return next((each for each in node.children if each.type.element), node.children[0])
+    for child in node.children:
+        if child.type.element:
+            return child
+    return node.children[0]
 
 
 class Lvalues(Builder):
@@ -74,10 +78,10 @@ class Lvalues(Builder):
         self._statics: dict[syntax.Variable, Value] = {}
 
     def size_of(self, kind: Type | None) -> Value:
+        if kind and kind.size is not None:
+            return self.constant(kind.size)
         if kind is None or kind.sort is Sort.VOID:
             return self.constant(1)
-        if kind.size is not None:
-            return self.constant(kind.size)
         if length := self.length_of(kind):
             element = self.size_of(kind.element)
             return self.binary("*", length, element, element.type)
@@ -91,30 +95,34 @@ class Lvalues(Builder):
         return self.frame.lengths[array.count]
 
     def declare(self, declared: syntax.Variable) -> Variable | InMemory:
-        """Creates a variable. One whose address may be used stays in memory."""
-        kind, static = declared.type, declared.storage is Storage.STATIC
-        variable = Variable(declared.name, kind, declared.origin, static=static, alignment=declared.alignment)
-        variable.per_thread, variable.parameter = declared.per_thread, declared.storage is Storage.PARAMETER
-        if static:
+        """Creates a variable, which holds nothing yet. One whose address may be used stays in memory."""
+        kind, storage = declared.type, declared.storage
+        variable = Variable(declared.name, kind, declared.origin, storage is Storage.PARAMETER, declared.alignment)
+        if storage is Storage.STATIC:
             if declared not in self._statics:
+                variable.static, variable.per_thread = True, declared.per_thread
                 address = Symbol(declared.name) if declared.renames else ObjectAddress(variable)
                 self._statics[declared] = self.fixed(address, ADDRESS)
                 self.function.statics += [address] if isinstance(address, ObjectAddress) else []
             self.frame.objects[declared] = self._statics[declared]
             return self.variable(declared)
         variable.first = len(self.values) - 1
-        if declared.address_taken or kind.volatile or kind.atomic or kind.sort in (Sort.ARRAY, Sort.RECORD):
+        if declared.address_taken or kind.volatile or kind.atomic or kind.sort in _AGGREGATES:
             self.frame.objects[declared] = self.emit(ObjectAddress(variable), ADDRESS)
             return self.variable(declared)
         self.frame.variables[declared] = variable
-        self.state[variable] = self.fixed(Undefined(), kind)
         return variable
+
+    def clear(self, variable: Lvalue) -> None:
+        """For one that is declared without a value."""
+        if isinstance(variable, Variable):
+            self.state[variable] = self.fixed(Undefined(), variable.type)
 
     def variable(self, declared: syntax.Variable) -> Variable | InMemory:
         if variable := self.frame.variables.get(declared):
             return variable
         if address := self.frame.objects.get(declared):
-            return InMemory(address, Reference(declared.type, declared.name, listed=False))
+            return InMemory(address, Reference(declared.type, declared.name, False))
         fresh = self.declare(declared)  # a static, or a declaration that a jump went past
         if isinstance(fresh, Variable):
             self.state[fresh] = self.emit(Unknown(), declared.type)
@@ -136,9 +144,10 @@ class Lvalues(Builder):
                 self.function.reads.append(Read(value, node, len(self.values)))
             return value
         if isinstance(lvalue, InMemory):
-            if lvalue.reference.type.sort is Sort.ARRAY:
-                return lvalue.address
-            return self.load(lvalue.address, self._size(lvalue.reference), lvalue.reference, node)
+            address, reference = lvalue.address, lvalue.reference
+            return (
+                address if reference.type.sort is _ARRAY else self.load(address, self._size(reference), reference, node)
+            )
         if isinstance(lvalue, Value):
             return lvalue
         if isinstance(lvalue.whole, InMemory) and (pieces := self._pieces(lvalue, lvalue.whole, node)):
@@ -167,7 +176,8 @@ class Lvalues(Builder):
 
     def _size(self, reference: Reference) -> Value:
         field = reference.field
-        return self.constant(field.size) if field and field.bit_field and field.size else self.size_of(reference.type)
+        size = (field and field.bit_field and field.size) or reference.type.size
+        return self.constant(size) if size else self.size_of(reference.type)
 
     def _write_lanes(self, lvalue: InVector, value: Value, node: Node) -> None:
         if isinstance(lvalue.whole, InMemory) and (pieces := self._pieces(lvalue, lvalue.whole, node)):
@@ -226,8 +236,12 @@ class Lvalues(Builder):
         return self.emit(Extract(whole, offset), node.type, node)
 
 
+def in_space(kind: Type, space: Space) -> Type:
+    return kind if kind.space is space else replace(kind, space=space)
+
+
 def _lanes(element: Type, count: int, space: Space) -> Type:
     if count == 1:
-        return replace(element, space=space)
+        return in_space(element, space)
     size = count * (element.size or 0)
     return Type(Sort.VECTOR, f"{element.name}{count}", size, element=element, count=count, space=space)

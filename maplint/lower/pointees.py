@@ -1,14 +1,13 @@
 """The accesses that a built-in function makes through its pointer arguments."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from maplint.datatypes import VOID, Sort, Space, Type
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import PureCall
 from maplint.ir.nodes import Reference, Value
 from maplint.library import LibraryFunction
-from maplint.lower.lvalues import Lvalues, starting_name
+from maplint.lower.lvalues import Lvalues, in_space, starting_name
 
 
 def pointee(pointer: Node) -> Type:
@@ -16,7 +15,7 @@ def pointee(pointer: Node) -> Type:
     while pointer.kind is Kind.CAST and pointer.children[0].type.element:
         pointer = pointer.children[0]
     kind = pointer.type.element or VOID
-    return replace(kind, space=pointer.type.space) if pointer.type.sort is Sort.ARRAY else kind
+    return in_space(kind, pointer.type.space) if pointer.type.sort is Sort.ARRAY else kind
 
 
 def through(pointer: Node, size: int | None, kind: Type | None = None) -> Reference:
@@ -28,7 +27,7 @@ def through(pointer: Node, size: int | None, kind: Type | None = None) -> Refere
     while pointer.kind is Kind.CAST:
         pointer = pointer.children[0]
     plain = pointer.kind is Kind.ADDRESS and pointer.children[0].kind is Kind.VARIABLE
-    return Reference(replace(kind or target, space=space), starting_name(pointer), listed=not plain, typed=False)
+    return Reference(in_space(kind or target, space), starting_name(pointer), listed=not plain, typed=False)
 
 
 def atomic(builder: Lvalues, known: LibraryFunction, arguments: Sequence[Value], node: Node) -> Value:

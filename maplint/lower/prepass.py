@@ -4,15 +4,15 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from maplint.frontend.syntax import Body, Kind, Node, Variable
-from maplint.traversal import reachable
 
-_ASSIGNING = (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX)
+_ASSIGNING = frozenset((Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX))
+_LOOP = Kind.LOOP
 _WITHIN_VARIABLE = (Kind.SWIZZLE, Kind.INDEX)
 
 
 def is_loop(node: Node) -> bool:
     """Whether a statement is a loop that may repeat, as `do ... while (0)` does not."""
-    if node.kind is not Kind.LOOP:
+    if node.kind is not _LOOP:
         return False
     test = node.children[1]
     return not (node.value.keyword == "do" and test.kind is Kind.INTEGER and test.value == 0)
@@ -33,15 +33,24 @@ def _assigned_in(nodes: list[Node]) -> dict[Variable, None]:
 
 
 def outermost_loops(node: Node) -> list[Node]:
-    return [node] if is_loop(node) else [loop for child in node.children for loop in outermost_loops(child)]
+    found, rest = [], [node]
+    while rest:
+        node = rest.pop()
+        if node.kind is _LOOP and is_loop(node):
+            found.append(node)
+        else:
+            rest += node.children
+    return found[::-1]
 
 
 def calls_in_inner_loop(loop: Node) -> bool:
     """Whether a loop inside this one calls a function of the unit."""
-    inner = (each for child in loop.children for each in outermost_loops(child))
-    return any(
-        node.kind is Kind.CALL and node.value and node.value.defined for node in reachable(inner, lambda n: n.children)
-    )
+    nodes = [each for child in loop.children for each in outermost_loops(child)]
+    for node in nodes:
+        if node.kind is Kind.CALL and node.value and node.value.defined:
+            return True
+        nodes += node.children
+    return False
 
 
 @dataclass(slots=True)
@@ -65,6 +74,10 @@ Trail = tuple[tuple[Node, int], ...]  # the statements around one, each with the
 
 
 def run_prepass(body: Body) -> Prepass:
+    return _with_marks(body) if body.labelled else Prepass()
+
+
+def _with_marks(body: Body) -> Prepass:
     prepass, marks, gotos = Prepass(), list[tuple[Node, Trail]](), defaultdict[str | None, list[Trail]](list)
 
     def walk(node: Node, trail: Trail) -> None:
@@ -90,8 +103,7 @@ def run_prepass(body: Body) -> Prepass:
         if mark.kind is Kind.LABEL:
             prepass.irregular_names.add(mark.value)
 
-    if body.labelled:
-        walk(body.block, ())
+    walk(body.block, ())
     blocks = defaultdict[Node, list[tuple[Node, Trail, list[int]]]](list)
     for mark, trail in marks:
         found = sources(mark, trail)

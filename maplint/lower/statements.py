@@ -11,7 +11,8 @@ from maplint.lower.builder import MEMORY, RESULT, Target
 from maplint.lower.expressions import Expressions
 from maplint.lower.prepass import is_loop, outermost_loops
 
-_MARKS = (Kind.LABEL, Kind.CASE)
+_MARKS = frozenset((Kind.LABEL, Kind.CASE))
+_DECLARE, _EMPTY = Kind.DECLARE, Kind.EMPTY
 
 
 class Statements(Expressions):
@@ -21,7 +22,7 @@ class Statements(Expressions):
         self.unrolled: Mapping[Node, int] = {}  # the loops to be written out, with their trip counts
         self._directives: tuple[Directive, ...] = ()
         self._statements: dict[Kind, Callable[[Node], object]] = {
-            Kind.EMPTY: lambda node: None,
+            **dict.fromkeys(Kind, self.value),
             Kind.BLOCK: self._block,
             Kind.DECLARE: self._declare,
             Kind.IF: self._if,
@@ -38,12 +39,14 @@ class Statements(Expressions):
         frame = self.frame
         if not self.live:
             if node not in frame.prepass.entered:
-                self.unreached += [] if frame.caller else [(loop, frame.depth) for loop in outermost_loops(node)]
+                if not frame.caller:
+                    self.unreached += [(loop, frame.depth) for loop in outermost_loops(node)]
                 return
             self._enter_from_anywhere()
         if not frame.caller:
             self.context = Context(node, (), (), self.context.regions)
-        self._statements.get(node.kind, self.value)(node)
+        if node.kind is not _EMPTY:
+            self._statements[node.kind](node)
 
     def statement_expression(self, node: Node) -> Value:
         block, context = node.children[0], self.context
@@ -58,14 +61,22 @@ class Statements(Expressions):
 
     def _end_scope(self, nodes: Sequence[Node]) -> None:
         for child in nodes:
-            if child.kind is Kind.DECLARE and (variable := self.frame.variables.get(child.value)):
+            if child.kind is _DECLARE and (variable := self.frame.variables.get(child.value)):
                 variable.last = len(self.values)
+                self.ended.add(variable)
                 self.state.pop(variable, None)
 
-    def _sequence(self, nodes: Sequence[Node], first: int = 0, end: int | None = None) -> None:
-        prepass, targets = self.frame.prepass, self.frame.targets
-        index, end = first, len(nodes) if end is None else end
-        for node in nodes[first:end] if self.frame.body.labelled else ():
+    def _sequence(self, nodes: Sequence[Node]) -> None:
+        if self.frame.body.labelled:
+            self._with_marks(nodes, 0, len(nodes))
+        else:
+            for node in nodes:
+                self.statement(node)
+
+    def _with_marks(self, nodes: Sequence[Node], first: int, end: int) -> None:
+        """Some statements of a block, among which there may be labels and cases."""
+        prepass, targets, index = self.frame.prepass, self.frame.targets, first
+        for node in nodes[first:end]:
             if node.kind is Kind.LABEL and node not in prepass.irregular:
                 targets[node.value] = Target(self.loop)
         while index < end:
@@ -85,7 +96,7 @@ class Statements(Expressions):
         after = Target(self.loop)
         loop = self._open(label, "goto", *nodes[first:end])
         again = self.frame.targets[label.value] = Target(loop)
-        self._sequence(nodes, first, end)
+        self._with_marks(nodes, first, end)
         self.jump(after, None)
         self.arrive(again)
         self.close_loop(loop)
@@ -114,9 +125,11 @@ class Statements(Expressions):
         variable = self.declare(node.value)
         if node.children and node.value.storage is not Storage.STATIC:
             self.write(variable, self.value(node.children[0]), node.value.origin)
+        else:
+            self.clear(variable)
 
     def _branch(self, node: Node, keyword: str, test: Value | None) -> Branch:
-        branch = Branch(node, keyword, test, len(self.values), loop=self.loop)
+        branch = Branch(node, keyword, test, len(self.values), 0, 0, self.loop)
         self.function.branches.append(branch)
         return branch
 
@@ -132,7 +145,8 @@ class Statements(Expressions):
             self.state = self.state.copy()
         self.statement(otherwise)
         branch.end = len(self.values)
-        self.merge([taken, self.suspend()])
+        if taken:
+            self.merge([taken])
 
     def _open(self, node: Node, keyword: str, *parts: Node) -> Loop:
         variables = self.frame.variables
@@ -190,10 +204,11 @@ class Statements(Expressions):
         passed = self.suspend()
         leaving, staying = (passed, failed) if holds else (failed, passed)
         if leaving:
-            self.resume(leaving)
-            self.jump(target, None)
+            self.send(leaving, target, None)
         if staying:
             self.resume(staying)
+        else:
+            self.state = self.state.copy()
 
     def _switch(self, node: Node) -> None:
         frame, (head, body) = self.frame, node.children
@@ -223,10 +238,11 @@ class Statements(Expressions):
         return self.binary("&&", above, self.binary("<=", subject, self.constant(high, subject.type), INT), INT)
 
     def _return(self, node: Node) -> None:
-        if node.children:
-            result = self.value(node.children[0])
-            self.state[RESULT] = result
-        self.jump(self.frame.returns, node)
+        result = self.value(node.children[0]) if node.children else None
+        if self.live:
+            self.live, memory = False, self.state[MEMORY]  # the variables end here
+            state = {MEMORY: memory, RESULT: result} if result else {MEMORY: memory}
+            self.send((self.path, state), self.frame.returns, node)
 
     def _pragma(self, node: Node) -> None:
         directive, context = node.value, self.context

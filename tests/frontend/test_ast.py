@@ -173,3 +173,20 @@ def test_only_real_loops_count(project):
         DEFINE(made)"""
     )
     assert [(function.name, function.body.loops) for function in unit.functions] == [("each", 1), ("made", 1)]
+
+
+def test_an_address_has_the_size_of_the_targets_pointers(project):
+    function = project.function("void g(); void f(void) { int x; for (;;) g(&x); }", flags=["--target=i686-linux-gnu"])
+    assert [each.type.size for each in project.nodes(function.body.block, Kind.ADDRESS)] == [4]
+
+
+def test_an_argument_list_that_is_a_pointer_is_not_taken_for_a_load(project):
+    text = "void f(__builtin_va_list list, int *a) { for (;;) *a = __builtin_va_arg(list, int); }"
+    function = project.function(text, flags=["--target=i686-linux-gnu"])
+    assert [project.show(each) for each in project.nodes(function.body.block, Kind.EFFECT)] == ["(EFFECT va_arg list)"]
+
+
+def test_a_clause_sees_the_variables_before_a_label(project):
+    body = "int count = n; again: {\n#pragma omp parallel num_threads(count)\n;} if (i) goto again;"
+    declaration, _, block, _ = project.statements(body)
+    assert block.children[0].value.clauses[0].expression.value is declaration.value

@@ -65,7 +65,7 @@ def test_a_tree_is_read_up_to_the_stated_depth(project):
 
     unit = project.open(summing("deep", MAX_DEPTH - 10) + summing("deeper", MAX_DEPTH + 10))
     assert (names(unit.functions), names(unit.skipped)) == (["deep"], ["deeper"])
-    assert unit.functions[0].body.size > MAX_DEPTH
+    assert unit.functions[0].size > MAX_DEPTH
 
 
 def test_a_target_flag_that_clang_rejects_is_dropped(project):

@@ -41,3 +41,14 @@ def test_loops_nest_and_hold_their_values(functions):
             assert all(paths.extends(way, loop.start) for way in (*loop.exits, loop.body, loop.back or loop.start))
         for value in function.values:
             assert not value.loop or (value.loop.holds(value) and paths.extends(value.path, value.loop.start))
+
+
+def test_a_variable_is_not_joined_once_its_scope_has_ended(tmp_path):
+    path = tmp_path / "main.c"
+    path.write_text(
+        "int f(int *a, int s) { while (s < 9) { int t = a[s++]; if (t) break; if (s) return t; } return s; }"
+    )
+    with Parser([str(tmp_path)], None).open(str(path), []) as unit:
+        exits = [each for each in lower(unit.functions[0], unit.dialect).values if isinstance(each, ExitPhi)]
+    # `s` at the test and at the `break`, and `t` only as the result; the rest are states of memory.
+    assert [each.source.variable.name for each in exits if hasattr(each.source, "variable")] == ["s", "s", "t"]

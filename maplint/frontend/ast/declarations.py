@@ -160,7 +160,7 @@ class Function:
             return error
         return self.outline.obstacle()
 
-    @property
+    @cached_property
     def brief(self) -> bool:
         return self.defined and self.span.brief
 

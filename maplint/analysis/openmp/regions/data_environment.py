@@ -121,7 +121,8 @@ class DataEnvironment(Lowering):
         outer = {each: (variables.pop(each, None), objects.pop(each, None)) for each in copies}
         for declared, (use, initial, _) in copies.items():
             twin = replace(declared, storage=Storage.AUTOMATIC)
-            if isinstance(made := self.declare(twin), Variable):
+            self.clear(made := self.declare(twin))
+            if isinstance(made, Variable):
                 variables[declared] = variables.pop(twin)
             else:
                 objects[declared] = objects.pop(twin)

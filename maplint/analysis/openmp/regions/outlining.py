@@ -17,7 +17,7 @@ from maplint.frontend.syntax import Body, Kind, Node
 from maplint.ir.instructions import GroupCall, LaunchQuery, ObjectAddress, Undefined
 from maplint.ir.nodes import Callee, Context, Effect, Function, GroupFunction, Query, Value, Variable
 from maplint.library import LibraryFunction
-from maplint.lower.builder import MEMORY, Edge
+from maplint.lower.builder import MEMORY
 from maplint.lower.function import empty_function
 from maplint.lower.lvalues import ADDRESS, InMemory
 from maplint.lower.prepass import outermost_loops
@@ -141,11 +141,11 @@ class _Outlining(DataEnvironment):
 
     def _sections(self, node: Node, block: Node) -> None:
         """The first needs no directive, and each runs up to the next directive."""
-        section, entry = self._begin("section", node, {}), Edge(self.path, self.state.copy())
+        section, path, state = self._begin("section", node, {}), self.path, self.state.copy()
         for child in block.children:
             if child.kind is Kind.PRAGMA and child.value.words == ("omp", "section"):
                 if not self.live:  # the last one never ends
-                    self.resume(entry._replace(state=entry.state.copy()))
+                    self.resume((path, state.copy()))
                 self._end(section)
                 self._forget(node, lambda variable: True)
                 section, child = self._begin("section", child, {}), child.children[0]
