@@ -8,7 +8,7 @@ from maplint.frontend.lex.files import Files, Text
 from maplint.frontend.libclang.diagnostics import TOO_MANY_BRACKETS
 from maplint.frontend.libclang.limits import Unreadable, too_many_brackets
 from maplint.frontend.libclang.translation_unit import TranslationUnit
-from maplint.frontend.recovery.assumptions import PRELUDE, Guesses
+from maplint.frontend.recovery.assumptions import PRELUDE, Guesses, joined
 from maplint.frontend.reuse import intrinsics
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache
@@ -53,12 +53,12 @@ class Invocation:
             texts[path] = TokenStream(data)
         return texts
 
+    def stop_precompiling(self) -> None:
+        self._store = None
+
     def translate(self, main: Text, data: bytes, guesses: Guesses, options: int) -> TranslationUnit:
-        # The prelude goes before every header, so it cannot follow a precompiled one.
-        if guesses.prelude() or guesses.headers:
-            self._store = None
         arguments = self._command.arguments(guesses.version)
-        once = partial(self._once, main, arguments, self.overlay(main.path, data, guesses), options)
+        once = partial(self._once, main, arguments, self.overlay(main.path, data, guesses), guesses, options)
         try:
             flags = (*arguments, self._is_light)
             translation = self._modules.parse(self._graph, flags, once) if self._modules else once((), {})
@@ -83,14 +83,18 @@ class Invocation:
         main: Text,
         arguments: Sequence[str],
         overlay: dict[str, bytes],
+        guesses: Guesses,
         options: int,
         more_arguments: Sequence[str],
         more_buffers: Mapping[str, bytes],
     ) -> TranslationUnit:
         arguments, overlay = [*arguments, *more_arguments], {**overlay, **more_buffers}
-        found = self._store.find(self._graph, arguments, overlay) if self._store else None
+        prelude = guesses.prelude()
+        found = self._store.find(self._graph, arguments, overlay, prelude) if self._store else None
         header, covered = found or (None, 0)
         overlay[main.path] = blanked(overlay[main.path][:covered]) + overlay[main.path][covered:]
+        if header and prelude:
+            overlay[PRELUDE] = joined(line for line in prelude if line not in header.prelude)
         firsts = [word for first in (vendors.HEADER, PRELUDE) if first in overlay for word in ("-include", first)]
         if self._command.opencl:  # a file that the flags put in front needs them too
             given = [*firsts, *arguments, *vendors.ARGUMENTS]
@@ -100,5 +104,5 @@ class Invocation:
         if header:
             header.attach_to(translation)
         if self._store:
-            self._store.record_cost(self._graph, arguments, translation)
+            self._store.record_cost(self._graph, arguments, prelude, translation)
         return translation

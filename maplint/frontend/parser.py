@@ -59,7 +59,7 @@ class Parser:
         key = path, tuple(flags)
         request = ([each[:2] for each in main.includes], main.opening) if keep else None
         if keep and (key not in self._kept or self._kept[key][0] != request):
-            self._release(key)
+            self.release(*key)
             self._headers = HeaderSearch(
                 self._roots, self._files
             )  # an editor may run for longer than the file index stays valid
@@ -93,17 +93,13 @@ class Parser:
         finally:
             self._files.forget(source.path)
 
-    def release(self, path: str, flags: tuple[str, ...] | None = None) -> None:
-        """Free what `keep` has kept of a file, with some flags or with any."""
-        for key in [key for key in self._kept if key[0] == os.path.abspath(path) and flags in (None, key[1])]:
-            self._release(key)
-
-    def _release(self, key: _Key) -> None:
-        if kept := self._kept.pop(key, None):
+    def release(self, path: str, flags: tuple[str, ...] = ()) -> None:
+        """Free what `keep` has kept of a file."""
+        if kept := self._kept.pop((os.path.abspath(path), flags), None):
             kept[1].translation.close()
 
     def _kept_parse(self, key: _Key, graph: IncludeGraph, request: object) -> Parse:
         if key not in self._kept or not self._kept[key][1].update(graph):
-            self._release(key)
+            self.release(*key)
             self._kept[key] = (request, Parse(graph, self._files, self._headers, keep=True))
         return self._kept[key][1]

@@ -77,7 +77,7 @@ class IncrementalPipeline(Pipeline):
     def _read(self, request: Request) -> Outcome:
         self._is_reading = True
         try:
-            return self._summarize(request) if request.job.asked else self._examine(request)
+            return super()._read(request)
         finally:
             self._is_reading = False
 

@@ -36,6 +36,7 @@ _EMPTY_BRACKETS = re.compile(rb"[(\[{] *[)\]}]")
 _CONSTANT_TEST = re.compile(rb"if[ \t(]*+([01])[ \t\r)]*+(?:$|(?<=0[ \t])&&[^|?\\\n]*$)", re.MULTILINE)
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_WORDS_APART = bytes(byte if bytes([byte]).isalnum() or byte in b"_$" else ord(" ") for byte in range(256))
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # common in code pasted from a web page
 
 
@@ -84,6 +85,11 @@ class TokenStream:
     def names(self) -> set[bytes]:
         """Every identifier and keyword."""
         return set(NAME.findall(self.code))
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        """`names` and more, from comments and literals too. This needs no lexing, so it suits the system's headers."""
+        return set(self.data.translate(_WORDS_APART).split())
 
     def tokenize(self, start: int = 0, end: int | None = None) -> list[Token]:
         return [

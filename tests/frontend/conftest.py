@@ -43,7 +43,7 @@ class Project:
 
     def open(self, text, name="main.c", flags=(), **options):
         path = self.write(name, text)
-        self._stack.callback(self.parser.release, path)
+        self._stack.callback(self.parser.release, path, tuple(flags))
         return self._stack.enter_context(self.parser.open(path, flags, **options))
 
     def function(self, text, name="main.c", flags=()):

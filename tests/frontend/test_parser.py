@@ -68,6 +68,33 @@ def test_a_shared_precompiled_header_changes_no_result(project, bound):
     assert len(os.listdir(project.scratch)) == 1
 
 
+@pytest.mark.parametrize(
+    ("opening", "header", "is_shared"),
+    [
+        ('#include "generated.h"', "", True),
+        ("", '#include "generated.h"\n#if WIDE\ntypedef double real2;\n#endif', True),
+        ("", "extern char buffer[BUFFER_SIZE];", True),
+        ("", "extern char buffer[JOIN(BUFFER, _SIZE)];", True),
+        ("", "extern handle_t table[4];", True),
+        ("", "#ifndef CONFIGURED\n#error not configured\n#endif", True),
+        ("", "#define SPIN(name) static void name(void) { for (;;); }\nSPIN(wait)", True),
+        ("", "extern int table[4] = 1 +;", True),
+        ("", "struct open { int first;", False),
+        ("", "int unfinished = (1 +", False),
+    ],
+)
+def test_headers_with_errors_are_shared_and_change_no_result(project, opening, header, is_shared):
+    project.write("loops.h", LOOPS + "// worth precompiling\n" * 50_000 + header)
+    for name in "abcde":
+        body = f"ALL(i) a[i] = sizeof table + SIZE_{name.upper()}; }}\nvoid g(real *a) {{ ALL(i) a[BUFFER_SIZE] = 0;"
+        path = project.write(
+            f"{name}.c", f'// {name * ord(name)}\n{opening}\n#include "loops.h"\nvoid f(real *a) {{ {body} }}'
+        )
+        with project.parser.open(path, []) as shared, Parser([str(project.root)], None).open(path, []) as alone:
+            assert summary(project, shared) == summary(project, alone)
+    assert any(project.scratch.glob("*.pch")) == is_shared
+
+
 @pytest.mark.parametrize("keep", [False, True])
 def test_a_header_that_changes_is_seen_though_its_size_and_time_stay(project, keep):
     def element():

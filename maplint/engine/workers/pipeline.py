@@ -103,16 +103,12 @@ class Pipeline:
             return _failed(request.job, source, error.failure)
 
     def _read(self, request: Request) -> Outcome:
-        try:
-            return self._summarize(request) if request.job.asked else self._examine(request)
-        finally:
-            self.parser(request.job.root).release(request.job.path)
+        return self._summarize(request) if request.job.asked else self._examine(request)
 
     @contextmanager
     def _open(self, request: Request, job: Job) -> Iterator[tuple[Unit, "Examiner"]]:
-        # `keep` forces a parse: a header's includer may have no loop of its own.
-        keep = job.only not in (None, job.path)
-        with self.parser(job.root).open(job.path, job.flags, request.unsaved, keep, always=bool(job.asked)) as unit:
+        always = bool(job.asked) or job.only not in (None, job.path)  # a header's includer may have no loop of its own
+        with self.parser(job.root).open(job.path, job.flags, request.unsaved, always=always) as unit:
             yield unit, Examiner()
 
     def _summarize(self, request: Request) -> Outcome:

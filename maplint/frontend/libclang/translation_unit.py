@@ -51,6 +51,14 @@ class Diagnostic(NamedTuple):
     written: Position  # where the token is spelled
 
 
+class Preamble(NamedTuple):
+    """What a precompiled header was parsed to, which libclang tells later parses slowly or not at all."""
+
+    diagnostics: Sequence[Diagnostic] = ()
+    readings: Mapping[Text, int] = {}  # how often each file was read
+    dead: Mapping[Text, Sequence[tuple[int, int]]] = {}  # what `#if` skips
+
+
 @cache
 def _index() -> Handle:
     options = clang.IndexOptions(sizeof(clang.IndexOptions), exclude_precompiled=1, preambles_in_memory=1)
@@ -79,10 +87,10 @@ class TranslationUnit:
     ) -> None:
         self.handle = Handle()
         self.borrowed: list[Text] = []  # the files in a precompiled header, and those that may be in its modules
-        self.earlier: Sequence[Diagnostic] = ()  # the warnings of a precompiled header
+        self.earlier = Preamble()
         self.unlisted: Sequence[tuple[Span, Position]] = ()  # the functions in one, each with its name
         self.has_modules = "-fmodules" in arguments
-        self._only_local = self.has_modules and "-include-pch" not in arguments
+        self._only_local = self.has_modules or "-include-pch" in arguments
         self._is_main_read_once = False  # known from the last version
         self._files = files
         self._file, self._offset = Handle(), c_uint()
@@ -119,6 +127,11 @@ class TranslationUnit:
 
     def save(self, path: str) -> bool:
         return not clang.save(self.handle, os.fsencode(path), 0)
+
+    def as_preamble(self) -> Preamble:
+        readings = {text: len(files) for text, files in self._readings.items()}
+        self._look_for_dead(None)
+        return Preamble(self.diagnostics, readings, self._dead)
 
     def close(self) -> None:
         clang.dispose_unit(self.handle)
@@ -169,7 +182,7 @@ class TranslationUnit:
 
     @cached_property
     def diagnostics(self) -> list[Diagnostic]:
-        found = []
+        found = list(self.earlier.diagnostics)
         for number in range(clang.diagnostic_count(self.handle)):
             item = clang.diagnostic(self.handle, number)
             location = clang.diagnostic_location(item)
@@ -220,27 +233,27 @@ class TranslationUnit:
     def skipped_ranges(self, text: Text) -> Sequence[tuple[int, int]]:
         """What `#if` skips. Empty for a file that is read twice, since the readings may differ."""
         self.check_open()
-        return self._dead_spans(text) if text.conditionals and len(self._readings_of(text)) <= 1 else ()
+        is_plain = text.conditionals and len(self._readings_of(text)) + self.earlier.readings.get(text, 0) <= 1
+        return self._dead_spans(text) if is_plain else ()
 
-    def _dead_spans(self, text: Text) -> list[tuple[int, int]]:
-        if text not in self._dead and not self._knows_all_dead:
-            self._look_for_dead(text)
-        return self._dead.get(text, [])
+    def _dead_spans(self, text: Text) -> Sequence[tuple[int, int]]:
+        if text not in self._dead and not self._knows_all_dead and (self._readings_of(text) or not self._only_local):
+            self._look_for_dead(text if len(self._dead) < _FEW_FILES and len(self._readings_of(text)) == 1 else None)
+        return self._dead[text] if text in self._dead else self.earlier.dead.get(text, ())
 
-    def _look_for_dead(self, text: Text) -> None:
+    def _look_for_dead(self, text: Text | None) -> None:
         """For all files at once, libclang opens each header of a module. For one, it sees only the first reading."""
-        self._knows_all_dead = len(self._dead) == _FEW_FILES or len(self._readings_of(text)) != 1
-        if self._knows_all_dead:
-            ranges = clang.skipped_ranges(self.handle)
+        dead: dict[Text, list[tuple[int, int]]] = {}
+        if text:
+            ranges, dead[text] = clang.skipped_ranges_in(self.handle, self._readings_of(text)[0]), []
         else:
-            ranges = clang.skipped_ranges_in(self.handle, self._readings_of(text)[0])
-        dead: dict[Text, list[tuple[int, int]]] = {text: []}
+            ranges, self._knows_all_dead = clang.skipped_ranges(self.handle), True
         for skipped in ranges.contents.ranges[: ranges.contents.count]:
             if not (self._only_local and skipped.start >= _LOADED):  # those of the modules are many, and slow to place
                 start, end = map(self.position, skipped.ends())
                 dead.setdefault(start.text, []).append((start.offset, end.offset))
         clang.dispose_ranges(ranges)
-        self._dead.update((each, _outermost(spans)) for each, spans in dead.items())
+        self._dead.update((each, _outermost([*self.earlier.dead.get(each, ()), *dead[each]])) for each in dead)
 
 
 def _outermost(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from maplint.frontend.recovery import lenient_builtins
@@ -12,6 +12,7 @@ from maplint.source import encode
 VIRTUAL = "/maplint-virtual"
 FORWARDS = VIRTUAL + "/include"
 PRELUDE = VIRTUAL + "/prelude.h"
+PRECOMPILED_PRELUDE = VIRTUAL + "/precompiled-prelude.h"  # the lines of it that a precompiled header needs
 _BUILTINS = VIRTUAL + "/lenient-builtins.h"
 STUBS = os.path.join(os.path.dirname(os.path.dirname(__file__)), "includes", "stubs")
 
@@ -38,6 +39,15 @@ def forwarder(name: str, header: FoundFile, needed: bool) -> tuple[str, bytes]:
     if not needed and not header.overrides:
         text = f"#if __has_include_next(<{name}>)\n#include_next <{name}>\n#else\n{text}#endif\n"
     return f"{FORWARDS}/{name}", os.fsencode(text)
+
+
+class PreludeLine(NamedTuple):
+    name: str  # the one that it defines; empty if there may be any
+    text: str
+
+
+def joined(lines: Iterable[PreludeLine]) -> bytes:
+    return encode("".join(line.text + "\n" for line in lines))
 
 
 class Guesses(NamedTuple):
@@ -82,24 +92,24 @@ class Guesses(NamedTuple):
             functions={name: result for name, result in self.functions.items() if name not in names},
         )
 
-    def prelude(self) -> bytes:
+    def prelude(self) -> list[PreludeLine]:
         """Unlike `-D`, an enumerator leaves its name in the tree, and unlike a variable it can size an array.
 
         The values differ so that they can label the cases of one `switch`. None of them is ever used.
         """
         lines = [
-            *(f"#define {name} {value}" for name, value in self.defines.items()),
-            *(f"#include <{name}>" for name in self.standard_headers),
-            *(f"enum {{ {name} = {64 + 8 * number} }};" for number, name in enumerate(self.symbols)),
-            *(f"extern __constant int {name}[];" for name in self.arrays),
-            *map(self._typedef, self.types),
-            *(f"#define {definition}" for definition in self.macros),
-            *[_VARIADIC] * bool(self.functions or self.builtins),
-            *[f'#include "{_BUILTINS}"'] * bool(self.builtins),
-            *(f"{result} __attribute__((overloadable)) {name}(...);" for name, result in self.functions.items()),
-            *(f'#include "{sibling.path}"' for sibling in self.siblings),
+            *((name, f"#define {name} {value}") for name, value in self.defines.items()),
+            *(("", f"#include <{name}>") for name in self.standard_headers),
+            *((name, f"enum {{ {name} = {64 + 8 * number} }};") for number, name in enumerate(self.symbols)),
+            *((name, f"extern __constant int {name}[];") for name in self.arrays),
+            *((name, self._typedef(name)) for name in self.types),
+            *((name, f"#define {each}") for name, each in zip(self.macro_names, self.macros, strict=True)),
+            *[("", _VARIADIC)] * bool(self.functions or self.builtins),
+            *[("", f'#include "{_BUILTINS}"')] * bool(self.builtins),
+            *((name, f"{type_} __attribute__((overloadable)) {name}(...);") for name, type_ in self.functions.items()),
+            *(("", f'#include "{sibling.path}"') for sibling in self.siblings),
         ]
-        return encode("".join(line + "\n" for line in lines))
+        return list(map(PreludeLine._make, lines))
 
     def _typedef(self, name: str) -> str:
         if name not in self.members:
@@ -115,5 +125,5 @@ class Guesses(NamedTuple):
             lines = (line for name in self.builtins for line in lenient_builtins.declarations(name))
             files[_BUILTINS] = encode("\n".join(("#pragma clang system_header", *lines)))
         if prelude := self.prelude():
-            files[PRELUDE] = prelude
+            files[PRELUDE] = joined(prelude)
         return files

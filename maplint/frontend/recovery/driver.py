@@ -15,7 +15,7 @@ from maplint.frontend.recovery.assumptions import VIRTUAL, Guesses
 from maplint.frontend.recovery.steps import Attempt, Step
 from maplint.frontend.recovery.unbalanced_bodies import Broken, broken_bodies, emptied
 from maplint.frontend.reuse.modules import Modules
-from maplint.frontend.reuse.precompiled import PchCache, header_functions
+from maplint.frontend.reuse.precompiled import PchCache, header_functions, hides_broken_code
 
 if TYPE_CHECKING:
     from maplint.frontend.recovery.strategies import Recovery
@@ -61,7 +61,7 @@ class Parse:
 
     @property
     def diagnostics(self) -> Sequence[Diagnostic]:
-        return [*self.translation.earlier, *self.translation.diagnostics, *(body.error for body in self._broken)]
+        return [*self.translation.diagnostics, *(body.error for body in self._broken)]
 
     @property
     def errors(self) -> Sequence[Diagnostic]:
@@ -114,6 +114,9 @@ class Parse:
                 self._take(step)
             else:
                 break
+        if hides_broken_code(self.translation):
+            self._invocation.stop_precompiling()
+            self._take(Step(self.guesses))
         self.searched |= recovery.searched
         self.consulted |= recovery.read
 

@@ -18,7 +18,7 @@ from maplint.frontend.libclang import bindings as clang
 from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.diagnostics import MISSING_HEADER
 from maplint.frontend.libclang.translation_unit import Diagnostic, Position, Span, TranslationUnit
-from maplint.frontend.recovery.assumptions import PRELUDE, Guesses
+from maplint.frontend.recovery.assumptions import PRECOMPILED_PRELUDE, PRELUDE, Guesses
 from maplint.frontend.recovery.tainted_ranges import TaintedRanges
 from maplint.source import encode
 from maplint.source.lexer import NAME
@@ -96,7 +96,7 @@ class Taint:
         """Whether error recovery generated a declaration."""
         if not (self.has_stubs or self._guesses.functions):
             return False
-        return self._translation.position(clang.location(declaration)).text.path == PRELUDE
+        return self._translation.position(clang.location(declaration)).text.path in (PRELUDE, PRECOMPILED_PRELUDE)
 
     def depends_on_stub(self, declaration: Cursor) -> bool:
         key, depends = declaration.declaration, self._depends

@@ -31,7 +31,6 @@ _FLAGS = (
     *("-fmodules", "-fno-implicit-module-maps", "-fmodules-prune-interval=0", "-Wambiguous-macro"),
     *("-Xclang", "-fmodules-local-submodule-visibility", "-Xclang", "-fno-validate-pch"),
 )
-_WORDS_APART = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 _MAP = f"{VIRTUAL}/system.modulemap"
 _PLAIN_PARSES = 2  # with the same flags and features, before building modules, which costs two more
 _PENALTY = 3  # for a parse that has to be done again
@@ -80,7 +79,7 @@ class Modules:
         """Whether a macro of the project would have changed a header, as `#define strdup copy` before it does."""
         for text in set(imported) - self._indexed:
             self._indexed.add(text)
-            self._words.update(text.data.translate(_WORDS_APART).split())
+            self._words |= text.words
         macros = (macro for text in graph.project for macro in text.macros if macro.name in self._words)
         # glibc names `restrict`, which configure scripts define, only for compilers that lack `__restrict`.
         suspects = {each for each in macros if each not in each.text.features and each.name != b"restrict"}
