@@ -1,5 +1,6 @@
 """What a rule says: a finding, and the edits that fix it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, NamedTuple
@@ -62,3 +63,5 @@ class Finding:
     part: Part | None = None
     guesses: tuple[str, ...] = ()  # that it rests on in other files; the engine finds those in its own
     counted: "KernelAccess | Coalescing | None" = None  # what the message's figures count; the HTML report draws it
+    # Gives the help and the fix, where they take time to write. It is called only if the finding is shown.
+    advice: Callable[[], tuple[str, Fix | None]] | None = None

@@ -1,6 +1,6 @@
 """Cheap tests for whether the transformations of single expressions may find anything."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort
@@ -35,8 +35,16 @@ def may_have_invariants(model: Model, loop: Loop, is_innermost: Callable[[], boo
     calls = (each for each in model.values(loop) if isinstance(each, PureCall) and each.library.cost != "instruction")
     if any(is_steady(each) or (loop.parent and is_steady(each, loop.parent)) for each in calls):
         return True
-    effects = model.effects_in(loop) if not loop.calls and len(loop.exits) == 1 else []
-    stores, may_share = [each for each in effects if isinstance(each, Store)], model.evolution.aliases.may_share
-    loads = (each for each in effects if isinstance(each, Load) and each.type.sort in (Sort.POINTER, Sort.INTEGER))
+    stores = [each for each in model.effects_in(loop) if isinstance(each, Store)]
+    if loop.calls or len(loop.exits) != 1 or not stores:
+        return False
+    loads = (each for each in fixed_loads(model, loop) if each.type.sort in (Sort.POINTER, Sort.INTEGER))
     unmoved = (each for each in loads if not each.reference.subscripted or each.type.sort is Sort.POINTER)
+    may_share = model.evolution.aliases.may_share
     return any(any(may_share(store, each, loop) for store in stores) and is_steady(each) for each in unmoved)
+
+
+def fixed_loads(model: Model, loop: Loop) -> Iterator[Load]:
+    """Those whose address does not change in a loop."""
+    fixed = (each.value for each in model.accesses(loop) if not each.address.varies & bit(loop))
+    return (each for each in fixed if isinstance(each, Load))

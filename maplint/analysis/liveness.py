@@ -68,6 +68,8 @@ def read_after(node: Node, statement: Node) -> set[syntax.Variable] | None:
 
 def _is_in_later_clause(model: Model, loop: Loop, name: str) -> bool:
     """As in `num_threads(n)`, which is text and leaves no read."""
+    if not any(part.body and part.body.directives for part in model.parts):
+        return False
     contexts = {each.context for each in model.function.values[loop.chain()[0].first :]}
     directives = {each for context in contexts for each in directives_of(context)}
     items = (item for each in directives for clause in each.named(*EVALUATED_CLAUSES) for item in clause.items)

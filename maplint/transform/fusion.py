@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, combinations
+from itertools import chain, combinations, takewhile
 
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import flow_of
@@ -33,14 +33,13 @@ _CACHED_BYTES = 1 << 20  # what stays in the second-level cache from one pass to
 
 def advise(model: Model, loops: Sequence[Loop], source: Source) -> facts.Fusion | None:
     """For the longest run at the start of some consecutive sibling loops."""
-    if not may_follow(model, loops[:1], loops[1]):
+    trips = model.evolution.trip_count
+    members = [_Member(model, each) for each in takewhile(lambda e: trips(e) == trips(loops[0]), loops[:_MAX_LOOPS])]
+    if not all(each.streams for each in members[:2]):
         return None
-    members = [_Member(model, loops[0])]
-    for loop in loops[1:_MAX_LOOPS]:
-        if not may_follow(model, [each.loop for each in members], loop):
-            break
-        members.append(_Member(model, loop))
-    if not members[0].streams or not _Group(members).may_gain:
+    gaining = [count for count in range(2, len(members) + 1) if _Group(members[:count]).may_gain]
+    barred = (at for at in range(1, len(members)) if not may_follow(model, loops[:at], loops[at]))
+    if not gaining or len(members := members[: next(barred, None)]) not in gaining:
         return None
     best, run = None, members[:1]
     for member in members[1:]:

@@ -11,7 +11,8 @@ from math import inf, prod
 
 from maplint.analysis.dependence.scalars import Role, is_floating
 from maplint.analysis.frequency.trips import array_limits
-from maplint.analysis.vectorize.cost import operation
+from maplint.analysis.model import Model, per_loop
+from maplint.analysis.vectorize.cost import operation, operations
 from maplint.facts import Cycles
 from maplint.ir.instructions import Binary, PureCall, Select, Store
 from maplint.ir.nodes import Loop, Value
@@ -29,6 +30,12 @@ _PREFETCHED = 0.5  # of the cost of a miss, for lines in a row
 _LEAST_GAIN = 1.1  # of an order that fetches fewer lines, where the model sees none
 
 Copies = Mapping[Loop, int]
+
+
+@per_loop
+def _trips(model: Model, loop: Loop) -> float:
+    most = min(model.evolution.most_trips(loop), *array_limits(model.evolution, loop), inf)
+    return max(1, most) if most < 1 << 24 else _LENGTH
 
 
 class Timing:
@@ -73,9 +80,7 @@ class Timing:
         return self._steps[loop][stream] * 2 <= self._cpu.line_bytes
 
     def trips(self, loop: Loop) -> float:
-        evolution = self._model.evolution
-        most = min(evolution.most_trips(loop), *array_limits(evolution, loop), inf)
-        return max(1, most) if most < 1 << 24 else _LENGTH
+        return _trips(self._model, loop)
 
     def waits(self, innermost: Loop) -> bool:
         """Whether a chain keeps it from vectorizing."""
@@ -90,8 +95,7 @@ class Timing:
     @cached_property
     def _calls_maths(self) -> bool:
         """Whether the body calls a function that stays scalar in any order."""
-        values = self._model.values(self._inner)
-        return not self._model.function.fast_math and any(operation(each) == "maths" for each in values)
+        return not self._model.function.fast_math and "maths" in operations(self._model, self._inner).values()
 
     def _may_reassociate(self, innermost: Loop) -> bool:
         recurs = any(each.role is Role.CARRIED for each in self._band.flows[-1].scalars.all)

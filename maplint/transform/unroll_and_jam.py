@@ -16,7 +16,7 @@ from maplint.analysis.dependence.scalars import Role, is_floating, tests_on_any
 from maplint.analysis.model import Model, mention, per_loop
 from maplint.analysis.naming import counter_of
 from maplint.analysis.openmp.contracts import is_under_collapse
-from maplint.analysis.vectorize.cost import operation
+from maplint.analysis.vectorize.cost import operations
 from maplint.analysis.vectorize.legality import legality_of
 from maplint.datatypes import Sort
 from maplint.facts import UnrollAndJam, Verdict
@@ -78,7 +78,9 @@ def _accumulates(model: Model, loop: Loop) -> bool:
     axes = sum(map(bit, loop.chain()))  # the sizes and pointers in a matrix's struct are no part of its work
     if not 0 < sum(bool(each.address.varies & axes) for each in model.accesses(loop)) <= _MOST_ACCESSES:
         return False
-    if not _adds_up(values) or any(each.type.sort is Sort.VECTOR or operation(each) == "maths" for each in values):
+    if not _adds_up(values) or "maths" in operations(model, loop).values():
+        return False
+    if any(each.type.sort is Sort.VECTOR for each in values):
         return False
     tests = tests_on_any((each.path for each in model.effects_in(loop)), loop.body)
     tested = reachable(tests, attrgetter("data_operands"))  # a test of data costs more than any wait

@@ -215,7 +215,11 @@ class LoopView:
 
     @cached_property
     def hand_vectorized(self) -> bool:
-        return any(value.type.sort is Sort.VECTOR for value in self._model.values(self._loop))
+        return Sort.VECTOR in self._sorts
+
+    @cached_property
+    def _sorts(self) -> set[Sort]:
+        return {value.type.sort for value in self._model.values(self._loop)}
 
     @cached_property
     def promised_independent(self) -> bool:
@@ -351,9 +355,7 @@ class LoopView:
     @cached_property
     @_as_unrolled
     def ordered_reductions(self) -> list[facts.Reduction]:
-        floating = any(
-            value.type.sort in (Sort.FLOAT, Sort.VECTOR, Sort.OTHER) for value in self._model.values(self._loop)
-        )
+        floating = not self._sorts.isdisjoint((Sort.FLOAT, Sort.VECTOR, Sort.OTHER))
         chains = self._legality.ordered_reductions if self._legality and floating else ()
         return list(dict.fromkeys(each.fact() for each in chains))
 
@@ -377,7 +379,7 @@ class LoopView:
     @cached_property
     def _is_costly(self) -> bool:
         """Whether it divides or calls a maths function. This is cheap to know."""
-        return any(cost.operation(each) in ("maths", "division") for each in self._model.values(self._loop))
+        return not {"maths", "division"}.isdisjoint(cost.operations(self._model, self._loop).values())
 
     @property
     def optimization(self) -> Optimization:
@@ -399,7 +401,7 @@ class LoopView:
 
     @cached_property
     def double_promotion(self) -> facts.DoublePromotion | None:
-        if not expression_filters.has_doubles(self._model.values(self._loop)):
+        if Sort.FLOAT not in self._sorts or not expression_filters.has_doubles(self._model.values(self._loop)):
             return None
         from maplint.transform.expressions import narrowing
 

@@ -1,6 +1,6 @@
 """The help and the fix of a `Restructuring`."""
 
-from maplint.api import Fix, Loop, Place, Restructuring
+from maplint.api import Fix, Loop, Place, Restructuring, Tiling, UnrollAndJam
 from maplint_rules._words import legal_if
 
 # The rules whose findings in a loop go away with its rewrite.
@@ -22,5 +22,5 @@ def advice(steps: str, rewrite: Restructuring) -> str:
     return steps + legal_if(rewrite.assumes)
 
 
-def fix(title: str, rewrite: Restructuring, flag: str = "") -> Fix | None:
+def fix(title: str, rewrite: Restructuring | Tiling | UnrollAndJam, flag: str = "") -> Fix | None:
     return Fix(title, rewrite.edits, (*rewrite.assumes, *rewrite.edits_assume), flag) if rewrite.edits else None

@@ -54,19 +54,22 @@ def check(loop: Loop) -> Iterator[Finding]:
         return
     first = reductions[0]
     names = quoted(each.update.text if each.in_memory else each.variable for each in reductions)
-    advice = _advice(loop)
-    if loop.calls_maths and "omp simd" not in advice:
-        advice += "; the loop's maths functions need `-fno-math-errno` too, and all but `sqrt` a vector library"
-    exact = "NaNs and signed zeros do not matter" if first.operator in ("min", "max") else "the last bits may change"
     yield Finding(
         first.update.place,
         f"{the_loop(loop)} cannot vectorize because the floating-point updates of {names} must keep their order",
-        help=f"if {exact}, {advice}" + assumed_flags(loop),
         related=tuple(Related(each.update.place, "another such update") for each in reductions[1:]),
         impact=loop.scalar_loss,
         gain=loop.cost and loop.cost.speedup,
-        fix=_fix(loop, names),
+        advice=lambda: (_help(loop, first.operator), _fix(loop, names)),
     )
+
+
+def _help(loop: Loop, operator: str) -> str:
+    advice = _advice(loop)
+    if loop.calls_maths and "omp simd" not in advice:
+        advice += "; the loop's maths functions need `-fno-math-errno` too, and all but `sqrt` a vector library"
+    exact = "NaNs and signed zeros do not matter" if operator in ("min", "max") else "the last bits may change"
+    return f"if {exact}, {advice}" + assumed_flags(loop)
 
 
 def _has_fast_math_pragma(loop: Loop) -> bool:

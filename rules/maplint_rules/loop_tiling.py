@@ -29,7 +29,8 @@ makes it safe.
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Fix, Loop, Related, Severity, rule
+from maplint.api import Finding, Loop, Related, Severity, rule
+from maplint_rules._restructurings import fix
 from maplint_rules._words import legal_if, quoted, the_loop
 
 
@@ -47,5 +48,5 @@ def check(loop: Loop) -> Iterator[Finding]:
         impact=loop.saving(change.cycles),
         gain=change.cycles.gain,
         covers=tuple(access.place for access in loop.accesses),
-        fix=Fix(f"Tile {loops}", change.edits, (*change.assumes, *change.edits_assume)) if change.edits else None,
+        fix=fix(f"Tile {loops}", change),
     )

@@ -42,7 +42,8 @@ comes first. The fix is unsafe if pointers or rows could overlap; `restrict` mak
 
 from collections.abc import Iterator
 
-from maplint.api import Finding, Fix, Loop, Related, Severity, rule
+from maplint.api import Finding, Loop, Related, Severity, rule
+from maplint_rules._restructurings import fix
 from maplint_rules._words import legal_if, listing, quoted, the_loop
 
 _WORTH_A_WARNING = 1.4
@@ -67,6 +68,6 @@ def check(loop: Loop) -> Iterator[Finding]:
         related=(Related(loop.place, "the copies would share this loop"),),
         impact=loop.saving(change.cycles),
         gain=change.cycles.gain,
-        fix=Fix(title, change.edits, (*change.assumes, *change.edits_assume)) if change.edits else None,
+        fix=fix(title, change),
         severity=None if change.cycles.gain >= _WORTH_A_WARNING else Severity.NOTE,
     )

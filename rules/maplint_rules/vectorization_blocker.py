@@ -46,11 +46,13 @@ def check(loop: Loop) -> Iterator[Finding]:
             overlap.other.place,
             f"the store at `{overlap.store.text}` could change the bound `{overlap.other.text}`, "
             f"so the compiler cannot count the iterations of {the_loop(loop)}",
-            help=f"copy `{overlap.other.text}` to a local before the loop",
             related=(Related(overlap.store.place, "this store may overlap it"),),
             impact=loop.scalar_loss,
             gain=loop.gain(loop.scalar_loss),
-            fix=fix(f"Copy `{overlap.other.text}` to a local", loop.copy_of_bound(overlap)),
+            advice=lambda: (
+                f"copy `{overlap.other.text}` to a local before the loop",
+                fix(f"Copy `{overlap.other.text}` to a local", loop.copy_of_bound(overlap)),
+            ),
         )
 
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from maplint.analysis.frequency.entry_count import deepest_nest
 from maplint.analysis.model import Model
-from maplint.analysis.vectorize.cost import operation
+from maplint.analysis.vectorize.cost import operation, operations
 from maplint.datatypes import Sort
 from maplint.ir import paths
 from maplint.ir.instructions import Call
@@ -53,9 +53,8 @@ class Shares:
     def _work(self, loop: Loop) -> float:
         """The cycles of an iteration, with its data in the cache and nothing vectorized."""
         table, blocks = self._model.cpu.cycles, defaultdict[Path, float](float)
-        for value in self._model.values(loop):
-            if kind := operation(value):
-                blocks[value.path] += table[kind]
+        for value, kind in operations(self._model, loop).items():
+            blocks[value.path] += table[kind]
         per_iteration = self._model.frequency.per_iteration
         return table["control"] + sum(cycles * per_iteration(path, loop) for path, cycles in blocks.items())
 

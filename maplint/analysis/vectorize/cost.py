@@ -4,7 +4,7 @@ The model adds up throughputs, with the data in the first-level cache. Its one l
 reduction, which each scalar iteration waits for.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from maplint.analysis.dependence.loop_carried import LoopCarried
@@ -20,7 +20,7 @@ from maplint.symbolic.polynomial import bit
 from maplint.targets import Cpu
 from maplint.traversal import reachable
 
-_ARITHMETIC = (Binary, PureCall, Cast, Select, Phi)
+_OPERATIONS = {Load: "load", Store: "store"} | dict.fromkeys((PureCall, Cast, Select, Phi), "arithmetic")
 _ROOTS = ("sqrt", "sqrtf", "sqrtl")
 
 
@@ -141,14 +141,21 @@ def moving_values(model: Model, loop: Loop) -> set[Value]:
     return moving
 
 
+@per_loop
+def operations(model: Model, loop: Loop) -> Mapping[Value, str]:
+    """The values of a loop that cost anything, each with its `operation`."""
+    return {value: kind for value in model.values(loop) if (kind := operation(value))}
+
+
 def operation(value: Value) -> str | None:
     """The entry of the CPU's table of cycles that computing a value costs, if it costs anything."""
-    if isinstance(value, (Load, Store)):
-        return "load" if isinstance(value, Load) else "store"
+    if isinstance(value, Binary):
+        return "division" if value.operator in ("/", "%") and value.right.constant is None else "arithmetic"
     if isinstance(value, Call):
         return "system_call" if value.callee.heavy else "call"
-    if not isinstance(value, _ARITHMETIC) or value.type.sort is Sort.VOID:
+    if (kind := _OPERATIONS.get(type(value))) != "arithmetic":
+        return kind
+    if value.type.sort is Sort.VOID:
         return None
-    divides = isinstance(value, Binary) and value.operator in ("/", "%") and value.right.constant is None
     name = library_function(value)
-    return "division" if divides or name in _ROOTS else "maths" if name else "arithmetic"
+    return "division" if name in _ROOTS else "maths" if name else kind

@@ -7,7 +7,6 @@ from functools import cached_property
 from maplint import facts
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.scalars import Role, is_floating
-from maplint.analysis.model import mention
 from maplint.analysis.vectorize import cost
 from maplint.analysis.vectorize.legality import library_function
 from maplint.analysis.vectorize.refusals import Refusals, is_integer_division
@@ -43,7 +42,7 @@ class Iteration:
     def computed(self) -> list[Value]:
         """The values that cost something, less those that any compiler hoists."""
         errno = self.model.function.optimization.math_errno
-        kept = (each for each in self.model.values(self.loop) if cost.operation(each))
+        kept = cost.operations(self.model, self.loop)
         return [each for each in kept if each in self.moving or (errno and sets_errno(each))]
 
     @cached_property
@@ -113,11 +112,12 @@ class Iteration:
         They often give up on gathers, on tests of the counter, on several-way branches and on many run-time checks.
         """
         view, reach = self.view, self.model.cpu.interleaves_to
-        gone = {mention(each).place for each in hoisted if isinstance(each, Load)}
-        for access in (each for each in view.accesses if not gone or each.place not in gone):
+        gone = [self.model.mention(each) for each in hoisted if isinstance(each, Load)]
+        for access in view.accesses:
             pattern, step = access.stride.pattern, access.stride.step or 0
             interleaved = pattern is Pattern.CONSTANT and 0 < step <= reach * (access.size or 0)
-            if not (pattern is Pattern.UNIT or ((interleaved or pattern is Pattern.UNIFORM) and not access.masked)):
+            is_plain = pattern is Pattern.UNIT or ((interleaved or pattern is Pattern.UNIFORM) and not access.masked)
+            if not is_plain and all(each.place != access.place for each in gone):
                 return False
         if any(each.role is Role.CARRIED for each in self.flow.scalars.all):
             return False

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
@@ -74,7 +75,7 @@ class Checker:
             in_threads = self._run_rules(facts.Threads, [function.threads], where)
             findings += (_RuleFinding(rule, finding, threads=threads) for rule, finding, threads in in_threads)
         shown = _uncovered([each for each in findings if not each.is_held_back])
-        self.diagnostics += (self._diagnostic(each, function) for each in shown)
+        self.diagnostics += (self._diagnostic(self._advised(each, where), function) for each in shown)
         for held in (each for each in _uncovered(findings) if each.is_held_back):
             subject, finding = (held.loop or function).place, held.finding
             reason = f"{held.refuted_by.compiler} vectorized the loop" if held.refuted_by else ""
@@ -91,7 +92,7 @@ class Checker:
     def check_file(self, file: facts.File, where: str, culprit: str = "") -> None:
         """`culprit` is the header that caused the first function to be skipped."""
         findings = [_RuleFinding(rule, finding) for rule, finding, _ in self._run_rules(facts.File, [file], where)]
-        found = (self._diagnostic(each, None) for each in _uncovered(findings))
+        found = (self._diagnostic(self._advised(each, where), None) for each in _uncovered(findings))
         self.diagnostics += (each._replace(culprit=culprit) if each.rule == INCOMPLETE else each for each in found)
 
     def _run_rules(
@@ -102,12 +103,24 @@ class Checker:
                 for subject in subjects:
                     for finding in rule.check(subject) or ():
                         yield rule, finding, subject
-            except MemoryError:
-                raise
             except Exception as error:
-                package = rule.check.__module__.partition(".")[0]
-                culprit = "maplint" if package == "maplint_rules" else f"the package {package}, or in maplint"
-                self.bugs.append(bugs.describe(error, f"{where}, rule {rule.name}", culprit))
+                self._note_bug(error, rule, where)
+
+    def _advised(self, found: _RuleFinding, where: str) -> _RuleFinding:
+        try:
+            if found.finding.advice:
+                text, fix = found.finding.advice()
+                return found._replace(finding=replace(found.finding, help=text, fix=fix))
+        except Exception as error:
+            self._note_bug(error, found.rule, where)
+        return found
+
+    def _note_bug(self, error: Exception, rule: Rule, where: str) -> None:
+        if isinstance(error, MemoryError):
+            raise error
+        package = rule.check.__module__.partition(".")[0]
+        culprit = "maplint" if package == "maplint_rules" else f"the package {package}, or in maplint"
+        self.bugs.append(bugs.describe(error, f"{where}, rule {rule.name}", culprit))
 
     def _diagnostic(self, found: _RuleFinding, function: facts.Function | None) -> Diagnostic:
         rule, finding, loop, kernel, threads = found

@@ -25,6 +25,7 @@ from maplint.source.lexer import TokenStream, closing
 
 if TYPE_CHECKING:
     from maplint.frontend.builds.choices import Choices
+    from maplint.frontend.builds.types import TypeChoices
     from maplint.frontend.recovery.slicing import Slicer
 
 _FLAGS = {clang.CONST_ATTR: "const", clang.PURE_ATTR: "pure"}
@@ -243,6 +244,12 @@ class Declarations:
         from maplint.frontend.builds.choices import Choices
 
         return Choices(self.pragmas.macros, self.translation)
+
+    @cached_property
+    def type_choices(self) -> "TypeChoices":
+        from maplint.frontend.builds.types import TypeChoices
+
+        return TypeChoices(self.choices, self.translation, self.places)
 
     def in_system_header(self, declaration: Cursor) -> bool:
         location = clang.location(declaration)

@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
@@ -23,6 +24,7 @@ class Choices:
         self.is_live = translation.is_live
         self.groups = cache(_groups)
         self.is_switchable = cache(self._is_switchable)
+        self.has_other_definitions = cache(self._has_other_definitions)
 
     def groups_around(self, at: Position) -> list[Group]:
         return [group for group in self.groups(at.text) if group[0].start < at.offset < group[-1].start]
@@ -53,7 +55,7 @@ class Choices:
         names = {name for line in tests for name in NAME.findall(text.code, line.rest, line.end)}
         return any(not _RESERVED.match(name) for name in names - {b"defined", macro.name})
 
-    def has_other_definitions(self, name: bytes) -> bool:
+    def _has_other_definitions(self, name: bytes) -> bool:
         """Whether another build may expand a macro to different tokens, and not only to different numbers."""
         definitions = self.macros.defines(name)
         if not self.is_switchable(name):
@@ -76,16 +78,18 @@ class Choices:
 
     def is_alternative(self, text: Text) -> bool:
         """Whether another build may include another header in place of this one."""
-        return os.path.basename(text.path) in self._alternatives
+        groups = self._includes_in_groups.get(os.path.basename(text.path), ())
+        return any(len({self.is_live(where, each) for each in starts}) > 1 for where, starts in groups)
 
     @cached_property
-    def _alternatives(self) -> set[str]:
-        found: set[str] = set()
+    def _includes_in_groups(self) -> dict[str, list[tuple[Text, list[int]]]]:
+        """For the name of each header in an `#if` with several branches, where all the includes of that group start."""
+        found = defaultdict(list)
         for text in self.macros.project:
             for group in (group for group in self.groups(text) if len(group) > 2):
                 inside = [each for each in text.includes if group[0].start < each.start < group[-1].start]
-                if len({self.is_live(text, each.start) for each in inside}) > 1:
-                    found.update(os.path.basename(each.name) for each in inside)
+                for name in (os.path.basename(each.name) for each in inside):
+                    found[name].append((text, [each.start for each in inside]))
         return found
 
     def dead_statements(self, text: Text, name: bytes) -> Iterator[bytes]:

@@ -77,11 +77,17 @@ class Conditionals:
 
     def _macro_uses(self) -> Iterator[Region]:
         text, start, end = self._body
-        for name in NAME.finditer(text.statements, start, end):
-            is_macro = name[0] == _ASSERT or self._macros.defines(name[0])
-            if is_macro and self._choices.is_live(text, name.start()):
+        varying = set(filter(self._may_vary, set(NAME.findall(text.statements, start, end))))
+        for name in NAME.finditer(text.statements, start, end) if varying else ():
+            if name[0] in varying and self._choices.is_live(text, name.start()):
                 use = Span(text, name.start(), use_end(Position(text, name.start())))
                 yield from filter(None, [self._macro_use(name[0], use)])
+
+    def _may_vary(self, name: bytes) -> bool:
+        """A macro with no parameters drops no argument, so only another definition behind it could make a region."""
+        reached = self._macros.reached(name) if name == _ASSERT or self._macros.defines(name) else ()
+        takes_arguments = any(each.parameters is not None for each in self._definitions(reached))
+        return takes_arguments or _ASSERT in reached or any(map(self._choices.has_other_definitions, reached))
 
     def _macro_use(self, name: bytes, use: Span) -> Region | None:
         code, reached = use.text.statements[use.start : use.end], self._macros.reached(name)

@@ -48,7 +48,7 @@ class Merge:
         outer, children = self._scope, node.children
         self._scope = outer if node.kind is Kind.DECLARE else dict(outer)
         if node.kind is Kind.BLOCK:
-            merged = self._sequence(children, self._span(node).end, node)
+            merged = self._sequence(children, self._span(node).end if self._pending else 0, node)
         elif node.kind is Kind.PRAGMA:
             merged = list(map(self.statement, children))
         elif node.kind in _FIRST_SUBSTATEMENT:
@@ -72,7 +72,7 @@ class Merge:
         return self.statement(node) if node.kind is Kind.DECLARE else self._expression(node)
 
     def _substatement(self, node: Node) -> Node:
-        if node.kind is Kind.EMPTY and not self._starts_before(self._span(node).end):
+        if node.kind is Kind.EMPTY and not (self._pending and self._starts_before(self._span(node).end)):
             return node
         merged = self._sequence([node], 0, node)
         return merged[0] if len(merged) == 1 else self._make(Kind.BLOCK, node, merged)
@@ -83,7 +83,7 @@ class Merge:
         while rest:
             if rest[0].kind in (*_MARKS, Kind.BOUND) or (rest[0].kind is Kind.PRAGMA and not rest[0].children):
                 merged.append(rest.popleft())  # these have the place of another statement
-            elif self._starts_before(self._own_end(rest[0])):
+            elif self._pending and self._starts_before(self._own_end(rest[0])):
                 merged += self._choice(self._pending.popleft(), rest, around)
             else:
                 merged.append(self.statement(rest.popleft()))
@@ -142,8 +142,10 @@ class Merge:
             return self._make(Kind.UNKNOWN, node, [node], region.title, node.type) if region else node
         if node.kind is Kind.INDEX and self._arithmetic:
             subscripted_from = self._places.span(node.cursor).start
+        if not node.children:
+            return node
         merged = [self._expression(child, subscripted_from) for child in node.children]
-        if node.kind in _TAKING_LVALUE and node.children and node.children[0].kind is Kind.VARIABLE:
+        if node.kind in _TAKING_LVALUE and node.children[0].kind is Kind.VARIABLE:
             merged[0] = node.children[0]
         elif node.kind is Kind.CONDITIONAL or (node.kind is Kind.BINARY and node.value in ("&&", "||")):
             merged[0] = self._open_test(merged[0])

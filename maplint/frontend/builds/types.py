@@ -1,7 +1,7 @@
 """The macros and the declarations through which another build may give an object another type."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from maplint.frontend.ast.locations import Places, use_end
@@ -26,9 +26,16 @@ class TypeChoices:
     def __init__(self, choices: Choices, translation: TranslationUnit, places: Places) -> None:
         self._choices, self._macros = choices, choices.macros
         self._translation, self._places = translation, places
+        self._switches: dict[Hashable, frozenset[TypeSwitch]] = {}
 
-    def switches(self, declaration: Cursor, use: Position) -> Iterator[TypeSwitch]:
+    def switches(self, declaration: Cursor, use: Position) -> frozenset[TypeSwitch]:
         """The switches of a declaration or a cast, and of the typedefs that it names."""
+        guards = (group[0].start for group in self._choices.groups_around(use))  # all that matters of the use
+        if (key := (bytes(declaration), use.text, *guards)) not in self._switches:
+            self._switches[key] = frozenset(self._find_switches(declaration, use))
+        return self._switches[key]
+
+    def _find_switches(self, declaration: Cursor, use: Position) -> Iterator[TypeSwitch]:
         if clang.in_system_header(clang.location(declaration)):
             return
         references = (child for child in clang.children(declaration) if child.kind == clang.TYPE_REF)
@@ -80,9 +87,8 @@ class TypeChoices:
             end = use_end(self._translation.expansion(clang.location(declaration)))
         # A macro that is empty in this build lies before the declaration's extent.
         start = max(text.statements.rfind(mark, 0, start) for mark in b";{}(),") + 1
-        if any(
-            start < line.start < end for line in text.directives if line.start > _first_token(text.statements, start)
-        ):
+        first = _first_token(text.statements, start)
+        if any(first < line.start < end for line in text.directives_in(first, end)):
             yield TypeSwitch(clang.spelling(declaration), floating=True, unsigned=True)
         for name in filter(self._choices.is_switchable, self._macros.reached(text.statements[start:end])):
             definitions = self._macros.defines(name)

@@ -10,7 +10,6 @@ from maplint.frontend import syntax
 from maplint.frontend.ast.locations import Node, place_of
 from maplint.frontend.builds.conditionals import Conditionals, Region
 from maplint.frontend.builds.merge import Merge
-from maplint.frontend.builds.types import TypeChoices
 from maplint.frontend.libclang import bindings as clang
 from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.translation_unit import Position
@@ -32,10 +31,13 @@ class FunctionVariability:
         self._block = _own(own.block)
         self._translation, self._places = declarations.translation, self._block.places
         self._choices = declarations.choices
-        self._types = TypeChoices(self._choices, self._translation, self._places)
+        self._types = declarations.type_choices
         self._span = self._places.outer_span(self._block.cursor)
         self._start = Position(self._span.text, self._span.start)
-        self._text = Conditionals(self._choices, self._span, set(_changed_names(self._block)))
+
+    @cached_property
+    def _text(self) -> Conditionals:
+        return Conditionals(self._choices, self._span, set(_changed_names(self._block)))
 
     @cached_property
     def _regions(self) -> list[Region]:
@@ -108,7 +110,7 @@ class FunctionVariability:
         if node.kind not in (Kind.VARIABLE, Kind.DECLARE, Kind.MEMBER, Kind.CAST, Kind.CALL):
             return frozenset()
         declaration = node.cursor if node.kind is Kind.CAST else clang.referenced(node.cursor)
-        return frozenset(self._types.switches(declaration, self._translation.expansion(clang.location(node.cursor))))
+        return self._types.switches(declaration, self._translation.expansion(clang.location(node.cursor)))
 
     def restrict_switches(self, node: syntax.Node) -> Sequence[str]:
         return sorted(self._types.restrict_switches(clang.referenced(_own(node).cursor)))

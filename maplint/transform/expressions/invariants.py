@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property, partial
 
 from maplint.analysis import canonical_loop, variable_uses
-from maplint.analysis.expression_filters import is_scan
+from maplint.analysis.expression_filters import fixed_loads, is_scan
 from maplint.analysis.model import mention
 from maplint.analysis.naming import counter_of
 from maplint.analysis.vectorize.iteration import Iteration, sets_errno
@@ -89,8 +89,8 @@ class _Search:
     @cached_property
     def _steady_loads(self) -> dict[Node | None, Value]:
         """Those that do not change, by their expressions."""
-        loads = (each for each in self._model.effects_in(self._loop) if isinstance(each, Load))
-        return {each.origin: each for each in loads if not self._model.evolution.poly(each).varies & bit(self._loop)}
+        poly, moves = self._model.evolution.poly, bit(self._loop)
+        return {each.origin: each for each in fixed_loads(self._model, self._loop) if not poly(each).varies & moves}
 
     def _computes(self) -> bool:
         """A loop that only copies, fills or links is set-up, or the upkeep of a data structure."""

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, count
 
 from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
 from maplint.frontend.syntax import Kind, Node
-from maplint.source import Source, decode
+from maplint.source import Source, encode
 from maplint.targets.compilers import maths_function
 from maplint.transform.rewrite import scope
 
@@ -84,11 +83,10 @@ class Names:
     """Gives out names that neither a file nor its macros use."""
 
     def __init__(self, model: Model, source: Source) -> None:
-        self._taken = set(map(decode, source.tokens.names)) | scope.reserved(model)
+        self._written, self._taken = source.tokens.names, scope.reserved(model)
 
     def fresh(self, *wanted: str) -> str:
-        """The first that is free, or else the last with a number."""
-        name = next(each for each in chain(wanted, (f"{wanted[-1]}_{n}" for n in count(2))) if each not in self._taken)
+        name = scope.free_name(wanted, lambda each: each in self._taken or encode(each) in self._written)
         self._taken.add(name)
         return name
 

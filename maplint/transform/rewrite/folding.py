@@ -15,7 +15,7 @@ from maplint.ir.instructions import Assign, Store
 from maplint.ir.nodes import Loop, Value
 from maplint.source import Source, editing
 from maplint.symbolic.formula import FALSE, TRUE
-from maplint.symbolic.polynomial import Poly, bit, sum_text
+from maplint.symbolic.polynomial import Form, Poly, bit, sum_text
 from maplint.transform.interior import Interior
 from maplint.transform.rewrite import loop_text
 from maplint.transform.rewrite.layout import Span, margin_at, width
@@ -57,9 +57,16 @@ class Folding:
         truth = self._truth(node.children[0]) if node.kind is Kind.IF and node.literal else None
         if truth is not None and self._shows_all(node, truth):
             self._branch(node, node.children[2 - truth], parent)
-        elif not self._is_whole(node, parent) or not self._fold(node, parent):
+        elif not self._may_fold(node) or not self._is_whole(node, parent) or not self._fold(node, parent):
             for child in node.children[3:] if node.kind is Kind.LOOP else node.children:
                 self._visit(child, node)
+
+    def _may_fold(self, node: Node) -> bool:
+        """Whether it is a test, or a number that is not affine in the counters. This needs no look at the text."""
+        if node.kind is Kind.CONDITIONAL or _is_truth(node):
+            return True
+        atoms = self._model.evolution.poly(self._values[node]).atoms() if node in self._values else ()
+        return any(each.form is not Form.AXIS and each.varies & self._axes for each in atoms)
 
     def _shows_all(self, branch: Node, truth: bool) -> bool:
         """Whether the statements of the arm that is taken cover all its text."""

@@ -6,7 +6,7 @@ A line's margin is in spaces, and counts from that of the text which it is a par
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import count, pairwise
+from itertools import pairwise
 
 from maplint.analysis import canonical_loop, variable_uses
 from maplint.analysis.model import Model
@@ -288,7 +288,7 @@ def indented(lines: Iterable[str], columns: int) -> list[str]:
 
 def fresh_name(wanted: str, taken: set[str]) -> str:
     """It is added to those that are `taken`."""
-    name = next(each for number in count(1) if (each := wanted + str(number) * (number > 1)) not in taken)
+    name = scope.free_name([wanted], taken.__contains__, gap="")
     taken.add(name)
     return name
 

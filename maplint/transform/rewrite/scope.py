@@ -1,8 +1,8 @@
 """What some text means where it stands, though its tree does not show it: names, types and the ends of macros."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, count, filterfalse, pairwise
 
 from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
@@ -41,6 +41,11 @@ def reserved(model: Model) -> set[str]:
     function = model.parts[0]
     assert function.body
     return function.variability.macro_names | function.variability.names_behind(function.body.block.place)
+
+
+def free_name(wanted: Sequence[str], is_taken: Callable[[str], bool], gap: str = "_") -> str:
+    """The first that is free, or else the last with a number."""
+    return next(filterfalse(is_taken, chain(wanted, (f"{wanted[-1]}{gap}{number}" for number in count(2)))))
 
 
 def hides(model: Model, function: str) -> bool:

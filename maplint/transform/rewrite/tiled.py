@@ -117,9 +117,6 @@ class _Writer(Printer):
             hazard
         )
 
-    def _free(self, name: str, taken: set[str]) -> str:
-        return next(each for each in (name, *(f"{name}_{at}" for at in range(2, len(taken) + 3))) if each not in taken)
-
     def edits(self) -> tuple[Edit, ...]:
         source, band = self.source, self._band
         start, above = source.span(self._root.place)[0], pragmas.worksharing_lines(band, source)
@@ -128,7 +125,7 @@ class _Writer(Printer):
             each.text
             for each in source.tokens.tokenize(body, source.tokens.code.find(b"\n}", start) % (len(source.data) + 1))
         }
-        size = self._free(_SIZE, self._taken | earlier)
+        size = scope.free_name([_SIZE], (self._taken | earlier).__contains__)
         is_old = band.model.function.c89 or all(each.origin.children[0].kind is not Kind.DECLARE for each in band.loops)
         first = source.tokens.next_token(above[0]) if above else start
         require(not above or not source.tokens.comments_in(first, start))
@@ -162,7 +159,7 @@ class _Writer(Printer):
         return (decode(source.data[above[0] : end]) + clause + decode(source.data[end : above[1]])).splitlines()
 
     def _name(self, loop: Loop, role: str) -> str:
-        return self._free(f"{self._ranges[loop].header.counter.name}_{role}", self._taken)
+        return scope.free_name([f"{self._ranges[loop].header.counter.name}_{role}"], self._taken.__contains__)
 
     def _type(self, loop: Loop) -> str:
         return declarations.type_of(self._ranges[loop].header.counter, self.source)
