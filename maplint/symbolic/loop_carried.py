@@ -14,11 +14,12 @@ from typing import NamedTuple
 from maplint.ir import paths
 from maplint.ir.nodes import Loop, Path
 from maplint.symbolic import parameter_samples, preconditions, solver
-from maplint.symbolic.access import Access, Domains, base_of
+from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.dependence_query import Guard, Instances, formula_leaves, related_guards, with_leaves
-from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, at_least_zero, decide, is_zero, negate
-from maplint.symbolic.polynomial import Atom, Cell, Form, Poly, bit, number
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of, at_least_zero, decide, negate
+from maplint.symbolic.gap import Gap, table_of
+from maplint.symbolic.polynomial import Atom, Form, Poly, bit, number
 from maplint.symbolic.scalar_evolution import ScalarEvolution
 from maplint.symbolic.solver import Point, TooHard
 
@@ -32,6 +33,9 @@ class CarriedDependence:
     witness: Point | None = None
     sampled: tuple[Atom, ...] = ()  # the parameters whose values in the witness matter
     fixed: bool = False  # it has exactly that distance, if it exists
+
+
+UNPROVEN = CarriedDependence(1, affine=False)
 
 
 class Want(Flag):
@@ -71,38 +75,25 @@ class LoopCarriedQuery:
         self._counting = evolution.counting(loop)
         self.later = evolution.algebra.primed(self.axis)
         self.distance = Poly.of(self.later) - Poly.of(self.axis)
+        self._order = at_least_zero(self.distance - 1)
         self._sides: dict[tuple[Path, bool], _Runs] = {}
-        self._overlaps: dict[tuple[Poly, ...], Formula] = {}
+        self._alike: dict[tuple[Poly, Poly], Access] = {}
+        self._models: dict[Access, Access] = {}
+        self._gaps: dict[tuple[Access, Access], Gap] = {}
         self._answers: dict[Hashable, CarriedDependence | None] = {}
+        self._nearest: dict[tuple[Formula, ...], tuple[int, list[Formula]]] = {}  # paths differ mostly in data
 
     def table(self, base: Atom | None) -> Atom | None:
-        """For a row pointer that is read from a table which the loop leaves alone, the table's base."""
-        if base is None or not isinstance(base.data, Cell):
-            return None
-        changed = base.data.state
-        return None if changed and self.loop.holds(changed) else base_of(base.args[0])
+        return table_of(base, self.axis)
 
     def overlap(self, first: Access, second: Access) -> Formula:
-        """That two accesses of one family touch the same byte. Row pointers are equal if read from one place."""
-        later, equal = self.instances.second, []
-        rows = first.base, second.base
-        if not (self.table(rows[0]) and self.table(rows[1])):
-            return self.instances.overlap(
-                first.address, first.size, later.poly(second.address), later.poly(second.size)
-            )
-        while rows[0] and rows[1] and (mine := self.table(rows[0])) and (theirs := self.table(rows[1])):
-            here, there = rows[0].args[0] - Poly.of(mine), rows[1].args[0] - Poly.of(theirs)
-            equal.append(is_zero(here - later.poly(there)))
-            rows = mine, theirs
-        if rows[0]:
-            equal.append(is_zero(Poly.of(rows[0]) - later.poly(Poly.of(rows[0]))))
-        bytes_ = self.instances.overlap(first.offset, first.size, later.poly(second.offset), later.poly(second.size))
-        return all_of((*equal, bytes_))
+        """That two accesses of one family touch the same byte."""
+        return self._gap(first, second).as_written(first.address.constant - second.address.constant)
 
     def plainly_apart(self, first: Access, second: Access) -> bool:
         """Whether the addresses alone show that `first` touches nothing that `second` does in a later iteration."""
-        distance = self._fixed_distance(first, second)
-        return self._overlap(first, second) is FALSE if distance is None else not 0 < distance <= self.axis.high
+        gap, shift = self._gap(first, second), first.address.constant - second.address.constant
+        return not (gap.may_overlap(shift) if gap.step is None else 0 < gap.distance(shift) <= self.axis.high)
 
     def between(
         self, first: Access, second: Access, extra: Formula = TRUE, want: Want = Want.BOTH
@@ -114,22 +105,24 @@ class LoopCarriedQuery:
         return found
 
     def _between(self, first: Access, second: Access, extra: Formula, want: Want) -> CarriedDependence | None:
-        ways = first.value.path, second.value.path
-        distance = self._fixed_distance(first, second)
-        if distance is not None:
-            if not 0 < distance <= self.axis.high:
+        gap, shift = self._gap(first, second), first.address.constant - second.address.constant
+        ways, distance = (first.value.path, second.value.path), None
+        if gap.step is None:
+            if not gap.may_overlap(shift) or not self.axis.high:
                 return None
-            if (
-                extra is TRUE
-                and all(self._always(way, distance) for way in ways)
-                and self._in_one_row(first, second, distance)
-                and self._premise_allows(distance)
-            ):
+            if gap.is_unknown and extra is TRUE:
+                return UNPROVEN
+        elif not 0 < (distance := gap.distance(shift)) <= self.axis.high:
+            return None
+        elif self._always(*ways, distance):
+            if extra is TRUE and self._in_one_row(first, second, distance) and self._premise_allows(distance):
                 return CarriedDependence(distance, True, {self.axis: 0, self.later: distance})
-        if (overlap := self._overlap(first, second)) is FALSE:
+        elif want is not Want.CHANCE and self._is_up_to_data(*ways):
+            return CarriedDependence(distance, False, fixed=True)
+        if (overlap := gap.overlap(shift)) is FALSE:
             return None
         bounds = self._domains.within_bounds(first), self.instances.second.formula(self._domains.within_bounds(second))
-        defined = preconditions.is_defined((first.address, self.instances.second.poly(second.address)))
+        defined = TRUE if want is Want.CHANCE else gap.defined
         return self.between_paths(*ways, all_of((overlap, extra)), all_of(bounds), distance, want, defined)
 
     def within_iteration(self, first: Access, second: Access) -> bool:
@@ -142,32 +135,26 @@ class LoopCarriedQuery:
         possible = instances.may(all_of((overlap, *runs, *map(self._domains.within_bounds, (first, second)))))
         return solver.may_hold(all_of((possible, *related_guards(formula_leaves(possible), self._guards))))
 
-    def _overlap(self, first: Access, second: Access) -> Formula:
-        places = first.address, first.size, second.address, second.size
-        if places not in self._overlaps:
-            self._overlaps[places] = decide(self.overlap(first, second))
-        return self._overlaps[places]
+    def _gap(self, first: Access, second: Access) -> Gap:
+        models = self._models
+        pair = models.get(first) or self._model(first), models.get(second) or self._model(second)
+        return self._gaps.get(pair) or self._gaps.setdefault(pair, Gap(self.instances, self.axis, *pair))
 
-    def _fixed_distance(self, first: Access, second: Access) -> int | None:
-        """For addresses that differ by a constant and move by a constant: the least distance, or 0 if there is none."""
-        size, other = first.size.number, second.size.number
-        if not size or not other or first.address.terms != second.address.terms:
-            return None
-        moving = first.address.part(self.instances.moving)
-        step = moving.terms.get((self.axis,), 0)
-        if len(moving.terms) != bool(step):
-            return None
-        # They overlap where -size < gap - step * distance < other.
-        gap = first.address.constant - second.address.constant
-        if not step:
-            return int(-size < gap < other)
-        distance = max(1, (gap - other if step > 0 else gap + size) // step + 1)
-        return distance if -size < gap - step * distance < other else 0
+    def _model(self, access: Access) -> Access:
+        """The first access that differs from it only by a constant offset."""
+        model = self._models[access] = self._alike.setdefault((access.address.shape, access.size), access)
+        return model
 
-    def _always(self, path: Path, distance: int) -> bool:
-        """Whether every complete iteration takes a path, and the loop may run more than `distance` iterations."""
-        on_the_way = self.loop.back is not None and paths.extends(self.loop.back, path)
+    def _always(self, first: Path, second: Path, distance: int) -> bool:
+        """Whether every complete iteration takes two paths, and the loop may run more than `distance` iterations."""
+        back = self.loop.back
+        on_the_way = back is not None and paths.extends(back, first) and paths.extends(back, second)
         return on_the_way and self._ends_by_count_or_data and distance < self._evolution.most_trips(self.loop)
+
+    def _is_up_to_data(self, first: Path, second: Path) -> bool:
+        """Whether both paths may be taken, but a test of data keeps that from being proven."""
+        one, other = self._runs(first, False), self._runs(second, False)
+        return (one.must is FALSE or other.must is FALSE) and one.may is not FALSE and other.may is not FALSE
 
     def _premise_allows(self, iteration: int) -> bool:
         """Whether the loop may get to an iteration, given the premise."""
@@ -220,7 +207,7 @@ class LoopCarriedQuery:
 
         A witness also meets `defined`.
         """
-        if overlap is TRUE and self._always(first, 1) and self._always(second, 1) and self._premise_allows(1):
+        if overlap is TRUE and self._always(first, second, 1) and self._premise_allows(1):
             return CarriedDependence(1, True, {self.axis: 0, self.later: 1})
         question = first, second, overlap, bounds, distance, want, defined
         if question not in self._answers:
@@ -240,32 +227,34 @@ class LoopCarriedQuery:
         instances, prove = self.instances, want is not Want.CHANCE
         known = all(instances.is_exact(literal.poly) for literal in overlap.literals())
         if not known and (want is Want.WITNESS or instances.may(overlap) is TRUE):
-            return CarriedDependence(1, False)
+            return UNPROVEN
         sides = self._runs(first, False), self._runs(second, True)
         runs = all_of(side.must for side in sides) if prove and known else FALSE
-        if distance and prove and runs is FALSE and all(side.may is not FALSE for side in sides):
-            return CarriedDependence(distance, False, fixed=True)  # under a test of data
-        order, within = at_least_zero(self.distance - 1), instances.may(bounds)
+        order, within = self._order, instances.may(bounds)
         sure = FALSE if runs is FALSE else all_of((order, runs, instances.must(overlap, self._trusted), within))
         # With numbers for the sizes, `a[(i * m + j) * n + k]` is a far easier question.
         sample_first = not self._any_values and not all(literal.poly.linear for literal in overlap.literals())
         if want is Want.WITNESS and (sure is FALSE or (sample_first and not self._prove(sure, overlap, runs, defined))):
             return None
-        relaxed = instances.may(overlap)
-        possible = all_of((order, relaxed, within, *(side.may for side in sides)))
-        guards = related_guards(formula_leaves(possible), self._guards)
+        possible = instances.may(overlap), within, sides[0].may, sides[1].may
         try:
-            point = solver.solve(all_of((possible, *guards, *self._given(possible))), [self.distance])
+            least, guards = self._nearest.get(possible) or self._nearest.setdefault(possible, self._solve(possible))
         except TooHard:
             instances.gave_up = True
             return CarriedDependence(distance or 1, False)
-        if point is None:
+        if not least:
             return None
-        least = point[self.later] - point[self.axis]
         if sure is not FALSE and (proof := self._prove(all_of((sure, *guards)), overlap, runs, defined)):
             return CarriedDependence(least, True, *proof)
         instances.gave_up |= sure is not FALSE and self._any_values
         return CarriedDependence(least, known and bool(self._parameters(overlap)), fixed=distance is not None)
+
+    def _solve(self, conditions: tuple[Formula, ...]) -> tuple[int, list[Formula]]:
+        """The least distance that some conditions allow, or 0, and the guards of the loop that concern them."""
+        possible = all_of((self._order, *conditions))
+        guards = related_guards(formula_leaves(possible), self._guards) if self._guards else []
+        point = solver.solve(all_of((possible, *guards, *self._given(possible))), [self.distance])
+        return point[self.later] - point[self.axis] if point else 0, guards
 
     def _runs(self, path: Path, later: bool) -> _Runs:
         if (path, later) not in self._sides:

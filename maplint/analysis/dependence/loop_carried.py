@@ -11,7 +11,7 @@ from maplint.analysis.model import Model, mention, per_loop
 from maplint.facts import Certainty, Dependence, Mention
 from maplint.ir.instructions import Call, CallSite, Store, VariablePhi
 from maplint.ir.nodes import Effect, Loop, Value
-from maplint.symbolic.loop_carried import CarriedDependence, LoopCarriedQuery, Want
+from maplint.symbolic.loop_carried import UNPROVEN, CarriedDependence, LoopCarriedQuery, Want
 
 _MAX_TRIED = 4  # of a variable's assignments, and of its uses
 
@@ -52,7 +52,7 @@ class LoopCarried:
         for phi in (scalar.phi for scalar in self.scalars.all if scalar.role is Role.CARRIED):
             writes, uses = self.scalars.assignments(phi), self.scalars.uses(phi)
             few = len(writes) <= _MAX_TRIED and len(uses) <= _MAX_TRIED and writes and not self.loop.irreducible
-            best = None if few else ((writes or uses)[-1], CarriedDependence(1, False))
+            best = None if few else ((writes or uses)[-1], UNPROVEN)
             for write, use in ((write, use) for write in writes[::-1][:_MAX_TRIED] for use in uses[:_MAX_TRIED]):
                 direct = phi in use.operands or use is phi or bool(self.loop.children)
                 if dependence := self.carried.between_paths(
@@ -61,7 +61,7 @@ class LoopCarried:
                     if dependence.witness and direct:
                         best = write, dependence
                         break
-                    best = best or (write, CarriedDependence(1, False))
+                    best = best or (write, UNPROVEN)
             if best:
                 found[phi] = best
         return found

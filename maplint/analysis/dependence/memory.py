@@ -14,7 +14,7 @@ from maplint.ir.instructions import Load, Symbol
 from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.alias import is_object
-from maplint.symbolic.loop_carried import CarriedDependence, LoopCarriedQuery
+from maplint.symbolic.loop_carried import UNPROVEN, CarriedDependence, LoopCarriedQuery
 from maplint.symbolic.polynomial import Atom, Form, Poly, bit
 
 _MAX_PARTNERS = 24  # listed for each pointer that may overlap others
@@ -22,7 +22,6 @@ _MAX_OVERLAPS = 2_000  # and about how many in all
 _MAX_IN_LOOP = 10_000  # pairs of one family each
 _FEW_PAIRS = 50
 _LARGEST_SCALAR = 256  # bytes
-_POSSIBLE = CarriedDependence(1, affine=False)
 
 
 class Conflict(NamedTuple):
@@ -119,7 +118,7 @@ class Conflicts:
         return [pair for each in self.families if not self.is_fresh(each[0]) for pair in self.candidates(each)]
 
     def _conflict(self, source: Access, sink: Access, ask: bool) -> Conflict | None:
-        dependence = self.carried.between(source, sink) if ask else _POSSIBLE
+        dependence = self.carried.between(source, sink) if ask else UNPROVEN
         return Conflict(source, sink, dependence) if dependence else None
 
     @cached_property
@@ -161,7 +160,7 @@ class Conflicts:
                     not each or not each.varies & moves or self.carried.table(each) for each in (base, access.base)
                 )
                 aliased = not related or steady
-                found += [Conflict(write, access, _POSSIBLE, aliased), Conflict(access, write, _POSSIBLE, aliased)]
+                found += [Conflict(write, access, UNPROVEN, aliased), Conflict(access, write, UNPROVEN, aliased)]
         return found
 
     def is_rewritten(self, load: Access) -> bool:
