@@ -1,7 +1,5 @@
 """What a message calls the array of an access: `m->c->pos` for `m->c->pos[i].x`, and not its root, `m`."""
 
-from functools import lru_cache
-
 from maplint.frontend.syntax import Kind, Node
 from maplint.lower.lvalues import pointer_operand
 from maplint.symbolic.access import Access
@@ -15,10 +13,9 @@ def name_of(access: Access) -> str | None:
     return (access.value.origin and _path(access.value.origin)) or access.reference.variable
 
 
-@lru_cache(maxsize=64)  # each dependence asks again; an entry keeps its unit in memory, so there are few
 def _path(whole: Node) -> str | None:
     node = _array(whole)
-    return node.text if node.kind is Kind.MEMBER and node.literal and len(node.text) <= _LONGEST else None
+    return text if node.kind is Kind.MEMBER and node.literal and len(text := node.text) <= _LONGEST else None
 
 
 def _array(whole: Node) -> Node:

@@ -5,13 +5,12 @@ from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
-from maplint.analysis.access_paths import name_of
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.memory.strides import StrideView
 from maplint.analysis.model import Model
 from maplint.analysis.naming import Names, counter_of
 from maplint.analysis.witness_values import WitnessValues, witness_values
-from maplint.facts import Certainty, Dependence, Mode
+from maplint.facts import Dependence, Mode
 from maplint.ir.instructions import Allocation, Load, MemoryAccess, ObjectAddress
 from maplint.source import Place
 from maplint.symbolic.access import Access
@@ -45,7 +44,7 @@ class AccessView:
 
     @property
     def name(self) -> str | None:
-        return name_of(self.access)
+        return self.model.name_of(self.access)
 
     @cached_property
     def stride(self) -> StrideView:
@@ -90,17 +89,15 @@ class Element(NamedTuple):
 
 
 def dependence(model: Model, carried: LoopCarriedQuery, conflict: Conflict) -> Dependence:
-    source, sink, found = conflict.source, conflict.sink, conflict.dependence
+    source, sink, found, aliased = conflict
     witness = None
     if found.witness:
         first, second = ("writes" if each.writes else "reads" for each in (source, sink))
         witness = describe(model, carried, found, first, second, source)
-    exact = found.witness or found.fixed
     ends = model.mention(source.value), model.mention(sink.value)
-    distance = found.distance if exact and conflict.certainty is not Certainty.IF_ALIASED else None
-    return Dependence(
-        conflict.kind, sink.reference.variable, conflict.certainty, distance, *ends, witness, name_of(sink)
-    )
+    distance = found.distance if (witness or found.fixed) and not aliased else None
+    variable, path = sink.reference.variable, model.name_of(sink)
+    return Dependence(conflict.kind, variable, conflict.certainty, distance, *ends, witness, path)
 
 
 def describe(

@@ -7,7 +7,7 @@ from math import inf
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from maplint.analysis import variable_uses
+from maplint.analysis import access_paths, variable_uses
 from maplint.analysis.frequency.blocks import BlockFrequency
 from maplint.facts import Mention
 from maplint.frontend import syntax
@@ -62,6 +62,7 @@ class Model:
         self.frequency = BlockFrequency(self.evolution, entry_count)
         self.domains = Domains(self.evolution)
         self._mentions: dict[object, Mention] = {}
+        self._names: dict[object, str | None] = {}
         self._accesses: dict[Value, Access] = {}
         self.answers: dict[tuple[object, Loop], Any] = {}  # of `per_loop`
 
@@ -111,6 +112,11 @@ class Model:
         if origin not in self._mentions:
             self._mentions[origin] = mention(value)
         return self._mentions[origin]
+
+    def name_of(self, access: Access) -> str | None:
+        if (key := (access.value.origin, access.reference.variable)) not in self._names:
+            self._names[key] = access_paths.name_of(access)
+        return self._names[key]
 
     def values(self, loop: Loop) -> list[Value]:
         return self.function.values[loop.first : loop.end]

@@ -92,12 +92,12 @@ class _Rows:
 
     def __init__(self, path: str, held_back: Sequence[HeldBack] = ()) -> None:
         self._path, self._held_back = path, held_back
+        self._mentions: dict[facts.Mention, Json] = {}
 
     def place(self, place: Place) -> Json:
-        row = place._asdict()
-        if place.path == self._path:
-            del row["path"]
-        return row
+        path, line, column, end_line, end_column = place
+        row = {"line": line, "column": column, "end_line": end_line, "end_column": end_column}
+        return row if path == self._path else {"path": path, **row}
 
     def loop(self, loop: facts.Loop, on_cpu: bool) -> Json:
         on_cpu, remark = on_cpu and not loop.offloaded, loop.remark
@@ -154,7 +154,10 @@ class _Rows:
         ]
 
     def _mention(self, mention: facts.Mention) -> Json:
-        return {**self.place(mention.place), "text": mention.text}
+        """One object for all the dependences that share an end, so that it is pickled once."""
+        return self._mentions.get(mention) or self._mentions.setdefault(
+            mention, {**self.place(mention.place), "text": mention.text}
+        )
 
     def _access(self, number: int, access: facts.Access) -> Json:
         stride = access.stride

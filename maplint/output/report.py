@@ -5,6 +5,8 @@ from typing import Any
 
 from maplint.results import Coverage, FileResult, Json, Unread
 
+_NESTING = frozenset((dict, list))
+
 
 def build(files: Iterable[FileResult], coverage: Coverage, name: Callable[[str], str]) -> Json:
     """The rows are taken over, and the paths in them rewritten by `name`."""
@@ -35,8 +37,11 @@ def _unread_row(site: Unread) -> Json:
 
 
 def rows_with_path(value: list[Any] | Json) -> Iterator[Json]:
-    """At any depth."""
-    for part in (parts := [value]):
-        if isinstance(part, dict) and "path" in part:
-            yield part
-        parts += [each for each in (part.values() if isinstance(part, dict) else part) if type(each) in (dict, list)]
+    """At any depth. Rows may be shared, and each comes once."""
+    parts, seen = [value], set()
+    for part in parts:
+        for each in part.values() if isinstance(part, dict) else part:
+            if type(each) in _NESTING and id(each) not in seen:
+                seen.add(id(each))
+                parts.append(each)
+    return (part for part in parts if isinstance(part, dict) and "path" in part)

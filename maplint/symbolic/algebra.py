@@ -33,6 +33,7 @@ class Algebra:
     def __init__(self) -> None:
         self._atoms: dict[object, Atom] = {}
         self.rates: dict[tuple[Atom, Atom, bool], Poly | None] = {}  # a memo, since atoms share parts
+        self.nearest: dict[object, dict[Atom, int] | None] = {}  # another, since witnesses share conditions
 
     def atom(
         self, form: Form, data: object, args: tuple[Poly, ...] = (), varies: int = 0, **known: Unpack[Traits]

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import cached_property
+from itertools import product, starmap
 from typing import NamedTuple
 
 from maplint.datatypes import Sort, Space, Type
@@ -140,11 +141,12 @@ class Aliases:
     def may_share(self, one: MemoryAccess, other: MemoryAccess, across: Loop | None) -> bool:
         """Whether two loads or stores can touch the same byte, on any two iterations of a loop, by origin and type."""
         first, second = self.origin(one.address), self.origin(other.address)
-        if not first.roots.isdisjoint(second.roots):
-            return not self._restricted(first, second, one, other, across)
-        return not (
-            self._restricted(first, second, one, other, across) or self._types_differ(one.reference, other.reference)
-        ) and any(self._may_coincide(root, another) for root in first.roots for another in second.roots)
+        if (first.restricted or second.restricted) and self._restricted(first, second, one, other, across):
+            return False
+        return not first.roots.isdisjoint(second.roots) or (
+            not self._types_differ(one.reference, other.reference)
+            and any(starmap(self._may_coincide, product(first.roots, second.roots)))
+        )
 
     def _restricted(self, first: Origin, second: Origin, one: Value, other: Value, across: Loop | None) -> bool:
         for mine, theirs in ((first, second), (second, first)):

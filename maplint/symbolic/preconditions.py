@@ -57,6 +57,15 @@ def is_nonlinear(poly: Poly) -> bool:
 
 def nearest(algebra: Algebra, wanted: Mapping[Atom, int], premise: Formula) -> dict[Atom, int] | None:
     """Values that satisfy a premise, each in turn as close as possible to the one wanted."""
+    if premise is TRUE:
+        return dict(wanted)
+    if (key := (premise, *wanted.items())) not in algebra.nearest:
+        algebra.nearest[key] = _nearest(algebra, wanted, premise)
+    found = algebra.nearest[key]
+    return found and dict(found)
+
+
+def _nearest(algebra: Algebra, wanted: Mapping[Atom, int], premise: Formula) -> dict[Atom, int] | None:
     if is_possible(algebra, at(algebra, wanted).formula(premise)):
         return dict(wanted)
     chosen: dict[Atom, int] = {}

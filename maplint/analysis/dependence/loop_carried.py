@@ -7,7 +7,7 @@ from maplint.analysis import descriptions
 from maplint.analysis.dependence.memory import Conflict, Conflicts
 from maplint.analysis.dependence.reductions import ReductionChain, find_reductions
 from maplint.analysis.dependence.scalars import Role, Scalars
-from maplint.analysis.model import Model, mention, per_loop
+from maplint.analysis.model import Model, per_loop
 from maplint.facts import Certainty, Dependence, Mention
 from maplint.ir.instructions import Call, CallSite, Store, VariablePhi
 from maplint.ir.nodes import Effect, Loop, Value
@@ -40,8 +40,9 @@ class LoopCarried:
         reduced = {access for reduction in self.reductions for access in reduction.accesses}
 
         def counts(conflict: Conflict) -> bool:
-            variable = conflict.sink.is_variable or (conflict.sink.is_cell and conflict.kind == "RAW")
-            return conflict.sink not in reduced and not (variable and self.conflicts.is_privatizable(conflict))
+            sink = conflict.sink
+            variable = self.conflicts.is_scalar(conflict) and (sink.is_variable or (sink.is_cell and not sink.writes))
+            return sink not in reduced and not (variable and self.conflicts.is_privatizable(conflict))
 
         return [conflict for conflict in self.conflicts.direct if counts(conflict)]
 
@@ -70,7 +71,8 @@ class LoopCarried:
         write, dependence = self.through_variables[phi]
         held, name = self.scalars.holders(phi), phi.variable.name
         read = next((each.origin for each in self.model.reads(self.loop) if each.value in held), None)
-        ends = mention(write), Mention(read.place, name) if read else mention(write)
+        written = self.model.mention(write)
+        ends = written, Mention(read.place, name) if read else written
         if not dependence.witness:
             return Dependence("RAW", name, Certainty.POSSIBLE, None, *ends)
         witness = descriptions.describe(self.model, self.carried, dependence, "writes", "reads", name)
@@ -87,7 +89,8 @@ class LoopCarried:
             call for call in self.calls if isinstance(call, Call) and (stores or call.callee.effect > Effect.READS)
         ]
         for call in unseen if self.carried.axis.high else ():
-            yield Dependence("RAW", None, Certainty.POSSIBLE, None, mention(call), mention(call))
+            here = self.model.mention(call)
+            yield Dependence("RAW", None, Certainty.POSSIBLE, None, here, here)
         if self.loop.irreducible:
             here = Mention(self.loop.origin.head, self.loop.keyword)
             yield Dependence("RAW", None, Certainty.POSSIBLE, None, here, here)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import islice, product, starmap
 from typing import NamedTuple
 
 from maplint.analysis.dependence import pairs
@@ -42,7 +42,7 @@ class Conflict(NamedTuple):
 
     @property
     def pointers(self) -> tuple[object, object]:
-        return self.source.base or self.source.reference.variable, self.sink.base or self.sink.reference.variable
+        return _pointer(self.source), _pointer(self.sink)
 
     @property
     def backward(self) -> bool:
@@ -53,6 +53,7 @@ class Conflict(NamedTuple):
 class Conflicts:
     def __init__(self, model: Model, loop: Loop) -> None:
         self._model, self._loop = model, loop
+        self._rewritten: dict[Access, bool] = {}
 
     @cached_property
     def carried(self) -> LoopCarriedQuery:
@@ -150,9 +151,11 @@ class Conflicts:
             return []
         if (self.is_fresh(group[0]) and _is_plain(other[0].base)) or not self.carried.axis.high:
             return []
-        found = []
-        for write, access in pairs.conflicting([each for each in group if each.writes], other):
-            if aliases.may_share(write.value, access.value, self._loop):
+        found, listed = [], set[Hashable]()
+        for write, access in product([each for each in group if each.writes], other):
+            kind = _pointer(write), _pointer(access), access.writes
+            if kind not in listed and aliases.may_share(write.value, access.value, self._loop):
+                listed.add(kind)
                 related = not aliases.origin(write.value.address).roots.isdisjoint(
                     aliases.origin(access.value.address).roots
                 )
@@ -165,13 +168,13 @@ class Conflicts:
 
     def is_rewritten(self, load: Access) -> bool:
         """Whether the same iteration has always written the place before this reads it."""
-        start, size = load.address.constant, load.size.number or 0
-        if not 0 < size <= _LARGEST_SCALAR:
-            return False
-        return all(
-            any(each.index < load.value.index and paths.extends(load.value.path, each.path) for each in stores)
-            for stores in (self._stores.get((load.address.shape, byte), ()) for byte in range(start, start + size))
-        )
+        if load not in self._rewritten:
+            start, size, shape = load.address.constant, load.size.number or 0, load.address.shape
+            self._rewritten[load] = 0 < size <= _LARGEST_SCALAR and all(
+                any(each.index < load.value.index and paths.extends(load.value.path, each.path) for each in stores)
+                for stores in (self._stores.get((shape, byte), ()) for byte in range(start, start + size))
+            )
+        return self._rewritten[load]
 
     @cached_property
     def _stores(self) -> dict[tuple[Poly, int], list[Value]]:
@@ -200,6 +203,10 @@ class Conflicts:
         evolution = self._model.evolution
         evolution.poly(conflict.sink.value)
         return conflict.source.value in evolution.memory.stepped and conflict.source.value.loop is self._loop
+
+
+def _pointer(access: Access) -> object:
+    return access.base or access.reference.variable
 
 
 def _is_plain(base: Atom | None) -> bool:
