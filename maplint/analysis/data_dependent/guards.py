@@ -27,7 +27,7 @@ class DataGuards:
         `keeps_bounds`, no bound on a counter is taken as passed, since it may keep the counter inside its row.
         """
         self._samples_loads, self._keeps_bounds = samples_loads, keeps_bounds
-        self._model, self._inputs, self._moving = model, inputs, moving
+        self._model, self._inputs, self.moving = model, inputs, moving
         self._assumed: dict[Formula, Formula] = {}
 
     def assume(self, formula: Formula) -> Formula:
@@ -38,17 +38,17 @@ class DataGuards:
         found = unknowns([literal.poly])
         if not found or not all(map(self._inputs.is_data, found)) or self._shares_out(literal, found):
             return False
-        return not any(atom.varies & self._moving and self._inputs.may_be_ticket(atom) for atom in found)
+        return not any(atom.varies & self.moving and self._inputs.may_be_ticket(atom) for atom in found)
 
     def _shares_out(self, literal: Formula, data: list[Atom]) -> bool:
         """Whether data gives each its own counters, as in `owner[j] == me` and `j >= start[i]`."""
-        if not any(atom.varies & self._moving for atom in data):
-            return self._samples_loads and bool(literal.varies & self._moving)
+        if not any(atom.varies & self.moving for atom in data):
+            return self._samples_loads and bool(literal.varies & self.moving)
         counting = (factor for term, factor in literal.poly.terms.items() if self._is_counter(Poly({term: 1})))
         return any(factor > 0 or literal.shape is Shape.ZERO or self._keeps_bounds for factor in counting)
 
     def _is_counter(self, term: Poly) -> bool:
-        return bool(term.varies & self._moving) and not unknowns([term])
+        return bool(term.varies & self.moving) and not unknowns([term])
 
     def can_pass(self, *sides: tuple[Formula, Substitution]) -> bool:
         """For the guards of each execution, with its numbers. With those, two loads of one element are one atom.
@@ -71,7 +71,7 @@ class DataGuards:
     def condition(self, first: Access, second: Access) -> Condition:
         """What a race between two accesses needs of the tests on the way to them."""
         mine, theirs = self._tests(first), self._tests(second)
-        own = [test for test in mine if test in theirs and self._model.evolution.test(test).varies & self._moving]
+        own = [test for test in mine if test in theirs and self._model.evolution.test(test).varies & self.moving]
         text = next((mention(test).text for test in (*own, *theirs, *mine) if test.origin), "")
         where = f" past `{text}`" if 0 < len(text) <= _MAX_QUOTED and "\n" not in text else " there"
         way = self._model.domains.of(first.value.path, None).conjuncts()
@@ -81,7 +81,7 @@ class DataGuards:
 
     def _looks_up(self, test: Formula) -> bool:
         """Whether each compares its own key with one that they share, which is data too."""
-        own = {bool(atom.varies & self._moving) for atom in unknowns([test.poly])}
+        own = {bool(atom.varies & self.moving) for atom in unknowns([test.poly])}
         return test.shape is Shape.ZERO and own == {True, False}
 
 

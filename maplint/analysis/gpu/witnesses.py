@@ -1,18 +1,18 @@
 """Asks the solver for two work-items that satisfy a formula."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property, partial
 from math import inf
 from typing import NamedTuple
 
 from maplint.analysis.gpu.launch.constraints import Launch
 from maplint.analysis.gpu.launch.launches import Launches
+from maplint.analysis.gpu.races import ranges
 from maplint.ir.instructions import Symbol
 from maplint.ir.nodes import Loop
-from maplint.symbolic import solver
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances, formula_leaves
-from maplint.symbolic.formula import Formula, all_of, any_of, compare, is_zero
+from maplint.symbolic.formula import Formula, all_of, any_of, compare
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Atom, Form, Poly, number
 from maplint.symbolic.preconditions import is_nonlinear
 from maplint.symbolic.solver import Point
@@ -39,21 +39,27 @@ class WitnessSearch:
     def __init__(self, launches: Launches, launch: Launch, instances: Instances) -> None:
         self._launches, self.launch, self.instances = launches, launch, instances
         self._ids = [each for each, _ in launches.ids(launch)]
+        self.same_group = not instances.moving & GROUP_IDS
+        self._distinguishing = [each for each in self._ids if bool(each.varies & LOCAL_IDS) == self.same_group]
         self.on_arguments = launches.on_arguments(launch)
-        self.pair = cache(self._pair)
-        self.may_hold = cache(self._may_hold)
+        self.inside, self.pair = cache(partial(launches.inside, launch)), cache(self._pair)
+        self.at = cache(lambda values: instances.at(dict(values)))
+        self.ranges = cache(self._ranges)
 
-    def _may_hold(self, formula: Formula, same_group: bool) -> bool:
-        """False is a proof that no two work-items satisfy it, wherever they are and whatever the arguments."""
-        return solver.may_hold(all_of((formula, self.pair(same_group, GROUP_IDS))))
+    @cached_property
+    def apart(self) -> list[tuple[Atom, Atom]]:
+        """The ids of the two, in some pair of which they differ."""
+        return [(atom, self.instances.algebra.primed(atom)) for each in self._distinguishing if (atom := each.atom)]
 
-    def _pair(self, same_group: bool, extended: int) -> Formula:
+    def _ranges(self, runs: Formula, extended: int, is_second: bool) -> ranges.Ranges:
+        known = all_of((self.inside(extended), runs))
+        return ranges.implied(self.instances.second.formula(known) if is_second else known)
+
+    def _pair(self, extended: int) -> Formula:
         """That they are different work-items, of one group or of two."""
-        inside, second = self._launches.inside(self.launch, extended), self.instances.second
-        distinguishing = (each for each in self._ids if bool(each.varies & LOCAL_IDS) == same_group)
-        differ = any_of(compare("!=", each - second.poly(each)) for each in distinguishing)
-        groups = (is_zero(each - second.poly(each)) for each in self._ids if same_group and not each.varies & LOCAL_IDS)
-        return all_of((inside, second.formula(inside), differ, *groups))
+        inside, second = self.inside(extended), self.instances.second
+        differ = any_of(compare("!=", each - second.poly(each)) for each in self._distinguishing)
+        return all_of((inside, second.formula(inside), differ))
 
     def parameters(self, *formulas: Formula) -> list[Atom]:
         is_parameter = self.instances.is_parameter

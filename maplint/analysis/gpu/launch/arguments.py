@@ -10,8 +10,9 @@ from maplint.analysis.gpu.witnesses import Witness, WitnessSearch, is_build_opti
 from maplint.ir.instructions import Parameter, Symbol
 from maplint.symbolic import parameter_samples, preconditions
 from maplint.symbolic.access import is_type_size
+from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.dependence_query import formula_leaves
-from maplint.symbolic.formula import Formula, Shape, all_of
+from maplint.symbolic.formula import TRUE, Formula, Shape, all_of
 from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form
 
 _WIDTH = 4  # bytes or channels
@@ -29,9 +30,7 @@ def witness(
     bounds = (each for each in problem.literals() if not axes.isdisjoint(each.poly.atoms()))
     lengths = search.parameters(*(each for each in bounds if not each.varies & GROUP_IDS))
     lengths += filter(is_build_option, search.parameters(problem))
-    # The length of the data may be that of a single group, and need not be a multiple of the group's size.
-    in_one_group = not search.instances.moving & GROUP_IDS and bool(covering_groups(search, overlap, runs))
-    algebra, large = search.instances.algebra, max(search.launch.local) * (1 if in_one_group else GROUPS)
+    algebra, (large, excess) = search.instances.algebra, _length(search, covering_groups(search, overlap, runs))
     allowed = all_of((defined, search.on_arguments))
 
     def solve(wanted: dict[Atom, int]) -> Witness | None:
@@ -44,7 +43,7 @@ def witness(
     scales = (large, large), (_AMPLE * large, _SHORT), (_AMPLE * large, large)  # the least size, and the lengths
     samples = (
         dict.fromkeys(lengths, length)
-        | {atom: least * (2 * large + 1) ** rank + 2 * in_one_group for atom, rank in ranks.items()}
+        | {atom: least * (2 * large + 1) ** rank + excess for atom, rank in ranks.items()}
         for ranks, (least, length) in zip(parameter_samples.orders(sizes), scales, strict=True)
     )
     found = parameter_samples.in_every(samples, solve, large)
@@ -53,6 +52,20 @@ def witness(
         if not solve(found[0] | strides | dict.fromkeys([*widths, *filter(is_type_size, sizes)], _WIDTH)):
             return None
     return found[1] if found else None
+
+
+def first_sample(search: WitnessSearch, overlap: Formula, runs: Formula, defined: Formula) -> Substitution:
+    """Puts in what is known beforehand of the first values that `witness` tries. It has none if those fail."""
+    value, element = sum(_length(search, covering_groups(search, overlap, runs))), _element_index(overlap, runs)
+    sizes = (atom for atom in search.parameters(overlap) if atom is not element and atom.low <= value <= atom.high)
+    sample = search.at(frozenset((atom, value) for atom in sizes))
+    return sample if sample.formula(all_of((defined, search.on_arguments))) is TRUE else search.at(frozenset())
+
+
+def _length(search: WitnessSearch, covering: int) -> tuple[int, int]:
+    """That of the data, and what a size adds: it may be that of a single group, and need not be a multiple of it."""
+    widest = max(search.launch.local)
+    return (widest, 2) if search.same_group and covering else (widest * GROUPS, 0)
 
 
 def _element_widths(search: WitnessSearch, overlap: Formula) -> set[Atom]:

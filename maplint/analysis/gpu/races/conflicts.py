@@ -19,8 +19,9 @@ from maplint.analysis.gpu.launch.delinearization import Delinearization, Gaps, g
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import on_data
 from maplint.analysis.gpu.races.barrier_intervals import Timing
+from maplint.analysis.gpu.races.meetings import Execution, Meeting, depends_on_sizes_only
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
-from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option, polys_of
+from maplint.analysis.gpu.witnesses import WitnessSearch, polys_of
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
 from maplint.facts import Condition
@@ -31,7 +32,6 @@ from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
-from maplint.symbolic.preconditions import is_defined
 from maplint.symbolic.solver import Point
 
 
@@ -96,7 +96,10 @@ class QueryCache:
         self.guards = cache(lambda axes, in_rows: DataGuards(model, inputs, axes, keeps_bounds=in_rows))
         self.search = cache(lambda launch, instances: WitnessSearch(launches, launch, instances))
         self.iterations = cache(lambda chosen, sized: ConcreteIterations(model, dict(chosen), sized))
-        self.in_bounds = cache(self._in_bounds)
+        self.execution = cache(
+            lambda access, code, guards: Execution(access, code, guards, self.instances(guards.moving))
+        )
+        self.meeting, self.in_bounds = cache(Meeting.possible), cache(self._in_bounds)
         self.recurring, self.early = cache(self._recurring), cache(self._early)
 
     def _in_bounds(self, access: Access, gaps: Gaps) -> Formula:
@@ -104,7 +107,7 @@ class QueryCache:
         rows = Delinearization(self.model, access, gaps, self.launches.size_stated)
         limits = all_of((self.model.domains.within_bounds(access), *rows.limits())).conjuncts()
         # The host makes an array long enough, and the data keeps its subscripts inside.
-        return all_of(each for each in limits if all(map(_depends_on_sizes_only, each.literals())))
+        return all_of(each for each in limits if all(map(depends_on_sizes_only, each.literals())))
 
     def _early(self, access: Access) -> list[dict[Loop, int]]:
         """The first two iterations of each loop, or the next two if the access is skipped in the first."""
@@ -184,27 +187,23 @@ class RaceQuery:
             return None
         (first, second), instances = self._both, self.instances
         later, search = instances.second, self._cache.search(launch, instances)
-        addresses = sides[0].poly(first.address), later.poly(sides[1].poly(second.address))
-        sizes = sides[0].poly(first.certain_size), later.poly(sides[1].poly(second.certain_size))
-        overlap = decide(instances.overlap(addresses[0], sizes[0], addresses[1], sizes[1]))
-        if instances.must(overlap, _depends_on_sizes_only) is FALSE or not search.may_hold(
-            overlap, self._timing is not None
-        ):
+        one, other = (self._cache.execution(*each, self._guards) for each in zip(self._both, sides, strict=True))
+        meeting = self._cache.meeting(search, one.address - other.later_address, one.size, other.later_size)
+        if not meeting or not one.may_run or not other.may_run:
             return None
-        tested = sides[0].reaches(first.value.path), sides[1].reaches(second.value.path)
-        runs = self._guards.assume(tested[0]), self._guards.assume(tested[1])
-        if any(instances.must(each, _depends_on_sizes_only) is FALSE for each in runs):
+        overlap, tested, runs = meeting.overlap, (one.tested, other.tested), (one.runs, other.runs)
+        defined = all_of((one.defined, other.later_defined))
+        if not meeting.may_happen(*runs, defined):
             return None
         extended = arguments.covering_groups(search, overlap, all_of(runs))
-        parts = [overlap, runs[0], later.formula(runs[1]), search.pair(self._timing is not None, extended)]
+        parts = [overlap, runs[0], later.formula(runs[1]), search.pair(extended)]
         parts += [self._in_order(*sides), sides[0].formula(self._in_bounds[0])]
         parts.append(later.formula(sides[1].formula(self._in_bounds[1])))
         parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if arguments.is_argument(atom))
         if values_differ:
             stored = [side.poly(self._evolution.poly(a.stored)) for a, side in zip(self._both, sides, strict=True)]
             parts.append(compare("!=", stored[0] - later.poly(stored[1])))
-        problem = instances.must(all_of(parts), _depends_on_sizes_only)
-        defined = instances.may(is_defined(addresses))
+        problem = instances.must(all_of(parts), depends_on_sizes_only)
         found = arguments.witness(search, problem, overlap, all_of(runs), defined) if problem is not FALSE else None
         if found is None:
             return None
@@ -268,10 +267,3 @@ def _walks_row(access: Access) -> bool:
     counts = any(atom.form is Form.AXIS for atom in access.address.atoms())
     has_rows = any(atom.varies & WORK_ITEMS for term in access.address.terms if len(term) > 1 for atom in term)
     return counts and has_rows and not isinstance(access, IndirectAccess)
-
-
-def _depends_on_sizes_only(literal: Formula) -> bool:
-    """Rather than on the contents of an array, or on a build option."""
-    atoms = leaves([literal.poly])
-    is_switch = not literal.varies and any(map(is_build_option, atoms))
-    return not is_switch and all(atom.form is not Form.LOAD and atom.form is not Form.OPAQUE for atom in atoms)

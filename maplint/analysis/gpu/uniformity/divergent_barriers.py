@@ -179,7 +179,7 @@ class _BarrierCheck:
         view = concrete_iterations.ConcreteIterations(self._model, chosen, launches.sized(launch))
         search = WitnessSearch(launches, launch, instances)
         reached = view.reaches(path)
-        pair = search.pair(same_group=True, extended=GROUP_IDS)
+        pair = search.pair(GROUP_IDS)
         both = all_of((reached, instances.second.formula(negate(reached)), pair, self._in_one_sub_group()))
         problem = instances.must(both, self._can_be_set)
         nonlinear = search.nonlinear(problem)
