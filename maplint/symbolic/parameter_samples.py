@@ -1,6 +1,6 @@
 """A witness must not rest on a special relation among parameters, so one is sought for several sets of values."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from maplint.symbolic.polynomial import Atom
@@ -14,11 +14,16 @@ def orders(atoms: Sequence[Atom]) -> list[Sample]:
     return [dict.fromkeys(atoms, 0), *({atom: each.index(atom) for atom in atoms} for each in (atoms, atoms[::-1]))]
 
 
+def clipped(samples: Iterable[Sample]) -> Iterator[Sample]:
+    """Those that differ once each value is within its parameter's range."""
+    inside = (tuple((atom, int(min(max(n, atom.low), atom.high))) for atom, n in each.items()) for each in samples)
+    return map(dict, dict.fromkeys(inside))
+
+
 def in_every(samples: Iterable[Sample], solve: Callable[[Sample], T | None], most: int) -> tuple[Sample, T] | None:
     """The first sample and its witness, if every sample has one. Values are cut down to `most` if that keeps it."""
-    clipped = (tuple((atom, int(min(max(n, atom.low), atom.high))) for atom, n in each.items()) for each in samples)
     found = []
-    for sample in map(dict, dict.fromkeys(clipped)):
+    for sample in clipped(samples):
         if (witness := solve(sample)) is None:
             return None
         found.append((sample, witness))

@@ -1,7 +1,7 @@
 """The overruns of a kernel, in the launches that it may have."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from math import gcd
 
 from maplint.analysis.bounds import defaults, extents, guards, overruns
@@ -22,8 +22,9 @@ class KernelBounds:
     def __init__(self, model: Model, launches: Launches, stated: KernelLaunch) -> None:
         self.model, self.launches, self._stated = model, launches, stated
         self.accesses = list(map(model.access, overruns.judged(model, model.effects)))
+        self._scene = cache(self._make_scene)
 
-    def _scene(self, launch: Launch) -> Scene:
+    def _make_scene(self, launch: Launch) -> Scene:
         launches, wholes = self.launches, self._stated.global_size
         if all(wholes):  # where the host leaves the size of a group to the driver, it divides the global size
             x, y, z = (gcd(size, whole or 1) for size, whole in zip(launch.local, wholes, strict=True))
@@ -37,10 +38,10 @@ class KernelBounds:
         launch = self.launches.typical
         return self._scene(launch)._replace(details=list(self.launches.describe(launch)))
 
-    @cached_property
-    def scenes(self) -> list[Scene]:
+    def scenes(self) -> Iterator[Scene]:
         """A fault must show in all, since the host is trusted to choose a launch that suits the kernel."""
-        return [*map(self._scene, self.launches.spread()), self.typical]
+        yield from map(self._scene, self.launches.spread())
+        yield self.typical
 
     @cached_property
     def verdicts(self) -> overruns.Verdicts:
@@ -61,7 +62,7 @@ class KernelBounds:
             found.append(Extent(access.offset, access.size, length, Evidence.HOST, launch))
         for extent in found:
             may_be_offset = bool(extent.start.varies & GROUP_IDS) and not all(self._stated.global_size)
-            for each in overruns.leaving(self.model, access, extent, lambda: self.scenes, not may_be_offset):
+            for each in overruns.leaving(self.model, access, extent, self.scenes, not may_be_offset):
                 if isinstance(each, Overrun) and not each.before and not each.condition:
                     yield each._replace(condition=defaults.condition(self.model, access, by_size=True))
                 else:

@@ -61,7 +61,7 @@ def worst(found: Iterable[Verdict]) -> Verdict | None:
 
 
 def leaving(
-    model: Model, access: Access, extent: Extent, scenes: Callable[[], Sequence["Scene"]], before: bool = True
+    model: Model, access: Access, extent: Extent, scenes: Callable[[], Iterable["Scene"]], before: bool = True
 ) -> Iterator[Verdict]:
     """The overruns that show in all the scenes. Unless `before`, only one past the end."""
     for room, is_before in extent.open_rooms():
@@ -83,7 +83,7 @@ def leaving(
                 yield overrun._replace(condition=_test_of_state(access.value))
 
 
-def _walks_rows(model: Model, access: Access, extent: Extent, scenes: Sequence["Scene"]) -> bool:
+def _walks_rows(model: Model, access: Access, extent: Extent, scenes: Iterable["Scene"]) -> bool:
     """Whether it runs through all of the next row too, which is not one that the row's own subscript steps to."""
     from maplint.analysis.bounds import witnesses
 

@@ -1,11 +1,12 @@
 """Reads of local memory that no work-item can have written."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, partial
 
 from maplint.analysis.bounds import defaults, extents, witnesses
 from maplint.analysis.bounds.descriptions import describe, object_name
 from maplint.analysis.bounds.kernels import KernelBounds
-from maplint.analysis.bounds.witnesses import Witness
+from maplint.analysis.bounds.witnesses import Scene, Witness
 from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort, Space
 from maplint.facts import UnwrittenRead
@@ -31,11 +32,14 @@ def find(kernel: KernelBounds) -> Iterator[UnwrittenRead]:
     reads = [model.access(each) for each in loads if each.type.space is Space.LOCAL and not each.reference.masked]
     used = _used(model) if reads else ()
     reads = [each for each in reads if each.value in used]
+    may_hit = cache(
+        partial(_may_hit, model, Instances(model.algebra, WORK_ITEMS | sum(map(bit, model.function.loops))))
+    )
     for base in dict.fromkeys(each.base for each in reads):
         if base and isinstance(base.value, (ObjectAddress, Parameter)):
             own = [each for each in reads if each.base is base]
             writers = _writers(model, own[0])
-            unwritten = (_unwritten(kernel, each, writers) for each in own[:_MAX_READS])
+            unwritten = (_unwritten(kernel, each, writers, may_hit) for each in own[:_MAX_READS])
             if (found := next(filter(None, unwritten), None)) and not _is_named_by_other_builds(model, own[0]):
                 yield found
 
@@ -81,7 +85,9 @@ def _writers(model: Model, read: Access) -> list[Value]:
     return list(filter(may_write, model.effects))
 
 
-def _unwritten(kernel: KernelBounds, read: Access, writers: list[Value]) -> UnwrittenRead | None:
+def _unwritten(
+    kernel: KernelBounds, read: Access, writers: list[Value], may_hit: Callable[[Access, int, int], bool]
+) -> UnwrittenRead | None:
     model, loops = kernel.model, read.value.loop.chain() if read.value.loop else []
     earlier = [each for each in writers if each.index < read.value.index]
     stores = [model.access(each) for each in earlier if isinstance(each, Store)]
@@ -98,13 +104,23 @@ def _unwritten(kernel: KernelBounds, read: Access, writers: list[Value]) -> Unwr
         return None
     size = extents.size_of(model, read.base_value)
     inside = at_least_zero(read.offset), *([at_least_zero(size - read.offset - read.size)] if size else [])
+
+    def is_missed(start: int | None, length: int | None) -> bool:
+        return start is not None and length is not None and not any(may_hit(each, start, length) for each in stores)
+
+    def shows_it(found: Witness) -> bool:
+        return is_missed(found.number(read.offset), found.number(read.size))
+
+    def missed(end: Poly, scene: Scene) -> Witness | None:
+        start, length = (scene.given.poly(each).number for each in (read.offset, read.size))
+        if None not in (start, length) and not is_missed(
+            start, length
+        ):  # in the least launch, most reads have one address
+            return None
+        return witnesses.find(model, read, all_of(inside), scene, [end], repeated, accepts=shows_it)
+
     for end in (-read.offset, read.offset):  # what a store leaves out is mostly at one end
-
-        def missed(scene: witnesses.Scene, end: Poly = end) -> Witness | None:
-            found = witnesses.find(model, read, all_of(inside), scene, [end], repeated)
-            return found if found and not any(_may_hit(model, each, read, found) for each in stores) else None
-
-        if found := witnesses.in_all(kernel.scenes, missed):
+        if found := witnesses.in_all(kernel.scenes(), partial(missed, end)):
             mentions = tuple(dict.fromkeys(mention(each.value) for each in stores))
             condition = defaults.condition(model, read, by_size=False)
             return UnwrittenRead(mention(read.value), describe(model, read, found), mentions, condition)
@@ -115,12 +131,8 @@ def _has_fixed_address(read: Access) -> bool:
     return all(atom.form <= Form.QUERY for atom in leaves([read.offset, read.size]))
 
 
-def _may_hit(model: Model, store: Access, read: Access, found: Witness) -> bool:
-    """Whether any work-item's store, in any launch that is allowed, touches a byte that the witness reads."""
-    start, size = found.number(read.offset), found.number(read.size)
-    if start is None or size is None:
-        return True
-    instances = Instances(model.algebra, WORK_ITEMS | sum(map(bit, model.function.loops)))
+def _may_hit(model: Model, instances: Instances, store: Access, start: int, size: int) -> bool:
+    """Whether any work-item's store, in any launch that is allowed, touches one of some bytes."""
     touches = instances.overlap(store.offset, store.size, number(start), number(size))
     problem = all_of((touches, model.domains.of(store.value.path, None)))
     return solver.may_hold(decide(instances.may(problem)))

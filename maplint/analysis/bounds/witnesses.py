@@ -144,30 +144,35 @@ def find(
     least: Sequence[Poly] = (),
     first: Sequence[Loop] = (),
     unproven: bool = False,
+    accepts: Callable[[Witness], bool] = bool,
 ) -> Witness | None:
     """`least` is made as small as can be, and then the ids and counters. The loops `first` have only just begun.
 
     With `unproven`, there is a result too if the solver gives up on some samples, and no other clears the access.
+    The witness that the caller `accepts` is that of the first sample, so a refusal saves the others.
     """
     problem = _Problem(model, access, fault, scene, least, first)
     if problem.formula is FALSE or len(problem.unknowns) > _MAX_UNKNOWNS:
         return None
     goals = [*map(problem.code.poly, least), *map(Poly.of, problem.counters)]
-    instances, points = problem.instances, list[Point | None]()
+    instances, found, is_proven = problem.instances, None, True
     for sample in problem.samples():
         instances.gave_up = False
-        point = None if sample is None else instances.witness(problem.formula, sample, goals)
+        point = None if sample is None else instances.witness(problem.formula, sample, () if found else goals)
         if point is None and not (unproven and instances.gave_up):
             return None
-        points, goals = [*points, point], []
+        is_proven &= point is not None
+        if not found and not accepts(found := Witness(scene, problem.code, _values_at(model, point or {}))):
+            return None
     if not preconditions.is_possible(model.algebra, problem.assumed) or _may_stop(model, access, instances, scene):
         return None
-    shown = points[0] or {}
+    return found and found._replace(is_proven=is_proven)
 
-    def choose(atom: Atom) -> Poly | None:
-        return number(shown.get(atom, 0)) if atom in shown or _is_counter(atom) else None
 
-    return Witness(scene, problem.code, Substitution(model.algebra, choose), None not in points)
+def _values_at(model: Model, point: Point) -> Substitution:
+    return Substitution(
+        model.algebra, lambda atom: number(point.get(atom, 0)) if atom in point or _is_counter(atom) else None
+    )
 
 
 def _may_stop(model: Model, access: Access, instances: Instances, scene: Scene) -> bool:

@@ -51,7 +51,7 @@ class WitnessSearch:
         """The ids of the two, in some pair of which they differ."""
         return [(atom, self.instances.algebra.primed(atom)) for each in self._distinguishing if (atom := each.atom)]
 
-    def _ranges(self, runs: Formula, extended: int, is_second: bool) -> ranges.Ranges:
+    def _ranges(self, runs: Formula, extended: int, is_second: bool) -> dict[Atom, ranges.Range] | None:
         known = all_of((self.inside(extended), runs))
         return ranges.implied(self.instances.second.formula(known) if is_second else known)
 

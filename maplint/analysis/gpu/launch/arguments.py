@@ -4,6 +4,8 @@ The host is assumed to keep rows and offsets apart, so the race must show for se
 in its addresses. The solver chooses those that only appear in guards.
 """
 
+from collections.abc import Callable
+
 from maplint.analysis.gpu.launch.launches import GROUPS
 from maplint.analysis.gpu.memory.subscripts import is_query
 from maplint.analysis.gpu.witnesses import Witness, WitnessSearch, is_build_option
@@ -13,6 +15,7 @@ from maplint.symbolic.access import is_type_size
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.dependence_query import formula_leaves
 from maplint.symbolic.formula import TRUE, Formula, Shape, all_of
+from maplint.symbolic.parameter_samples import Sample
 from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form
 
 _WIDTH = 4  # bytes or channels
@@ -21,9 +24,17 @@ _AMPLE = 256  # times the global size: a stride stays longer than a row when it 
 
 
 def witness(
-    search: WitnessSearch, problem: Formula, overlap: Formula, runs: Formula, defined: Formula
+    search: WitnessSearch,
+    problem: Formula,
+    overlap: Formula,
+    runs: Formula,
+    defined: Formula,
+    may_meet: Callable[[Substitution], bool],
 ) -> Witness | None:
-    """`overlap` and `runs` are the problem's addresses and guards. `defined` says that no address divides by zero."""
+    """`overlap` and `runs` are the problem's addresses and guards. `defined` says that no address divides by zero.
+
+    `may_meet` is a quick test, which values of the arguments must pass to have a witness.
+    """
     element = _element_index(overlap, runs)
     sizes = sorted({*search.parameters(overlap), *search.nonlinear(problem)}.difference([element]), key=_as_declared)
     axes = {atom for atom in formula_leaves(overlap) if atom.form is Form.AXIS}
@@ -33,24 +44,31 @@ def witness(
     algebra, (large, excess) = search.instances.algebra, _length(search, covering_groups(search, overlap, runs))
     allowed = all_of((defined, search.on_arguments))
 
-    def solve(wanted: dict[Atom, int]) -> Witness | None:
-        sample = preconditions.nearest(algebra, wanted | {element: 1} if element else wanted, allowed)
-        if sample is None:
+    def fitted(wanted: Sample) -> Sample | None:
+        return preconditions.nearest(algebra, wanted | {element: 1} if element else wanted, allowed)
+
+    def passes(wanted: Sample) -> bool:
+        sample = fitted(wanted)
+        return sample is not None and may_meet(search.at(frozenset(sample.items())))
+
+    def solve(wanted: Sample) -> Witness | None:
+        if (sample := fitted(wanted)) is None:
             return None
-        rest = preconditions.linear_part(preconditions.at(algebra, sample).formula(defined))
+        rest = preconditions.linear_part(search.at(frozenset(sample.items())).formula(defined))
         return search.solve(all_of((problem, rest)), sample)
 
     scales = (large, large), (_AMPLE * large, _SHORT), (_AMPLE * large, large)  # the least size, and the lengths
-    samples = (
+    samples = [
         dict.fromkeys(lengths, length)
         | {atom: least * (2 * large + 1) ** rank + excess for atom, rank in ranks.items()}
         for ranks, (least, length) in zip(parameter_samples.orders(sizes), scales, strict=True)
-    )
-    found = parameter_samples.in_every(samples, solve, large)
-    if found and (widths := _element_widths(search, overlap)):  # no sample has an argument above their product
+    ]
+    if widths := _element_widths(search, overlap):  # no other sample has an argument above their product
         strides = {atom: _AMPLE * large for atom in sizes if is_argument(atom)}
-        if not solve(found[0] | strides | dict.fromkeys([*widths, *filter(is_type_size, sizes)], _WIDTH)):
-            return None
+        samples.append(samples[0] | strides | dict.fromkeys([*widths, *filter(is_type_size, sizes)], _WIDTH))
+    if not all(map(passes, parameter_samples.clipped(samples))):
+        return None
+    found = parameter_samples.in_every(samples, solve, large)
     return found[1] if found else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from maplint.analysis.dependence import pairs
 from maplint.analysis.gpu.launch.constraints import Constraint, Source, variable
-from maplint.analysis.gpu.launch.delinearization import Delinearization
+from maplint.analysis.gpu.launch.delinearization import Rows
 from maplint.analysis.gpu.memory.subscripts import subscripts
 from maplint.analysis.model import Model
 from maplint.datatypes import Space
@@ -19,11 +19,15 @@ _AMPLE = 1 << 40  # for any argument: the sizes must suit large inputs too
 _MIN_PERIOD = 16
 
 
-def constraints(model: Model, size_stated: bool) -> Iterator[Constraint]:
+def constraints(model: Model, rows: Rows) -> Iterator[Constraint]:
     """Each says that an access is in bounds for the launch's last work-item, or its first, if that one makes it."""
     first, last, accesses = _corner(model, is_last=False), _corner(model, is_last=True), _accesses(model)
+    seen = set[object]()
 
     def where_made(access: Access, corner: Substitution, limit: Formula, source: Source) -> Iterator[Constraint]:
+        if (key := (corner, limit, source, access.value.path)) in seen:
+            return
+        seen.add(key)
         if (holds := decide(corner.formula(limit))) is not TRUE:
             guards = model.domains.of(access.value.path, None).conjuncts()
             made = corner.formula(all_of(each for each in guards if each.varies & limit.varies))
@@ -32,11 +36,12 @@ def constraints(model: Model, size_stated: bool) -> Iterator[Constraint]:
     for access in accesses:
         for limit in model.domains.within_bounds(access).conjuncts():
             yield from where_made(access, last, limit, Source.ARRAY_BOUNDS)
-        for limit in Delinearization(model, access, (), size_stated).limits():
+        for limit in rows.limits(access):
             yield from where_made(access, last, limit, Source.ROW_BOUNDS)
         if access.reference.type.space is Space.LOCAL:
             yield from where_made(access, last, at_least_zero(access.offset), Source.ROW_BOUNDS)
-        else:  # an unguarded `in[i - 1]` needs a global offset
+        elif access.address.varies & GROUP_IDS and min([access.address.constant, *access.address.terms.values()]) < 0:
+            # An unguarded `in[i - 1]` needs a global offset.
             for each in subscripts(access.offset).values():
                 if each.constant < 0 and each.varies & GROUP_IDS and each.varies & LOCAL_IDS:
                     yield from where_made(access, first, at_least_zero(each), Source.ROW_BOUNDS)

@@ -6,6 +6,7 @@ Each fact is a `Constraint` with a `Source`. To add a source, give it a rank the
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum, auto
+from functools import cache
 from itertools import groupby, product
 from math import prod
 from typing import NamedTuple
@@ -74,6 +75,8 @@ class LaunchConstraints:
         self._variables = {name: [variable(algebra, name, d) for d in range(3)] for name in _CANDIDATES}
         self._values = {atom: values for name, values in _CANDIDATES.items() for atom in self._variables[name]}
         self.arrays: dict[Atom, Constraint] = {}  # for a local size, the declared array that limits it most
+        self._at = cache(lambda *values: preconditions.at(algebra, dict(zip(self._values, values, strict=True))))
+        self.sample = cache(self._sample)
         unique: dict[Formula, Constraint] = {}
         for each in sorted(constraints, key=lambda each: each.source):
             unique.setdefault(each.formula, each)
@@ -86,8 +89,10 @@ class LaunchConstraints:
 
     def _holds(self, formula: Formula, point: Mapping[Atom, int]) -> bool:
         """For some arguments, if the variables that are not given have their least values."""
-        least = {atom: values[0] for atom, values in self._values.items()}
-        return preconditions.at(self._algebra, {**least, **point}).formula(formula) is not FALSE
+        return (
+            self._at(*[point.get(atom, values[0]) for atom, values in self._values.items()]).formula(formula)
+            is not FALSE
+        )
 
     def _allowed(self, formula: Formula, atom: Atom, values: list[int]) -> list[int]:
         """The first run of those that satisfy a formula. A work-item that breaks a bound is in all larger launches."""
@@ -96,6 +101,8 @@ class LaunchConstraints:
 
     def _add(self, constraint: Constraint) -> None:
         formula, old = constraint.formula, self._values
+        if formula is TRUE:
+            return
         atoms = [atom for atom in formula_leaves(formula) if atom in old]
         given = [abs(formula.poly.constant)] if formula.shape is Shape.ZERO and len(atoms) == 1 else []
         new = {atom: self._allowed(formula, atom, given or old[atom]) for atom in atoms}
@@ -113,7 +120,7 @@ class LaunchConstraints:
         self._values |= new
         self.arrays |= dict.fromkeys(limited if constraint.source is Source.ARRAY_BOUNDS else (), constraint)
 
-    def sample(self, local: Sequence[int], groups: int) -> Launch:
+    def _sample(self, local: tuple[int, ...], groups: int) -> Launch:
         """The largest launch up to these sizes, or else the least. A group fills the declared arrays that limit it."""
         atoms = self._variables["local_size"]
         limits = (_LARGEST_GROUP if atom in self.arrays else most for atom, most in zip(atoms, local, strict=True))

@@ -6,6 +6,7 @@ that the launch was too wide.
 """
 
 from collections.abc import Iterator
+from functools import cache, partial
 from math import gcd
 from typing import NamedTuple
 
@@ -31,11 +32,25 @@ class _Step(NamedTuple):
     dimension: int | None = None
 
 
-class Delinearization:
-    def __init__(self, model: Model, access: Access, gaps: Gaps, size_stated: bool) -> None:
+class Rows:
+    """The limits of a kernel's accesses. Unrolled code has many that differ only in what does not vary."""
+
+    def __init__(self, model: Model, size_stated: bool) -> None:
+        self._size_stated, self._steps, self._limits = size_stated, cache(partial(_steps, model)), cache(self._of_steps)
+
+    def limits(self, access: Access, gaps: Gaps = ()) -> list[Formula]:
         """`gaps` lead to another access."""
-        self._offset, self._element, self._writes = access.offset, access.size.constant or 1, access.writes
-        self._steps, self._gaps, self._size_stated = _steps(model, access.offset), gaps, size_stated
+        moving, element = access.offset.part(access.address.varies), access.size.constant or 1
+        return [*self._limits(moving, element, access.writes, gaps), *_above_start(access)]
+
+    def _of_steps(self, moving: Poly, element: int, writes: bool, gaps: Gaps) -> list[Formula]:
+        return list(_Delinearization(self._steps(moving), element, writes, gaps, self._size_stated).limits())
+
+
+class _Delinearization:
+    def __init__(self, steps: list[_Step], element: int, writes: bool, gaps: Gaps, size_stated: bool) -> None:
+        self._steps, self._element, self._writes = steps, element, writes
+        self._gaps, self._size_stated = gaps, size_stated
 
     def limits(self) -> Iterator[Formula]:
         strides = [*self._steps, *(_Step("gap", ZERO, size, scale) for scale, size in self._gaps)]
@@ -49,7 +64,6 @@ class Delinearization:
                     yield from self._within_block(stride, row)
                 elif arguments := term(stride.scale, 1).exactly(term(scale, 1)):
                     yield from self._below_argument(row, stride, arguments)
-        yield from self._above_start()
 
     def _below_number(self, step: _Step, stride: _Step, row: list[_Step]) -> Iterator[Formula]:
         """A constant stride limits the launch. A loop that passes it is a fault, whatever the launch."""
@@ -89,12 +103,13 @@ class Delinearization:
             loops = [step for step in row if step.kind == "loop" and (step.size.terms or step.size.constant >= pixel)]
             yield at_least_zero(length - _reach([*ids, *loops]) - pixel)
 
-    def _above_start(self) -> Iterator[Formula]:
-        """An id that counts down, as `x` does in `m[y * w + 1 - x]`, stops at the start of its row."""
-        offset = self._offset
-        column = subscripts(offset)[()].part(WORK_ITEMS)
-        falls = any(column.terms.get((atom,), 0) < 0 for atom in column.atoms() if is_query(atom, "local_id"))
-        if falls and (rows := offset.part(WORK_ITEMS) - column):
+
+def _above_start(access: Access) -> Iterator[Formula]:
+    """An id that counts down, as `x` does in `m[y * w + 1 - x]`, stops at the start of its row."""
+    falling = (each for each, factor in access.address.terms.items() if factor < 0 and len(each) == 1)
+    if any(is_query(atom, "local_id") for (atom,) in falling):
+        offset = access.offset
+        if rows := offset.part(WORK_ITEMS) - subscripts(offset)[()].part(WORK_ITEMS):
             yield at_least_zero(offset - rows)
 
 

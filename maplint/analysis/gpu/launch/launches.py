@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from maplint.analysis.gpu.launch import bounds
 from maplint.analysis.gpu.launch.constraints import Constraint, Launch, LaunchConstraints, Source, variable
+from maplint.analysis.gpu.launch.delinearization import Rows
 from maplint.analysis.gpu.launch.id_usage import IdUsage
 from maplint.analysis.gpu.memory.subscripts import is_query
 from maplint.analysis.model import Model, mention
@@ -36,11 +37,12 @@ class Launches:
         sizes = self._shape.values("local_size")
         self._wide = [d for d in range(3) if sizes[d][-1] > 1]
         self.size_stated = all(len(each) == 1 for each in sizes)
+        self.rows = Rows(model, self.size_stated)
         self.sized, self._samples = cache(self._sized), cache(self._find_samples)
 
     @cached_property
     def _known(self) -> list[Constraint]:
-        in_bounds, usage = bounds.constraints(self._model, self.size_stated), self.usage
+        in_bounds, usage = bounds.constraints(self._model, self.rows), self.usage
         return [*self._shaping, *in_bounds, *usage.tested_ids(), *usage.divided_ids()]
 
     @cached_property
@@ -73,19 +75,22 @@ class Launches:
         """Those that differ within a group. A sub-group's lanes do even if the kernel uses no other id."""
         return sum(1 << dimension for dimension in self._wide or [0])
 
-    def _on_wide_dimensions(self, shapes: Sequence[Sequence[int]]) -> list[int]:
+    def _on_wide_dimensions(self, shapes: Sequence[Sequence[int]]) -> tuple[int, ...]:
         sizes = dict(zip(self._wide, shapes[len(self._wide)], strict=True))
-        return [sizes.get(d, 1) for d in range(3)]
+        return tuple(sizes.get(d, 1) for d in range(3))
 
     @cached_property
     def typical(self) -> Launch:
         """One of the right shape, which may break the bounds. It serves to rule races out."""
         return self._shape.sample(self._on_wide_dimensions(_SMALL), GROUPS)
 
-    def spread(self) -> list[Launch]:
-        """Those of the right shape from the least to the largest, whatever the bounds."""
-        sizes = [([1 << power] * 3, groups) for power in range(11) for groups in (1, _MANY)]
-        return list(dict.fromkeys(self._shape.sample(*each) for each in sizes))
+    def spread(self) -> Iterator[Launch]:
+        """Those of the right shape from the least to the largest, whatever the bounds. Few callers get far."""
+        seen = set()
+        for power, groups in product(range(11), (1, _MANY)):
+            if (launch := self._shape.sample((1 << power,) * 3, groups)) not in seen:
+                seen.add(launch)
+                yield launch
 
     def _find_samples(self, constraints: LaunchConstraints) -> list[Launch]:
         """A large one and a small one, and one with an offset if the kernel asks for its offset."""

@@ -4,7 +4,7 @@ This is the dependence query of loops, with two work-items in place of two itera
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.gpu.launch import arguments
 from maplint.analysis.gpu.launch.constraints import Launch
-from maplint.analysis.gpu.launch.delinearization import Delinearization, Gaps, gaps_in
+from maplint.analysis.gpu.launch.delinearization import Gaps, gaps_in
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import on_data
 from maplint.analysis.gpu.races.barrier_intervals import Timing
@@ -104,8 +104,9 @@ class QueryCache:
 
     def _in_bounds(self, access: Access, gaps: Gaps) -> Formula:
         """That a work-item stays inside the arrays, and the rows, that it accesses."""
-        rows = Delinearization(self.model, access, gaps, self.launches.size_stated)
-        limits = all_of((self.model.domains.within_bounds(access), *rows.limits())).conjuncts()
+        limits = all_of(
+            (self.model.domains.within_bounds(access), *self.launches.rows.limits(access, gaps))
+        ).conjuncts()
         # The host makes an array long enough, and the data keeps its subscripts inside.
         return all_of(each for each in limits if all(map(depends_on_sizes_only, each.literals())))
 
@@ -196,15 +197,18 @@ class RaceQuery:
         if not meeting.may_happen(*runs, defined):
             return None
         extended = arguments.covering_groups(search, overlap, all_of(runs))
+        inside = sides[0].formula(self._in_bounds[0]), sides[1].formula(self._in_bounds[1])
         parts = [overlap, runs[0], later.formula(runs[1]), search.pair(extended)]
-        parts += [self._in_order(*sides), sides[0].formula(self._in_bounds[0])]
-        parts.append(later.formula(sides[1].formula(self._in_bounds[1])))
+        parts += [self._in_order(*sides), inside[0], later.formula(inside[1])]
         parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if arguments.is_argument(atom))
         if values_differ:
             stored = [side.poly(self._evolution.poly(a.stored)) for a, side in zip(self._both, sides, strict=True)]
             parts.append(compare("!=", stored[0] - later.poly(stored[1])))
         problem = instances.must(all_of(parts), depends_on_sizes_only)
-        found = arguments.witness(search, problem, overlap, all_of(runs), defined) if problem is not FALSE else None
+        if problem is FALSE:
+            return None
+        may_meet = partial(meeting.is_in_range, all_of((runs[0], inside[0])), all_of((runs[1], inside[1])), extended)
+        found = arguments.witness(search, problem, overlap, all_of(runs), defined, may_meet)
         if found is None:
             return None
         ends = Participant(first, sides[0], found.first), Participant(second, sides[1], found.second)

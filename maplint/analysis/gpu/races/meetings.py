@@ -7,12 +7,11 @@ from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.gpu.launch import arguments
 from maplint.analysis.gpu.races import ranges
 from maplint.analysis.gpu.witnesses import WitnessSearch, is_build_option
-from maplint.symbolic import solver
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, decide
-from maplint.symbolic.polynomial import GROUP_IDS, ZERO, Form, Poly
+from maplint.symbolic.polynomial import GROUP_IDS, ONE, ZERO, Form, Poly
 from maplint.symbolic.preconditions import is_defined
 
 
@@ -51,13 +50,16 @@ class Meeting:
 
     def __init__(self, search: WitnessSearch, gap: Poly, size: Poly, second_size: Poly) -> None:
         self._search, self._gap, self._sizes = search, gap, (size, second_size)
+        self._in_units = gap, size, second_size
+        if size.terms and size == second_size and (elements := gap.exactly(size)) is not None:
+            self._in_units = elements, ONE, ONE  # of a type whose size is not known
         self._known: dict[tuple[Formula, Formula, Formula], bool] = {}
 
     @staticmethod
     def possible(search: WitnessSearch, gap: Poly, size: Poly, second_size: Poly) -> "Meeting | None":
         """None if there can be no witness, wherever the two work-items are and whatever the arguments."""
         meeting = Meeting(search, gap, size, second_size)
-        if not meeting._is_in_range(search.at(frozenset()), TRUE, TRUE, GROUP_IDS):
+        if not meeting.is_in_range(TRUE, TRUE, GROUP_IDS, search.at(frozenset())):
             return None
         return None if search.instances.must(meeting.overlap, depends_on_sizes_only) is FALSE else meeting
 
@@ -71,18 +73,17 @@ class Meeting:
             search, both = self._search, all_of((runs, second_runs))
             sample = arguments.first_sample(search, self.overlap, both, defined)
             extended = arguments.covering_groups(search, self.overlap, both)
-            self._known[key] = self._is_in_range(sample, runs, second_runs, extended) and self._may_hold
+            self._known[key] = self.is_in_range(runs, second_runs, extended, sample)
         return self._known[key]
 
-    @cached_property
-    def _may_hold(self) -> bool:
-        return solver.may_hold(all_of((self.overlap, self._search.pair(GROUP_IDS))))
-
-    def _is_in_range(self, sample: Substitution, runs: Formula, second_runs: Formula, extended: int) -> bool:
-        search, (size, second_size) = self._search, (sample.poly(each).bounds()[1] for each in self._sizes)
+    def is_in_range(self, runs: Formula, second_runs: Formula, extended: int, sample: Substitution) -> bool:
+        """False is a proof that the two do not meet under these guards, with the arguments of a `sample`."""
+        search, (gap, *sizes) = self._search, map(sample.poly, self._in_units)
         mine = search.ranges(sample.formula(runs), extended, False)
         theirs = search.ranges(sample.formula(second_runs), extended, True)
-        return ranges.may_reach(sample.poly(self._gap), (1 - size, second_size - 1), mine | theirs, search.apart)
+        if mine is None or theirs is None:
+            return False
+        return ranges.may_reach(gap, (1 - sizes[0].bounds()[1], sizes[1].bounds()[1] - 1), mine | theirs, search.apart)
 
 
 def depends_on_sizes_only(literal: Formula) -> bool:

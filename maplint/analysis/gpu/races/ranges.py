@@ -4,11 +4,11 @@ It is the GCD test and Banerjee's, applied again after each choice of a value fo
 """
 
 from collections.abc import Iterable, Mapping
-from itertools import accumulate
-from math import gcd, inf
+from itertools import accumulate, product
+from math import gcd, inf, prod
 
-from maplint.symbolic.formula import Formula, Shape
-from maplint.symbolic.polynomial import Atom, Monomial, Poly
+from maplint.symbolic.formula import FALSE, Formula, Shape
+from maplint.symbolic.polynomial import Atom, Form, Monomial, Poly
 
 _MAX_CHOICES = 8  # for one term
 _MAX_STEPS = 64
@@ -17,19 +17,21 @@ Range = tuple[float, float]
 Ranges = Mapping[Atom, Range]
 
 
-def implied(formula: Formula) -> dict[Atom, Range]:
-    """Ranges that the atoms keep to wherever a formula holds. Each comparison builds on those before it."""
+def implied(formula: Formula) -> dict[Atom, Range] | None:
+    """Ranges that the atoms keep to wherever a formula holds, or None if they show that it never does."""
     ranges: dict[Atom, Range] = {}
     for part in formula.conjuncts():
         for sign in {Shape.AT_LEAST_ZERO: (1,), Shape.ZERO: (1, -1)}.get(part.shape, ()):
             terms = {monomial: factor * sign for monomial, factor in part.poly.terms.items()}
             most = {each: factor * _range(each, ranges)[factor > 0] for each, factor in terms.items()}
+            if sum(most.values(), part.poly.constant * sign) < 0:
+                return None
             for monomial, factor in terms.items():
                 slack = sum([most[each] for each in terms if each is not monomial], part.poly.constant * sign)
                 if len(monomial) == 1 and slack < inf:
                     (low, high), end = _range(monomial, ranges), slack // abs(factor)
                     ranges[monomial[0]] = (max(low, -end), high) if factor > 0 else (low, min(high, end))
-    return ranges
+    return None if formula is FALSE else ranges
 
 
 def may_reach(poly: Poly, target: Range, ranges: Ranges, ids: Iterable[tuple[Atom, Atom]]) -> bool:
@@ -76,8 +78,23 @@ def _may_sum_to(terms: list[tuple[int, float, float, bool]], low: float, high: f
 
 def _range(monomial: Monomial, ranges: Ranges) -> Range:
     if len(monomial) > 1:
-        return Poly({monomial: 1}).bounds()
-    return ranges.get(monomial[0]) or (monomial[0].low, monomial[0].high)
+        corners = [prod(ends) if all(ends) else 0 for ends in product(*(_range((each,), ranges) for each in monomial))]
+        return min(corners), max(corners)
+    if known := ranges.get(atom := monomial[0]):
+        return known
+    low, high = -inf, inf
+    if atom.form is Form.FLOOR:
+        low, high = (_floor(end, atom.args[1].constant) for end in _bounds(atom.args[0], ranges))
+    elif atom.form is Form.SELECT and atom.test.shape is Shape.AT_LEAST_ZERO:
+        least, most = _bounds(atom.test.poly, ranges)
+        if least >= 0 or most < 0:
+            low, high = _bounds(atom.args[most < 0], ranges)
+    return max(low, atom.low), min(high, atom.high)
+
+
+def _bounds(poly: Poly, ranges: Ranges) -> list[float]:
+    ends = [sorted(factor * end for end in _range(each, ranges)) for each, factor in poly.terms.items()]
+    return [sum(each) for each in zip((poly.constant, poly.constant), *ends, strict=True)]
 
 
 def _signed(step: int, low: float, high: float) -> Range:
