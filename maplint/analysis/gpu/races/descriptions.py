@@ -1,6 +1,6 @@
 """Describes a conflict in the names of the source."""
 
-from itertools import chain
+from collections.abc import Iterator
 
 from maplint.analysis import descriptions
 from maplint.analysis.access_paths import name_of
@@ -13,8 +13,9 @@ from maplint.analysis.witness_values import witness_values
 from maplint.datatypes import Space
 from maplint.facts import Condition, Hazard, Race
 from maplint.facts.kernels import WeakBarrier
+from maplint.ir import paths
 from maplint.ir.instructions import CallSite, GroupCall
-from maplint.ir.nodes import Loop
+from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.formula import TRUE, Formula, all_of
 from maplint.symbolic.polynomial import Atom, Form, Poly
@@ -23,7 +24,7 @@ from maplint.symbolic.polynomial import Atom, Form, Poly
 def describe_race(model: Model, launches: Launches, conflict: Conflict, space: Space, spans_groups: bool) -> Race:
     earlier, later = conflict.first.access, conflict.second.access
     loop = _loop_between(model, conflict)
-    weak, apart = _weak_barrier(model, conflict), _groups_apart(model, conflict)
+    weak, apart = _weak_barrier(model, conflict, space, loop), _groups_apart(model, conflict)
     return Race(
         later=mention(later.value),
         earlier=mention(earlier.value),
@@ -56,6 +57,8 @@ def _hazard(model: Model, conflict: Conflict, spans_groups: bool, weak: bool, it
     together = same_statement or (one_call and mention(first.value).place[:2] == mention(second.value).place[:2])
     updates = first.value.origin is second.value.origin or (together and first.address == second.address)
     one_place = conflict.first.poly(first.address) == conflict.second.poly(second.address)
+    if weak and iterates and not spans_groups:  # they would take turns, if the barrier ordered them
+        return Hazard.WEAK_BARRIER
     if updates and one_place and first.writes != second.writes:
         return Hazard.UPDATE
     if first.value is second.value and not (conflict.timing and conflict.timing.next_iteration):
@@ -90,21 +93,36 @@ def _loop_between(model: Model, conflict: Conflict) -> Loop | None:
     return None
 
 
-def _weak_barrier(model: Model, conflict: Conflict) -> CallSite | None:
-    """A barrier or a fence between the two accesses that does not order them."""
-    first, second, values = conflict.first.access.value, conflict.second.access.value, model.function.values
+def _weak_barrier(model: Model, conflict: Conflict, space: Space, loop: Loop | None) -> CallSite | None:
+    """A barrier or a fence that runs between the two accesses, and does not order them.
+
+    One for the whole group is preferred, since it lacks only a flag.
+    """
     if conflict.timing is None:
         return None
-    loop = conflict.timing.next_iteration
-    spans = [(first.index, loop.end), (loop.first, second.index)] if loop else [(first.index, second.index)]
-    between = chain.from_iterable(values[start:end] for start, end in spans)
-    known = ((each, each.callee.library) for each in between if isinstance(each, CallSite))
-    calls = (each for each, function in known if function and function.operation in ("barrier", "fence"))
-    space = first.reference.type.space
-    return next(
-        (a for a in calls if not isinstance(a, GroupCall) or not a.callee.whole_group or space not in a.callee.fences),
-        None,
-    )
+    calls = (each for each in _between(model, conflict, loop) if isinstance(each, CallSite))
+    known = (each for each in calls if each.callee.library and each.callee.library.operation in ("barrier", "fence"))
+    weak = (each for each in known if not _is_for_group(each, space))
+    return max(weak, key=_is_for_group, default=None)
+
+
+def _is_for_group(call: CallSite, space: Space | None = None) -> bool:
+    return isinstance(call, GroupCall) and call.callee.whole_group and (not space or space in call.callee.fences)
+
+
+def _between(model: Model, conflict: Conflict, loop: Loop | None) -> Iterator[Value]:
+    """What may run after one access and before the other, which are in different iterations of the `loop`."""
+    sides = [conflict.first, conflict.second]
+    if loop:
+        sides.sort(key=lambda side: side.iteration(model.evolution.axis(loop)))
+    first, second = (side.access.value for side in sides)
+    spans = [(first.index, second.index, [first, second])]
+    if loop:
+        spans = [(first.index, loop.end, [first]), (loop.first, second.index, [second])]
+    for start, end, accesses in spans:
+        for value in model.function.values[start:end]:
+            if not any(paths.exclusive(value.path, each.path) for each in accesses):
+                yield value
 
 
 def _describe_barrier(call: CallSite) -> WeakBarrier:
