@@ -1,6 +1,6 @@
 """Makes atoms, simplifying as it goes, and substitutes for them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from math import inf
 from typing import Unpack
@@ -32,6 +32,7 @@ def leaves(polys: Iterable[Poly], is_leaf: Callable[[Atom], bool] | None = None)
 class Algebra:
     def __init__(self) -> None:
         self._atoms: dict[object, Atom] = {}
+        self._formulas: dict[Hashable, Formula] = {}
         self.rates: dict[tuple[Atom, Atom, bool], Poly | None] = {}  # a memo, since atoms share parts
         self.nearest: dict[object, dict[Atom, int] | None] = {}  # another, since witnesses share conditions
 
@@ -51,7 +52,9 @@ class Algebra:
         test = data if isinstance(data, Formula) else None
         polys = (*args, *(each.poly for each in test.literals())) if test else args
         inputs = [inner for poly in polys for monomial in poly.terms for inner in monomial] if polys else ()
-        atom = self._atoms[key] = Atom(form, data, args, len(self._atoms), varies, inputs, test, **known)
+        atom = self._atoms[key] = Atom(
+            form, data, args, len(self._atoms), self._formulas, varies, inputs, test, **known
+        )
         return atom
 
     def primed(self, atom: Atom) -> Atom:
@@ -232,7 +235,7 @@ class Substitution:
         algebra, test = self._algebra, atom.condition
         args = tuple(map(self.poly, atom.args))
         test = test and self.formula(test)
-        if args == atom.args and test == atom.condition:
+        if args == atom.args and test is atom.condition:
             return None
         match atom.form:
             case Form.FLOOR:

@@ -4,12 +4,13 @@ That makes a formula monotone: to put TRUE for a comparison that cannot be judge
 FALSE gives what must.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from enum import IntEnum, auto
 from math import gcd
-from operator import is_
 
 from maplint.symbolic.polynomial import ZERO, Atom, Poly
+
+_Table = dict[Hashable, "Formula"]
 
 
 class Shape(IntEnum):
@@ -21,31 +22,21 @@ class Shape(IntEnum):
 
 
 class Formula:
-    """Immutable, and compared by value."""
+    """Immutable. The functions below intern them in a table that their atoms share, so equal ones are one object."""
 
-    __slots__ = ("_hash", "_literals", "parts", "poly", "shape", "varies")
+    __slots__ = ("_literals", "negation", "parts", "poly", "shape", "table", "varies")
 
-    def __init__(self, shape: Shape, poly: Poly = ZERO, parts: "tuple[Formula, ...]" = (), varies: int = 0) -> None:
-        self.shape, self.poly, self.parts, self.varies = shape, poly, parts, varies
-        self._hash: int | None = None
+    def __init__(self, shape: Shape, poly: Poly, parts: "tuple[Formula, ...]", varies: int, table: _Table) -> None:
+        self.shape, self.poly, self.parts, self.varies, self.table = shape, poly, parts, varies, table
+        self.negation: Formula | None = None  # once it has been asked for
         self._literals: tuple[Formula, ...] | None = None
-
-    def __hash__(self) -> int:
-        if self._hash is None:
-            self._hash = hash(self.parts or self.poly) + self.shape
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Formula):
-            return False
-        return self.shape is other.shape and self.parts == other.parts and self.poly == other.poly
 
     def literals(self) -> "tuple[Formula, ...]":
         """Each once. Formulas share parts, so a plain walk could take exponential time."""
-        if self.shape < Shape.ALL:
-            return (self,)
         if self._literals is None:
-            self._literals = tuple(dict.fromkeys(each for part in self.parts for each in part.literals()))
+            if self.shape < Shape.ALL:
+                return (self,)
+            self._literals = tuple({each: None for part in self.parts for each in part.literals()})
         return self._literals
 
     def atoms(self) -> list[Atom]:
@@ -60,14 +51,21 @@ class Formula:
         """With each comparison, and each UNKNOWN, replaced. `done` may hold what the same change made of others."""
         done = {} if done is None else done
         if (result := done.get(self)) is None:
-            if self.shape < Shape.ALL:
-                result = change(self)
-            else:
-                parts = [part.rewrite(change, done) for part in self.parts]
-                combine = all_of if self.shape is Shape.ALL else any_of
-                result = self if all(map(is_, parts, self.parts)) else combine(parts)
-            done[self] = result
+            result = done[self] = change(self) if self.shape < Shape.ALL else self._with_rewritten_parts(change, done)
         return result
+
+    def _with_rewritten_parts(
+        self, change: "Callable[[Formula], Formula]", done: "dict[Formula, Formula]"
+    ) -> "Formula":
+        neutral, decisive = (TRUE, FALSE) if self.shape is Shape.ALL else (FALSE, TRUE)
+        parts = []
+        for part in self.parts:
+            new = done.get(part) or part.rewrite(change, done)
+            if new is decisive:
+                return new
+            if new is not neutral:
+                parts.append(new)
+        return self if tuple(parts) == self.parts else _combine(parts, neutral, decisive)
 
     def about(self, poly: Poly) -> "Formula":
         """The same comparison of another polynomial."""
@@ -76,26 +74,30 @@ class Formula:
         return is_zero(poly) if self.shape is Shape.ZERO else at_least_zero(poly)
 
 
-TRUE = Formula(Shape.ALL)
-FALSE = Formula(Shape.ANY)
-UNKNOWN = Formula(Shape.UNKNOWN)
+TRUE = Formula(Shape.ALL, ZERO, (), 0, {})
+FALSE = Formula(Shape.ANY, ZERO, (), 0, {})
+UNKNOWN = Formula(Shape.UNKNOWN, ZERO, (), 0, {})
 
 
 def at_least_zero(poly: Poly) -> Formula:
     if not poly.terms:
         return TRUE if poly.constant >= 0 else FALSE
-    return Formula(Shape.AT_LEAST_ZERO, _reduced(poly), (), poly.varies)
+    return _comparison(Shape.AT_LEAST_ZERO, poly)
 
 
 def is_zero(poly: Poly) -> Formula:
     if not poly.terms or poly.constant % poly.content:
         return FALSE if poly else TRUE
-    return Formula(Shape.ZERO, _reduced(poly), (), poly.varies)
+    return _comparison(Shape.ZERO, poly)
 
 
-def _reduced(poly: Poly) -> Poly:
-    divisor = gcd(*poly.terms.values())
-    return poly if divisor == 1 else poly.floored(divisor)
+def _comparison(shape: Shape, poly: Poly) -> Formula:
+    if (divisor := gcd(*poly.terms.values())) != 1:
+        poly = poly.floored(divisor)
+    table, key = next(iter(poly.terms))[0].formulas, (shape, poly.constant, frozenset(poly.terms.items()))
+    if (found := table.get(key)) is None:
+        found = table[key] = Formula(shape, poly, (), poly.varies, table)
+    return found
 
 
 def compare(operator: str, difference: Poly) -> Formula:
@@ -117,19 +119,32 @@ def any_of(parts: Iterable[Formula]) -> Formula:
 
 def _combine(parts: Iterable[Formula], neutral: Formula, decisive: Formula) -> Formula:
     kept: dict[Formula, None] = {}
-    varies = 0
+    varies, shape = 0, neutral.shape
     for part in parts:
-        if part is decisive:
+        if part.shape is shape:
+            for each in part.parts:
+                kept[each] = None
+        elif part is decisive:
             return decisive
+        else:
+            kept[part] = None
         varies |= part.varies
-        for each in part.parts if part.shape is neutral.shape else (part,):
-            kept[each] = None
     if len(kept) < 2:
         return next(iter(kept), neutral)
-    return Formula(neutral.shape, ZERO, tuple(kept), varies)
+    parts = tuple(kept)
+    table = parts[0].table or parts[1].table  # only UNKNOWN has none
+    if (found := table.get(key := (shape, parts))) is None:
+        found = table[key] = Formula(shape, ZERO, parts, varies, table)
+    return found
 
 
 def negate(formula: Formula) -> Formula:
+    if formula.negation is None:
+        formula.negation = _negation(formula)
+    return formula.negation
+
+
+def _negation(formula: Formula) -> Formula:
     match formula.shape:
         case Shape.AT_LEAST_ZERO:
             return at_least_zero(formula.poly.times(-1, -1))

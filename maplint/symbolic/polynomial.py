@@ -53,6 +53,7 @@ class Atom:
     data: object  # what identifies it, apart from its arguments. The properties below give it its type.
     args: "tuple[Poly, ...]"
     serial: int
+    formulas: "dict[Hashable, Formula]"  # all those of its algebra, which are interned too
     varies: int = 0
     inputs: "Sequence[Atom]" = ()  # those in its arguments and its test
     condition: "Formula | None" = None  # of a SELECT
