@@ -200,7 +200,10 @@ class Users(NamedTuple):
     """The functions of a unit whose text may refer to a function."""
 
     functions: "Sequence[Function]"
-    complete: bool  # nothing else in the unit refers to it
+    are_all: "Callable[[], bool]"  # nothing else in the unit refers to it. Few ask, and it takes lexing.
+
+
+UNKNOWN_USERS = Users((), lambda: False)
 
 
 class Table(NamedTuple):

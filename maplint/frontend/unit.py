@@ -101,7 +101,7 @@ class Unit:
         return False
 
     def users(self, name: str) -> syntax.Users:
-        return syntax.Users((), False)
+        return syntax.UNKNOWN_USERS
 
     def extents(self) -> dict[str, range]:
         """The lines of each function of the main file, with loops or not."""
@@ -286,7 +286,7 @@ class ParsedUnit(Unit):
 
     def _users(self, used: Function | syntax.Variable) -> syntax.Users:
         in_header = isinstance(used, Function) and used.defined and used.span.text is not self._parse.main
-        return syntax.Users((), False) if in_header else self.users(used.name)
+        return syntax.UNKNOWN_USERS if in_header else self.users(used.name)
 
     def _may_matter(self, span: Span) -> bool:
         return self._may_hold_work(span) or self.dialect.opencl

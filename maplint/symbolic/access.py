@@ -94,21 +94,25 @@ class Domains:
         self._earlier: dict[tuple[Loop, bool], Formula] = {}
 
     def of(self, path: Path, since: Path | None) -> Formula:
-        if (path, since) not in self._known:
-            self._known[path, since] = self.in_iterations(path, since, {})
-        return self._known[path, since]
+        if (known := self._known.get((path, since))) is None:
+            known = self._known[path, since] = self._walk(path, since, {})
+        return known
 
     def in_iterations(self, path: Path, since: Path | None, chosen: Mapping[Loop, int]) -> Formula:
         """The same, with the earlier iterations of the `chosen` loops unrolled, which is exact for any exit test."""
+        return self._walk(path, since, chosen) if chosen else self.of(path, since)
+
+    def _walk(self, path: Path, since: Path | None, chosen: Mapping[Loop, int]) -> Formula:
         evolution, parts, passed = self._evolution, [], set()
         for step in paths.steps(path, since):
             passed.add(step)
-            loop = step.enters
-            if loop and loop in chosen and loop.back and not loop.irreducible:
+            if not (loop := step.enters):
+                parts.append(evolution.step(step))
+            elif loop in chosen and loop.back and not loop.irreducible:
                 stays = evolution.continues(loop)
                 parts += [evolution.unrolled(loop, before).formula(stays) for before in range(chosen[loop])]
             else:
-                parts.append(self.earlier(loop, loop.body in passed) if loop else evolution.step(step))
+                parts.append(self.earlier(loop, loop.body in passed))
         return all_of(parts[::-1])
 
     def within_bounds(self, access: Access) -> Formula:

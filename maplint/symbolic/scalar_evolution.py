@@ -40,6 +40,8 @@ class ScalarEvolution(Values):
         self._axes: dict[Loop, Atom] = {}
         self._unrolled: dict[tuple[Loop, int], Substitution] = {}
         self._countings: dict[Loop, TripCounts] = {}
+        self._unfinished = 0  # how many loops are being counted
+        self._conditions: dict[Path, Formula] = {}
         self._adding: dict[tuple[Value, Value], bool] = {}
         self._gains: dict[tuple[Value, Value], Poly] = {}
         self._progress: dict[Value, Poly] = {}
@@ -54,7 +56,9 @@ class ScalarEvolution(Values):
         if loop not in self._countings:
             self._countings[loop] = TripCounts()
             axis = self.axis(loop)
+            self._unfinished += 1
             counting = self._countings[loop] = count(self, loop, axis)
+            self._unfinished -= 1
             if counting.limits and not loop.irreducible:
                 axis.high = max(0, min(map(highest, counting.limits)))
         return self._countings[loop]
@@ -76,6 +80,13 @@ class ScalarEvolution(Values):
         return 1 if loop.back is None else self.axis(loop).high + (loop.body is loop.start)
 
     def step(self, path: Path) -> Formula:
+        if (condition := self._conditions.get(path)) is None:
+            condition = self._condition(path)
+            if not self._unfinished:  # or else a loop's test may yet become an inequality
+                self._conditions[path] = condition
+        return condition
+
+    def _condition(self, path: Path) -> Formula:
         if path.test and (loop := self._loop_of(path)):
             stays = self.counting(loop).stays
             for member in path.family or ():

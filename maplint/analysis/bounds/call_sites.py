@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from maplint import library
 from maplint.analysis import variable_uses
-from maplint.analysis.summaries.call_graph import CallSite, callers
+from maplint.analysis.summaries.call_graph import CallSite, some_calls
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Function, Kind, Node, Variable
 
@@ -35,7 +35,7 @@ class CallSites:
 
     def _calls(self, function: Function) -> Sequence[CallSite]:
         if function not in self._sites:
-            self._sites[function] = callers(function).sites[:MAX_CALLS] if function.called_by_name else ()
+            self._sites[function] = some_calls(function)[:MAX_CALLS] if function.called_by_name else ()
         return self._sites[function]
 
     def _arguments(self, function: Function, position: int, depth: int) -> Iterator[tuple[Node, Function, int]]:

@@ -9,7 +9,7 @@ from maplint.analysis.bounds.call_sites import MAX_CALLS, MAX_DEPTH
 from maplint.analysis.bounds.witnesses import Scene, anywhere
 from maplint.analysis.model import Model
 from maplint.analysis.summaries.arguments import parameters
-from maplint.analysis.summaries.call_graph import callers
+from maplint.analysis.summaries.call_graph import some_calls
 from maplint.datatypes import Sort
 from maplint.frontend.syntax import Function, Kind, Node
 from maplint.ir.instructions import Call, Parameter, PointerAdd
@@ -39,7 +39,7 @@ def known(model: Model, depth: int = MAX_DEPTH) -> list[KnownCall]:
 
 def _known(model: Model, depth: int) -> Iterator[KnownCall]:
     function = model.parts[0]
-    for caller in dict.fromkeys(site.caller for site in callers(function).sites[:MAX_CALLS]):
+    for caller in dict.fromkeys(site.caller for site in some_calls(function)[:MAX_CALLS]):
         theirs = model.program.model(caller, keep_call=ALL_CALLS) if caller is not function else None
         if not theirs:
             continue

@@ -45,6 +45,7 @@ class InLoops:
         self._model, self._sites = model, CallSites(model.parts[0])
         self._cleared: set[object] = set()  # the members of one element, and its read and write, ask the same
         self._unsized: set[Value | None] = set()  # the parameters for which no caller shows an object
+        self._joined: dict[Value, bool] = {}
         self._deciding: dict[Atom, set[int] | None] = {}
 
     def of(self, loop: Loop) -> Verdicts:
@@ -59,22 +60,26 @@ class InLoops:
         reference, (*steps, root) = value.reference, derivation(value.address)
         if reference.field and not reference.subscripted and not any(map(_moves, steps)):
             return False  # `p->count`
-        if isinstance(root, Parameter):
-            is_open = self._is_called and root not in self._unsized
-        elif isinstance(root, ObjectAddress):
+        if isinstance(root, ObjectAddress):
             is_open = plain_ranges.end(value, steps) > (root.variable.type.size or 0)
         else:
-            is_open = bool(reference.bounds) or isinstance(root, (Allocation, Join)) or self._may_hold_block(root)
+            is_open = self._may_be_sized(root) or (bool(reference.bounds) and not isinstance(root, Parameter))
         if not is_open and plain_ranges.stays_in_dimensions(reference):
             return False
         counts = (strip_casts(each.count) for each in steps if isinstance(each, PointerAdd))
         return not any(isinstance(each, Load) and each.reference.listed and each.loop for each in counts)
 
-    def _may_hold_block(self, pointer: Value) -> bool:
-        """Whether it is loaded from a variable that lives in memory, or from where the function stores a new block."""
-        if not isinstance(pointer, Load):
-            return False
-        return not pointer.reference.listed or (pointer.reference.variable, pointer.reference.field) in self._holders
+    def _may_be_sized(self, root: Value) -> bool:
+        """Whether the size of the object that a pointer starts at may be known."""
+        if isinstance(root, Parameter):
+            return self._is_called and root not in self._unsized
+        if isinstance(root, Load):  # from a variable that lives in memory, or from where a new block is stored
+            return not root.reference.listed or (root.reference.variable, root.reference.field) in self._holders
+        if isinstance(root, Join):
+            if root not in self._joined:
+                self._joined[root] = any(self._may_be_sized([*derivation(each)][-1]) for each in root.inputs)
+            return self._joined[root]
+        return isinstance(root, (ObjectAddress, Allocation))
 
     @cached_property
     def _holders(self) -> set[object]:

@@ -81,9 +81,16 @@ def may_be_negative(model: Model, access: Access, room: Poly, scene: Scene) -> b
 
 def overrun(model: Model, access: Access, room: Poly, scene: Scene, unproven: bool = False) -> Witness | None:
     """One in which `room` is negative."""
-    if not may_be_negative(model, access, room, scene):
+    if not may_be_negative(model, access, room, scene) or _is_guarded(model, access, room):
         return None
     return find(model, access, at_least_zero(-room - 1), scene, unproven=unproven)
+
+
+def _is_guarded(model: Model, access: Access, room: Poly) -> bool:
+    """Whether one test on the way says that there is room, as `i < 8` does before `table[i]`."""
+    safe = at_least_zero(room).poly
+    guards = (each.poly for each in model.domains.of(access.value.path, None).conjuncts())
+    return bool(safe.terms) and any(each.terms == safe.terms and each.constant <= safe.constant for each in guards)
 
 
 def at_limit(model: Model, access: Access, room: Poly) -> Scene | None:

@@ -96,8 +96,8 @@ class AssumingDomains(Domains):
         super().__init__(model.evolution)
         self._guards = guards
 
-    def in_iterations(self, path: Path, since: Path | None, chosen: Mapping[Loop, int]) -> Formula:
-        return self._guards.assume(super().in_iterations(path, since, chosen))
+    def _walk(self, path: Path, since: Path | None, chosen: Mapping[Loop, int]) -> Formula:
+        return self._guards.assume(super()._walk(path, since, chosen))
 
     def _within_bounds(self, access: Access) -> Formula:
         return self._guards.assume(super()._within_bounds(access))

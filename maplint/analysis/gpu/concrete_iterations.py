@@ -1,11 +1,11 @@
 """Loops whose variables have no closed form, as in `span /= 2`. A witness unrolls particular iterations of them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 
 from maplint.analysis.model import Model
-from maplint.ir.nodes import Loop
+from maplint.ir.nodes import Loop, Path
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, is_zero
 from maplint.symbolic.polynomial import Form, Poly
@@ -42,7 +42,12 @@ class ConcreteIterations:
         self._model, self.chosen = model, chosen
         inside_out = sorted(chosen, key=lambda loop: -loop.number)
         self._substitutions = [*(model.evolution.unrolled(loop, chosen[loop]) for loop in inside_out), sized]
-        self.reaches = cache(lambda path: self.formula(model.domains.in_iterations(path, None, chosen)))
+        self._reached: dict[Path, Formula] = {}
+
+    def reaches(self, path: Path) -> Formula:
+        if path not in self._reached:
+            self._reached[path] = self.formula(self._model.domains.in_iterations(path, None, self.chosen))
+        return self._reached[path]
 
     def poly(self, poly: Poly) -> Poly:
         for each in self._substitutions:

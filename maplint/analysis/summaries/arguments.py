@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from maplint.analysis.model import Model
-from maplint.analysis.summaries.call_graph import call_sites, callers
+from maplint.analysis.summaries.call_graph import call_sites, some_calls
 from maplint.analysis.summaries.program import Program
 from maplint.facts import SharedArgument
 from maplint.frontend.syntax import Function, Users
@@ -102,7 +102,7 @@ def calls_in_unit(
 
 def may_pass_one_object_twice(function: Function) -> bool:
     """A cheap test on the syntax of the calls in the unit."""
-    for site in callers(function).sites:
+    for site in some_calls(function):
         names = [starting_name(each) for each in site.call.children if each.type.element]
         if len(set(names)) < len(names):
             return True

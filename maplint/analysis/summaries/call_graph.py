@@ -1,5 +1,6 @@
 """The calls of a function within its own unit."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from maplint.frontend.syntax import Function, Kind, Node, Users
@@ -29,16 +30,21 @@ def callers(function: Function) -> Callers:
 
 def call_sites(name: str, users: Users) -> tuple[tuple[CallSite, ...], bool]:
     """The calls of a function among its users, and whether it is used in no other way."""
-    sites, direct = [], users.complete
+    references = list(_in_bodies(name, users))
+    sites = tuple(each for each in references if each.call.kind is Kind.CALL)
+    return sites, len(sites) == len(references) and all(user.body for user in users.functions) and users.are_all()
+
+
+def some_calls(function: Function) -> list[CallSite]:
+    """For whoever does not care whether they are all."""
+    return [each for each in _in_bodies(function.name, function.users) if each.call.kind is Kind.CALL]
+
+
+def _in_bodies(name: str, users: Users) -> Iterator[CallSite]:
+    """The calls of a function, and the uses of its address."""
     for user in users.functions:
-        body = user.body
-        direct &= body is not None
-        for node, loops in _references(body.block, name, (), []) if body else ():
-            if node.kind is Kind.CALL:
-                sites.append(CallSite(user, node, loops))
-            else:
-                direct = False
-    return tuple(sites), direct
+        if body := user.body:
+            yield from (CallSite(user, *each) for each in _references(body.block, name, (), []))
 
 
 def _references(node: Node, name: str, loops: tuple[Node, ...], found: list[_Reference]) -> list[_Reference]:

@@ -19,7 +19,7 @@ from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.command_line import ANNOTATIONS, Command
 from maplint.frontend.libclang.translation_unit import Diagnostic, Span, TranslationUnit
 from maplint.frontend.recovery.taint import Taint
-from maplint.frontend.syntax import Attribute, Body, Kind, Storage, Table, Users, Variability, Variable
+from maplint.frontend.syntax import UNKNOWN_USERS, Attribute, Body, Kind, Storage, Table, Users, Variability, Variable
 from maplint.source import Place, encode
 from maplint.source.lexer import TokenStream, closing
 
@@ -54,7 +54,7 @@ class Builtin:
     kernel = False
     system = True
     defined = brief = weak = internal = False
-    users = Users((), False)
+    users = UNKNOWN_USERS
     body = None
     size = 0
     attributes: Sequence[Attribute] = ()

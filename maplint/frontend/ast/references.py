@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
+from operator import attrgetter, itemgetter
 
 from maplint.frontend import syntax
 from maplint.frontend.lex.files import Text
@@ -16,28 +17,43 @@ _IN_NAME = re.compile(rb"[\w$]")
 Definition = tuple[Span, Callable[[], syntax.Function]]
 
 
+def _is_head(use: Span, name: bytes) -> bool:
+    text, start, end = use
+    return text.code[start:end] == name and text.code.startswith(b"(", text.next_token(end))
+
+
 class References:
     def __init__(self, translation: TranslationUnit, macros: Macros, definitions: Sequence[Definition]) -> None:
         self._translation, self._macros, self._definitions = translation, macros, definitions
         # The macros that may paste a name together are many, and much the same for every function.
-        self._uses = cache(lambda names: list(self._occurrences(names)) if names else [])
+        self._pasted_uses = cache(self._uses)
 
     def users(self, function: str) -> syntax.Users:
         name = encode(function)
-        written, pasted = frozenset(self._macros.with_users([name])), frozenset(self._macros.pasting([name]))
-        found: dict[syntax.Function, None] = {}
-        complete = True
-        for text, start, end in sorted((*self._uses(written), *self._uses(pasted)), key=lambda each: each.start):
-            is_head = text.code[start:end] == name and text.code.startswith(b"(", text.next_token(end))
-            if around := self._enclosing(text, start):
-                if not is_head or b"{" in text.statements[around[0].start : start]:
-                    found[around[1]()] = None
-            elif complete and (not is_head or next(text.open_brackets(start), None) is not None):
-                # It is no prototype, so it may put the address in a table. Dead branches are costly to find.
-                is_conditional = any(each[0].start < start < each[-1].start for each in text.conditionals)
-                skipped = self._translation.skipped_ranges(text) if is_conditional else ()
-                complete = any(first <= start < last for first, last in skipped)
-        return syntax.Users(tuple(found), complete)
+        inside, outside = self._uses(frozenset(self._macros.with_users([name])), name)
+        more_inside, more_outside = self._pasted_uses(self._macros.pasting([name]))
+        found = {user: None for _, user in sorted(inside + more_inside, key=itemgetter(0))}
+        return syntax.Users(tuple(found), lambda: all(self._is_no_use(each, name) for each in outside + more_outside))
+
+    def _uses(self, names: frozenset[bytes], own: bytes = b"") -> tuple[list[tuple[int, syntax.Function]], list[Span]]:
+        """The offset of the first in each function that has one, and those outside functions."""
+        inside: dict[syntax.Function, int] = {}
+        outside = []
+        for use in sorted(self._occurrences(names), key=attrgetter("start")) if names else ():
+            if not (around := self._enclosing(use.text, use.start)):
+                outside.append(use)
+            elif not _is_head(use, own) or b"{" in use.text.statements[around[0].start : use.start]:
+                inside.setdefault(around[1](), use.start)
+        return [(start, user) for user, start in inside.items()], outside
+
+    def _is_no_use(self, mention: Span, name: bytes) -> bool:
+        """Whether it is a prototype, or dead. Anything else outside functions may put the address in a table."""
+        text, start, _ = mention
+        if _is_head(mention, name) and next(text.open_brackets(start), None) is None:
+            return True
+        is_conditional = any(each[0].start < start < each[-1].start for each in text.conditionals)
+        skipped = self._translation.skipped_ranges(text) if is_conditional else ()  # which are costly to find
+        return any(first <= start < last for first, last in skipped)
 
     def _occurrences(self, names: frozenset[bytes]) -> Iterator[Span]:
         """Those outside directives."""

@@ -33,6 +33,7 @@ class Macros:
         self.project = project
         self._system = system
         self._expanded = cache(self._names_behind)
+        self._around_pasting = cache(lambda own: frozenset(self.with_users(own)))  # much the same for all names
 
     def with_users(self, names: Iterable[bytes]) -> set[bytes]:
         """Some names, and the macros that may expand to one of them."""
@@ -72,14 +73,15 @@ class Macros:
         others = list({macro.text: macro for macro in live if macro.text is not at.text}.values())
         return others[0] if len({tuple(macro.body.split()) for macro in others}) == 1 else None
 
-    def pasting(self, names: Collection[bytes]) -> set[bytes]:
+    def pasting(self, names: Collection[bytes]) -> frozenset[bytes]:
         """The macros that may form one of some names by token pasting."""
-        return self.with_users(
+        own = frozenset(
             macro
             for text in self.project
             for macro, start, end in text.pastings
             if any(name.startswith(start) and name.endswith(end) for name in names)
         )
+        return self._around_pasting(own)
 
     @cached_property
     def _definitions(self) -> dict[bytes, list[Macro]]:
