@@ -51,7 +51,7 @@ def results():
     texts = {f"{path.parent.name}-{path.name}": re.sub(r" *//.*", "", path.read_text("utf-8")) for path in paths}
     plain = sorted(name for name, text in texts.items() if not re.search(r"#\s*if|\b[A-Z][A-Z_]*\b(?<!FENCE)", text))
     typed = [name for name in plain if RELATED["real_"](texts[name]) != texts[name]]
-    chosen = {*random.Random(14).sample(plain, FILES), *typed[-FILES // 2 :]}
+    chosen = {*random.Random(14).sample(plain, FILES), *typed[-FILES:]}
     changes = {"none": str, **UNRELATED, **RELATED}
     sources = {f"{key}/{name}": change(MARGIN + texts[name]) for key, change in changes.items() for name in chosen}
     found = {key: {} for key in changes}
