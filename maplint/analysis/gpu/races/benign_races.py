@@ -6,8 +6,7 @@ from maplint.analysis.data_dependent.subscripts import is_update
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import candidates
 from maplint.analysis.gpu.races.conflicts import Conflict, Participant
-from maplint.analysis.gpu.uniformity.divergence_sources import is_source
-from maplint.analysis.gpu.uniformity.propagation import Uniformity
+from maplint.analysis.gpu.uniformity.propagation import Uniformity, is_source
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort, Space
 from maplint.ir import paths

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
-from maplint.analysis.gpu.uniformity.propagation import Uniformity
-from maplint.datatypes import Space
+from maplint.analysis.gpu.uniformity.propagation import Uniformity, is_source
 from maplint.facts import Step
-from maplint.ir.instructions import Assign, Call, ExitPhi, GroupCall, LaunchQuery, Load, Phi, Select, Unknown
+from maplint.ir.instructions import Assign, Call, ExitPhi, GroupCall, LaunchQuery, Load, Phi, Select
 from maplint.ir.nodes import Value
 from maplint.symbolic.polynomial import LOCAL_IDS
-
-_SOURCES = (LaunchQuery, Call, GroupCall, Unknown)
 
 
 def search(start: Value, found: Callable[[Value], bool], causes: Callable[[Value], Iterable[Value]]) -> list[Value]:
@@ -28,17 +25,13 @@ def search(start: Value, found: Callable[[Value], bool], causes: Callable[[Value
     return []
 
 
-def is_source(value: Value) -> bool:
-    """Whether it may differ between work-items whatever its operands are."""
-    if isinstance(value, Load):
-        return value.reference.atomic or (value.type.volatile and value.type.space is Space.GLOBAL)
-    return isinstance(value, _SOURCES)
-
-
 def chain(uniformity: Uniformity, value: Value) -> tuple[Step, ...]:
     if not uniformity.of(value) & LOCAL_IDS:
         return ()
-    way, steps = search(value, is_source, uniformity.causes), list[Step]()
+    way, steps = [value], list[Step]()
+    while earlier := uniformity.nearest_cause(way[-1]):
+        way.append(earlier)
+    way = way[::-1] if is_source(way[-1]) else []
     for cause, each in zip([None, *way], way, strict=False):
         shown = cause if isinstance(each, (Select, Phi, ExitPhi)) else each
         if shown and shown.origin and (reason := _reason(each, cause)):

@@ -64,7 +64,8 @@ class Uniformity:
         self._loops = [0] * len(function.loops)
         self._steps: dict[Path, int] = {}
         self._cells: dict[tuple[Hashable, Bytes], int] = {}
-        self._causes: dict[Value, list[Value]] = {}
+        self._causes: dict[Hashable, list[Value]] = {}
+        self._nearest: dict[int, Value] = {}  # by the id of a list of causes
         self._solve()
 
     def of(self, value: Value) -> int:
@@ -190,7 +191,7 @@ class Uniformity:
             yield from self._private_writers.get(root, ()) if root is None or is_private(root) else ()
 
     def _loaded(self, load: Load, wanted: Bytes) -> int:
-        if load.reference.atomic or (load.type.volatile and load.type.space is Space.GLOBAL):
+        if is_source(load):
             return self.wide
         axes = self.of(load.address)
         if load.type.space not in (Space.PRIVATE, Space.GENERIC):
@@ -243,10 +244,38 @@ class Uniformity:
         return axes
 
     def causes(self, value: Value) -> list[Value]:
-        """The values that make one differ within a group."""
-        if value not in self._causes:
-            self._causes[value] = [each for each in dict.fromkeys(self.sources(value)) if self.of(each) & LOCAL_IDS]
-        return self._causes[value]
+        """The values that make one differ within a group. Loads that only differ by what was stored share one list."""
+        key: Hashable = value
+        if isinstance(value, Load) and not any(self.of(each) & LOCAL_IDS for each in value.data_operands):
+            key = value.type.space, self._aliases.origin(value.address).roots
+        if key not in self._causes:
+            self._causes[key] = [each for each in dict.fromkeys(self.sources(value)) if self.of(each) & LOCAL_IDS]
+        return self._causes[key]
+
+    def nearest_cause(self, value: Value) -> Value | None:
+        """The one that comes before it in the shortest chain from a source."""
+        if is_source(value) or value not in self._distances:
+            return None
+        causes, distances = self.causes(value), self._distances
+        if id(causes) not in self._nearest:
+            self._nearest[id(causes)] = next(each for each in causes if distances.get(each) == distances[value] - 1)
+        return self._nearest[id(causes)]
+
+    @cached_property
+    def _distances(self) -> dict[Value, int]:
+        """From the nearest source. One search serves all values, since a report has a chain for each."""
+        varying = [value for value in self._function.values if self.of(value) & LOCAL_IDS]
+        alike, effects = defaultdict[int, list[Value]](list), defaultdict[Value, list[int]](list)
+        for value in varying:
+            for cause in () if id(causes := self.causes(value)) in alike else causes:
+                effects[cause].append(id(causes))
+            alike[id(causes)].append(value)
+        distances = dict.fromkeys(filter(is_source, varying), 0)
+        for cause in (queue := list(distances)):
+            reached = [each for group in effects[cause] for each in alike.pop(group, ()) if each not in distances]
+            distances |= dict.fromkeys(reached, distances[cause] + 1)
+            queue += reached
+        return distances
 
     def sources(self, value: Value) -> list[Value]:
         """All that decides a value: its operands, the tests on the path to it, and the stores to private memory."""
@@ -261,6 +290,13 @@ class Uniformity:
                 cause for each in self.writers(value) for cause in (*each.data_operands, *tests_on(each.path, None))
             ]
         return found
+
+
+def is_source(value: Value) -> bool:
+    """Whether it may differ between work-items whatever its operands are."""
+    if isinstance(value, Load):
+        return value.reference.atomic or (value.type.volatile and value.type.space is Space.GLOBAL)
+    return isinstance(value, (LaunchQuery, Call, GroupCall, Unknown))
 
 
 def exit_tests(loop: Loop) -> list[Value]:

@@ -3,8 +3,8 @@
 from functools import cache, cached_property
 
 from maplint.analysis.gpu.launch.launches import Launches
-from maplint.analysis.gpu.uniformity.divergence_sources import is_source, search
-from maplint.analysis.gpu.uniformity.propagation import Uniformity
+from maplint.analysis.gpu.uniformity.divergence_sources import search
+from maplint.analysis.gpu.uniformity.propagation import Uniformity, is_source
 from maplint.analysis.model import Model
 from maplint.datatypes import Sort, Space
 from maplint.ir import operators, paths
