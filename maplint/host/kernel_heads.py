@@ -29,6 +29,8 @@ class Head(NamedTuple):
 
 def heads(statements: bytes) -> Iterator[Head]:
     """Prototypes are left out, and so is Metal, which has the same keyword."""
+    if b"kernel" not in statements:
+        return
     statements = _SPLICE.sub(lambda found: b" " * len(found[0]), statements)
     for found in _HEAD.finditer(statements):
         end = closing(statements, found.end() - 1)

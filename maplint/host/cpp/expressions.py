@@ -84,9 +84,11 @@ class Expressions:
         """The tokens of a range that are in none of its brackets."""
         while start < end:
             yield start
-            start = self.after(start)
+            start = self._closing.get(start, start) + 1
 
     def split(self, start: int, end: int, separator: str) -> list[tuple[int, int]]:
+        if separator not in self.texts[start:end]:
+            return [(start, end)] if start < end else []
         cuts = [at for at in self.outside(start, end) if self.texts[at] == separator]
         return [
             (first + 1, last) for first, last in zip([start - 1, *cuts], [*cuts, end], strict=True) if first + 1 < last
@@ -111,7 +113,10 @@ class Expressions:
             self.spans[node] = first.start, last.end
 
     def variable(self, name: str) -> Variable:
-        return next((scope[name] for scope in reversed(self.scopes) if name in scope), Variable(name))
+        for scope in reversed(self.scopes):
+            if name in scope:
+                return scope[name]
+        return Variable(name)
 
     def target(self, start: int, end: int) -> ast.expr:
         """An expression that is written to."""

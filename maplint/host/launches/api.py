@@ -34,7 +34,8 @@ QUERIES = frozenset(
     getWorkGroupInfo get_info get_work_group_info get_build_info set_scalar_arg_dtypes
     """.split()
 )
-NAMES = frozenset((*_PROGRAMS, *_KERNELS, *_ALL_KERNELS, *_LAUNCHES, *_TASKS, *_SETTERS, *_BUFFERS, "clBuildProgram"))
+CREATORS = (*_PROGRAMS, *_KERNELS, *_ALL_KERNELS)
+NAMES = frozenset((*CREATORS, *_LAUNCHES, *_TASKS, *_SETTERS, *_BUFFERS, "clBuildProgram"))
 _ONE = Items((1,))
 
 

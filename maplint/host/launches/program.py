@@ -11,7 +11,7 @@ from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import python
 from maplint.host.cpp import statements
 from maplint.host.evaluation import TooComplex
-from maplint.host.launches.api import Enqueue
+from maplint.host.launches.api import CREATORS, Enqueue
 from maplint.host.launches.flow import ANYTHING
 from maplint.host.launches.objects import Buffer, Global, Kernel, OneOf, Program, count, factors, identity, options
 from maplint.host.launches.uses import KernelUse
@@ -23,6 +23,7 @@ from maplint.traversal import reachable
 
 MAX_BYTES = 2 << 20  # of one program
 _ANY_LAUNCH = KernelUse(KernelLaunch("*"))
+_CREATOR = re.compile(rf"(?:{'|'.join(CREATORS)})\b".encode())
 _DEFINE = re.compile(r"(?<!\S)-([DU])\s*(\w+)(\S*)")
 _PLAIN_VALUE = re.compile(r"(=[-+*/().\w]*)?")
 _UNCERTAIN = "\0"
@@ -31,6 +32,8 @@ _UNCERTAIN = "\0"
 def kernel_uses(paths: Sequence[str], read: Callable[[str], bytes]) -> list[KernelUse]:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     sources, is_python = [Source(path, read(path)) for path in paths], paths[0].endswith(suffixes.PYTHON)
+    if not any(_CREATOR.search(each.data if is_python else each.tokens.code) for each in sources):
+        return []  # a library that is out of view makes its kernels
     if sum(len(each.data) for each in sources) > MAX_BYTES:
         return [_ANY_LAUNCH]
     try:

@@ -30,10 +30,12 @@ class Trace(api.Api):
         self._inlined_once: set[Function] = set()
         self._opaque_calls: set[str] = set()  # the names of callees that were not followed
         self._users: set[str] = set()  # the names of the functions that use OpenCL, or call one that does
-        self._size = cache(lambda definition: sum(1 for _ in ast.walk(definition)))
+        self._nodes = cache(lambda top: list(ast.walk(top)))
         super().__init__()
-        nodes = [[each for top in tree.body for each in ast.walk(top)] for _, tree in files]
-        self._users = _users([each for found in nodes for each in found])
+        nodes = [[each for top in tree.body for each in self._nodes(top)] for _, tree in files]
+        self._users = _users(
+            {each: self._nodes(each) for found in nodes for each in found if isinstance(each, ast.FunctionDef)}
+        )
         for (source, tree), found in zip(files, nodes, strict=True):
             self._read_file(source, tree, found)
         self._read_functions()
@@ -151,7 +153,7 @@ class Trace(api.Api):
         if len(found) != 1 or not (call.name in self._users or has_handle) or call.name in api.NAMES:
             return None
         is_plain = not found[0].definition.decorator_list and not self._blind
-        is_plain &= "main" in self._functions or self._size(found[0].definition) <= _MAX_WRAPPER
+        is_plain &= "main" in self._functions or len(self._nodes(found[0].definition)) <= _MAX_WRAPPER
         return found[0] if is_plain and found[0] not in self._stack and len(self._stack) <= MAX_DEPTH else None
 
     def _parameters(self, function: Function, call: Call) -> Variables | None:
@@ -201,9 +203,9 @@ def _shared(tree: Tree, nodes: Sequence[ast.AST]) -> set[str]:
     return names | (changed & {each.id for targets in arrays for each in targets if isinstance(each, ast.Name)})
 
 
-def _users(nodes: Sequence[ast.AST]) -> set[str]:
+def _users(functions: Mapping[ast.FunctionDef, Sequence[ast.AST]]) -> set[str]:
     callers = defaultdict[str, set[str]](set)
-    for function in (each for each in nodes if isinstance(each, ast.FunctionDef)):
-        for callee in (each.func for each in ast.walk(function) if isinstance(each, ast.Call)):
+    for function, nodes in functions.items():
+        for callee in (each.func for each in nodes if isinstance(each, ast.Call)):
             callers[getattr(callee, "id", "") or getattr(callee, "attr", "")].add(function.name)
     return reachable(api.NAMES | api.QUERIES, callers.__getitem__).keys() - api.NAMES - api.QUERIES
