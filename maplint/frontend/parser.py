@@ -12,6 +12,7 @@ from maplint.frontend.lex.files import Files
 from maplint.frontend.libclang.command_line import Command
 from maplint.frontend.libclang.limits import RECURSION_LIMIT, check_text
 from maplint.frontend.recovery.driver import Parse
+from maplint.frontend.reuse.last_version import Needed
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache
 from maplint.frontend.unit import ParsedUnit, Unit
@@ -46,10 +47,13 @@ class Parser:
         unsaved: Mapping[str, bytes] = _NOTHING,
         keep: bool = False,
         always: bool = False,
+        only: str | None = None,
+        needed: Needed | None = None,
     ) -> Iterator[Unit]:
         """A file whose text shows that it has no loop and no kernel is not parsed, unless `always` or `keep` is set.
 
-        `keep` makes the next opening of the path faster, until it is released.
+        `keep` makes the next opening of the path faster, until it is released. With it, `only` leaves out the functions
+        of other headers, and `needed` lets the parse leave out bodies: to read one of those raises `BodyLeftOut`.
         Raises `OSError` for a file that cannot be read, and `Unreadable` for one that cannot be parsed.
         """
         path = os.path.abspath(path)
@@ -66,9 +70,9 @@ class Parser:
         resolver = IncludeResolver(self._files) if keep else self._resolver
         graph = IncludeGraph(main, Command(main, flags), self._files, self._headers, resolver)
         if keep:
-            parse = self._kept_parse(key, graph, request)
-            unit = ParsedUnit(graph, parse)
-            parse.usable = set(map(unit.digest, unit.functions))
+            parse = self._kept_parse(key, graph, request, needed)
+            unit = ParsedUnit(graph, parse, only)
+            parse.last = unit.as_last_version()
             yield unit
             return
         try:
@@ -98,8 +102,8 @@ class Parser:
         if kept := self._kept.pop((os.path.abspath(path), flags), None):
             kept[1].translation.close()
 
-    def _kept_parse(self, key: _Key, graph: IncludeGraph, request: object) -> Parse:
-        if key not in self._kept or not self._kept[key][1].update(graph):
+    def _kept_parse(self, key: _Key, graph: IncludeGraph, request: object, needed: Needed | None) -> Parse:
+        if key not in self._kept or not self._kept[key][1].update(graph, needed):
             self.release(*key)
             self._kept[key] = (request, Parse(graph, self._files, self._headers, keep=True))
         return self._kept[key][1]

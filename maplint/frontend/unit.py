@@ -1,25 +1,28 @@
 """A file with its headers: the functions that can be analysed, and those that were skipped."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from maplint.facts import Skipped
 from maplint.frontend import coverage, syntax
 from maplint.frontend.ast.declarations import Declarations, Function
 from maplint.frontend.ast.locations import Places
-from maplint.frontend.ast.references import References
+from maplint.frontend.ast.references import Definition, References
 from maplint.frontend.includes.include_graph import IncludeGraph
 from maplint.frontend.lex.files import Text, holds_region
-from maplint.frontend.lex.macros import Macros
+from maplint.frontend.lex.macros import Macros, names_in_function
 from maplint.frontend.lex.pragmas import Pragmas
 from maplint.frontend.libclang import bindings as clang
+from maplint.frontend.libclang.diagnostics import MISSING_HEADER
 from maplint.frontend.libclang.translation_unit import Position, Span, TranslationUnit
 from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.recovery.skipped_code import SkipExplainer, SkippedFunction
 from maplint.frontend.recovery.taint import Taint
 from maplint.frontend.reuse.fingerprints import Fingerprints
+from maplint.frontend.reuse.last_version import Body, LastVersion, body_in
 from maplint.frontend.variants.goals import goals
 from maplint.frontend.vendors import declarations as vendors
 from maplint.project import paths
@@ -133,7 +136,8 @@ class _ParsedSource(Source):
 class ParsedUnit(Unit):
     parsed = True
 
-    def __init__(self, graph: IncludeGraph, parse: Parse) -> None:
+    def __init__(self, graph: IncludeGraph, parse: Parse, only: str | None = None) -> None:
+        """With `only`, a real path, it lists the functions of no header but that."""
         texts, command, translation = [parse.main, *parse.included], parse.command, parse.translation
         super().__init__(graph, [*texts, *sorted(parse.consulted, key=lambda text: text.path)], parse.searched)
         self._graph, self._parse, self.lookups = graph, parse, parse.lookups
@@ -156,14 +160,46 @@ class ParsedUnit(Unit):
         listed = {span for span, _ in self._definitions}
         self._unlisted = [(span, name) for span, name in translation.unlisted if span not in listed]
         self._declarations.users = self._users
+        self._declarations.left_out = {each.function for each in parse.left_out}
+        self._idle: list[Function] = []  # those that hold no work, though their text may
         taint.functions = lambda: (each.outline for each in self._candidates())
         self.functions, skipped_functions = self._usable_and_skipped(
-            taint, SkipExplainer(parse.diagnostics, parse.guesses, project)
+            taint, SkipExplainer(parse.diagnostics, parse.guesses, project), only
         )
         self.skipped = [each.skipped for each in skipped_functions]
         self.culprits = {each.skipped.place: each.culprit for each in reversed(skipped_functions)}
         is_guessed = bool(parse.guesses.names or parse.guesses.siblings)
         self.degraded = is_guessed or any(each.place.path == parse.main.path for each in self.skipped)
+
+    def as_last_version(self) -> LastVersion:
+        parse, main = self._parse, self._parse.main
+        is_usable = {self.digest(each): False for each in self._idle} | dict.fromkeys(
+            map(self.digest, self.functions), True
+        )
+        # clang warns of an undeclared function only once, and the uses of an unknown type show what it is.
+        around = (self._body_around(each.at) for each in parse.diagnostics)
+        required = {body.function for body in around if body} | {each.name for each in self.skipped}
+        is_partial = self._errors_are_local and not parse.guesses.types
+        return LastVersion(main, is_usable, self._bodies, required if is_partial else None)
+
+    @cached_property
+    def _bodies(self) -> list[Body]:
+        main = self._parse.main
+        return sorted(filter(None, (body_in(*span, name) for name, span, _ in self._named if span.text is main)))
+
+    def _body_around(self, place: Position) -> Body | None:
+        after = bisect(self._bodies, place.offset, key=lambda each: each.start) if place.text is self._parse.main else 0
+        return self._bodies[after - 1] if after and place.offset < self._bodies[after - 1].end else None
+
+    def _errors_may_reach(self, function: Function) -> bool:
+        return self.has_errors and (
+            not self._errors_are_local or bool(self._declarations.taint.error_in(function.span))
+        )
+
+    @cached_property
+    def _errors_are_local(self) -> bool:
+        """Whether no error can reach a function from outside it."""
+        return all(MISSING_HEADER.match(each.message) or self._body_around(each.at) for each in self._parse.errors)
 
     def bodies_read(self) -> frozenset[str]:
         names = frozenset(self._declarations.bodies_read)
@@ -261,10 +297,18 @@ class ParsedUnit(Unit):
 
     @cached_property
     def _references(self) -> References:
-        function, cursor_at = self._declarations.function, self._parse.translation.cursor_at
-        cursors = [*self._definitions, *((span, cursor_at(name)) for span, name in self._unlisted)]
-        definitions = [(span, partial(function, each)) for span, each in cursors if each.kind == clang.FUNCTION_DECL]
-        return References(self._parse.translation, self._macros, definitions)
+        def definitions_in(text: Text) -> Iterator[Definition]:
+            found = self._cursors(lambda span: span.text is text)
+            return ((span, partial(self._declarations.function, cursor)) for span, cursor in found)
+
+        return References(self._parse.translation, self._macros, definitions_in)
+
+    def _cursors(self, is_wanted: Callable[[Span], bool]) -> Iterator[tuple[Span, clang.Cursor]]:
+        """Of some definitions. It is costly to find one in a precompiled header."""
+        for span, name in self._unlisted:
+            if is_wanted(span) and (cursor := self._parse.translation.cursor_at(name)).kind == clang.FUNCTION_DECL:
+                yield span, cursor
+        yield from (each for each in self._definitions if is_wanted(each[0]))
 
     @cached_property
     def _named(self) -> list[tuple[str, Span, clang.Cursor]]:
@@ -279,7 +323,7 @@ class ParsedUnit(Unit):
 
     def compiles(self, name: str) -> bool:
         function = self.definition(name)
-        return function is not None and not (self.has_errors and function.fault)
+        return function is not None and not (self._errors_may_reach(function) and function.fault)
 
     def users(self, name: str) -> syntax.Users:
         return self._references.users(name)
@@ -293,18 +337,12 @@ class ParsedUnit(Unit):
 
     def _may_hold_work(self, span: Span) -> bool:
         code = span.text.code[span.start : span.end]
-        return self._macros.may_hold_loop(code) or holds_region(code)
+        return self._macros.may_hold_loop(code, names_in_function) or holds_region(code)
 
-    def _candidates(self) -> Iterator[Function]:
-        for span, name in self._unlisted:
-            if (
-                self._may_matter(span)
-                and (cursor := self._parse.translation.cursor_at(name)).kind == clang.FUNCTION_DECL
-            ):
-                yield self._declarations.function(cursor)
-        for span, cursor in self._definitions:
-            if self._may_matter(span):
-                yield self._declarations.function(cursor)
+    def _candidates(self, only: str | None = None) -> Iterator[Function]:
+        is_wanted = cache(lambda text: not only or text is self._parse.main or paths.real(text.path) == only)
+        for _, cursor in self._cursors(lambda span: is_wanted(span.text) and self._may_matter(span)):
+            yield self._declarations.function(cursor)
 
     def _is_usable(self, function: Function) -> bool:
         return self._holds_work(function) and not function.fault
@@ -316,25 +354,30 @@ class ParsedUnit(Unit):
         return bool(function.kernel or function.outline.loops) or holds_region(text.code[start:end])
 
     def _usable_and_skipped(
-        self, taint: Taint, explainer: SkipExplainer
+        self, taint: Taint, explainer: SkipExplainer, only: str | None
     ) -> tuple[list[syntax.Function], list[SkippedFunction]]:
         parse = self._parse
         # A source that was put in front is linted by itself; a header is not.
         siblings = {sibling.path for sibling in parse.guesses.siblings if not is_header(sibling.path)}
         functions: list[syntax.Function] = []
         skipped = []
-        for function in dict.fromkeys(self._candidates()):
+        for function in dict.fromkeys(self._candidates(only)):
             text, start, end = function.span
             if text.path in siblings or not (function.kernel or self._may_hold_work(function.span)):
                 continue
-            is_known = parse.usable and not self.has_errors and self.digest(function) in parse.usable
-            if is_known or self._is_usable(function):
+            is_as_before = parse.last.is_usable and not self._errors_may_reach(function)
+            if is_as_before and (was_usable := parse.last.is_usable.get(self.digest(function))) is not None:
+                (functions if was_usable else self._idle).append(function)
+                continue
+            if self._is_usable(function):
                 functions.append(function)
                 continue
             # An error may have taken the loop out of the tree.
             vanished = self.has_errors and self._macros.holds_loop(text.statements[start:end])
             if (self._holds_work(function) or vanished) and function.fault:
                 skipped.append(explainer.function(function, function.fault))
+            else:
+                self._idle.append(function)
         spans = [span for span, _ in (*self._definitions, *self._unlisted)]
         for lost in explainer.vanished(parse.translation, spans, taint):
             if lost.skipped.place.path not in siblings and not parse.command.is_system(lost.skipped.place.path):

@@ -53,6 +53,11 @@ class FunctionCache:
     def found(self) -> dict[bytes, CachedFunction]:
         return {digest: entry.found for digest, entry in self._entries.items()}
 
+    def read_after(self, edited: str) -> set[str]:
+        """The bodies that are likely to be read after an edit to one."""
+        entries = (each for each in self._entries.values() if edited in (each.name, *each.read) or each.found.pinned)
+        return {name for each in entries for name in (each.name, *each.read)}
+
     def next_version(self, unit: Unit, imports: RecordingImports, reported: Container[str]) -> None:
         """`reported` are the functions that the user is told were skipped."""
         old, self._source = self._source, unit.source(unit.inputs[0])

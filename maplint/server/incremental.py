@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
+from functools import partial
 from typing import NamedTuple
 
 from maplint.analysis.summaries.program import Imports
@@ -12,12 +14,13 @@ from maplint.engine.workers.pipeline import Examined, Examiner, Pipeline
 from maplint.engine.workers.runner import Runner
 from maplint.facts import Skipped
 from maplint.frontend import syntax
+from maplint.frontend.reuse.last_version import BodyLeftOut
 from maplint.frontend.unit import Unit
 from maplint.project import paths
 from maplint.project.settings import Settings
 from maplint.results import Outcome
 from maplint.server.function_cache import FunctionCache, RecordingImports
-from maplint.server.memory import MemoryCache, StampedContents
+from maplint.server.memory import MemoryCache, RecentHosts, StampedContents
 
 _NOT_SENT_AS_SAVED = b"\r" + bytes(range(128, 256))  # an editor sends UTF-8, and line ends of its own choice
 
@@ -34,6 +37,7 @@ class LocalRunner(Runner):
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
         super().__init__(settings, MemoryCache())
         self.contents = StampedContents()
+        self.hosts = RecentHosts()
         self.outcomes: dict[Job, Outcome] = {}
         self._pipeline = pipeline
         self._failure: tuple[str, str] | None = None
@@ -65,6 +69,8 @@ class IncrementalPipeline(Pipeline):
         self._examiners: dict[_Build, dict[bool, _EditingExaminer]] = defaultdict(lambda: defaultdict(_EditingExaminer))
         self._opened: dict[_Build, FunctionCache] = {}  # for this version
         self._is_reading = False  # a file, and not the programs in its strings, which have no text to edit
+        self._missed: set[str] = set()  # the functions whose bodies were read though that was not foreseen
+        self._needs_all = False
 
     def end_version(self) -> list[tuple[str, FunctionCache]]:
         """Each file that was parsed for it with its functions, once for each build."""
@@ -78,8 +84,12 @@ class IncrementalPipeline(Pipeline):
         self._is_reading = True
         try:
             return super()._read(request)
+        except BodyLeftOut as missed:
+            self._missed.add(missed.function)
+            self._needs_all = True
+            return super()._read(request)
         finally:
-            self._is_reading = False
+            self._is_reading = self._needs_all = False
 
     @contextmanager
     def _open(self, request: Request, job: Job) -> Iterator[tuple[Unit, Examiner]]:
@@ -87,13 +97,23 @@ class IncrementalPipeline(Pipeline):
             with super()._open(request, job) as opened:
                 yield opened
             return
-        with self.parser(job.root).open(job.path, job.flags, request.unsaved, keep=True) as unit:
-            build = _Build(job.root, job.path, job.flags)
+        build = _Build(job.root, job.path, job.flags)
+        needed = None if self._needs_all else partial(self._read_after, build)
+        parser = self.parser(job.root)
+        with parser.open(job.path, job.flags, request.unsaved, keep=True, only=job.only, needed=needed) as unit:
             examiner = self._examiners[build][bool(job.imported)]
-            if not job.asked:
-                examiner.next_version(unit, request.unsaved, job)
-                self._opened[build] = examiner.cache
-            yield unit, examiner
+            before = copy(examiner.cache)
+            try:
+                if not job.asked:
+                    examiner.next_version(unit, request.unsaved, job)
+                    self._opened[build] = examiner.cache
+                yield unit, examiner
+            except BodyLeftOut:
+                examiner.cache = before
+                raise
+
+    def _read_after(self, build: _Build, edited: str) -> set[str]:
+        return self._missed.union(*(each.cache.read_after(edited) for each in self._examiners[build].values()))
 
 
 class _EditingExaminer(Examiner):

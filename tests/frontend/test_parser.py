@@ -3,6 +3,7 @@ import os
 import pytest
 
 from maplint.frontend.parser import Parser
+from maplint.frontend.reuse.last_version import BodyLeftOut
 from maplint.frontend.syntax import Dialect
 
 LOOPS = """#pragma once
@@ -153,6 +154,36 @@ def test_a_kept_unit_follows_edits_and_its_digests_tell_which_functions_changed(
                 assert summary(project, kept) == summary(project, fresh)
     project.parser.release(path)
     assert [name for name, digest in versions[0].items() if versions[1][name] != digest] == changed
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "left_out"),
+    [
+        ("a[i] = 0", "a[i] = 1", ["other"]),
+        ("a[i] = 0", "a[i] = ", ["other"]),
+        ("*a = 5", "*a = 6", ["caller"]),
+        ("a[i] = 0", "a[i = 0", []),
+        ("a[i] = 0", "a[i] = 0 /*", []),
+        ("step = 1", "step = 2", []),
+        ("    for (int", "#define b a\n    for (int", []),
+    ],
+)
+def test_an_edit_inside_one_body_is_parsed_without_the_bodies_that_are_not_needed(project, old, new, left_out):
+    def is_left_out(function):
+        try:
+            return not function.body
+        except BodyLeftOut:
+            return True
+
+    project.write("loops.h", LOOPS)
+    path, flags = project.write("main.c", ""), ["-DLIMIT=9"]
+    with project.parser.open(path, flags, {path: SOURCE.encode()}, keep=True):
+        unsaved = {path: SOURCE.replace(old, new).encode()}
+    with project.parser.open(path, flags, unsaved, keep=True, needed=lambda edited: ["next"]) as unit:
+        assert [each.name for each in unit.functions if is_left_out(each)] == left_out
+    with project.parser.open(path, flags, unsaved, keep=True) as unit:
+        assert not any(map(is_left_out, unit.functions))
+    project.parser.release(path, tuple(flags))
 
 
 def test_a_closed_unit_refuses_to_be_read(project):

@@ -1,6 +1,7 @@
 """What is analysed again after an edit, and what is said of code that is half typed."""
 
 from itertools import accumulate
+from random import Random
 
 import pytest
 
@@ -217,3 +218,22 @@ def test_a_line_that_is_cited_in_a_header_does_not_move(start, root):
         (finding,) = client.diagnostics("k.cl")
         assert "the barrier on line 3" in finding["message"]
         client.change("k.cl", "\n", span(1, 0))
+
+
+def test_edits_inside_bodies_give_the_findings_of_a_fresh_parse(start):
+    """Such an edit is parsed without the other bodies, until one of them turns out to be needed."""
+    late = "static void late(float *a, int i) { a[i + 3] = a[i]; }\n"
+    lines = (late + CALLS + COLUMNS + PREFIX_SUM).split("\n")
+    inside = [number for number, line in enumerate(lines) if line.lstrip().startswith("for (")]
+    typed = ("for (int k = 0; k < 9; k++) late(a, k);", "/* } */", ";" * 12, "} void more(float *a, float *b, int n) {")
+    client, chance = start(options=WITNESS), Random(1)
+    client.open("edited.c", "\n".join(lines))
+    for number in range(12):
+        client.diagnostics("edited.c")
+        edited, line = list(lines), chance.choice(inside)
+        edited[line] = typed[number % len(typed)] + lines[line]
+        client.change("edited.c", "\n".join(edited))
+        recalled = repr(client.diagnostics("edited.c")).replace("edited.c", "")
+        client.open(name := f"fresh{number}.c", "\n".join(edited))
+        assert recalled == repr(client.diagnostics(name)).replace(name, "")
+        client.change("edited.c", "\n".join(lines))

@@ -2,9 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
@@ -17,13 +17,39 @@ if TYPE_CHECKING:
 _MAX_REMEMBERED = 2000  # each edit in an editor adds some
 
 
-class HostIndex:
-    """`files` are all those of one project that may hold a kernel or a host. An editor has only `memory`."""
+class Survey(NamedTuple):
+    """The files of one project that may hold a kernel or a host."""
 
-    def __init__(self, files: Iterable[str], contents: Contents, stored: Cache, memory: dict[str, str]) -> None:
-        self._contents, self._stored, self._memory = contents, stored, memory
-        self._versions = {path: self._version(path) for path in sorted(files)}
-        self._state = digest(ascii(self._versions).encode())
+    stamps: Mapping[str, str]
+    digest: str
+
+
+class HostMemory:
+    """What a process keeps from run to run. An editor has no other cache."""
+
+    def __init__(self) -> None:
+        self.results: dict[str, str] = {}
+
+    def survey(self, root: str, files: Callable[[], Iterable[str]]) -> Survey:
+        stamps = {path: _stamp(path) for path in sorted(set(files()))}
+        return Survey(stamps, digest(ascii(stamps).encode()))
+
+
+def _stamp(path: str) -> str:
+    """Changes with the content. Reading every file of a project would cost more than the rest of a warm run."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+class HostIndex:
+    def __init__(self, survey: Survey, contents: Contents, stored: Cache, memory: HostMemory) -> None:
+        self._contents, self._stored, self._memory = contents, stored, memory.results
+        unsaved = {path: self._version(path) for path in sorted(contents.unsaved) if path in survey.stamps}
+        self._versions = {**survey.stamps, **unsaved}
+        self._state = survey.digest, unsaved
 
     def facts(self, path: str) -> HostFacts:
         key = "facts", path, self._version(path), self._state
@@ -37,18 +63,11 @@ class HostIndex:
         return Hosts(self._versions, self._contents.read, self._remembered)
 
     def _version(self, path: str) -> str:
-        """Changes with the content. Reading every file of a project would cost more than the rest of a warm run."""
         if path in self._contents.unsaved and path.endswith(suffixes.OPENCL):
             from maplint.host.launches.project import kernel_names
 
             return ascii(kernel_names(self._contents.read(path)))  # all that hosts are matched with
-        if path in self._contents.unsaved:
-            return self._contents.digest(path)
-        try:
-            status = os.stat(path)
-        except OSError:
-            return ""
-        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return self._contents.digest(path) if path in self._contents.unsaved else _stamp(path)
 
     def _remembered(self, key: object, compute: Callable[[], object]) -> str:
         """The result as JSON."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
+from maplint.engine.cache.host_index import HostMemory
 from maplint.engine.cache.outcomes import OutcomeCache
 from maplint.engine.cache.store import Cache
 from maplint.engine.contents import Contents
@@ -26,7 +27,7 @@ class Runner:
     ) -> None:
         self.cache = cache
         self.contents = Contents()
-        self.host_memory: dict[str, str] = {}
+        self.hosts = HostMemory()
         self._settings = settings
         self._progress = progress
         self._stored = OutcomeCache(cache, self.contents)

@@ -215,9 +215,13 @@ class Schedule:
 
     def _index_hosts(self, root: str) -> HostIndex:
         """Over the whole project, so that a kernel's findings do not depend on which files the run was given."""
-        files = discovery.walk(root, self._workspace, endings=(*suffixes.OPENCL, *suffixes.HOSTS))
-        given = (each for each in self._files if paths.within(each, root))
-        return HostIndex({*files, *given}, self._runner.contents, self._runner.cache, self._runner.host_memory)
+
+        def files() -> Iterator[str]:
+            yield from discovery.walk(root, self._workspace, endings=(*suffixes.OPENCL, *suffixes.HOSTS))
+            yield from (each for each in self._files if paths.within(each, root))
+
+        memory = self._runner.hosts
+        return HostIndex(memory.survey(root, files), self._runner.contents, self._runner.cache, memory)
 
     def _classify(self, header: str) -> _Contents:
         contents, stored = self._runner.contents, self._runner.cache

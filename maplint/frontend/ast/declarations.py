@@ -1,7 +1,7 @@
 """The functions and variables of a unit: one object for all the declarations of each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.command_line import ANNOTATIONS, Command
 from maplint.frontend.libclang.translation_unit import Diagnostic, Span, TranslationUnit
 from maplint.frontend.recovery.taint import Taint
+from maplint.frontend.reuse.last_version import BodyLeftOut
 from maplint.frontend.syntax import UNKNOWN_USERS, Attribute, Body, Kind, Storage, Table, Users, Variability, Variable
 from maplint.source import Place, encode
 from maplint.source.lexer import TokenStream, closing
@@ -152,6 +153,8 @@ class Function:
 
     @cached_property
     def outline(self) -> Outline:
+        if self.name in self._declarations.left_out:
+            raise BodyLeftOut(self.name)
         return Outline(self._cursor)
 
     @cached_property
@@ -233,6 +236,7 @@ class Declarations:
         self.types = Types(taint, command.opencl, clang.pointer_size(translation.handle))
         self.constants: dict[Variable, int] = {}  # the values of the `const` integers
         self.bodies_read: set[str] = set()
+        self.left_out: Container[str] = ()  # the functions whose bodies the parse lacks
         self.users: Callable[[Function | Variable], Users] = lambda _: Builtin.users  # the unit knows them
         self._command = command
         self._functions: dict[int, Function] = {}

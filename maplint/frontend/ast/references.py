@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from operator import attrgetter, itemgetter
 
 from maplint.frontend import syntax
@@ -23,8 +23,11 @@ def _is_head(use: Span, name: bytes) -> bool:
 
 
 class References:
-    def __init__(self, translation: TranslationUnit, macros: Macros, definitions: Sequence[Definition]) -> None:
-        self._translation, self._macros, self._definitions = translation, macros, definitions
+    def __init__(
+        self, translation: TranslationUnit, macros: Macros, definitions_in: Callable[[Text], Iterable[Definition]]
+    ) -> None:
+        self._translation, self._macros = translation, macros
+        self._definitions_in = cache(lambda text: sorted(definitions_in(text), key=lambda each: each[0].start))
         # The macros that may paste a name together are many, and much the same for every function.
         self._pasted_uses = cache(self._uses)
 
@@ -66,14 +69,7 @@ class References:
                     yield Span(text, start, end)
                 start = code.find(name, end)
 
-    @cached_property
-    def _by_text(self) -> dict[Text, list[Definition]]:
-        table: dict[Text, list[Definition]] = {}
-        for definition in sorted(self._definitions, key=lambda each: each[0].start):
-            table.setdefault(definition[0].text, []).append(definition)
-        return table
-
     def _enclosing(self, text: Text, offset: int) -> Definition | None:
-        definitions = self._by_text.get(text, [])
+        definitions = self._definitions_in(text)
         index = bisect(definitions, offset, key=lambda each: each[0].start)
         return definitions[index - 1] if index and offset < definitions[index - 1][0].end else None

@@ -1,13 +1,15 @@
 """The macros of a set of files, read from their text: what each may expand to, and which definition applies."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from functools import cache, cached_property, lru_cache
 
 from maplint.frontend.lex.files import Macro, Text, holds_loop
 from maplint.frontend.libclang.translation_unit import Position
 from maplint.source import decode
 from maplint.source.lexer import NAME
 from maplint.traversal import reachable
+
+_Names = Callable[[bytes], Iterable[bytes]]
 
 
 def _with_users(names: Iterable[bytes], texts: Sequence[Text]) -> set[bytes]:
@@ -22,8 +24,14 @@ def _with_users(names: Iterable[bytes], texts: Sequence[Text]) -> set[bytes]:
     return found
 
 
-def mentions(code: bytes, names: set[bytes]) -> bool:
-    return bool(names) and not names.isdisjoint(NAME.findall(code))
+@lru_cache(maxsize=2048)
+def names_in_function(code: bytes) -> frozenset[bytes]:
+    """The names in a function's code. They are remembered, since an edit leaves most functions as they were."""
+    return frozenset(NAME.findall(code))
+
+
+def mentions(code: bytes, sought: set[bytes], names: _Names = NAME.findall) -> bool:
+    return bool(sought) and not sought.isdisjoint(names(code))
 
 
 class Macros:
@@ -41,8 +49,10 @@ class Macros:
 
     def reached(self, code: bytes) -> set[bytes]:
         """The names in some code, and in the macros that it may expand."""
-        found = set(NAME.findall(code))
-        return found.union(*map(self._expanded, found & self._definitions.keys()))
+        return self.reached_from(set(NAME.findall(code)))
+
+    def reached_from(self, names: Set[bytes]) -> set[bytes]:
+        return set(names).union(*map(self._expanded, self._definitions.keys() & names))
 
     def _names_behind(self, macro: bytes) -> set[bytes]:
         return set(reachable([macro], lambda name: NAME.findall(b" ".join(each.body for each in self.defines(name)))))
@@ -54,9 +64,9 @@ class Macros:
         """Whether some code has the keyword of a loop or a kernel, or a macro that has it in any definition."""
         return holds_loop(code) or mentions(code, self.looping)
 
-    def may_hold_loop(self, code: bytes) -> bool:
+    def may_hold_loop(self, code: bytes, names: _Names = NAME.findall) -> bool:
         """False proves that some code expands to no loop and no kernel."""
-        return holds_loop(code) or b"include" in code or mentions(code, self._perhaps_looping)
+        return holds_loop(code) or b"include" in code or mentions(code, self._perhaps_looping, names)
 
     def in_force(self, name: bytes, at: Position, is_live: Callable[[Text, int], bool]) -> Macro | None:
         """The last definition before a place in its own file, or else the one that the other files agree on."""

@@ -14,6 +14,7 @@ from maplint.frontend.libclang.translation_unit import WITH_PREAMBLE, Diagnostic
 from maplint.frontend.recovery.assumptions import VIRTUAL, Guesses
 from maplint.frontend.recovery.steps import Attempt, Step
 from maplint.frontend.recovery.unbalanced_bodies import Broken, broken_bodies, emptied
+from maplint.frontend.reuse.last_version import Body, LastVersion, Needed
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache, header_functions, hides_broken_code
 
@@ -46,6 +47,7 @@ class Parse:
         # An editor parses the headers once, and must be ready for whatever is typed.
         self._invocation = Invocation(graph, files, store, modules, light=not keep)
         self._broken: list[Broken] = []
+        self.left_out: list[Body] = []
         self._options = WITH_PREAMBLE if keep else 0
         self.searched = set(graph.searched)
         self.translation = self._parse()
@@ -57,7 +59,7 @@ class Parse:
         self.included = self._included()
         self.lookups = lookups([self.main, *self.included], self.command)
         self.present = self._present_headers() if keep else []  # the paths of the lookups that exist
-        self.usable: set[bytes] = set()  # the digests of the last version's functions, which need no new check
+        self.last = LastVersion(self.main, {}, (), None)
 
     @property
     def diagnostics(self) -> Sequence[Diagnostic]:
@@ -67,17 +69,21 @@ class Parse:
     def errors(self) -> Sequence[Diagnostic]:
         return [diagnostic for diagnostic in self.diagnostics if diagnostic.error]
 
-    def update(self, graph: IncludeGraph) -> bool:
-        """Parse a new version of the main file with the old guesses. False if they may no longer be the right ones."""
+    def update(self, graph: IncludeGraph, needed: Needed | None) -> bool:
+        """Parse a new version of the main file with the old guesses. False if they may no longer be the right ones.
+
+        With `needed`, other bodies may be left out.
+        """
         if graph.predicted != self.guesses.predicted or graph.command.dialect != self.command.dialect:
             return False
         if any(self._files.get(text.path) is not text for text in (*self.included, *self.consulted)):
             return False
         if self.present != self._present_headers() or graph.main.tested_headers != self.main.tested_headers:
             return False
-        if graph.main is self.main:
+        if graph.main is self.main and (needed or not self.left_out):
             return True
         same_includes = _directives(graph.main) == _directives(self.main)
+        self.left_out = list(self.last.unneeded(graph.main, needed)) if needed and same_includes else []
         self.main, self._broken = graph.main, []
         if not self._reparse(same_includes):
             return False
@@ -159,7 +165,8 @@ class Parse:
 
     @property
     def _data(self) -> bytes:
-        return emptied(self.main, self._broken) if self._broken else self.main.data
+        bodies = [*self._broken, *self.left_out]
+        return emptied(self.main, bodies) if bodies else self.main.data
 
     def _parse(self) -> TranslationUnit:
         return self._invocation.translate(self.main, self._data, self.guesses, self._options)

@@ -18,6 +18,10 @@ class Broken(NamedTuple):
     error: Diagnostic
 
 
+def is_balanced(code: bytes) -> bool:
+    return all(code.count(left) == code.count(right) for left, right in _PAIRS)
+
+
 def broken_bodies(text: Text, translation: TranslationUnit) -> list[Broken]:
     """A function is taken to start on a line without indentation, and to end with such a brace."""
     own = [error for error in translation.errors if error.at.text is text and SYNTAX_ERROR.match(error.message)]
@@ -32,8 +36,7 @@ def broken_bodies(text: Text, translation: TranslationUnit) -> list[Broken]:
     heads = [(line, body) for line, body in lines if code[line : line + 1].strip()]
     found = []
     for (_, start), (following, _) in pairwise(heads):
-        body = code[start - 1 : following]
-        if start < min(last, following) and any(body.count(left) != body.count(right) for left, right in _PAIRS):
+        if start < min(last, following) and not is_balanced(code[start - 1 : following]):
             brace = code.rfind(b"\n}", start, following)
             end = brace + 2 if brace >= 0 else following
             at = Position(text, start - 1)
@@ -42,13 +45,13 @@ def broken_bodies(text: Text, translation: TranslationUnit) -> list[Broken]:
     return found
 
 
-def emptied(text: Text, bodies: Sequence[Broken]) -> bytes:
+def emptied(text: Text, bodies: Sequence[tuple[int, int, object]]) -> bytes:
     """The text with nothing but directives left in some bodies. Offsets do not change."""
     data = bytearray(text.data)
     for start, end, _ in bodies:
         data[start:end] = blanked(text.data[start:end])
-        for line in text.directives:
-            if start < line.start < end and line.word not in (b"pragma", b"include"):
+        for line in text.directives_in(start, end):
+            if line.word not in (b"pragma", b"include"):
                 data[line.start : line.end] = text.data[line.start : line.end]
         data[end - 1] = ord("}")
     return bytes(data)

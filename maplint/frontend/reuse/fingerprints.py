@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import chain, pairwise
 
 from maplint.frontend.lex.files import Text
-from maplint.frontend.lex.macros import Macros
+from maplint.frontend.lex.macros import Macros, names_in_function
 from maplint.frontend.libclang.translation_unit import Span, TranslationUnit
 from maplint.traversal import reachable
 
@@ -95,7 +95,7 @@ class Fingerprints:
             names: set[bytes] = set()
             for text, start, end in self.spans.get(name, ()):
                 parts.append(text.source.data[text.data.rfind(b"\n", 0, start) + 1 : end])
-                names |= self._macros.reached(text.code[start:end])
+                names |= self._macros.reached_from(names_in_function(text.code[start:end]))
                 if b"__LINE__" in names:
                     parts.append(b"%d" % text.source.position(start)[0])
             pastes = not names.isdisjoint(self._pasting)
