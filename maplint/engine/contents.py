@@ -11,7 +11,6 @@ class Contents:
     def __init__(self) -> None:
         self.unsaved: dict[str, bytes] = {}
         self.digest = cache(self._digest)
-        self._holds_kernel: dict[str, bool] = {}
 
     def put(self, path: str, data: bytes) -> None:
         self.unsaved[path] = data
@@ -22,14 +21,12 @@ class Contents:
         return self._read(path) or b""
 
     def may_hold_kernel(self, path: str) -> bool:
-        """In a string. It is noted with the digest, so that a run from the cache reads each file once."""
-        self.digest(path)
-        return self._holds_kernel[path]
+        """In a string."""
+        return may_hold_kernel(path, self.read(path))
 
     def _digest(self, path: str) -> str:
         """It is empty if there is no such file."""
         data = self._read(path)
-        self._holds_kernel[path] = may_hold_kernel(path, data or b"")
         return "" if data is None else digest(data)
 
     def _read(self, path: str) -> bytes | None:

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+Stamp = tuple[int, int, int, int] | None
+
 INSTALLED_HEADERS = ("/usr/local/include", "/usr/include")
 
 
@@ -38,6 +40,15 @@ def real(path: str) -> str:
 
 def repository(folder: str) -> str | None:
     return next((each for each in ancestors(folder) if os.path.exists(os.path.join(each, ".git"))), None)
+
+
+def stamp(path: str) -> Stamp:
+    """Changes when a file does, and costs less than to read it. None if there is no such file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def read(path: str, limit: int = 1 << 30) -> bytes:

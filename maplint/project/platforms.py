@@ -4,7 +4,7 @@ import re
 
 ANOTHER_PLATFORM = "another platform"
 
-_WORDS = re.compile(
+_WORDS = (  # most runs never compile it
     r"(?<![a-z0-9])(?:win(?:32|64|ce|nt|rt|dows)?|msvc|mingw|cygwin|(?:ms)?dos|os2|darwin|macos|osx|ios|aix|ibmi|os390"
     r"|os400|zos|sunos|solaris|haiku|qnx|vms|amiga|vxworks|(?:free|net|open)?bsd|kqueue"
     r"|mips\w*|msa|mmi|powerpc|ppc\w*|altivec|vsx|loongarch\w*|la?sx|riscv\w*|rvv|s390x?|sparc\w*)(?![a-z0-9])"
@@ -13,4 +13,4 @@ _WORDS = re.compile(
 
 def is_for_another_platform(path: str, root: str) -> bool:
     """A hint, good only for explaining why a file does not compile."""
-    return bool(_WORDS.search(path.removeprefix(root).lower()))
+    return bool(re.search(_WORDS, path.removeprefix(root).lower()))

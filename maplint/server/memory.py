@@ -8,7 +8,7 @@ from typing import Any
 from maplint.engine.cache.host_index import HostMemory, Survey
 from maplint.engine.cache.store import Cache
 from maplint.engine.contents import Contents
-from maplint.server.watch import Stamp, stamp
+from maplint.project.paths import Stamp, stamp
 
 _MAX_ENTRIES = 256  # each edit adds a few
 _SURVEY_LIFE = 3.0  # seconds

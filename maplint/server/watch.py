@@ -5,8 +5,7 @@ from collections.abc import Container, Iterable
 
 from maplint.project import paths, settings
 from maplint.project.compilation import database
-
-Stamp = tuple[int, int, int, int] | None
+from maplint.project.paths import Stamp, stamp
 
 
 class Watch:
@@ -29,11 +28,3 @@ class Watch:
         folders = list(paths.ancestors(self._folder))
         files = [os.path.join(folder, name) for folder in folders for name in settings.FILE_NAMES]
         return {path: stamp(path) for path in [*files, *filter(None, map(database.find, folders))]}
-
-
-def stamp(path: str) -> Stamp:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns

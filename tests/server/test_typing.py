@@ -225,7 +225,8 @@ def test_edits_inside_bodies_give_the_findings_of_a_fresh_parse(start):
     late = "static void late(float *a, int i) { a[i + 3] = a[i]; }\n"
     lines = (late + CALLS + COLUMNS + PREFIX_SUM).split("\n")
     inside = [number for number, line in enumerate(lines) if line.lstrip().startswith("for (")]
-    typed = ("for (int k = 0; k < 9; k++) late(a, k);", "/* } */", ";" * 12, "} void more(float *a, float *b, int n) {")
+    parameters = "float *a, float *b, float *image, int n, int width, int height, int x"
+    typed = ("for (int k = 0; k < 9; k++) late(a, k);", "/* } */", ";" * 12, f"}} void more({parameters}) {{")
     client, chance = start(options=WITNESS), Random(1)
     client.open("edited.c", "\n".join(lines))
     for number in range(12):

@@ -1,7 +1,6 @@
 """What the hosts of a project show of the kernels in some files. They are read only on a miss of the cache."""
 
 import json
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.kernel_launch import HostFacts, KernelLaunch
+from maplint.project import paths
 from maplint.source import suffixes
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ _MAX_REMEMBERED = 2000  # each edit in an editor adds some
 class Survey(NamedTuple):
     """The files of one project that may hold a kernel or a host."""
 
-    stamps: Mapping[str, str]
+    stamps: Mapping[str, paths.Stamp]
     digest: str
 
 
@@ -31,24 +31,15 @@ class HostMemory:
         self.results: dict[str, str] = {}
 
     def survey(self, root: str, files: Callable[[], Iterable[str]]) -> Survey:
-        stamps = {path: _stamp(path) for path in sorted(set(files()))}
+        stamps = {path: paths.stamp(path) for path in sorted(set(files()))}
         return Survey(stamps, digest(ascii(stamps).encode()))
-
-
-def _stamp(path: str) -> str:
-    """Changes with the content. Reading every file of a project would cost more than the rest of a warm run."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 class HostIndex:
     def __init__(self, survey: Survey, contents: Contents, stored: Cache, memory: HostMemory) -> None:
         self._contents, self._stored, self._memory = contents, stored, memory.results
         unsaved = {path: self._version(path) for path in sorted(contents.unsaved) if path in survey.stamps}
-        self._versions = {**survey.stamps, **unsaved}
+        self._versions: dict[str, object] = {**survey.stamps, **unsaved}
         self._state = survey.digest, unsaved
 
     def facts(self, path: str) -> HostFacts:
@@ -62,12 +53,12 @@ class HostIndex:
 
         return Hosts(self._versions, self._contents.read, self._remembered)
 
-    def _version(self, path: str) -> str:
+    def _version(self, path: str) -> object:
         if path in self._contents.unsaved and path.endswith(suffixes.OPENCL):
             from maplint.host.launches.project import kernel_names
 
             return ascii(kernel_names(self._contents.read(path)))  # all that hosts are matched with
-        return self._contents.digest(path) if path in self._contents.unsaved else _stamp(path)
+        return self._contents.digest(path) if path in self._contents.unsaved else paths.stamp(path)
 
     def _remembered(self, key: object, compute: Callable[[], object]) -> str:
         """The result as JSON."""

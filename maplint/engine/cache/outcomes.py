@@ -3,16 +3,19 @@
 import os
 import time
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from maplint.engine.cache.absent_files import AbsentFiles
 from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.engine.workers.jobs import Job
+from maplint.project import paths
 from maplint.results import Diagnostic, FileResult, FunctionResult, Lookups, Outcome, Patch, Seen, SummaryKey, Unread
 from maplint.source import Place
 
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "SDKROOT")
+_SECOND = 10**9
 
 
 class OutcomeCache:
@@ -21,15 +24,19 @@ class OutcomeCache:
         self._contents = contents
         self._absent_files = AbsentFiles(contents)
         self._started = time.time_ns()
+        self._stamp = lru_cache(None)(lambda path: str(paths.stamp(path)))
         self._environment = [os.environ.get(name) for name in _INCLUDE_VARIABLES]
 
     def get(self, job: Job) -> Outcome | None:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
-        state, (files, diagnostics, inputs, probes, parsed, degraded, _, notices, *rest) = entry
+        (around, stamps, contents), (files, diagnostics, inputs, probes, parsed, degraded, _, notices, *rest) = entry
         (names, folders, computed), needs, answers, in_strings = rest
         lookups = Lookups(tuple(names), tuple(folders), computed)
-        if state != self._state(job, inputs, probes, lookups):
+        if around != self._around(job, inputs, probes, lookups):
+            return None
+        # A checkout or a restored cache changes the stamps, and not the contents.
+        if (self._contents.unsaved or stamps != self._stamps(inputs)) and contents != self._digests(inputs):
             return None
         found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
         linked = tuple(map(_summary_key, needs)), tuple((_summary_key(key), text) for key, text in answers)
@@ -39,21 +46,29 @@ class OutcomeCache:
     def put(self, job: Job, outcome: Outcome) -> None:
         failed = outcome.errors or not outcome.inputs  # a crash or a hang lists no inputs
         if self._cache.folder and not failed and not self._contents.unsaved:
-            state = self._state(job, outcome.inputs, outcome.probes, outcome.lookups)
+            around = self._around(job, outcome.inputs, outcome.probes, outcome.lookups)
+            state = around, self._stamps(outcome.inputs), self._digests(outcome.inputs)
             present = self._absent_files.present(outcome.lookups)
             if not any(self._changed_meanwhile(path, job) for path in (*outcome.inputs, *present)):
                 self._cache.put((job, self._environment), (state, outcome))
 
-    def _state(self, job: Job, inputs: Sequence[str], probes: Sequence[str], lookups: Lookups) -> str:
-        around = self._absent_files.state(job, inputs, probes, lookups)
-        return digest(",".join([ascii(around), *map(self._contents.digest, inputs)]).encode())
+    def _around(self, job: Job, inputs: Sequence[str], probes: Sequence[str], lookups: Lookups) -> str:
+        return digest(ascii(self._absent_files.state(job, inputs, probes, lookups)).encode())
+
+    def _stamps(self, inputs: Sequence[str]) -> str:
+        return digest(",".join(map(self._stamp, inputs)).encode())
+
+    def _digests(self, inputs: Sequence[str]) -> str:
+        return digest(",".join(map(self._contents.digest, inputs)).encode())
 
     def _changed_meanwhile(self, path: str, job: Job) -> bool:
         """If so, the worker may have read other bytes than those of the digest."""
         try:
-            return os.stat(path).st_ctime_ns >= self._started
+            changed = os.stat(path).st_ctime_ns
         except OSError:  # outside the project, it is a virtual file
             return path.startswith(job.root)
+        is_rounded = changed % _SECOND == 0  # some file systems keep whole seconds, or even ones
+        return changed + 2 * _SECOND * is_rounded >= self._started
 
 
 def _file(row: Any) -> FileResult:

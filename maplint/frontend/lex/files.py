@@ -203,10 +203,7 @@ class Files:
 
     def read(self, path: str) -> Text:
         data = self.unsaved.get(path)
-        version: object = data
-        if data is None:
-            status = os.stat(path)
-            version = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        version = paths.stamp(path) if data is None else data
         known = self._known.get(path)
         if not known or known[0] != version:
             data = paths.read(path, MAX_BYTES + 1) if data is None else data

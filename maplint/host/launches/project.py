@@ -38,7 +38,7 @@ def kernel_names(data: bytes) -> list[str]:
 class Hosts:
     """A *program* is a Python file, or the C and C++ sources of one folder that use OpenCL, with their headers."""
 
-    def __init__(self, versions: Mapping[str, str], read: Callable[[str], bytes], remembered: Remembered) -> None:
+    def __init__(self, versions: Mapping[str, object], read: Callable[[str], bytes], remembered: Remembered) -> None:
         self._versions, self._read, self._remembered = versions, cache(read), remembered
         self._code = [path for path in versions if not path.endswith(suffixes.OPENCL)]
         self._uses, self._headers, self._words = cache(self._read_program), cache(self._included), cache(self._words_of)
