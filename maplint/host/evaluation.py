@@ -12,7 +12,7 @@ from itertools import count
 
 from maplint.host import library, templates
 from maplint.host.scopes import Scope, Variables, either, merged
-from maplint.host.syntax import Escape, Initializer, Literal, Tree
+from maplint.host.syntax import Escape, Initializer, Literal, Tree, nodes_of
 from maplint.host.values import NULL, Call, Items, Member, Span, String, Table, Unknown, Value
 
 MAX_STEPS = 500_000  # expressions, and pieces of strings by the hundred
@@ -50,7 +50,7 @@ class Evaluation:
         self._trials = self._depth = self._steps = 0
         self._pending: list[Function] = []
         self._makes_text: dict[_Definition, bool] = {}
-        shared = (each for top in tree.body for each in ast.walk(top) if isinstance(each, ast.Global | ast.Nonlocal))
+        shared = (each for top in tree.body for each in nodes_of(top) if isinstance(each, ast.Global | ast.Nonlocal))
         self._shared = {name for each in shared for name in each.names}  # any call may change these
         self._block(tree.body)
         self._scope.rebound |= self._shared
@@ -122,8 +122,9 @@ class Evaluation:
             case ast.Import(names) | ast.ImportFrom(_, names):
                 for each in names:
                     self._bind(each.asname or each.name, Unknown(each.name))
-            case ast.Expr(ast.Constant()):
-                pass  # a docstring
+            case ast.Expr(written):
+                if not isinstance(written, ast.Constant):  # a docstring
+                    self._value(written)
             case _:
                 self._children(node)
 
@@ -208,11 +209,13 @@ class Evaluation:
         return value
 
     def _record(self, value: Value) -> Value:
-        self._steps += 1 + (len(value.pieces) // 100 if isinstance(value, String) else 0)
-        if self._steps > MAX_STEPS or (isinstance(value, String) and len(value.pieces) > MAX_PIECES):
+        self._steps += 1
+        if isinstance(value, String):
+            self._steps += len(value.pieces) // 100 if len(value.pieces) <= MAX_PIECES else MAX_STEPS
+            if value.marks and not self._trials:
+                self.strings[value] = None
+        if self._steps > MAX_STEPS:
             raise TooComplex
-        if isinstance(value, String) and value.marks and not self._trials:
-            self.strings[value] = None
         return value
 
     # Expressions

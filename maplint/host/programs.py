@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macro_expansion import TooLong
 from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import holes, python, templates
@@ -44,7 +45,10 @@ class Reading(NamedTuple):
 def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -> Reading:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     try:
-        tree = python.parse(host) if host.path.endswith(suffixes.PYTHON) else statements.parse(host, read_header)
+        if host.path.endswith(suffixes.PYTHON):
+            tree = python.parse(host)
+        else:
+            tree = statements.parse(Text(host.path, host.data), lambda path: Text(path, read_header(path)))
         evaluation = Evaluation(tree)
     except (TooComplex, TooLong, RecursionError):
         return Reading(fragments=written_kernels(host))

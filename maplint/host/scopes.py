@@ -24,7 +24,7 @@ class Scope:
             owner = owner.outer
         if owner and name not in owner.rebound:
             return owner.variables[name]
-        return self.unknowns.setdefault(name, Unknown(name))
+        return self.unknowns.get(name) or self.unknowns.setdefault(name, Unknown(name))
 
 
 def merged(paths: Sequence[Variables], choice: int) -> Variables:

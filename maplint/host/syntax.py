@@ -52,6 +52,19 @@ class Label(ast.Expr):
     is_case = False
 
 
+def nodes_of(top: ast.AST) -> list[ast.AST]:
+    """As `ast.walk` gives them, in a third of the time."""
+    nodes = [top]
+    for node in nodes:
+        for name in node._fields:
+            part = getattr(node, name, None)
+            if isinstance(part, ast.AST):
+                nodes.append(part)
+            elif type(part) is list:
+                nodes += [each for each in part if isinstance(each, ast.AST)]
+    return nodes
+
+
 class Tree(NamedTuple):
     body: Sequence[ast.stmt]
     span: Callable[[ast.stmt | ast.expr], Span]

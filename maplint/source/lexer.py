@@ -8,7 +8,7 @@ import re
 from bisect import bisect_left
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -37,6 +37,7 @@ _CONSTANT_TEST = re.compile(rb"if[ \t(]*+([01])[ \t\r)]*+(?:$|(?<=0[ \t])&&[^|?\
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
 _TO_SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _WORDS_APART = bytes(byte if bytes([byte]).isalnum() or byte in b"_$" else ord(" ") for byte in range(256))
+_spelling = lru_cache(maxsize=4096)(decode)
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()  # common in code pasted from a web page
 
 
@@ -92,11 +93,13 @@ class TokenStream:
         return set(self.data.translate(_WORDS_APART).split())
 
     def tokenize(self, start: int = 0, end: int | None = None) -> list[Token]:
-        return [
-            Token(decode(self.data[found.start(2) : found.end()]), bool(found[1]), found.start(2), self)
-            for found in _TOKEN.finditer(self.code, start, len(self.data) if end is None else end)
-            if found[2]
-        ]
+        tokens, data, make, hidden = [], self.data, tuple.__new__, frozenset[str]()  # `Token()` takes twice as long
+        for found in _TOKEN.finditer(self.code, start, len(data) if end is None else end):
+            first, last = found.span(2)
+            if first < last:
+                tokens.append(make(Token, (_spelling(data[first:last]), first > start, first, self, hidden)))
+            start = last
+        return tokens
 
     def next_token(self, offset: int) -> int:
         """The start of the first token from an offset on, which may be the `#` of a directive."""

@@ -1,6 +1,7 @@
 """Macro expansion, as in C17 6.10.3. libclang shows none for a pragma that it ignores."""
 
 from collections.abc import Callable
+from functools import cache
 
 from maplint.frontend.lex.files import Macro
 from maplint.source import decode
@@ -39,6 +40,7 @@ class Expander:
         """`quote` is the `#` operator. `most` raises the number of tokens at which it gives up."""
         self._definition, self._quote, self._most = definition, quote, max(most, _MAX_WORK)
         self._work = 0
+        self._body = cache(lambda macro: macro.text.tokenize(macro.start, macro.end))
 
     def expand(self, tokens: list[Token]) -> list[Token]:
         done: list[Token] = []
@@ -47,14 +49,14 @@ class Expander:
         while rest:
             token = rest.pop()
             macro = self._definition(token.text) if token.text not in token.hidden else None
-            arguments = self._bind(macro, rest) if macro else None
-            if not macro or arguments is None:
+            if not macro or (arguments := self._bind(macro, rest)) is None:
                 done.append(token)
                 continue
             hidden = token.hidden | {token.text}
-            result = [part._replace(hidden=part.hidden | hidden) for part in self._substitute(macro, arguments)]
-            if result:
-                result[0] = result[0]._replace(spaced=token.spaced)
+            result = [
+                Token(text, spaced if at else token.spaced, start, stream, own | hidden if own else hidden)
+                for at, (text, spaced, start, stream, own) in enumerate(self._substitute(macro, arguments))
+            ]
             self._spend(len(result) + 1)
             rest += reversed(result)
         return done
@@ -77,7 +79,9 @@ class Expander:
         return {name: arguments[index] if index < len(arguments) else [] for index, name in enumerate(names)}
 
     def _substitute(self, macro: Macro, arguments: dict[str, list[Token]]) -> list[Token]:
-        body = macro.text.tokenize(macro.start, macro.end)
+        body: list[Token] = self._body(macro)
+        if not arguments and b"##" not in macro.body:
+            return body
         texts = ["", *(token.text for token in body), ""]
         result: list[Token] = []
         joinable = False  # whether anything stands to the left of a `##`
@@ -92,7 +96,7 @@ class Expander:
                 part = list(arguments[token.text])
             else:
                 part = self.expand(arguments[token.text])
-            if part:
+            if part and part[0].spaced != token.spaced:
                 part[0] = part[0]._replace(spaced=token.spaced)
             if before == "##" and joinable and part and result[-1].text != ",":
                 left = result.pop()

@@ -23,7 +23,7 @@ OPERATORS: dict[str, type[ast.operator]] = {
     "|": ast.BitOr,
     "^": ast.BitXor,
 }
-ASSIGNMENTS = ("=", *(name + "=" for name in OPERATORS))
+_ASSIGNMENTS = frozenset(("=", *(name + "=" for name in OPERATORS)))
 _COMPARISONS = {"==": ast.Eq, "!=": ast.NotEq, "<": ast.Lt, "<=": ast.LtE, ">": ast.Gt, ">=": ast.GtE}
 _SCALARS = {"char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8, "half": 2}
 _SIZES = {name: size for name, size in _SCALARS.items() if name != "long"} | {"unsigned": 4}
@@ -34,7 +34,9 @@ _SIZES |= {
     for sign in ("", "u")
     for lanes in (0, 2, 3, 4, 8, 16)
 }
+_BRACKETS = frozenset("()[]{}")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_SPECIAL_WORDS = frozenset(("NULL", "nullptr", "endl", "sizeof", *_CASTS))
 REAL_TYPES = frozenset(("float", "double", "cl_float", "cl_double"))
 # The functions that change nothing through their arguments, but for an error code or an event.
 _READERS = frozenset(
@@ -65,13 +67,13 @@ class Expressions:
     def __init__(self, preprocessor: Preprocessor) -> None:
         self._preprocessor, self._tokens = preprocessor, preprocessor.tokens
         self.texts = [*(token.text for token in self._tokens), "", ""]
-        self.spans: dict[ast.AST, Span] = {}
+        self._ranges: dict[ast.AST, tuple[int, int]] = {}
         self.scopes: list[dict[str, Variable]] = [{}]
         self.shared: set[str] = set()  # the variables that may change out of view
         self._has_references = not preprocessor.text.path.endswith(".c")
         self._closing: dict[int, int] = {}
         innermost = -1
-        for at, opening in match_brackets((at, text) for at, text in enumerate(self.texts) if len(text) == 1):
+        for at, opening in match_brackets((at, text) for at, text in enumerate(self.texts) if text in _BRACKETS):
             if opening < innermost:
                 self._closing[innermost] = at
             innermost = opening
@@ -107,10 +109,16 @@ class Expressions:
         return at
 
     def locate(self, node: ast.AST, start: int, end: int) -> None:
-        tokens, offset = self._tokens, self._preprocessor.offset
-        if first := next((tokens[at] for at in range(start, end) if offset(tokens[at]) is not None), None):
-            last = next(tokens[at] for at in reversed(range(start, end)) if offset(tokens[at]) is not None)
-            self.spans[node] = first.start, last.end
+        self._ranges[node] = start, end
+
+    def span(self, node: ast.AST) -> Span:
+        """From the first of its tokens that the host has outside the definitions of macros to the last."""
+        (start, end), tokens, offset = self._ranges.get(node, (0, 0)), self._tokens, self._preprocessor.offset
+        while start < end and offset(tokens[start]) is None:
+            start += 1
+        while start < end and offset(tokens[end - 1]) is None:
+            end -= 1
+        return (tokens[start].start, tokens[end - 1].end) if start < end else (0, 0)
 
     def variable(self, name: str) -> Variable:
         for scope in reversed(self.scopes):
@@ -125,8 +133,13 @@ class Expressions:
             self.shared.add(root.name)
         return self.expression(start, end)
 
+    def assignment_in(self, start: int, end: int) -> int | None:
+        if _ASSIGNMENTS.isdisjoint(self.texts[start:end]):
+            return None
+        return next((at for at in self.outside(start, end) if self.texts[at] in _ASSIGNMENTS), None)
+
     def expression(self, start: int, end: int) -> ast.expr:
-        if assignment := next((at for at in self.outside(start, end) if self.texts[at] in ASSIGNMENTS), None):
+        if assignment := self.assignment_in(start, end):
             value = self.expression(assignment + 1, end)
             changed = self._changed(start, assignment)
             if self.texts[assignment] == "=" and isinstance(
@@ -236,7 +249,8 @@ class Expressions:
         node, at = self._primary(start, end)
         name = self.texts[at - 1]
         while at < end:
-            text, width = self.texts[at], 1 + (self.texts[at : at + 2] == [":", ":"])
+            text = self.texts[at]
+            width = 1 + (text == ":" == self.texts[at + 1])
             if (text in (".", "->") or width == 2) and self.texts[at + width].isidentifier():
                 name = self.texts[at + width]
                 node, at = ast.Attribute(node, name), at + width + 1
@@ -258,6 +272,8 @@ class Expressions:
         text, following = self.texts[at], self.after(at)
         if self._is_string(at):
             return self._string(at, end)
+        if text.isidentifier() and text not in _SPECIAL_WORDS:
+            return ast.Name(self.variable(text).name), following
         if text == "(" and "<" not in self.texts[at:following] and len(self.split(at + 1, following - 1, ",")) > 1:
             return Comma(self.arguments(at)), following
         if text == "(":

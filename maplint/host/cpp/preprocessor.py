@@ -10,7 +10,7 @@ from maplint.frontend.lex.macro_expansion import Expander
 from maplint.host import escapes
 from maplint.host.kernel_heads import heads
 from maplint.host.values import Piece, Span, String
-from maplint.source import Source, decode, encode
+from maplint.source import decode, encode
 from maplint.source.hosts import possible_heads
 from maplint.source.lexer import DirectiveLine, Token, is_one_argument
 
@@ -20,18 +20,18 @@ _PREFIXES = ("R", "u8", "u8R", "L")
 
 
 class Preprocessor:
-    """`read` gives a header's bytes, and nothing for one that is absent."""
+    """`read` gives a header, which is empty if it is absent."""
 
-    def __init__(self, source: Source, read: Callable[[str], bytes]) -> None:
-        self.text = Text(source.path, source.data)
-        self._data, self._live = source.data, self.text.reachable
+    def __init__(self, text: Text, read: Callable[[str], Text]) -> None:
+        self.text = text
+        self._data, self._live = text.source.data, text.reachable
         self.inputs: list[str] = []
         self.cut: list[Span] = []
         self._quoted: list[String] = []
         self._macros = _unambiguous([*self._headers(read), self.text])
         for name in self._undefined_quoting_macros():
             self._macros[name] = Text("", encode(f"#define {name}(...) #__VA_ARGS__")).macros[0]
-        self.tokens = Expander(self._macros.get, self._quote, most=20 * len(source.data)).expand(
+        self.tokens = Expander(self._macros.get, self._quote, most=20 * len(self._data)).expand(
             [*self._kernel_macros(), *self._written()]
         )
 
@@ -56,7 +56,7 @@ class Preprocessor:
     def _in_directive(self, offset: int) -> bool:
         return self._live.statements[offset : offset + 1].isspace()
 
-    def _headers(self, read: Callable[[str], bytes]) -> list[Text]:
+    def _headers(self, read: Callable[[str], Text]) -> list[Text]:
         texts = [self.text]
         for text in texts:
             for path in (
@@ -64,7 +64,7 @@ class Preprocessor:
             ):
                 if path not in (self.text.path, *self.inputs) and len(self.inputs) < MAX_HEADERS:
                     self.inputs.append(path)
-                    texts.append(Text(path, read(path)))
+                    texts.append(read(path))
         return texts[1:]
 
     def _undefined_quoting_macros(self) -> Iterator[str]:
@@ -141,10 +141,9 @@ def _coalesced(pieces: list[Piece]) -> list[Piece]:
     return result
 
 
-def _without_prefixes(tokens: list[Token]) -> Iterator[Token]:
-    for token, following in pairwise([*tokens, Token("")]):
-        if token.text not in _PREFIXES or following.spaced or not following.text.startswith('"'):
-            yield token
+def _without_prefixes(tokens: list[Token]) -> list[Token]:
+    pairs = pairwise([*tokens, Token("")])
+    return [each for each, after in pairs if each.text not in _PREFIXES or after.spaced or after.text[:1] != '"']
 
 
 def _unambiguous(texts: list[Text]) -> dict[str, Macro]:

@@ -4,11 +4,11 @@ import ast
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from maplint.host.cpp.expressions import ASSIGNMENTS, OPERATORS, REAL_TYPES, Expressions, Variable
+from maplint.frontend.lex.files import Text
+from maplint.host.cpp.expressions import OPERATORS, REAL_TYPES, Expressions, Variable
 from maplint.host.cpp.preprocessor import ELSE, END, IF, Preprocessor
 from maplint.host.syntax import Definition, Escape, Initializer, Label, Literal, Switch, Tree
 from maplint.host.values import String
-from maplint.source import Source
 
 _TEXT_TYPES = frozenset(("string", "string_view", "stringstream", "ostringstream"))
 _LIST_TYPES = frozenset(("vector", "Sources"))
@@ -20,15 +20,11 @@ _CONSOLES = frozenset(("cout", "cerr", "clog"))
 _Parsed = tuple[list[ast.stmt], int]  # with the index that follows
 
 
-def parse(source: Source, read: Callable[[str], bytes]) -> Tree:
-    preprocessor = Preprocessor(source, read)
+def parse(text: Text, read: Callable[[str], Text]) -> Tree:
+    preprocessor = Preprocessor(text, read)
     parser = _Statements(preprocessor)
     body = parser.block(0, len(preprocessor.tokens))
-    return Tree(
-        [ast.Global(sorted(parser.shared)), *body],
-        lambda node: parser.spans.get(node, (0, 0)),
-        cut=preprocessor.cut,
-    )
+    return Tree([ast.Global(sorted(parser.shared)), *body], parser.span, cut=preprocessor.cut)
 
 
 class _Statements(Expressions):
@@ -240,8 +236,8 @@ class _Statements(Expressions):
 
     def _effect(self, start: int, end: int) -> ast.stmt:
         """An expression statement. Those that write or extend a string become assignments."""
-        texts, top = self.texts, list(self.outside(start, end))
-        if assignment := next((at for at in top if texts[at] in ASSIGNMENTS), None):
+        texts = self.texts
+        if assignment := self.assignment_in(start, end):
             target, value = self.target(start, assignment), self.expression(assignment + 1, end)
             if texts[assignment] == "=":
                 return ast.Assign([target], value)
@@ -252,6 +248,7 @@ class _Statements(Expressions):
             return _extended(self.target(*operands[0]), ast.Add(), text)
         if len(operands := self.split(start, end, ">>")) > 1:
             return ast.Delete([self.target(*each) for each in operands[1:]])
+        top = list(self.outside(start, end))
         if len(top) > 1 and texts[top[-1]] == "(" and len(given := self.split(top[-1] + 1, end - 1, ",")) > 1:
             name, first = texts[top[-1] - 1], (given[0][0] + (texts[given[0][0]] == "&"), given[0][1])
             if name == "strcat":

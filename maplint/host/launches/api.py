@@ -75,7 +75,10 @@ class Api(Flow):
                 return numpy.attribute(value.owner, value.name) or value
             if value.name == "NullRange":
                 return NULL
-        return NULL if isinstance(node, ast.Name) and node.id == "NullRange" else value
+        return value
+
+    def _variable(self, name: str) -> Value:
+        return NULL if name == "NullRange" else super()._variable(name)
 
     def _meaning(self, node: ast.Call, call: Call) -> Value | None:
         """The result of a call that is understood."""

@@ -16,7 +16,7 @@ from maplint.host import library
 from maplint.host.evaluation import Evaluation
 from maplint.host.launches.objects import Arguments, Global, Product, factors, joined, one_of
 from maplint.host.scopes import Variables
-from maplint.host.syntax import Comma, Escape, Label, Switch, Tree, Unread
+from maplint.host.syntax import Comma, Escape, Label, Literal, Switch, Tree, Unread
 from maplint.host.values import NULL, Items, Member, Unknown, Value
 
 ARGUMENTS = "kernel arguments"  # a variable of each function
@@ -30,7 +30,7 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[int, int], bool]] = {
     ast.GtE: operator.ge,
 }
 _MAX_FACTORS = 16
-_LATER = (Unread, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_LATER = {Unread, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp}
 
 
 @dataclass(eq=False)
@@ -97,8 +97,11 @@ class Flow(Evaluation):
     def _simple(self, node: ast.stmt) -> None:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.Expr | ast.Return):
             self._followed.add(node.value)
-        start, end = self._tree.span(node) if self._tree.cut else (0, 0)
-        with self._blinded(any(low < end and start < high for low, high in self._tree.cut)):
+        if self._tree.cut:
+            start, end = self._tree.span(node)
+            with self._blinded(any(low < end and start < high for low, high in self._tree.cut)):
+                super()._simple(node)
+        else:
             super()._simple(node)
         if isinstance(node, ast.Return):
             self._scope.returned.append(self._scope.variables[ARGUMENTS])
@@ -189,10 +192,14 @@ class Flow(Evaluation):
     # Expressions
 
     def _value(self, node: ast.expr) -> Value:
-        value = super()._value(node)
-        if node not in self._followed:
-            self._lose(value)
+        value = self._record(self._variable(node.id)) if type(node) is ast.Name else super()._value(node)
+        if not self._trials and isinstance(value, Unknown) and node not in self._followed:
+            self.lost.append(value)
         return value
+
+    def _variable(self, name: str) -> Value:
+        value = self._scope.get(name)
+        return Global(name) if name in self._shared or value is self._scope.unknowns.get(name) else value
 
     def _kept(self, node: ast.expr) -> Value:
         self._followed.add(node)
@@ -208,15 +215,14 @@ class Flow(Evaluation):
         )
 
     def _evaluate(self, node: ast.expr) -> Value | None:
-        if isinstance(node, _LATER):
+        if type(node) in _LATER:
             with self._blinded(True):
                 return super()._evaluate(node)
         match node:
-            case ast.Name(name):
-                value = self._scope.get(name)
-                return Global(name) if name in self._shared or value is self._scope.unknowns.get(name) else value
-            case ast.Attribute(owner, name):
-                return Member(name, self._kept(owner))
+            case ast.Call() | Literal():
+                pass
+            case ast.Attribute():
+                return Member(node.attr, self._kept(node.value))
             case ast.Constant(bool() as truth):
                 return int(truth)
             case ast.Compare(left, [operation], [right]):

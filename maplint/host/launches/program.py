@@ -4,8 +4,9 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
+from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macro_expansion import TooLong
 from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import python
@@ -16,12 +17,14 @@ from maplint.host.launches.flow import ANYTHING
 from maplint.host.launches.objects import Buffer, Global, Kernel, OneOf, Program, count, factors, identity, options
 from maplint.host.launches.uses import KernelUse
 from maplint.host.launches.wrappers import Trace
+from maplint.host.syntax import Tree
 from maplint.host.values import NULL, Call, Items, Member, String, Unknown, Value
 from maplint.kernel_launch import UNKNOWN_SIZES, KernelLaunch, Sizes
-from maplint.source import Source, decode, suffixes
+from maplint.source import decode, suffixes
 from maplint.traversal import reachable
 
 MAX_BYTES = 2 << 20  # of one program
+_MAX_TREES = 64
 _ANY_LAUNCH = KernelUse(KernelLaunch("*"))
 _CREATOR = re.compile(rf"(?:{'|'.join(CREATORS)})\b".encode())
 _DEFINE = re.compile(r"(?<!\S)-([DU])\s*(\w+)(\S*)")
@@ -29,18 +32,28 @@ _PLAIN_VALUE = re.compile(r"(=[-+*/().\w]*)?")
 _UNCERTAIN = "\0"
 
 
-def kernel_uses(paths: Sequence[str], read: Callable[[str], bytes]) -> list[KernelUse]:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    sources, is_python = [Source(path, read(path)) for path in paths], paths[0].endswith(suffixes.PYTHON)
-    if not any(_CREATOR.search(each.data if is_python else each.tokens.code) for each in sources):
-        return []  # a library that is out of view makes its kernels
-    if sum(len(each.data) for each in sources) > MAX_BYTES:
-        return [_ANY_LAUNCH]
-    try:
-        trace = Trace([(each, python.parse(each) if is_python else statements.parse(each, read)) for each in sources])
-    except (TooComplex, TooLong, RecursionError):
-        return [_ANY_LAUNCH]
-    return list(dict.fromkeys(_Uses(trace, is_python)))
+class Reader:
+    """The programs of a project share headers and helpers, which it parses once."""
+
+    def __init__(self, read: Callable[[str], bytes]) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self._text = cache(lambda path: Text(path, read(path)))
+        self._tree = lru_cache(_MAX_TREES)(self._parse)
+
+    def kernel_uses(self, paths: Sequence[str]) -> list[KernelUse]:
+        texts, is_python = list(map(self._text, paths)), paths[0].endswith(suffixes.PYTHON)
+        if not any(_CREATOR.search(each.data if is_python else each.code) for each in texts):
+            return []  # a library that is out of view makes its kernels
+        if sum(len(each.data) for each in texts) > MAX_BYTES:
+            return [_ANY_LAUNCH]
+        try:
+            trace = Trace([(each.source, self._tree(each)) for each in texts])
+        except (TooComplex, TooLong, RecursionError):
+            return [_ANY_LAUNCH]
+        return list(dict.fromkeys(_Uses(trace, is_python)))
+
+    def _parse(self, text: Text) -> Tree:
+        return python.parse(text.source) if text.path.endswith(suffixes.PYTHON) else statements.parse(text, self._text)
 
 
 class _Uses:

@@ -7,12 +7,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from maplint.host.launches.uses import KernelUse, alternatives, common_defines
 from maplint.kernel_launch import HostFacts, KernelLaunch
 from maplint.project import paths
 from maplint.source import decode, encode, suffixes
 from maplint.traversal import reachable
+
+if TYPE_CHECKING:
+    from maplint.host.launches.program import Reader
 
 _ATTRIBUTES = (
     rb'(?:[\s"]|\\[n\r\n]|__attribute(?:__)?\s*\((?:[^()]|\((?:[^()]|\([^()]*\))*+\))*+\))*+'  # in a string too
@@ -204,13 +208,17 @@ class Hosts:
             index[os.path.basename(path)] += [path] * (os.path.basename(path) not in _KHRONOS)
         return index
 
+    @cached_property
+    def _reader(self) -> "Reader":
+        from maplint.host.launches.program import Reader
+
+        return Reader(self._read)
+
     def _read_program(self, sources: tuple[str, ...]) -> list[KernelUse]:
         files = [*sources, *self._headers(sources)]
 
         def compute() -> list[KernelUse]:
-            from maplint.host.launches.program import kernel_uses
-
-            return kernel_uses([path for path in files if path in sources or path in self._users], self._read)
+            return self._reader.kernel_uses([path for path in files if path in sources or path in self._users])
 
         rows = json.loads(self._remembered(["uses", [(path, self._versions[path]) for path in files]], compute))
         return [

@@ -12,7 +12,7 @@ from maplint.host.launches import api
 from maplint.host.launches.flow import ANYTHING, ARGUMENTS
 from maplint.host.launches.objects import Arguments, Global, Kernel, Program, identity, joined, one_of, options
 from maplint.host.scopes import Scope, Variables
-from maplint.host.syntax import Definition, Escape, Tree
+from maplint.host.syntax import Definition, Escape, Tree, nodes_of
 from maplint.host.values import Call, Items, Member, Span, String, Unknown, Value
 from maplint.source import Source
 from maplint.traversal import reachable
@@ -30,7 +30,7 @@ class Trace(api.Api):
         self._inlined_once: set[Function] = set()
         self._opaque_calls: set[str] = set()  # the names of callees that were not followed
         self._users: set[str] = set()  # the names of the functions that use OpenCL, or call one that does
-        self._nodes = cache(lambda top: list(ast.walk(top)))
+        self._nodes = cache(nodes_of)
         super().__init__()
         nodes = [[each for top in tree.body for each in self._nodes(top)] for _, tree in files]
         self._users = _users(

@@ -56,6 +56,7 @@ class Iteration:
         self._number = self._axis = 0
         self._inner: dict[tuple[Loop, int], Iteration] = {}
         self._atoms: dict[Atom, LaneValues] = {}
+        self._splits: dict[tuple[Poly, int], tuple[Poly, LaneValues]] = {}
         self._tests: dict[Formula, Mask | None] = {}
         self.all_lanes = (1 << len(ids)) - 1
 
@@ -70,7 +71,21 @@ class Iteration:
         return (*self._outer.numbers, (self._loop, self._number)) if self._outer and self._loop else ()
 
     def poly(self, poly: Poly) -> LaneValues:
-        total, unknown = [poly.constant] * len(self._ids), list[Sequence[Hashable]]()
+        if not self._outer:
+            return self._added(self._same(poly.constant), poly)
+        changing, rest = self._outer._split(poly, self._axis)
+        return self._added(rest, changing)
+
+    def _split(self, poly: Poly, axis: int) -> tuple[Poly, LaneValues]:
+        """The terms that change in an inner loop, and the values of the others, which all its iterations share."""
+        if (poly, axis) not in self._splits:
+            changing = poly.part(axis)
+            self._splits[poly, axis] = changing, self.poly(poly - changing)
+        return self._splits[poly, axis]
+
+    def _added(self, start: LaneValues, poly: Poly) -> LaneValues:
+        """Adds all but the constant."""
+        total, unknown = start.numbers, list[Sequence[Hashable]]()
         for monomial, coefficient in poly.terms.items():
             factors = [self._atom(atom) for atom in monomial]
             known = [each.numbers for each in factors if each.classes is None]
@@ -84,7 +99,7 @@ class Iteration:
                 unknown.append(factors[0].classes or ())
             elif any(product):
                 unknown += [product, *(part for each in factors if each.classes for part in each if part)]
-        return LaneValues(total, _classes(unknown) if unknown else None)
+        return LaneValues(total, _classes([*unknown, *filter(None, [start.classes])]) if unknown else start.classes)
 
     def may_hold(self, formula: Formula) -> Mask:
         """The lanes for which a condition is not known to be false."""
