@@ -33,7 +33,7 @@ def paint(text: str, style: str, color: bool) -> str:
 
 def dump(value: object) -> str:
     """JSON in ASCII. Strict readers refuse a lone surrogate, so a byte that is not UTF-8 becomes U+FFFD."""
-    text = json.dumps(value)
+    text = json.dumps(value, check_circular=False)
     if "\\udc" in text:
         escapes = r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\udc..)"
         text = re.sub(escapes, lambda found: "\\ufffd" if found[1] else found[0], text)
