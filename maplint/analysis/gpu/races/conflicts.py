@@ -19,7 +19,7 @@ from maplint.analysis.gpu.launch.delinearization import Gaps, gaps_in
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import on_data
 from maplint.analysis.gpu.races.barrier_intervals import Timing
-from maplint.analysis.gpu.races.meetings import Execution, Meeting, depends_on_sizes_only
+from maplint.analysis.gpu.races.necessary_conditions import AddressOverlap, Execution, depends_on_sizes_only
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.gpu.witnesses import WitnessSearch, polys_of
 from maplint.analysis.model import Model
@@ -99,7 +99,7 @@ class QueryCache:
         self.execution = cache(
             lambda access, code, guards: Execution(access, code, guards, self.instances(guards.moving))
         )
-        self.meeting, self.in_bounds = cache(Meeting.possible), cache(self._in_bounds)
+        self.address_overlap, self.in_bounds = cache(AddressOverlap.possible), cache(self._in_bounds)
         self.recurring, self.early = cache(self._recurring), cache(self._early)
 
     def _in_bounds(self, access: Access, gaps: Gaps) -> Formula:
@@ -189,12 +189,12 @@ class RaceQuery:
         (first, second), instances = self._both, self.instances
         later, search = instances.second, self._cache.search(launch, instances)
         one, other = (self._cache.execution(*each, self._guards) for each in zip(self._both, sides, strict=True))
-        meeting = self._cache.meeting(search, one.address - other.later_address, one.size, other.later_size)
-        if not meeting or not one.may_run or not other.may_run:
+        addresses = self._cache.address_overlap(search, one.address - other.later_address, one.size, other.later_size)
+        if not addresses or not one.may_run or not other.may_run:
             return None
-        overlap, tested, runs = meeting.overlap, (one.tested, other.tested), (one.runs, other.runs)
+        overlap, tested, runs = addresses.overlap, (one.tested, other.tested), (one.runs, other.runs)
         defined = all_of((one.defined, other.later_defined))
-        if not meeting.may_happen(*runs, defined):
+        if not addresses.may_happen(*runs, defined):
             return None
         extended = arguments.covering_groups(search, overlap, all_of(runs))
         inside = sides[0].formula(self._in_bounds[0]), sides[1].formula(self._in_bounds[1])
@@ -207,7 +207,7 @@ class RaceQuery:
         problem = instances.must(all_of(parts), depends_on_sizes_only)
         if problem is FALSE:
             return None
-        may_meet = partial(meeting.is_in_range, all_of((runs[0], inside[0])), all_of((runs[1], inside[1])), extended)
+        may_meet = partial(addresses.is_in_range, all_of((runs[0], inside[0])), all_of((runs[1], inside[1])), extended)
         found = arguments.witness(search, problem, overlap, all_of(runs), defined, may_meet)
         if found is None:
             return None

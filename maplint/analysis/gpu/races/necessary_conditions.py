@@ -45,7 +45,7 @@ class Execution:
         return self._instances.second.formula(self.defined)
 
 
-class Meeting:
+class AddressOverlap:
     """That two work-items touch one byte, where their addresses are a `gap` apart."""
 
     def __init__(self, search: WitnessSearch, gap: Poly, size: Poly, second_size: Poly) -> None:
@@ -56,12 +56,12 @@ class Meeting:
         self._known: dict[tuple[Formula, Formula, Formula], bool] = {}
 
     @staticmethod
-    def possible(search: WitnessSearch, gap: Poly, size: Poly, second_size: Poly) -> "Meeting | None":
+    def possible(search: WitnessSearch, gap: Poly, size: Poly, second_size: Poly) -> "AddressOverlap | None":
         """None if there can be no witness, wherever the two work-items are and whatever the arguments."""
-        meeting = Meeting(search, gap, size, second_size)
-        if not meeting.is_in_range(TRUE, TRUE, GROUP_IDS, search.at(frozenset())):
+        addresses = AddressOverlap(search, gap, size, second_size)
+        if not addresses.is_in_range(TRUE, TRUE, GROUP_IDS, search.at(frozenset())):
             return None
-        return None if search.instances.must(meeting.overlap, depends_on_sizes_only) is FALSE else meeting
+        return None if search.instances.must(addresses.overlap, depends_on_sizes_only) is FALSE else addresses
 
     @cached_property
     def overlap(self) -> Formula:
