@@ -1,5 +1,6 @@
 """Forking and joining paths."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from maplint.ir.nodes import Path, Value
@@ -79,6 +80,25 @@ def exclusive(one: Path, other: Path) -> bool:
     shared = common((one, other))
     forks = [list(steps(path, shared))[-1:] for path in (one, other)]
     return all(forks) and forks[0][0].family is not None and forks[0][0].family is forks[1][0].family
+
+
+class Exclusions:
+    """Asks `exclusive` of many paths at once."""
+
+    def __init__(self, others: Sequence[Path]) -> None:
+        self._under = defaultdict[int, int](int)  # by the id of a step or a family, a bit for each path through it
+        for number, path in enumerate(others):
+            for step in (each for each in steps(path, None) if each.family):
+                self._under[id(step)] |= 1 << number
+                self._under[id(step.family)] |= 1 << number
+        self._known: dict[Path, int] = {}
+
+    def of(self, path: Path) -> int:
+        """A bit for each of the others that is in another arm of some branch."""
+        if path not in self._known:
+            beside = self._under[id(path.family)] & ~self._under[id(path)] if path.family else 0
+            self._known[path] = beside | self.of(path.parent) if path.parent else 0
+        return self._known[path]
 
 
 def any_of(paths: Iterable[Path]) -> Path:

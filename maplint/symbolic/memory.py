@@ -52,6 +52,7 @@ class Memory:
         self._contents: defaultdict[Hashable, dict[Value, Poly]] = defaultdict(dict)  # of a cell, in each state
         self._untouched: dict[Hashable, Value | None] = {}
         self._open: set[Value] = set()  # the stores whose address is being computed
+        self._passed: dict[Call, set[Hashable]] = {}  # the roots of a call's pointers
         self._steps = 0
         self.stepped: set[Value] = set()  # the stores that make a cell an induction
 
@@ -214,8 +215,10 @@ class Memory:
             return False
         if call.callee.effect is Effect.ANYTHING and not self._values.function.opencl:
             return any(map(self._aliases.escapes, roots))
-        pointers = (arg for arg in call.arguments if arg.type.sort is Sort.POINTER)
-        return any(not roots.isdisjoint(self._aliases.origin(pointer).roots) for pointer in pointers)
+        if call not in self._passed:
+            pointers = (arg for arg in call.arguments if arg.type.sort is Sort.POINTER)
+            self._passed[call] = {root for pointer in pointers for root in self._aliases.origin(pointer).roots}
+        return not roots.isdisjoint(self._passed[call])
 
     def _writers_in(self, loop: Loop, load: Load, address: Poly) -> list[Value]:
         """The stores and calls in a loop that may clobber the cell. The search ends at the first inexact one."""

@@ -76,7 +76,7 @@ class Definitions:
 
     def offers(self, name: bytes) -> bool:
         """Whether it has a name for other files. The macros of a file with kernels are the settings of those."""
-        if name not in self.text.data or not self._suits_a_device:
+        if name not in self.text.words or not self._suits_a_device:
             return False
         if name in self.macros:
             return not self.has_kernels

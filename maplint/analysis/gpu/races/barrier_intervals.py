@@ -5,6 +5,7 @@ Only proven races are reported, so a barrier that might run between them is assu
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from maplint.analysis.model import Model
@@ -51,8 +52,15 @@ class Intervals:
 
     def _is_clear(self, start: int, end: int, *ends: Value) -> bool:
         """Whether each barrier in a range of values is on a path that excludes one of the accesses."""
-        between = (self._barriers[at] for at in range(self._number(start), self._number(end)))
-        return all(any(paths.exclusive(each.path, access.path) for access in ends) for each in between)
+        low, high = self._number(start), self._number(end)
+        between = (1 << high) - (1 << low) if low < high else 0
+        for access in ends if between else ():
+            between &= ~self._exclusions.of(access.path)
+        return not between
+
+    @cached_property
+    def _exclusions(self) -> paths.Exclusions:
+        return paths.Exclusions([each.path for each in self._barriers])
 
     def timings(self, first: Value, second: Value) -> Iterator[Timing]:
         """The ways in which `second` may follow `first` with no barrier between."""
