@@ -1,7 +1,6 @@
 """The calls of a function within its own unit."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from maplint.frontend.syntax import Function, Kind, Node, Users
@@ -9,7 +8,7 @@ from maplint.lower.prepass import is_loop
 
 _NAMING = (Kind.CALL, Kind.FUNCTION)
 
-_References = dict[str, list[tuple[Node, tuple[Node, ...]]]]  # to each function, with the loops around them
+_Reference = tuple[Node, tuple[Node, ...]]  # with the loops around it
 
 
 class CallSite(NamedTuple):
@@ -45,20 +44,15 @@ def _in_bodies(name: str, users: Users) -> Iterator[CallSite]:
     """The calls of a function, and the uses of its address."""
     for user in users.functions:
         if body := user.body:
-            yield from (CallSite(user, *each) for each in _references(body.block).get(name, ()))
+            yield from (CallSite(user, *each) for each in _references(body.block, name, (), []))
 
 
-@lru_cache(maxsize=16)  # a function that calls many is asked about each
-def _references(block: Node) -> _References:
-    return _collect(block, (), {})
-
-
-def _collect(node: Node, loops: tuple[Node, ...], found: _References) -> _References:
+def _references(node: Node, name: str, loops: tuple[Node, ...], found: list[_Reference]) -> list[_Reference]:
     kind = node.kind
-    if kind in _NAMING and node.value:
-        found.setdefault(node.value.name, []).append((node, loops))
+    if kind in _NAMING and node.value and node.value.name == name:
+        found.append((node, loops))
     for child in node.children:
         if child.children or child.kind in _NAMING:
             is_repeated = kind is Kind.LOOP and child is not node.children[0] and is_loop(node)
-            _collect(child, (*loops, node) if is_repeated else loops, found)
+            _references(child, name, (*loops, node) if is_repeated else loops, found)
     return found
