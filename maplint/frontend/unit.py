@@ -210,7 +210,7 @@ class ParsedUnit(Unit):
         return self._fingerprints.of(encode(function.name), map(encode, read))
 
     def variant_digest(self, function: syntax.Function) -> bytes:
-        return self._fingerprints.as_compiled(encode(function.name), self._parse.translation)
+        return self._fingerprints.as_compiled(encode(function.name))
 
     def plan(self, only: str | None) -> "Plan | None":
         wanted = [each for each in goals(self._graph, only) if not each.given or any(map(self._is_live, each.given))]
@@ -293,7 +293,7 @@ class ParsedUnit(Unit):
         setting += map(
             os.fsencode, (self.dialect.fpga or "", *parse.present, *sorted(self._declarations.taint.integer_stubs))
         )
-        return Fingerprints(parse.main, named, self._macros, setting)
+        return Fingerprints(parse.translation, named, self._macros, setting)
 
     @cached_property
     def _references(self) -> References:

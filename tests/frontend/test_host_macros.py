@@ -89,3 +89,11 @@ def test_a_missing_comma_or_semicolon_is_no_placeholder(project, source):
 def test_branches_that_each_open_a_block_do_not_unbalance_a_body(project):
     first = "void f(global int *a) {\n#if ONE\nif (*a) {\n#else\nif (!*a) {\n#endif\nfor (;;) *a = 0; }\n}\n"
     assert not project.open(first + "kernel void k(global int *a MORE) { f(a); }", "main.cl").skipped
+
+
+def test_a_head_in_a_dead_branch_does_not_make_the_kernels_name_a_macro(project):
+    head = "kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void k(global int *a{})"
+    unit = project.open(
+        f"#ifdef A\n{head.format(', int b')}\n#else\n{head.format('')}\n#endif\n{{ *a = 0; }}", "main.cl"
+    )
+    assert ([each.name for each in unit.functions], list(unit.skipped)) == (["k"], [])

@@ -124,6 +124,11 @@ void other(int *a) {
     #pragma omp simd safelen(WIDTH)
     for (;;) *a = 5;
 }
+#ifdef WIDE
+void dead(int *a) {
+    a[7] = 0;
+}
+#endif
 """
 READ = {"caller": ["next"]}
 
@@ -133,6 +138,8 @@ READ = {"caller": ["next"]}
     [
         ("void caller", "\n\nvoid caller", []),
         ("*a = 5", "*a = 6", ["other"]),
+        ("a[7]", "a[8]", []),
+        ("void dead", "int dead", ["clear", "caller", "other"]),
         ("safelen", "simdlen", ["other"]),
         ("i + step", "i - step", ["caller"]),
         ("int step", "char step", ["clear", "caller", "other"]),

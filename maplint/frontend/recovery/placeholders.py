@@ -5,7 +5,7 @@ clang reports these as errors of syntax, or takes them for types, so they are fo
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from maplint.frontend.lex.files import Text
@@ -14,7 +14,7 @@ from maplint.frontend.libclang.translation_unit import Diagnostic
 from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.steps import Attempt
 from maplint.source import decode, encode
-from maplint.source.lexer import NAME, statement_start, top_level
+from maplint.source.lexer import NAME, TokenStream, statement_start, top_level
 
 _POINTER_AND_TWO_NAMES = re.compile(
     rb"\w\s*\*\s*(?!(?:__)?(?:const|restrict|volatile|private)\b)([A-Za-z_]\w*+)\s+(?!__attribute)([A-Za-z_]\w*)"
@@ -36,8 +36,13 @@ class Placeholder(NamedTuple):
 def find(attempt: Attempt) -> dict[str, Placeholder]:
     """By name."""
     found: dict[bytes, Placeholder] = {}
+    live = cache(lambda text: text.without(attempt.translation.skipped_ranges(text)))
     for error in {error.at: error for error in reversed(attempt.errors)}.values():
-        for name, rest in (*_in_head(error), *_after_operand(error), *_as_statement(error)):
+        for name, rest in (
+            *_in_head(live(error.at.text), error.at.offset),
+            *_after_operand(error),
+            *_as_statement(error),
+        ):
             found[name] = Placeholder(decode(name + rest), error)
     macros = (macro for text in attempt.project for macro in text.macros if macro.name in found)
     known = {macro.name for macro in macros if attempt.translation.is_live(macro.text, macro.start)}
@@ -45,9 +50,8 @@ def find(attempt: Attempt) -> dict[str, Placeholder]:
     return {decode(name): each for name, each in sorted(found.items()) if name not in known}
 
 
-def _in_head(error: Diagnostic) -> Iterator[tuple[bytes, bytes]]:
-    """One with arguments before the name of a function, or in its place."""
-    text, offset = error.at
+def _in_head(text: TokenStream, offset: int) -> Iterator[tuple[bytes, bytes]]:
+    """One with arguments before the name of a function, or in its place. An `#if` may choose among several heads."""
     code, brackets = text.statements, list(text.open_brackets(offset))
     if all(code[at] == ord("(") for at in brackets):
         start = statement_start(code, min(brackets, default=offset))

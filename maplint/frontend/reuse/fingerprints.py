@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain, pairwise
 
-from maplint.frontend.lex.files import Text
+from maplint.frontend.lex.files import FUNCTION_HEAD, Text
 from maplint.frontend.lex.macros import Macros, names_in_function
 from maplint.frontend.libclang.translation_unit import Span, TranslationUnit
+from maplint.frontend.recovery.unbalanced_bodies import is_balanced
 from maplint.traversal import reachable
 
 _BLANK_LINES = re.compile(rb"\n\s*\n")
@@ -26,13 +27,29 @@ def _without_comments(text: Text, start: int, end: int) -> bytes:
     return b" ".join(text.data[first:last] for first, last in zip(edges[::2], edges[1::2], strict=True))
 
 
+def _dead_functions(text: Text, skipped: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Those that start on a line without indentation, and end with such a brace."""
+    code = text.statements
+    for start, end in skipped:
+        while head := FUNCTION_HEAD.search(code, start, end):
+            start, line = code.find(b"\n}", head.end(), end) + 2, code.rfind(b"\n", 0, head.start()) + 1
+            if start < head.end():
+                break
+            if code[line : line + 1].strip() and is_balanced(code[head.end() - 1 : start]):
+                yield head.start(), start
+
+
 class Fingerprints:
     """`definitions` are the project's functions by name. `setting` is all that is not in a file of the project."""
 
     def __init__(
-        self, main: Text, definitions: Sequence[tuple[bytes, Span]], macros: Macros, setting: Sequence[bytes]
+        self,
+        translation: TranslationUnit,
+        definitions: Sequence[tuple[bytes, Span]],
+        macros: Macros,
+        setting: Sequence[bytes],
     ) -> None:
-        self._main = main
+        self._translation, self._main = translation, translation.main
         self._macros = macros
         self._setting = setting
         self.spans: dict[bytes, list[Span]] = {}
@@ -57,15 +74,15 @@ class Fingerprints:
     def _brief(self) -> set[bytes]:
         return {name for name, spans in self.spans.items() if any(span.brief for span in spans)}
 
-    def as_compiled(self, name: bytes, translation: TranslationUnit) -> bytes:
+    def as_compiled(self, name: bytes) -> bytes:
         """Of the live text of a function and its callees, and of the macros in force there. Variants share it."""
         functions = sorted(reachable([name], lambda each: self._read(each)[1]))
         spans = (span for each in functions for span in self.spans.get(each, ()))
-        return _digest([name, *(self._live(span, translation) for span in spans)])
+        return _digest([name, *(self._live(span) for span in spans)])
 
-    def _live(self, span: Span, translation: TranslationUnit) -> bytes:
+    def _live(self, span: Span) -> bytes:
         if span not in self._live_texts:
-            text, start, end = span
+            (text, start, end), translation = span, self._translation
             lines = text.directives_in(start, end)
             cuts = pairwise([start, *(line.end for line in lines), end])
             live = [text.statements[first:last] for first, last in cuts if translation.is_live(text, first + 1)]
@@ -104,9 +121,10 @@ class Fingerprints:
 
     @cached_property
     def _context(self) -> bytes:
-        """Everything outside the bodies of the main file's functions, and the directives inside them."""
+        """Everything outside the bodies of the main file's functions, dead ones too, and the directives inside them."""
         main = self._main
-        bodies = sorted((span.start, span.end) for spans in self.spans.values() for span in spans if span.text is main)
+        live = ((span.start, span.end) for spans in self.spans.values() for span in spans if span.text is main)
+        bodies = sorted([*live, *_dead_functions(main, self._translation.skipped_ranges(main))])
         outside, start = [], 0
         for first, last in bodies:
             brace = main.statements.find(b"{", first, last)
