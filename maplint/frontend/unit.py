@@ -22,7 +22,7 @@ from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.recovery.skipped_code import SkipExplainer, SkippedFunction
 from maplint.frontend.recovery.taint import Taint
 from maplint.frontend.reuse.fingerprints import Fingerprints
-from maplint.frontend.reuse.last_version import Body, LastVersion, body_in
+from maplint.frontend.reuse.last_version import BodyRange, LastVersion, body_in
 from maplint.frontend.variants.goals import goals
 from maplint.frontend.vendors import declarations as vendors
 from maplint.project import paths
@@ -180,14 +180,14 @@ class ParsedUnit(Unit):
         around = (self._body_around(each.at) for each in parse.diagnostics)
         required = {body.function for body in around if body} | {each.name for each in self.skipped}
         is_partial = self._errors_are_local and not parse.guesses.types
-        return LastVersion(main, is_usable, self._bodies, required if is_partial else None)
+        return LastVersion(main, is_usable, self._bodies if is_partial else (), required)
 
     @cached_property
-    def _bodies(self) -> list[Body]:
+    def _bodies(self) -> list[BodyRange]:
         main = self._parse.main
         return sorted(filter(None, (body_in(*span, name) for name, span, _ in self._named if span.text is main)))
 
-    def _body_around(self, place: Position) -> Body | None:
+    def _body_around(self, place: Position) -> BodyRange | None:
         after = bisect(self._bodies, place.offset, key=lambda each: each.start) if place.text is self._parse.main else 0
         return self._bodies[after - 1] if after and place.offset < self._bodies[after - 1].end else None
 

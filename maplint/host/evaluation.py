@@ -209,13 +209,11 @@ class Evaluation:
         return value
 
     def _record(self, value: Value) -> Value:
-        self._steps += 1
-        if isinstance(value, String):
-            self._steps += len(value.pieces) // 100 if len(value.pieces) <= MAX_PIECES else MAX_STEPS
-            if value.marks and not self._trials:
-                self.strings[value] = None
-        if self._steps > MAX_STEPS:
+        self._steps += 1 + (len(value.pieces) // 100 if isinstance(value, String) else 0)
+        if self._steps > MAX_STEPS or (isinstance(value, String) and len(value.pieces) > MAX_PIECES):
             raise TooComplex
+        if isinstance(value, String) and value.marks and not self._trials:
+            self.strings[value] = None
         return value
 
     # Expressions

@@ -53,7 +53,7 @@ class Label(ast.Expr):
 
 
 def nodes_of(top: ast.AST) -> list[ast.AST]:
-    """As `ast.walk` gives them, in a third of the time."""
+    """As `ast.walk` gives them, in about half the time."""
     nodes = [top]
     for node in nodes:
         for name in node._fields:

@@ -64,7 +64,8 @@ class _Search:
     def __init__(self, model: Model, accesses: list[Access], scene: Callable[[], Scene]) -> None:
         self._model, self._accesses, self._scene = model, accesses, scene
         self._start = Substitution(model.algebra, lambda atom: ZERO if atom.form is Form.AXIS else None)
-        by_path = {path: list(self._guards_of(each)) for path, each in {a.value.path: a for a in accesses}.items()}
+        one_on_each_path = {each.value.path: each for each in accesses}  # the guards depend on the path alone
+        by_path = {path: list(self._guards_of(each)) for path, each in one_on_each_path.items()}
         self._guards = {each: by_path[each.value.path] for each in accesses}
         self.anchors = defaultdict[Atom | None, dict[tuple[_Guard, Poly], _Anchor]](dict)
         for access in accesses:

@@ -9,7 +9,6 @@ import sys
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
-from itertools import chain
 
 from maplint.engine.cache.store import Cache, digest
 from maplint.project import paths
@@ -48,7 +47,7 @@ def stamp(remembered: Cache) -> str:
     versions = repr((sys.version, libraries, rule_modules()))
     packages = sorted({"maplint", *(module.partition(".")[0] for module in rule_modules())})
     files = [path for package in packages for path in _files_of(package)]
-    key = versions, "\0".join(files), [os.stat(path).st_ctime_ns for path in files]
+    key = versions, [(path, (status := os.stat(path)).st_size, status.st_ctime_ns) for path in files]
     if (found := remembered.get(key)) is None:
         found = digest(b"\0".join([versions.encode(), *map(paths.read, files)]))
         remembered.put(key, found)
@@ -59,10 +58,8 @@ def _files_of(package: str) -> list[str]:
     if not (spec := find_spec(package)):
         return []
     files = [spec.origin] if spec.origin and os.path.isfile(spec.origin) else []
-    folders = list(spec.submodule_search_locations or ())
-    for entry in chain.from_iterable(map(os.scandir, folders)):
-        if entry.name.endswith((".py", ".toml", ".h", ".so")):
-            files.append(entry.path)
-        elif entry.name != "__pycache__" and entry.is_dir(follow_symlinks=False):
-            folders.append(entry.path)
+    for top in spec.submodule_search_locations or ():
+        for folder, folders, names in os.walk(top):
+            folders[:] = set(folders) - {"__pycache__"}
+            files += (os.path.join(folder, name) for name in names if name.endswith((".py", ".toml", ".h", ".so")))
     return sorted(set(files))

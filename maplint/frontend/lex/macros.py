@@ -1,6 +1,6 @@
 """The macros of a set of files, read from their text: what each may expand to, and which definition applies."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, cached_property, lru_cache
 
 from maplint.frontend.lex.files import Macro, Text, holds_loop
@@ -47,12 +47,10 @@ class Macros:
         """Some names, and the macros that may expand to one of them."""
         return _with_users(names, self.project)
 
-    def reached(self, code: bytes) -> set[bytes]:
+    def reached(self, code: bytes, names: _Names = NAME.findall) -> set[bytes]:
         """The names in some code, and in the macros that it may expand."""
-        return self.reached_from(set(NAME.findall(code)))
-
-    def reached_from(self, names: Set[bytes]) -> set[bytes]:
-        return set(names).union(*map(self._expanded, self._definitions.keys() & names))
+        found = set(names(code))
+        return found.union(*map(self._expanded, found & self._definitions.keys()))
 
     def _names_behind(self, macro: bytes) -> set[bytes]:
         return set(reachable([macro], lambda name: NAME.findall(b" ".join(each.body for each in self.defines(name)))))

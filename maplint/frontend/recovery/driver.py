@@ -14,7 +14,7 @@ from maplint.frontend.libclang.translation_unit import WITH_PREAMBLE, Diagnostic
 from maplint.frontend.recovery.assumptions import VIRTUAL, Guesses
 from maplint.frontend.recovery.steps import Attempt, Step
 from maplint.frontend.recovery.unbalanced_bodies import Broken, broken_bodies, emptied
-from maplint.frontend.reuse.last_version import Body, LastVersion, Needed
+from maplint.frontend.reuse.last_version import BodyRange, LastVersion, Needed
 from maplint.frontend.reuse.modules import Modules
 from maplint.frontend.reuse.precompiled import PchCache, header_functions, hides_broken_code
 
@@ -47,7 +47,7 @@ class Parse:
         # An editor parses the headers once, and must be ready for whatever is typed.
         self._invocation = Invocation(graph, files, store, modules, light=not keep)
         self._broken: list[Broken] = []
-        self.left_out: list[Body] = []
+        self.left_out: list[BodyRange] = []
         self._options = WITH_PREAMBLE if keep else 0
         self.searched = set(graph.searched)
         self.translation = self._parse()
@@ -59,7 +59,7 @@ class Parse:
         self.included = self._included()
         self.lookups = lookups([self.main, *self.included], self.command)
         self.present = self._present_headers() if keep else []  # the paths of the lookups that exist
-        self.last = LastVersion(self.main, {}, (), None)
+        self.last = LastVersion(self.main, {}, (), ())
 
     @property
     def diagnostics(self) -> Sequence[Diagnostic]:

@@ -112,7 +112,7 @@ class Fingerprints:
             names: set[bytes] = set()
             for text, start, end in self.spans.get(name, ()):
                 parts.append(text.source.data[text.data.rfind(b"\n", 0, start) + 1 : end])
-                names |= self._macros.reached_from(names_in_function(text.code[start:end]))
+                names |= self._macros.reached(text.code[start:end], names_in_function)
                 if b"__LINE__" in names:
                     parts.append(b"%d" % text.source.position(start)[0])
             pastes = not names.isdisjoint(self._pasting)

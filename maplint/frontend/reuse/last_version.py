@@ -19,30 +19,30 @@ class BodyLeftOut(BaseException):
         self.function = function
 
 
-class Body(NamedTuple):
+class BodyRange(NamedTuple):
     start: int  # just after the opening brace
     end: int  # just after the closing one
     function: str
 
 
-def body_in(text: Text, start: int, end: int, function: str) -> Body | None:
+def body_in(text: Text, start: int, end: int, function: str) -> BodyRange | None:
     """That of a definition, unless a macro or an `#if` may hide where it starts or ends."""
     code = text.statements
     brace = code.find(b"{", start, end)
     is_plain = brace >= 0 and code[start:brace].rstrip().endswith(b")") and code.endswith(b"}", 0, end)
-    return Body(brace + 1, end, function) if is_plain and not text.directives_in(start, brace) else None
+    return BodyRange(brace + 1, end, function) if is_plain and not text.directives_in(start, brace) else None
 
 
 class LastVersion(NamedTuple):
     main: Text
     is_usable: Mapping[bytes, bool]  # by the digest of each function that was not skipped; false if it holds no work
-    bodies: Sequence[Body]
-    required: Container[str] | None  # the functions that every parse needs; None for all
+    bodies: Sequence[BodyRange]  # none if every parse needs them all
+    required: Container[str]  # the functions that every parse needs
 
-    def unneeded(self, new: Text, needed: Needed) -> Iterator[Body]:
+    def unneeded(self, new: Text, needed: Needed) -> Iterator[BodyRange]:
         """The bodies that a parse of a new version can do without. There are none unless just one was edited."""
         old, shift = self.main.statements, len(new.data) - len(self.main.data)
-        if self.required is None or not (edited := self._edited(new)):
+        if not (edited := self._edited(new)):
             return
         wanted = needed(edited.function)
         for body in self.bodies:
@@ -50,9 +50,9 @@ class LastVersion(NamedTuple):
             is_needed = body is edited or name in wanted or name in self.required
             is_needed = is_needed or bool(_REACHES_OUTSIDE.search(self.main.code, start, end))
             if not is_needed and is_balanced(old[start - 1 : end]):
-                yield body if start < edited.start else Body(start + shift, end + shift, name)
+                yield body if start < edited.start else BodyRange(start + shift, end + shift, name)
 
-    def _edited(self, new: Text) -> Body | None:
+    def _edited(self, new: Text) -> BodyRange | None:
         old = memoryview(self.main.data)
         above = (each for each in reversed(self.bodies) if new.data.startswith(old[: each.start]))
         if not (body := next(above, None)):

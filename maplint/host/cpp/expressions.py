@@ -36,7 +36,6 @@ _SIZES |= {
 }
 _BRACKETS = frozenset("()[]{}")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
-_SPECIAL_WORDS = frozenset(("NULL", "nullptr", "endl", "sizeof", *_CASTS))
 REAL_TYPES = frozenset(("float", "double", "cl_float", "cl_double"))
 # The functions that change nothing through their arguments, but for an error code or an event.
 _READERS = frozenset(
@@ -272,8 +271,6 @@ class Expressions:
         text, following = self.texts[at], self.after(at)
         if self._is_string(at):
             return self._string(at, end)
-        if text.isidentifier() and text not in _SPECIAL_WORDS:
-            return ast.Name(self.variable(text).name), following
         if text == "(" and "<" not in self.texts[at:following] and len(self.split(at + 1, following - 1, ",")) > 1:
             return Comma(self.arguments(at)), following
         if text == "(":

@@ -193,8 +193,8 @@ class Flow(Evaluation):
 
     def _value(self, node: ast.expr) -> Value:
         value = self._record(self._variable(node.id)) if type(node) is ast.Name else super()._value(node)
-        if not self._trials and isinstance(value, Unknown) and node not in self._followed:
-            self.lost.append(value)
+        if node not in self._followed:
+            self._lose(value)
         return value
 
     def _variable(self, name: str) -> Value:
@@ -220,7 +220,7 @@ class Flow(Evaluation):
                 return super()._evaluate(node)
         match node:
             case ast.Call() | Literal():
-                pass
+                pass  # the commonest nodes need not try each pattern
             case ast.Attribute():
                 return Member(node.attr, self._kept(node.value))
             case ast.Constant(bool() as truth):

@@ -237,9 +237,6 @@ def _iterations(outer: Iteration, running: Mask, loops: Nest, most: int) -> Iter
 
 def _request(iteration: Iteration, offset: Poly, active: Mask) -> Request:
     (numbers, classes), lanes = iteration.poly(offset), lanes_in(active)
-    if active == iteration.all_lanes:
-        own, offsets = tuple(classes or ()), tuple(numbers)
-    else:
-        own = tuple([classes[lane] for lane in lanes]) if classes else ()
-        offsets = tuple([numbers[lane] for lane in lanes])
+    own = tuple([classes[lane] for lane in lanes]) if classes else ()
+    offsets = tuple([numbers[lane] for lane in lanes])
     return Request(lanes, offsets, own if len(set(own)) > 1 else None, iteration.numbers)

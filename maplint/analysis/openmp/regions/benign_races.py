@@ -3,9 +3,9 @@
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.model import mention
 from maplint.analysis.openmp.regions import hidden_state
-from maplint.analysis.openmp.regions.concurrency import loops_in
 from maplint.analysis.openmp.regions.conflicts import Conflict
 from maplint.analysis.openmp.regions.constructs import WORKSHARING, around
+from maplint.analysis.openmp.regions.interleavings import loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.facts import Condition
@@ -24,14 +24,14 @@ _ORPHANED = Condition("if the threads of a team pass it one pointer", is_usual=T
 
 def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Conflict:
     """With the conditions that lower it."""
-    first, second, concurrency = conflict[:3]
+    first, second, interleaving = conflict[:3]
     store, other = (first, second) if first.writes else (second, first)
     found = []
     if known := hidden_state.function_of(store):
         found += [_LOCKED] * known.locked
     elif _stores_one_value(model, conflict, family) and (other.writes or _follows_own_store(model, other, family)):
-        is_repeated = any(store.address.varies & bit(each) for each in loops_in(concurrency.fork, store.value))
-        is_half_guarded = ordering.is_guarded(store.value, concurrency.fork)  # so its author takes the race for one
+        is_repeated = any(store.address.varies & bit(each) for each in loops_in(interleaving.fork, store.value))
+        is_half_guarded = ordering.is_guarded(store.value, interleaving.fork)  # so its author takes the race for one
         found.append(_UNMEANT if (is_repeated and store is other) or is_half_guarded else _SAME_VALUE)
     elif not other.writes and _is_tested_again(model, ordering, conflict, other, store):
         found.append(_TESTED_AGAIN)
@@ -40,14 +40,14 @@ def judged(model: TeamModel, ordering: Ordering, conflict: Conflict, family: lis
             found.append(_VOLATILE)
         elif other.value.loop and other.value.loop.within(ordering.flushes):
             found.append(_FLUSHED)
-    if concurrency.fork.orphaned and not concurrency.task and store.base and not _is_variable(store):
+    if interleaving.fork.orphaned and not interleaving.task and store.base and not _is_variable(store):
         found.append(_ORPHANED)
     return conflict._replace(conditions=(*conflict.conditions, *found))
 
 
 def _is_tested_again(model: TeamModel, ordering: Ordering, conflict: Conflict, load: Access, store: Access) -> bool:
     """As in `if (x > best) { critical: if (x > best) best = x; }`."""
-    fork, statement = conflict.concurrency.fork, load.value.context.statement
+    fork, statement = conflict.interleaving.fork, load.value.context.statement
     tests = (each for each in tests_on(store.value.path, fork.start.path) if ordering.is_guarded(each, fork))
     own = (each.test for each in model.function.branches if each.origin is statement and each.test)
     return not {mention(each).text for each in tests}.isdisjoint(mention(each).text for each in own)
@@ -67,7 +67,7 @@ def _stores_one_value(model: TeamModel, conflict: Conflict, family: list[Access]
         return False
     value = values.pop()
     by_place = addresses[0].varies & ~WORK_ITEMS if addresses[0] == addresses[1] and len(addresses[0].terms) <= 3 else 0
-    return not value.varies & (conflict.concurrency.moving | WORK_ITEMS) & ~by_place
+    return not value.varies & (conflict.interleaving.moving | WORK_ITEMS) & ~by_place
 
 
 def _follows_own_store(model: TeamModel, load: Access, family: list[Access]) -> bool:

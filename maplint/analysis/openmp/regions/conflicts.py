@@ -10,8 +10,8 @@ from maplint.analysis.gpu import concrete_iterations
 from maplint.analysis.gpu.concrete_iterations import ConcreteIterations
 from maplint.analysis.model import mention
 from maplint.analysis.openmp.concurrency import within_rows
-from maplint.analysis.openmp.regions.concurrency import Concurrency, loops_in
 from maplint.analysis.openmp.regions.constructs import Construct
+from maplint.analysis.openmp.regions.interleavings import Interleaving, loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.team_model import Content, TeamModel, is_private_in
 from maplint.analysis.openmp.regions.witnesses import Witness, WitnessSearch
@@ -36,7 +36,7 @@ _Sides = tuple[ConcreteIterations, ConcreteIterations]
 class Conflict(NamedTuple):
     first: Access
     second: Access
-    concurrency: Concurrency
+    interleaving: Interleaving
     witness: Witness
     conditions: tuple[Condition, ...]
 
@@ -75,25 +75,25 @@ class ConflictQuery:
         """The work so far, in queries of the solver."""
         return len(self._answers) + len(self._overlaps) / _OVERLAPS_PER_QUERY
 
-    def conflict(self, first: Access, second: Access, concurrency: Concurrency) -> Conflict | None:
-        if concurrency.when is FALSE or not (
-            self._is_shared(first, concurrency) and self._is_shared(second, concurrency)
+    def conflict(self, first: Access, second: Access, interleaving: Interleaving) -> Conflict | None:
+        if interleaving.when is FALSE or not (
+            self._is_shared(first, interleaving) and self._is_shared(second, interleaving)
         ):
             return None
-        instances, ends = self._model.instances(concurrency.moving), (first, second)
-        for sides in self._sides(ends, concurrency):
-            places = first.address, first.size, second.address, second.size, concurrency.moving, sides
+        instances, ends = self._model.instances(interleaving.moving), (first, second)
+        for sides in self._sides(ends, interleaving):
+            places = first.address, first.size, second.address, second.size, interleaving.moving, sides
             if places not in self._overlaps:
                 self._overlaps[places] = instances.must(decide(self._overlap(ends, sides, instances)))
             if (overlap := self._overlaps[places]) is FALSE:
                 continue
-            key = overlap, first.value.path, second.value.path, concurrency[:3], sides
+            key = overlap, first.value.path, second.value.path, interleaving[:3], sides
             if key not in self._answers:
                 instances.gave_up = False
-                self._answers[key] = self._ask(ends, sides, concurrency, overlap)
+                self._answers[key] = self._ask(ends, sides, interleaving, overlap)
                 self.gave_up |= instances.gave_up
             if found := self._answers[key]:
-                return Conflict(first, second, concurrency, found, (*found.conditions, *concurrency.conditions))
+                return Conflict(first, second, interleaving, found, (*found.conditions, *interleaving.conditions))
         return None
 
     def may_be_decided(self, first: Access, second: Access) -> bool:
@@ -104,11 +104,11 @@ class ConflictQuery:
         atoms = leaves([access.offset])
         return any(each.form in (Form.OPAQUE, Form.LOAD) and each.varies & WORK_ITEMS for each in atoms)
 
-    def _sides(self, ends: Pair, concurrency: Concurrency) -> Iterator[_Sides]:
+    def _sides(self, ends: Pair, interleaving: Interleaving) -> Iterator[_Sides]:
         """The two in each of the first iterations of the loops whose variables have no closed form, as in `s *= 2`."""
-        loops = [self._recurring(each, concurrency.fork) for each in ends]
+        loops = [self._recurring(each, interleaving.fork) for each in ends]
         for mine, theirs in product(*(concrete_iterations.early(each, 2) for each in loops)):
-            if all(bit(loop) & concurrency.moving or theirs.get(loop, at) == at for loop, at in mine.items()):
+            if all(bit(loop) & interleaving.moving or theirs.get(loop, at) == at for loop, at in mine.items()):
                 yield self._iterations(tuple(mine.items())), self._iterations(tuple(theirs.items()))
 
     def _recurring_loops(self, access: Access, fork: Construct) -> list[Loop]:
@@ -121,20 +121,20 @@ class ConflictQuery:
         loops = concrete_iterations.recurring([access.offset, *exact])
         return [each for each in loops if each.first > fork.first][: concrete_iterations.MAX_LOOPS]
 
-    def _is_shared(self, access: Access, concurrency: Concurrency) -> bool:
+    def _is_shared(self, access: Access, interleaving: Interleaving) -> bool:
         base = access.base
         while table := _table(base):
             assert base
-            if isinstance(base.value, Load) and self._model.loads.of(base.value).ids & concurrency.moving:
+            if isinstance(base.value, Load) and self._model.loads.of(base.value).ids & interleaving.moving:
                 return False
             base = table
-        if not base or base.varies & concurrency.moving:
+        if not base or base.varies & interleaving.moving:
             return False
         for atom in leaves([Poly.of(base)]):
             root = atom.value.variable if isinstance(atom.value, ObjectAddress) else atom.value
             if isinstance(atom.value, ObjectAddress) and atom.value.variable.per_thread:
                 return False
-            if not concurrency.task and base is access.base and is_private_in(root, concurrency.fork):
+            if not interleaving.task and base is access.base and is_private_in(root, interleaving.fork):
                 return False
         return not isinstance(base.value, (Symbol, PureCall))  # it may be thread-local, like `errno`
 
@@ -147,24 +147,24 @@ class ConflictQuery:
             rows = mine, theirs
         return all_of(parts)
 
-    def _ask(self, ends: Pair, sides: _Sides, concurrency: Concurrency, overlap: Formula) -> Witness | None:
-        model, instances = self._model, self._model.instances(concurrency.moving)
+    def _ask(self, ends: Pair, sides: _Sides, interleaving: Interleaving, overlap: Formula) -> Witness | None:
+        model, instances = self._model, self._model.instances(interleaving.moving)
 
         def both(condition: Callable[[Access, ConcreteIterations], Formula]) -> Formula:
             return all_of((condition(ends[0], sides[0]), instances.second.formula(condition(ends[1], sides[1]))))
 
         def is_valid(access: Access, side: ConcreteIterations) -> Formula:
-            inside = model.domains.within_bounds(access), within_rows(model, access, concurrency.moving)
+            inside = model.domains.within_bounds(access), within_rows(model, access, interleaving.moving)
             return all_of((side.formula(all_of((*inside, preconditions.is_defined([access.address])))), side.pinned))
 
-        deciding = all_of((overlap, instances.must(concurrency.when)))
+        deciding = all_of((overlap, instances.must(interleaving.when)))
         given, tried = all_of((deciding, instances.may(both(is_valid)))), FALSE
         for tests in (None, list[Value]()):
-            problem = all_of((given, both(partial(self._runs, concurrency, tests))))
+            problem = all_of((given, both(partial(self._runs, interleaving, tests))))
             if problem is FALSE or problem == tried:
                 continue
             if found := self._search.find(
-                concurrency.fork, instances, [each.value for each in ends], problem, deciding
+                interleaving.fork, instances, [each.value for each in ends], problem, deciding
             ):
                 doubt = f"if `{mention(tests[0]).text}` lets both get there" if tests else "if both get there"
                 doubts = () if tests is None else (Condition(doubt, is_usual=True),)
@@ -173,23 +173,23 @@ class ConflictQuery:
         return None
 
     def _runs(
-        self, concurrency: Concurrency, tests: list[Value] | None, access: Access, side: ConcreteIterations
+        self, interleaving: Interleaving, tests: list[Value] | None, access: Access, side: ConcreteIterations
     ) -> Formula:
         """When an access must run. Given a list for them, the tests of data that may pass are assumed to."""
-        model, since, value = self._model, concurrency.fork.start.path, access.value
-        instances = model.instances(concurrency.moving)
+        model, since, value = self._model, interleaving.fork.start.path, access.value
+        instances = model.instances(interleaving.moving)
         domain = side.formula(model.domains.in_iterations(value.path, since, side.chosen))
         if tests is None:
-            return instances.must(self._undisturbed(concurrency.fork).formula(domain), _is_initialized)
-        free = (each for each in loops_in(concurrency.fork, value) if not access.address.varies & bit(each))
+            return instances.must(self._undisturbed(interleaving.fork).formula(domain), _is_initialized)
+        free = (each for each in loops_in(interleaving.fork, value) if not access.address.varies & bit(each))
         bounds = {side.formula(literal) for each in free for literal in model.evolution.continues(each).literals()}
 
         def assume(literal: Formula) -> Formula:
             if literal.shape is Shape.UNKNOWN:
-                return FALSE if access.address.varies & concurrency.moving else TRUE
+                return FALSE if access.address.varies & interleaving.moving else TRUE
             if instances.is_exact(literal.poly):
                 return literal if _is_initialized(literal) else TRUE
-            return TRUE if literal in bounds or not self._selects_thread(literal, access, concurrency) else FALSE
+            return TRUE if literal in bounds or not self._selects_thread(literal, access, interleaving) else FALSE
 
         steps = (each.test for each in paths.steps(value.path, since) if each.test and each.test.origin)
         tests += (each for each in steps if not instances.is_exact(model.evolution.poly(each)))
@@ -207,12 +207,12 @@ class ConflictQuery:
 
         return Substitution(self._model.algebra, choose)
 
-    def _selects_thread(self, literal: Formula, access: Access, concurrency: Concurrency) -> bool:
+    def _selects_thread(self, literal: Formula, access: Access, interleaving: Interleaving) -> bool:
         """Whether a test may be meant to let only one thread pass: it rests on an id, a ticket or an unseen call.
 
         Each thread's own data may decide who owns an element. It hardly decides who owns a single place.
         """
-        model, fork = self._model, concurrency.fork
+        model, fork = self._model, interleaving.fork
 
         def is_data(value: Value) -> bool:
             is_element = isinstance(value, Load) and bool(model.access(value).address.varies & ~WORK_ITEMS)

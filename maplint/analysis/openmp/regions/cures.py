@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from maplint.analysis import liveness, variable_uses
 from maplint.analysis.openmp.data_sharing import variable_of
-from maplint.analysis.openmp.regions.concurrency import loops_in
 from maplint.analysis.openmp.regions.conflicts import Conflict
 from maplint.analysis.openmp.regions.constructs import TASKS, Construct, around, binding
+from maplint.analysis.openmp.regions.interleavings import loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.tasks import parent
 from maplint.analysis.openmp.regions.team_model import TeamModel
@@ -33,24 +33,24 @@ def cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[
 
 
 def _cure(model: TeamModel, ordering: Ordering, conflict: Conflict, family: list[Access]) -> Cure:
-    first, second, concurrency = conflict.first.value, conflict.second.value, conflict.concurrency
-    fork, is_one_statement = concurrency.fork, first.context.statement is second.context.statement
+    first, second, interleaving = conflict.first.value, conflict.second.value, conflict.interleaving
+    fork, is_one_statement = interleaving.fork, first.context.statement is second.context.statement
     body = model.parts[0].body
     assert body
     is_guarded = any(ordering.is_guarded(each, fork) and not _is_by_runtime(each) for each in (first, second))
-    if not concurrency.task and (private := _private(model, body, conflict, family)):
+    if not interleaving.task and (private := _private(model, body, conflict, family)):
         return private
-    if concurrency.task and not is_one_statement:
-        return _of_tasks(body, concurrency.task, first, second)
+    if interleaving.task and not is_one_statement:
+        return _of_tasks(body, interleaving.task, first, second)
     parts = binding(first, fork), binding(second, fork)
     unwaited = [each for each in model.constructs if each.kind in _WAITING and each.directive.named("nowait")]
     unwaited = [each for each in unwaited if each.holds(first) or first.origin in variable_uses.walk([each.node])]
-    if unwaited and not concurrency.task and (concurrency.next_iteration or not unwaited[0].holds(second)):
+    if unwaited and not interleaving.task and (interleaving.next_iteration or not unwaited[0].holds(second)):
         is_own = not unwaited[0].start.context.via
         return Cure(Remedy.DROP_NOWAIT, unwaited[0].directive if is_own else None)
     if is_guarded and (fork.kind != "teams" or not is_one_statement):
         return Cure(Remedy.ONE_GUARD)
-    if (is_one_statement and not concurrency.next_iteration) or concurrency.task:
+    if (is_one_statement and not interleaving.next_iteration) or interleaving.task:
         return _of_statement(model, conflict)
     if fork.kind == "teams" or all(each and each.kind == "section" for each in parts):
         return Cure(Remedy.SPLIT)
@@ -64,7 +64,7 @@ def _is_by_runtime(access: MemoryAccess) -> bool:
 
 def _private(model: TeamModel, body: Body, conflict: Conflict, family: list[Access]) -> Cure | None:
     """For a scalar that each thread assigns before it reads it."""
-    fork, variable = conflict.concurrency.fork, variable_of(conflict.second)
+    fork, variable = conflict.interleaving.fork, variable_of(conflict.second)
     if not variable or not conflict.second.is_variable or variable.type.sort is Sort.RECORD or fork.orphaned:
         return None
     declared = variable.origin.value
@@ -93,18 +93,18 @@ def _of_tasks(body: Body, task: Construct, first: Value, second: Value) -> Cure:
 
 def _of_statement(model: TeamModel, conflict: Conflict) -> Cure:
     """For a statement that races with itself."""
-    fork, store = conflict.concurrency.fork, conflict.first if conflict.first.writes else conflict.second
+    fork, store = conflict.interleaving.fork, conflict.first if conflict.first.writes else conflict.second
     value = store.value
     loops = [each for each in loops_in(fork, value) if store.address.varies & bit(each)]
     inputs = leaves([store.address, model.evolution.poly(store.stored)])
     is_own = any(atom.varies & WORK_ITEMS and atom.form in (Form.QUERY, Form.LOAD) for atom in inputs)
-    if loops and not binding(value, fork) and not is_own and not conflict.concurrency.task:
+    if loops and not binding(value, fork) and not is_own and not conflict.interleaving.task:
         is_whole = fork.directive.words[-1] == "parallel" and fork.node.children[0] is loops[0].origin
         is_plain = is_whole and loops[0].keyword == "for" and len(loops[0].exits) == 1
         assumes = ("the iterations of the loop are independent, and each is to run once",)
         return Cure(Remedy.SHARE_LOOP, fork.directive if is_plain else None, assumes=assumes)
     if conflict.first.writes and conflict.second.writes:
-        return Cure(Remedy.DEPEND if conflict.concurrency.task else Remedy.ONE_WRITER)
+        return Cure(Remedy.DEPEND if conflict.interleaving.task else Remedy.ONE_WRITER)
     statement = value.context.statement
     is_free = statement and not value.context.via and not around(value, "critical", "atomic", "simd")
     in_header = statement and value.loop and statement in value.loop.origin.children[:3]

@@ -18,7 +18,7 @@ from maplint.symbolic.polynomial import Atom, Form, Poly, number
 
 
 def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
-    first, second, concurrency, witness, conditions = conflict
+    first, second, interleaving, witness, conditions = conflict
 
     def chosen(atom: Atom) -> Poly | None:
         return number(witness.point.get(atom, int(atom.low))) if atom.form <= Form.QUERY else None
@@ -37,8 +37,8 @@ def describe(model: TeamModel, conflict: Conflict, cure: Cure) -> ThreadRace:
         name_of(later) or mention(later.value).text,
         mention(earlier.value),
         mention(later.value),
-        "tasks" if concurrency.task else "teams" if concurrency.fork.kind == "teams" else "threads",
-        (concurrency.task or concurrency.fork).directive,
+        "tasks" if interleaving.task else "teams" if interleaving.fork.kind == "teams" else "threads",
+        (interleaving.task or interleaving.fork).directive,
         told,
         conditions,
         cure,
@@ -50,13 +50,13 @@ def _verb(access: Access) -> str:
 
 
 def _agents(model: TeamModel, conflict: Conflict) -> tuple[str, str]:
-    concurrency, ends = conflict.concurrency, (conflict.first.value, conflict.second.value)
-    if concurrency.task:
-        return "a task", "its creator" if parent(ends[1]) is parent(concurrency.task.start) else "another task"
-    noun = "team" if concurrency.fork.kind == "teams" else "thread"
-    parts = [binding(each, concurrency.fork) for each in ends]
+    interleaving, ends = conflict.interleaving, (conflict.first.value, conflict.second.value)
+    if interleaving.task:
+        return "a task", "its creator" if parent(ends[1]) is parent(interleaving.task.start) else "another task"
+    noun = "team" if interleaving.fork.kind == "teams" else "thread"
+    parts = [binding(each, interleaving.fork) for each in ends]
     if any(innermost(each, *TASKS) for each in ends) or any(each and each.kind != "masked" for each in parts):
         return f"one {noun}", "another"  # the runtime decides which
-    own, values = model.id_in(concurrency.fork), model.instances(concurrency.moving)
+    own, values = model.id_in(interleaving.fork), model.instances(interleaving.moving)
     ids = (values.at(conflict.witness.point).poly(each).constant for each in (own, values.second.poly(own)))
     return f"{noun} {next(ids)}", f"{noun} {next(ids)}"

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.gpu.uniformity.propagation import exit_tests
 from maplint.analysis.model import mention
-from maplint.analysis.openmp.regions.concurrency import loops_in
 from maplint.analysis.openmp.regions.constructs import TASKS, WORKSHARING, Construct, around
+from maplint.analysis.openmp.regions.interleavings import loops_in
 from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.analysis.openmp.regions.witnesses import WitnessSearch
 from maplint.facts import Condition, DivergentBarrier, Mention

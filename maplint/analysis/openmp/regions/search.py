@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from maplint.analysis.model import mention
 from maplint.analysis.openmp.regions import benign_races, cures, descriptions, hidden_state
-from maplint.analysis.openmp.regions.concurrency import Concurrency, Team
 from maplint.analysis.openmp.regions.conflicts import Conflict, ConflictQuery, family
 from maplint.analysis.openmp.regions.constructs import FORKS, TASKS, Construct, around
+from maplint.analysis.openmp.regions.interleavings import Interleaving, Team
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.tasks import Tasks
 from maplint.analysis.openmp.regions.team_model import TeamModel, is_private_in
@@ -84,8 +84,8 @@ class _Search:
             if not query.may_be_decided(one, other):
                 continue
             for first, second in ((one, other), (other, one))[: 1 + (one is not other)]:
-                for concurrency in self._concurrencies(first.value, second.value):
-                    if conflict := query.conflict(first, second, concurrency):
+                for interleaving in self._interleavings(first.value, second.value):
+                    if conflict := query.conflict(first, second, interleaving):
                         conflict = benign_races.judged(self._model, self.ordering, conflict, accesses)
                         if not conflict.conditions:
                             return conflict
@@ -94,16 +94,16 @@ class _Search:
             found, key=lambda each: (sum(not c.is_usual for c in each.conditions), len(each.conditions)), default=None
         )
 
-    def _concurrencies(self, first: Value, second: Value) -> Iterator[Concurrency]:
+    def _interleavings(self, first: Value, second: Value) -> Iterator[Interleaving]:
         """Those within a callee are found when that is checked."""
-        for concurrency in self._tasks.concurrencies(first, second):
-            calls = concurrency.task.start.context.calls if concurrency.task else ()
-            is_own = not calls or calls != second.context.calls[: len(calls)] or concurrency.next_iteration
-            if is_own and self._witnesses.starts(concurrency.fork) is not FALSE:
-                yield concurrency
+        for interleaving in self._tasks.interleavings(first, second):
+            calls = interleaving.task.start.context.calls if interleaving.task else ()
+            is_own = not calls or calls != second.context.calls[: len(calls)] or interleaving.next_iteration
+            if is_own and self._witnesses.starts(interleaving.fork) is not FALSE:
+                yield interleaving
         for fork in around(first, *FORKS):
             if fork.holds(second) and not fork.start.context.via and self._witnesses.starts(fork) is not FALSE:
-                yield from self._team(fork).concurrencies(first, second)
+                yield from self._team(fork).interleavings(first, second)
 
 
 def _pairs(accesses: list[Access]) -> Iterator[tuple[Access, Access]]:

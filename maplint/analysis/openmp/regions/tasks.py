@@ -5,8 +5,8 @@ from functools import cache
 
 from maplint.analysis.gpu.races.barrier_intervals import Intervals, Timing
 from maplint.analysis.openmp import if_clause
-from maplint.analysis.openmp.regions.concurrency import Concurrency, in_time, loops_in
 from maplint.analysis.openmp.regions.constructs import FORKS, TASKS, Construct, Depend, around, binding, innermost
+from maplint.analysis.openmp.regions.interleavings import Interleaving, in_time, loops_in
 from maplint.analysis.openmp.regions.ordering import Ordering
 from maplint.analysis.openmp.regions.team_model import TeamModel
 from maplint.datatypes import Space
@@ -33,7 +33,7 @@ class Tasks:
         self._joins, self._precedes = cache(self._join_points), cache(self._may_precede)
         self._deferred = cache(self._is_deferred)
 
-    def concurrencies(self, first: Value, second: Value) -> Iterator[Concurrency]:
+    def interleavings(self, first: Value, second: Value) -> Iterator[Interleaving]:
         for task in around(first, *TASKS):
             fork, creator = innermost(task.start, *FORKS), parent(task.start)
             if not fork or not creator or not creator.holds(second):
@@ -42,13 +42,13 @@ class Tasks:
             if self._deferred(task) is FALSE and not escapes:
                 continue
             scopes = parent(first) or task, parent(second) or fork
-            for concurrency in self._while_running(task, escapes, first, second, fork):
+            for interleaving in self._while_running(task, escapes, first, second, fork):
                 if not self._ordering.orders(first, second, fork, scopes):
-                    yield concurrency
+                    yield interleaving
 
     def _while_running(
         self, task: Construct, escapes: bool, first: Value, second: Value, fork: Construct
-    ) -> Iterator[Concurrency]:
+    ) -> Iterator[Interleaving]:
         model, creator = self._model, parent(task.start) or fork
         sibling = next((each for each in around(second, *TASKS) if each.first > creator.first), None)
         later = sibling.start if sibling else second
@@ -69,7 +69,7 @@ class Tasks:
             if not escapes:
                 when.append(negate(self._depends(task, sibling, later, instances)))
             doubts = self._ordering.doubts(first, second, task) if sibling is task else ()
-            yield Concurrency(fork, moving, all_of(when), doubts, task, carrier)
+            yield Interleaving(fork, moving, all_of(when), doubts, task, carrier)
 
     @staticmethod
     def _timings(

@@ -17,7 +17,7 @@ from maplint.symbolic.polynomial import ZERO, Form, Poly, bit
 _BY_DEFAULT = Condition("unless both loops get one static schedule, which only a clause guarantees", is_usual=False)
 
 
-class Concurrency(NamedTuple):
+class Interleaving(NamedTuple):
     """The first access is made by the first instance of the dependence query, and the second by the second."""
 
     fork: Construct
@@ -58,7 +58,7 @@ class Team:
         self._divergent = [each for each in barriers if model.uniformity.between(each.path, fork.start.path) & fork.ids]
         self._ids = sum({each.ids for each in model.forks if each is fork or fork.holds(each.start)})
 
-    def concurrencies(self, first: Value, second: Value) -> Iterator[Concurrency]:
+    def interleavings(self, first: Value, second: Value) -> Iterator[Interleaving]:
         fork = self._fork
         parts = binding(first, fork), binding(second, fork)
         if fork.orphaned and not all(parts):  # the arguments may tell the threads apart
@@ -89,7 +89,7 @@ class Team:
                 when = all_of((in_time(self._model, timing, later), compare("!=", own - later.poly(own))))
                 when = all_of((when, self._runs(*parts), later.formula(self._runs(*parts[::-1]))))
                 for apart, doubt in self._apart(parts, first, second, later):
-                    yield Concurrency(
+                    yield Interleaving(
                         fork, moving, all_of((when, apart)), (*conditions, *doubt), None, timing.next_iteration
                     )
 
