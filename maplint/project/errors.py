@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from json import JSONDecodeError
 
+CLEAN, FINDINGS, TROUBLE = 0, 1, 2  # the exit statuses
+
 
 class UsageError(Exception):
     pass

@@ -2,6 +2,8 @@
 
 import os
 
+from maplint.project import paths
+
 _TIMEOUT = 20  # seconds: a configuration may include a pipe
 _ENVIRONMENT = {
     "GIT_CONFIG_NOSYSTEM": "1",
@@ -16,7 +18,8 @@ _LIST = ("--no-pager", "-c", "core.fsmonitor=", "--git-dir=.git", "--work-tree=.
 
 def tracked_files(top: str) -> list[str]:
     """Their sorted paths from the top of a repository. Raises `OSError` if git cannot tell."""
-    if os.path.isdir(f"{top}/.git") and not os.path.exists(f"{top}/.git/index"):
+    # To look at the index also makes a replayed run depend on it.
+    if os.path.isdir(folder := _git_folder(top)) and not os.path.exists(f"{folder}/index"):
         return []
     import subprocess
 
@@ -38,3 +41,10 @@ def tracked_files(top: str) -> list[str]:
     if done.returncode:
         raise OSError(os.fsdecode(done.stderr).strip().partition("\n")[0] or "git failed")
     return sorted(os.fsdecode(done.stdout).split("\0")[:-1])
+
+
+def _git_folder(top: str) -> str:
+    """In a linked work tree or a submodule, `.git` is a file that names it."""
+    if os.path.isdir(folder := f"{top}/.git"):
+        return folder
+    return os.path.join(top, os.fsdecode(paths.read(folder)).removeprefix("gitdir: ").rstrip("\r\n"))

@@ -9,6 +9,7 @@ from functools import lru_cache
 Stamp = tuple[int, int, int, int] | None
 
 INSTALLED_HEADERS = ("/usr/local/include", "/usr/include")
+_SECOND = 10**9
 
 
 def ancestors(folder: str) -> Iterator[str]:
@@ -45,10 +46,19 @@ def repository(folder: str) -> str | None:
 def stamp(path: str) -> Stamp:
     """Changes when a file does, and costs less than to read it. None if there is no such file."""
     try:
-        status = os.stat(path)
+        return stamp_of(os.stat(path))
     except OSError:
         return None
+
+
+def stamp_of(status: os.stat_result) -> tuple[int, int, int, int]:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def may_be_after(changed: int, moment: int) -> bool:
+    """Whether a file may have changed since a moment. Both times are in nanoseconds."""
+    is_rounded = changed % _SECOND == 0  # some file systems keep whole seconds, or even ones
+    return changed + 2 * _SECOND * is_rounded >= moment
 
 
 def read(path: str, limit: int = 1 << 30) -> bytes:

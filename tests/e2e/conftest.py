@@ -57,6 +57,10 @@ class Project:
         assert b"Traceback" not in err or "MAPLINT_DEBUG" in options.get("env", {})
         return subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
 
+    def run_noting_imports(self, *arguments, env=None):
+        done = self.run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1", **(env or {})})
+        return done, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
     def json(self, *arguments, **options):
         done = self.run(*arguments, "--format=json", **options)
         assert (done.returncode in (0, 1), done.stderr) == (True, "")

@@ -23,8 +23,7 @@ def analysed(project):
 
 
 def test_a_second_run_analyses_nothing_and_imports_nothing_heavy(warm):
-    done = warm.run(f"--select={RULES}", env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    done, imported = warm.run_noting_imports(f"--select={RULES}")
     assert "src/a.c:5:9" in done.stdout
     assert analysed(warm) == []
     assert "maplint.engine.linter" in imported

@@ -15,7 +15,6 @@ from maplint.results import Diagnostic, FileResult, FunctionResult, Lookups, Out
 from maplint.source import Place
 
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "SDKROOT")
-_SECOND = 10**9
 
 
 class OutcomeCache:
@@ -43,7 +42,8 @@ class OutcomeCache:
         read = tuple(inputs), tuple(probes)
         return Outcome(*found, *read, parsed, degraded, (), tuple(notices), lookups, *linked, in_strings)
 
-    def put(self, job: Job, outcome: Outcome) -> None:
+    def put(self, job: Job, outcome: Outcome) -> bool:
+        """Says whether the outcome is known to hold for the files as they are now."""
         failed = outcome.errors or not outcome.inputs  # a crash or a hang lists no inputs
         if self._cache.folder and not failed and not self._contents.unsaved:
             around = self._around(job, outcome.inputs, outcome.probes, outcome.lookups)
@@ -51,6 +51,8 @@ class OutcomeCache:
             present = self._absent_files.present(outcome.lookups)
             if not any(self._changed_meanwhile(path, job) for path in (*outcome.inputs, *present)):
                 self._cache.put((job, self._environment), (state, outcome))
+                return True
+        return False
 
     def _around(self, job: Job, inputs: Sequence[str], probes: Sequence[str], lookups: Lookups) -> str:
         return digest(ascii(self._absent_files.state(job, inputs, probes, lookups)).encode())
@@ -64,11 +66,9 @@ class OutcomeCache:
     def _changed_meanwhile(self, path: str, job: Job) -> bool:
         """If so, the worker may have read other bytes than those of the digest."""
         try:
-            changed = os.stat(path).st_ctime_ns
+            return paths.may_be_after(os.stat(path).st_ctime_ns, self._started)
         except OSError:  # outside the project, it is a virtual file
             return path.startswith(job.root)
-        is_rounded = changed % _SECOND == 0  # some file systems keep whole seconds, or even ones
-        return changed + 2 * _SECOND * is_rounded >= self._started
 
 
 def _file(row: Any) -> FileResult:

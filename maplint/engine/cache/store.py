@@ -7,11 +7,14 @@ import json
 import os
 import re
 import time
+from _blake2 import blake2b  # `hashlib` gives the same, after it has loaded OpenSSL
 from contextlib import suppress
-from hashlib import blake2b
-from typing import Any
 
 from maplint.project import paths
+
+TYPE_CHECKING = False  # as `typing` has it, whose import would be a tenth of a replayed run
+if TYPE_CHECKING:
+    from typing import Any
 
 _DAY = 24 * 60 * 60
 _KEPT_FOR = 30 * _DAY
@@ -37,7 +40,7 @@ class Cache:
         self._stamp = stamp
         self._pruned = False
 
-    def get(self, key: object) -> Any:
+    def get(self, key: object) -> "Any":
         if self.folder:
             name = self._name(key)
             with suppress(OSError, ValueError):

@@ -28,6 +28,7 @@ class Runner:
         self.cache = cache
         self.contents = Contents()
         self.hosts = HostMemory()
+        self.has_stored_all = True
         self._settings = settings
         self._progress = progress
         self._stored = OutcomeCache(cache, self.contents)
@@ -57,7 +58,7 @@ class Runner:
         if missing:
             # The big files go first, so that no worker is left with one at the end.
             for count, (job, outcome) in enumerate(self._compute(sorted(missing, key=_size, reverse=True)), 1):
-                self._stored.put(job, outcome)
+                self.has_stored_all &= self._stored.put(job, outcome)
                 self._remember(job, outcome)
                 self._progress(count, len(missing))
         return {job: self._done[job] for job in jobs}

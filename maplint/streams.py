@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 
 from maplint.output.escape import inert, visible
-from maplint.source import encode
+from maplint.project.errors import UsageError
 
 
 def hold_closed_descriptors() -> None:
@@ -20,17 +20,19 @@ def hold_closed_descriptors() -> None:
             os.open(os.devnull, mode)
 
 
-def write(data: bytes, descriptor: int = 1) -> None:
+def show(data: bytes, descriptor: int = 1) -> None:
     try:
         with open(descriptor, "wb", closefd=False) as stream:
             stream.write(data)
-    except OSError as error:
-        if error.errno == errno.EBADF:
-            raise OSError(error.errno, "it is closed") from error
+    except BrokenPipeError:
         raise
+    except OSError as error:
+        name = "standard output" if descriptor == 1 else "standard error"
+        cause = "it is closed" if error.errno == errno.EBADF else error.strerror
+        raise UsageError(f"cannot write to {name}: {cause}") from error
 
 
 def tell(message: str) -> None:
     """One line on standard error. If that fails, only the exit status reports it."""
-    with suppress(OSError):
-        write(encode(inert(f"maplint: {visible(message)}\n")), 2)
+    with suppress(BrokenPipeError, UsageError):
+        show(inert(f"maplint: {visible(message)}\n").encode(), 2)
