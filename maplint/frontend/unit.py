@@ -1,6 +1,7 @@
 """A file with its headers: the functions that can be analysed, and those that were skipped."""
 
 import os
+import sys
 from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
@@ -21,7 +22,7 @@ from maplint.frontend.libclang.translation_unit import Position, Span, Translati
 from maplint.frontend.recovery.driver import Parse
 from maplint.frontend.recovery.skipped_code import SkipExplainer, SkippedFunction
 from maplint.frontend.recovery.taint import Taint
-from maplint.frontend.reuse.fingerprints import Fingerprints
+from maplint.frontend.reuse.fingerprints import Fingerprints, Reads
 from maplint.frontend.reuse.last_version import BodyRange, LastVersion, body_in
 from maplint.frontend.variants.goals import goals
 from maplint.frontend.vendors import declarations as vendors
@@ -34,6 +35,8 @@ from maplint.source.lexer import NAME, TokenStream
 if TYPE_CHECKING:
     from maplint.frontend.variants.plan import Plan
     from maplint.frontend.variants.reach import Reach
+
+_ALL_LINES = range(sys.maxsize)
 
 
 class Unit:
@@ -64,15 +67,12 @@ class Unit:
         """A file as it was read. One that is not among the inputs, such as a virtual file, is empty."""
         return self._texts[path].source if path in self._texts else Source(path, b"")
 
-    def bodies_read(self) -> frozenset[str]:
-        """The functions whose bodies have been read since the last call."""
-        return frozenset()
+    def take_reads(self) -> Reads:
+        """Those since the last call."""
+        return Reads()
 
-    def digest(self, function: syntax.Function, read: Iterable[str] = ()) -> bytes:
-        """Changes whenever the facts of one of `functions` could, apart from a shift of lines.
-
-        `read` are the bodies that its analysis asked for.
-        """
+    def digest(self, function: syntax.Function, reads: Reads) -> bytes:
+        """Changes whenever the result of an analysis with these reads could, apart from a shift of lines."""
         raise KeyError(function.name)
 
     def variant_digest(self, function: syntax.Function) -> bytes:
@@ -95,9 +95,9 @@ class Unit:
         """Any function of the project's files, with loops or not."""
         return None
 
-    def lie_in_main(self, names: Iterable[str]) -> bool:
-        """Whether no other file of the project holds code of some functions."""
-        return False
+    def lines_elsewhere(self, names: Iterable[str]) -> Sequence[range]:
+        """The lines on which other files of the project may hold code of some functions."""
+        return [_ALL_LINES]
 
     def compiles(self, name: str) -> bool:
         """Whether it has a `definition` that no error reaches."""
@@ -173,9 +173,8 @@ class ParsedUnit(Unit):
 
     def as_last_version(self) -> LastVersion:
         parse, main = self._parse, self._parse.main
-        is_usable = {self.digest(each): False for each in self._idle} | dict.fromkeys(
-            map(self.digest, self.functions), True
-        )
+        is_usable = {self.digest(each, Reads()): False for each in self._idle}
+        is_usable |= {self.digest(each, Reads()): True for each in self.functions}
         # clang warns of an undeclared function only once, and the uses of an unknown type show what it is.
         around = (self._body_around(each.at) for each in parse.diagnostics)
         required = {body.function for body in around if body} | {each.name for each in self.skipped}
@@ -201,13 +200,14 @@ class ParsedUnit(Unit):
         """Whether no error can reach a function from outside it."""
         return all(MISSING_HEADER.match(each.message) or self._body_around(each.at) for each in self._parse.errors)
 
-    def bodies_read(self) -> frozenset[str]:
-        names = frozenset(self._declarations.bodies_read)
-        self._declarations.bodies_read.clear()
-        return names
+    def take_reads(self) -> Reads:
+        noted = self._declarations
+        reads = Reads(frozenset(noted.bodies_read), frozenset(noted.sizes_read))
+        noted.bodies_read, noted.sizes_read = set(), set()
+        return reads
 
-    def digest(self, function: syntax.Function, read: Iterable[str] = ()) -> bytes:
-        return self._fingerprints.of(encode(function.name), map(encode, read))
+    def digest(self, function: syntax.Function, reads: Reads) -> bytes:
+        return self._fingerprints.of(function.name, reads)
 
     def variant_digest(self, function: syntax.Function) -> bytes:
         return self._fingerprints.as_compiled(encode(function.name))
@@ -245,12 +245,7 @@ class ParsedUnit(Unit):
         return Reach(self._graph, self._parse.translation, bool(self._parse.guesses.defines))
 
     def extents(self) -> dict[str, range]:
-        main = self._parse.main
-        return {
-            name: range(main.source.position(start)[0], main.source.position(end - 1)[0] + 1)
-            for name, (text, start, end), _ in self._named
-            if text is main
-        }
+        return {name: span.lines for name, span, _ in self._named if span.text is self._parse.main}
 
     def inactive_lines(self, path: str) -> tuple[tuple[int, int], ...]:
         if not (text := self._texts.get(path)):
@@ -317,9 +312,11 @@ class ParsedUnit(Unit):
     def definition(self, name: str) -> Function | None:
         return next((self._declarations.function(cursor) for each, _, cursor in self._named if each == name), None)
 
-    def lie_in_main(self, names: Iterable[str]) -> bool:
-        spans = (span for name in names for span in self._fingerprints.spans.get(encode(name), ()))
-        return all(text is self._parse.main and b"include" not in text.code[start:end] for text, start, end in spans)
+    def lines_elsewhere(self, names: Iterable[str]) -> Sequence[range]:
+        spans = [span for name in names for span in self._fingerprints.spans.get(encode(name), ())]
+        if any(b"include" in text.code[start:end] for text, start, end in spans):
+            return [_ALL_LINES]
+        return [span.lines for span in spans if span.text is not self._parse.main]
 
     def compiles(self, name: str) -> bool:
         function = self.definition(name)
@@ -366,7 +363,7 @@ class ParsedUnit(Unit):
             if text.path in siblings or not (function.kernel or self._may_hold_work(function.span)):
                 continue
             is_as_before = parse.last.is_usable and not self._errors_may_reach(function)
-            if is_as_before and (was_usable := parse.last.is_usable.get(self.digest(function))) is not None:
+            if is_as_before and (was_usable := parse.last.is_usable.get(self.digest(function, Reads()))) is not None:
                 (functions if was_usable else self._idle).append(function)
                 continue
             if self._is_usable(function):

@@ -2,7 +2,7 @@
 
 import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from maplint.engine.rules import registry
@@ -29,8 +29,10 @@ class CachedFunction(NamedTuple):
     pinned: bool  # its texts may hold line numbers that cannot be followed, so it cannot be moved
 
     @classmethod
-    def of(cls, examined: Examined, main: str, own: bool, opencl: bool, is_local: bool = False) -> "CachedFunction":
-        """`is_local` says that all the code that was analysed lies in the main file."""
+    def of(
+        cls, examined: Examined, main: str, own: bool, opencl: bool, elsewhere: Sequence[range] | None = None
+    ) -> "CachedFunction":
+        """`elsewhere` are the lines of the analysed code that lies in other files, if that is known."""
         result, diagnostics, _ = examined
         row = (result and result.row) or {}
         lines = {place["line"] for place in _places(row, main, own)}
@@ -45,7 +47,7 @@ class CachedFunction(NamedTuple):
             )
         cited = {int(each) for text in texts for found in _CITED_LINES.findall(text) for each in _NUMBER.findall(found)}
         lines |= cited
-        pinned = bool(cited) and not is_local
+        pinned = any(elsewhere is None or any(line in each for each in elsewhere) for line in cited)
         pinned |= any(registry.rules()[each.rule].rule.cites_lines for each in diagnostics)
         rowless = examined._replace(result=result and result._replace(row=None))
         return cls(main, own, opencl, rowless, pickle.dumps(row), dict.fromkeys(lines, 0), pinned)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from maplint.analysis.summaries.program import Imports
 from maplint.engine.workers.pipeline import Examined
 from maplint.frontend import syntax
+from maplint.frontend.reuse.fingerprints import Reads
 from maplint.frontend.unit import Unit
 from maplint.results import SummaryKey
 from maplint.server.cached_function import CachedFunction, Extents, Shifts, shifts_between
@@ -28,8 +29,8 @@ class _Entry(NamedTuple):
     name: str
     line: int  # of the name
     found: CachedFunction
-    read: frozenset[str]  # the bodies that its analysis asked for
-    inlined: frozenset[str]  # those of them that lay in the main file, and compiled
+    reads: Reads
+    inlined: frozenset[str]  # the bodies among them that lay in the main file, and compiled
     asked: _Asked
 
 
@@ -44,7 +45,7 @@ class FunctionCache:
         self.extents: dict[str, range] = {}
         self._entries: dict[bytes, _Entry] = {}  # by the digest of each function of this version
         self._last: dict[bytes, _Entry] = {}
-        self._read: dict[str, frozenset[str]] = {}
+        self._reads: dict[str, Reads] = {}
         self._held: dict[str, _Entry] = {}
         self._shifts: Shifts = {}
         self._source = Source("", b"")
@@ -55,15 +56,15 @@ class FunctionCache:
 
     def read_after(self, edited: str) -> set[str]:
         """The bodies that are likely to be read after an edit to one."""
-        entries = (each for each in self._entries.values() if edited in (each.name, *each.read) or each.found.pinned)
-        return {name for each in entries for name in (each.name, *each.read)}
+        bodies = (({each.name, *each.reads.bodies}, each.found.pinned) for each in self._entries.values())
+        return set[str]().union(*(names for names, is_pinned in bodies if edited in names or is_pinned))
 
     def next_version(self, unit: Unit, imports: RecordingImports, reported: Container[str]) -> None:
         """`reported` are the functions that the user is told were skipped."""
         old, self._source = self._source, unit.source(unit.inputs[0])
         earlier, self.extents = self.extents, unit.extents()
         self._last, self._imports = self._entries, imports
-        self._read = {each.name: each.read for each in self._last.values()}
+        self._reads = {each.name: each.reads for each in self._last.values()}
         stranded = list(self._stranded(unit, old, earlier)) if unit.has_errors else []
         stranded = [(entry, shift) for entry, shift in stranded if entry.name not in reported]
         for name in {name for entry, _ in stranded for name in entry.inlined & earlier.keys()} - self.extents.keys():
@@ -81,10 +82,10 @@ class FunctionCache:
     def examined(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> Examined:
         """Its row stays in `found`."""
         if not (entry := self._held.pop(function.name, None)):
-            digest = unit.digest(function, self._read.get(function.name, ()))
+            digest = unit.digest(function, self._reads.get(function.name, Reads()))
             if not (entry := self._recalled(digest, function)):
                 entry = self._analysed(unit, function, examine)
-                digest = unit.digest(function, entry.read)
+                digest = unit.digest(function, entry.reads)
             self._entries[digest] = entry
         return _results(entry)
 
@@ -100,14 +101,14 @@ class FunctionCache:
         return entry._replace(line=function.place.line, found=found)
 
     def _analysed(self, unit: Unit, function: syntax.Function, examine: Callable[[], Examined]) -> _Entry:
-        unit.bodies_read()
+        unit.take_reads()
         self._imports.asked = {}
         examined, main = examine(), self._source.path
-        read = unit.bodies_read()
-        is_local = unit.lie_in_main(read | {function.name})
-        found = CachedFunction.of(examined, main, function.place.path == main, unit.dialect.opencl, is_local)
-        inlined = frozenset(name for name in read & self.extents.keys() if unit.compiles(name))
-        return _Entry(function.name, function.place.line, found, read, inlined, dict(self._imports.asked))
+        reads = unit.take_reads()
+        elsewhere = unit.lines_elsewhere({function.name, *reads.bodies})
+        found = CachedFunction.of(examined, main, function.place.path == main, unit.dialect.opencl, elsewhere)
+        inlined = frozenset(name for name in reads.bodies & self.extents.keys() if unit.compiles(name))
+        return _Entry(function.name, function.place.line, found, reads, inlined, dict(self._imports.asked))
 
     def _stranded(self, unit: Unit, old: Source, extents: Extents) -> Iterator[tuple[_Entry, int]]:
         """The untouched functions that an error has cut off, each with the number of lines by which it has moved."""

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from maplint.frontend.parser import Parser
+from maplint.frontend.reuse.fingerprints import Reads
 from maplint.frontend.reuse.last_version import BodyLeftOut
 from maplint.frontend.syntax import Dialect
 
@@ -130,7 +131,7 @@ void dead(int *a) {
 }
 #endif
 """
-READ = {"caller": ["next"]}
+READS = {"caller": Reads(bodies=frozenset(["next"]))}
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,7 @@ def test_a_kept_unit_follows_edits_and_its_digests_tell_which_functions_changed(
         unsaved = {path: text.encode()}
         with project.parser.open(path, [], unsaved, keep=True) as kept:
             versions.append(
-                {function.name: kept.digest(function, READ.get(function.name, ())) for function in kept.functions}
+                {function.name: kept.digest(function, READS.get(function.name, Reads())) for function in kept.functions}
             )
             with Parser([str(project.root)], None).open(path, [], unsaved) as fresh:
                 assert summary(project, kept) == summary(project, fresh)

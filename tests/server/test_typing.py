@@ -54,6 +54,42 @@ def test_a_caller_is_analysed_again_only_if_it_could_look_into_the_call(start, a
         assert analysed() == ["caller"] * again
 
 
+def test_a_function_that_grows_leaves_alone_the_others_that_its_user_names(start, analysed):
+    def source(statements):
+        loop = "static void %s(float *a, int n) {\n for (int i = 0; i < n; i++) a[i + 1] = a[i] * 2;%s\n}\n"
+        main = "void run(void (*)(float *, int));\nint main(void) { run(first); run(second); }\n"
+        return loop % ("first", ";" * statements) + loop % ("second", "") + main
+
+    client = start(options=WITNESS)
+    client.open("a.c", source(0))
+    client.diagnostics("a.c")
+    assert analysed() == ["first", "second"]
+    client.change("a.c", source(20))
+    client.diagnostics("a.c")
+    assert analysed() == ["first"]
+
+
+@pytest.mark.parametrize(
+    ("use", "again"),
+    [
+        ('report("at %s:%d", __FILE__, __LINE__)', False),
+        ("count(__FILE__, __LINE__)", True),
+        ("report(__FILE__, __LINE__ + 1)", True),
+        ("a[__LINE__] = 0", True),
+    ],
+)
+def test_a_function_that_moves_is_analysed_again_only_if_it_may_compute_with_its_line(start, analysed, use, again):
+    head = "void report(const char *, ...);\nint hits[9];\nvoid count(const char *file, int line) { hits[line]++; }\n"
+    source = f"{head}#define USE {use}\n\nvoid moved(int *a) {{ for (int i = 0; i < 99; i++) USE; }}\n"
+    client = start(options=WITNESS)
+    client.open("a.c", source)
+    client.diagnostics("a.c")
+    assert analysed() == ["moved"]
+    client.change("a.c", "\n", span(4, 0))
+    client.diagnostics("a.c")
+    assert analysed() == ["moved"] * again
+
+
 def test_cached_results_equal_fresh_ones(start):
     client = start()
 

@@ -164,8 +164,13 @@ class Function:
             return error
         return self.outline.obstacle()
 
-    @cached_property
+    @property
     def brief(self) -> bool:
+        self._declarations.sizes_read.add(self.name)
+        return self._is_brief
+
+    @cached_property
+    def _is_brief(self) -> bool:
         return self.defined and self.span.brief
 
     @property
@@ -236,6 +241,7 @@ class Declarations:
         self.types = Types(taint, command.opencl, clang.pointer_size(translation.handle))
         self.constants: dict[Variable, int] = {}  # the values of the `const` integers
         self.bodies_read: set[str] = set()
+        self.sizes_read: set[str] = set()
         self.left_out: Container[str] = ()  # the functions whose bodies the parse lacks
         self.users: Callable[[Function | Variable], Users] = lambda _: Builtin.users  # the unit knows them
         self._command = command

@@ -40,6 +40,11 @@ class Span(NamedTuple):
         return self.text.tokenize(self.start, self.end)
 
     @property
+    def lines(self) -> range:
+        position = self.text.source.position
+        return range(position(self.start)[0], position(self.end - 1)[0] + 1)
+
+    @property
     def brief(self) -> bool:
         return self.text.reachable.code.count(b";", self.start, self.end) <= _FEW_STATEMENTS
 

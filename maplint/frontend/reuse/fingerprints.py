@@ -6,14 +6,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from hashlib import blake2b
 from itertools import chain, pairwise
+from typing import NamedTuple
 
 from maplint.frontend.lex.files import FUNCTION_HEAD, Text
 from maplint.frontend.lex.macros import Macros, names_in_function
 from maplint.frontend.libclang.translation_unit import Span, TranslationUnit
 from maplint.frontend.recovery.unbalanced_bodies import is_balanced
+from maplint.source import encode
 from maplint.traversal import reachable
 
 _BLANK_LINES = re.compile(rb"\n\s*\n")
+_PASSES_POSITION = re.compile(rb"\b(\w+)\s*\([^()]*\b__FILE__\s*,\s*__LINE__(?=\s*[,)])")
+
+
+class Reads(NamedTuple):
+    """What an analysis has asked about functions."""
+
+    bodies: frozenset[str] = frozenset()
+    sizes: frozenset[str] = frozenset()  # whether they are brief
 
 
 def _digest(parts: Sequence[bytes]) -> bytes:
@@ -57,22 +67,16 @@ class Fingerprints:
             self.spans.setdefault(name, []).append(span)
         self._pasting = macros.pasting(self.spans)
         self._own: dict[bytes, tuple[bytes, set[bytes]]] = {}
-        self._digests: dict[tuple[bytes, ...], bytes] = {}
+        self._digests: dict[tuple[str, Reads], bytes] = {}
         self._live_texts: dict[Span, bytes] = {}
 
-    def of(self, name: bytes, inlined: Iterable[bytes]) -> bytes:
-        """Of a function that it calls but does not inline, all that counts is whether it is brief."""
-        read = sorted({name, *inlined})
-        if (key := (name, *read)) not in self._digests:
-            own, callees = zip(*map(self._read, read), strict=True)
-            brief = sorted(self._brief.intersection(set().union(*callees)))
-            users = (self._users.get(each, b"") for each in read)
-            self._digests[key] = _digest([self._context, name, *own, *brief, *users])
-        return self._digests[key]
-
-    @cached_property
-    def _brief(self) -> set[bytes]:
-        return {name for name, spans in self.spans.items() if any(span.brief for span in spans)}
+    def of(self, function: str, reads: Reads) -> bytes:
+        if (function, reads) not in self._digests:
+            bodies, sizes = (sorted(map(encode, each)) for each in ({function, *reads.bodies}, reads.sizes))
+            own = (self._read(each)[0] + self._users.get(each, b"") for each in bodies)
+            brief = (each for each in sizes if any(span.brief for span in self.spans.get(each, ())))
+            self._digests[function, reads] = _digest([self._context, encode(function), *own, *brief])
+        return self._digests[function, reads]
 
     def as_compiled(self, name: bytes) -> bytes:
         """Of the live text of a function and its callees, and of the macros in force there. Variants share it."""
@@ -113,11 +117,20 @@ class Fingerprints:
             for text, start, end in self.spans.get(name, ()):
                 parts.append(text.source.data[text.data.rfind(b"\n", 0, start) + 1 : end])
                 names |= self._macros.reached(text.code[start:end], names_in_function)
-                if b"__LINE__" in names:
+                if b"__LINE__" in names and self._may_compute_with_line(text.code[start:end], names):
                     parts.append(b"%d" % text.source.position(start)[0])
             pastes = not names.isdisjoint(self._pasting)
             self._own[name] = _digest(parts), set(self.spans) if pastes else names & self.spans.keys()
         return self._own[name]
+
+    def _may_compute_with_line(self, code: bytes, names: set[bytes]) -> bool:
+        """A position that only goes to a function with no body, as in `assert`, has no effect on any result."""
+
+        def unless_opaque(call: re.Match[bytes]) -> bytes:
+            return call[0] if call[1] in self.spans or self._macros.defines(call[1]) else b""
+
+        texts = (code, *(macro.body for name in names for macro in self._macros.defines(name)))
+        return any(b"__LINE__" in _PASSES_POSITION.sub(unless_opaque, each) for each in texts if b"__LINE__" in each)
 
     @cached_property
     def _context(self) -> bytes:
