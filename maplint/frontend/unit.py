@@ -314,7 +314,8 @@ class ParsedUnit(Unit):
 
     def lines_elsewhere(self, names: Iterable[str]) -> Sequence[range]:
         spans = [span for name in names for span in self._fingerprints.spans.get(encode(name), ())]
-        if any(b"include" in text.code[start:end] for text, start, end in spans):
+        directives = ((text, line) for text, start, end in spans for line in text.directives_in(start, end))
+        if any(b"include" in line.word and self._is_live(Position(text, line.start)) for text, line in directives):
             return [_ALL_LINES]
         return [span.lines for span in spans if span.text is not self._parse.main]
 
