@@ -1,7 +1,10 @@
 """Whether a variable is live after a loop, in this build or in another."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
 from maplint.analysis import variable_uses
-from maplint.analysis.model import Model
+from maplint.analysis.model import Model, per_model
 from maplint.analysis.openmp.contracts import directives_of
 from maplint.directives import EVALUATED_CLAUSES
 from maplint.frontend import syntax
@@ -9,6 +12,7 @@ from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import Assign, Join
 from maplint.ir.nodes import Loop, Value, Variable
 from maplint.source.lexer import token_texts
+from maplint.traversal import reachable
 
 
 def is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
@@ -28,18 +32,25 @@ def _is_read_after(model: Model, loop: Loop, variable: Variable) -> bool:
         return True
     assignments = (value for value in model.values(loop) if isinstance(value, Assign))
     held: set[Value] = {value for value in assignments if value.variable.origin is variable.origin}
-    joins = [value for value in function.values if isinstance(value, Join)]
-    left: set[Value] = set()  # what may be such a value, once it is out of the loop
-    while True:
-        before = len(held) + len(left)
-        for value in joins:
-            inputs = value.inputs
-            if not left.isdisjoint(inputs) or (not held.isdisjoint(inputs) and not loop.holds(value)):
-                left.add(value)
-            elif not held.isdisjoint(inputs):
-                held.add(value)
-        if before == len(held) + len(left):
-            return any(read.value in left for read in function.reads)
+    users, read = _joins_of_values(model), _read_values(model)
+    inside = reachable(held, lambda value: filter(loop.holds, users.get(value, ())))
+    leaving = (join for value in inside for join in users.get(value, ()) if not loop.holds(join))
+    return not read.isdisjoint(reachable(leaving, lambda value: () if value in read else users.get(value, ())))
+
+
+@per_model
+def _joins_of_values(model: Model) -> Mapping[Value, Sequence[Value]]:
+    """For each value, the joins that have it as an input."""
+    users = defaultdict[Value, list[Value]](list)
+    for join in (each for each in model.function.values if isinstance(each, Join)):
+        for value in join.inputs:
+            users[value].append(join)
+    return users
+
+
+@per_model
+def _read_values(model: Model) -> set[Value]:
+    return {read.value for read in model.function.reads}
 
 
 def may_be_read_after(model: Model, loop: Loop, variable: Variable) -> bool:

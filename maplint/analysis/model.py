@@ -29,6 +29,19 @@ SHORT = 9  # iterations: a loop of no more, as over a 3 by 3 window or a D2Q9 ce
 _Answer = TypeVar("_Answer")
 
 
+def per_model(question: "Callable[[Model], _Answer]") -> "Callable[[Model], _Answer]":
+    """Computes the answer once for the whole function. No caller may change it."""
+
+    @wraps(question)
+    def ask(model: "Model") -> _Answer:
+        if question not in model.answers:
+            model.answers[question] = question(model)
+        answer: _Answer = model.answers[question]
+        return answer
+
+    return ask
+
+
 def per_loop(question: "Callable[[Model, Loop], _Answer]") -> "Callable[[Model, Loop], _Answer]":
     """Computes the answer once for each loop. It lives as long as the model, and no caller may change it."""
 
@@ -64,7 +77,7 @@ class Model:
         self._mentions: dict[object, Mention] = {}
         self._names: dict[object, str | None] = {}
         self._accesses: dict[Value, Access] = {}
-        self.answers: dict[tuple[object, Loop], Any] = {}  # of `per_loop`
+        self.answers: dict[object, Any] = {}  # of `per_model` and `per_loop`
 
     @cached_property
     def all_builds(self) -> "AllBuilds":
@@ -93,6 +106,14 @@ class Model:
         body = self.parts[0].body
         nodes = variable_uses.walk([body.block] if body else [])
         return {id(node.value): node for node in nodes if node.kind is Kind.PRAGMA}
+
+    def siblings(self, loop: Loop) -> Sequence[Loop]:
+        """With the loop itself."""
+        return loop.parent.children if loop.parent else self._outermost
+
+    @cached_property
+    def _outermost(self) -> list[Loop]:
+        return [each for each in self.function.loops if not each.parent]
 
     def callees(self, loop: Loop) -> list[syntax.Function]:
         """The functions inlined in a loop. An empty one leaves no value, so the syntax is searched too."""

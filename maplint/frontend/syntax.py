@@ -8,7 +8,7 @@ only while its unit is open.
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum, auto
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from maplint.datatypes import Type
 from maplint.directives import Directive
@@ -213,6 +213,9 @@ class Table(NamedTuple):
     users: Users
 
 
+_Answer = TypeVar("_Answer")
+
+
 class Function(Protocol):
     """One object for all the declarations of a function."""
 
@@ -277,6 +280,9 @@ class Function(Protocol):
 
     def guesses_at(self, places: Sequence[Place]) -> Sequence[str]:
         """Those, of its callees too, that could change what happens at some places. Its name stands for all."""
+
+    def answer(self, question: "Callable[[Function], _Answer]") -> _Answer:
+        """Computed once for the unit, so it may depend only on syntax. No caller may change it."""
 
 
 class Dialect(NamedTuple):

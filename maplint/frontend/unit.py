@@ -201,10 +201,7 @@ class ParsedUnit(Unit):
         return all(MISSING_HEADER.match(each.message) or self._body_around(each.at) for each in self._parse.errors)
 
     def take_reads(self) -> Reads:
-        noted = self._declarations
-        reads = Reads(frozenset(noted.bodies_read), frozenset(noted.sizes_read))
-        noted.bodies_read, noted.sizes_read = set(), set()
-        return reads
+        return self._declarations.take_reads()
 
     def digest(self, function: syntax.Function, reads: Reads) -> bytes:
         return self._fingerprints.of(function.name, reads)
@@ -213,6 +210,7 @@ class ParsedUnit(Unit):
         return self._fingerprints.as_compiled(encode(function.name))
 
     def plan(self, only: str | None) -> "Plan | None":
+        self.inputs = list(self._texts)  # without those of an earlier plan, for another header
         wanted = [each for each in goals(self._graph, only) if not each.given or any(map(self._is_live, each.given))]
         if not (missed := [goal for goal in wanted if not all(map(self._is_live, goal.places))]):
             return None

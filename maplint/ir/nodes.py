@@ -217,7 +217,7 @@ class Loop:
 
     def within(self, values: list[_V]) -> list[_V]:
         """The values, of a list in program order, that lie in this loop."""
-        return values[bisect_left(values, self.first, key=_INDEX) : bisect_left(values, self.end, key=_INDEX)]
+        return in_range(values, self.first, self.end)
 
     def nest(self) -> "list[Loop]":
         """This loop, and then all those inside it."""
@@ -226,6 +226,11 @@ class Loop:
     def chain(self) -> "list[Loop]":
         """The loops around this one from the outermost in, and then this one."""
         return [*self.parent.chain(), self] if self.parent else [self]
+
+
+def in_range(values: list[_V], first: int, end: int) -> list[_V]:
+    """The values, of a list in program order, whose indexes lie in a range."""
+    return values[bisect_left(values, first, key=_INDEX) : bisect_left(values, end, key=_INDEX)]
 
 
 @dataclass(slots=True, eq=False, repr=False)

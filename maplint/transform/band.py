@@ -58,7 +58,7 @@ def _is_remainder(loop: Loop) -> bool:
 def is_unrolled(model: Model, loop: Loop) -> bool:
     """Whether it or a loop around it has a remainder or is one, so that its form has been chosen with care."""
     for each in loop.chain():
-        beside = each.parent.children if each.parent else [other for other in model.function.loops if not other.parent]
+        beside = model.siblings(each)
         following = beside[beside.index(each) + 1 :][:1] if each in beside else []
         if _is_remainder(each) or (abs(step_of(model, each) or 1) > 1 and any(map(_is_remainder, following))):
             return True

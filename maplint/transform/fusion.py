@@ -25,7 +25,7 @@ from maplint.traversal import reachable
 
 _EITHER = (False, True)
 _LEAST_GAIN = 1.35  # it rests on data that is too big for the cache, which is seldom known
-_MAX_LOOPS = 12
+MAX_LOOPS = 12
 _MAX_STREAMS = 12  # more than the registers and the prefetchers follow
 _MAX_CHECKS = 8  # for overlap; with more, a compiler leaves the loop scalar
 _CACHED_BYTES = 1 << 20  # what stays in the second-level cache from one pass to the next
@@ -34,7 +34,7 @@ _CACHED_BYTES = 1 << 20  # what stays in the second-level cache from one pass to
 def advise(model: Model, loops: Sequence[Loop], source: Source) -> facts.Fusion | None:
     """For the longest run at the start of some consecutive sibling loops."""
     trips = model.evolution.trip_count
-    members = [_Member(model, each) for each in takewhile(lambda e: trips(e) == trips(loops[0]), loops[:_MAX_LOOPS])]
+    members = [_Member(model, each) for each in takewhile(lambda e: trips(e) == trips(loops[0]), loops[:MAX_LOOPS])]
     if not all(each.streams for each in members[:2]):
         return None
     gaining = [count for count in range(2, len(members) + 1) if _Group(members[:count]).may_gain]

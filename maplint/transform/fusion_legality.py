@@ -12,12 +12,12 @@ from maplint.analysis import variable_uses
 from maplint.analysis.dependence import pairs
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.liveness import may_be_read_after
-from maplint.analysis.model import Model
+from maplint.analysis.model import Model, per_model
 from maplint.analysis.naming import counter_of
 from maplint.analysis.vectorize.alias_assumptions import array_name
 from maplint.frontend.syntax import Kind, Node
 from maplint.ir.instructions import Load
-from maplint.ir.nodes import Loop
+from maplint.ir.nodes import Loop, in_range
 from maplint.symbolic.access import Access, base_of
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.formula import all_of, is_zero
@@ -50,7 +50,7 @@ def may_follow(model: Model, earlier: Sequence[Loop], loop: Loop) -> bool:
     if not counters.isdisjoint(inside) or any(may_be_read_after(model, loop, each) for each in phis):
         return False
     stores = [each.value for one in earlier for each in model.accesses(one) if each.writes]
-    moved = [each for each in model.effects if last.end <= each.index < loop.first]
+    moved = in_range(model.effects, last.end, loop.first)
     may_share = model.evolution.aliases.may_share
     return all(
         isinstance(each, Load) and not each.type.volatile and not any(may_share(s, each, None) for s in stores)
@@ -74,14 +74,20 @@ def has_same_range(model: Model, one: Loop, other: Loop) -> bool:
 
 def between(model: Model, one: Loop, other: Loop) -> Sequence[Node] | None:
     """The statements between two loops of one block, if they only set variables."""
-    function = model.parts[0]
-    body = function.variability.body if model.covers_all_builds else function.body
-    blocks = (node.children for node in variable_uses.walk([body.block] if body else ()) if node.kind is Kind.BLOCK)
-    block = next((list(each) for each in blocks if one.origin in each and other.origin in each), None)
-    if not block:
+    block = _blocks_around(model).get(one.origin, ())
+    if other.origin not in block:
         return None
     found = block[block.index(one.origin) + 1 : block.index(other.origin)]
     return found if all(each.kind in _MOVABLE for each in found) else None
+
+
+@per_model
+def _blocks_around(model: Model) -> dict[Node, Sequence[Node]]:
+    """For each statement of a block, all of them."""
+    function = model.parts[0]
+    body = function.variability.body if model.covers_all_builds else function.body
+    blocks = (node.children for node in variable_uses.walk([body.block] if body else ()) if node.kind is Kind.BLOCK)
+    return {statement: block for block in blocks for statement in block}
 
 
 def inner_levels(model: Model, loops: Sequence[Loop]) -> int:

@@ -61,15 +61,16 @@ class RestructuringsView:
         if not self._is_plain:
             return None
         loop, trips = self._loop, self._model.evolution.trip_count
-        siblings = loop.parent.children if loop.parent else [e for e in self._model.function.loops if not e.parent]
+        siblings = self._model.siblings(loop)
         at = siblings.index(loop)
         if not at or not _is_plain(last := siblings[at - 1]) or trips(loop) is None or trips(last) != trips(loop):
             return None
-        earlier = (self._of(each).restructurings.fusion for each in siblings[:at] if _is_plain(each))
-        if any(part.place == last.origin.head for each in earlier if each for part in each.rewrite.parts):
-            return None
         from maplint.transform import fusion
 
+        near = siblings[max(0, at - fusion.MAX_LOOPS) : at]
+        earlier = (self._of(each).restructurings.fusion for each in near if _is_plain(each))
+        if any(part.place == last.origin.head for each in earlier if each for part in each.rewrite.parts):
+            return None
         return fusion.advise(self._model, siblings[at - 1 :], self._source)
 
     @cached_property

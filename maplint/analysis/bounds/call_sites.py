@@ -30,7 +30,6 @@ class CallSites:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._sites: dict[Function, Sequence[CallSite]] = {}
-        self._assigned: dict[Function, dict[Variable, list[Node]]] = {}
         self.sizes, self.may_be_constant = cache(self._own_sizes), cache(self._may_be_constant)
 
     def _calls(self, function: Function) -> Sequence[CallSite]:
@@ -41,11 +40,6 @@ class CallSites:
     def _arguments(self, function: Function, position: int, depth: int) -> Iterator[tuple[Node, Function, int]]:
         for site in self._calls(function) if depth else ():
             yield from ((each, site.caller, depth - 1) for each in site.call.children[position : position + 1])
-
-    def _sources(self, function: Function) -> dict[Variable, list[Node]]:
-        if function not in self._assigned:
-            self._assigned[function] = _sources(function)
-        return self._assigned[function]
 
     def _own_sizes(self, position: int) -> set[Size]:
         """Of the objects passed, as far as they are to be had."""
@@ -66,7 +60,7 @@ class CallSites:
                 sizes = self._sizes(caller, own.index(node.value), depth - 1)
                 found = [(size.bytes, [own[at].name for at in size.positions]) for size in sizes]
             elif node.kind is Kind.VARIABLE:
-                found = list(filter(None, map(_allocated, self._sources(caller).get(node.value, ()))))
+                found = list(filter(None, map(_allocated, caller.answer(_sources).get(node.value, ()))))
             yield from (self._in_arguments(each, site) if is_whole else Size(0) for each in found)
 
     def _in_arguments(self, size: _Product, site: CallSite) -> Size:
@@ -74,7 +68,7 @@ class CallSites:
         (count, factors), positions = size, list[int]()
         if not factors:
             return Size(count)
-        left, sources = Counter(factors), self._sources(site.caller)
+        left, sources = Counter(factors), site.caller.answer(_sources)
         parameters = site.caller.body.parameters if site.caller.body else ()
         for at, argument in enumerate(site.call.children):
             scale, own = _product([argument])
@@ -96,7 +90,7 @@ class CallSites:
         if node.value in caller.body.parameters:
             passed = self._arguments(caller, caller.body.parameters.index(node.value), depth)
             return any(self._is_constant(*each) for each in passed)
-        sources = self._sources(caller).get(node.value, ())
+        sources = caller.answer(_sources).get(node.value, ())
         return len(sources) == 1 and depth > 0 and self._is_constant(sources[0], caller, depth - 1)
 
 

@@ -29,7 +29,12 @@ def entry_count(function: Function) -> float:
 
 def deepest_nest(function: Function) -> float:
     """How many loops deep the program goes that calls a function, through calls too. Infinite if that is not known."""
-    main, depths = _count(function, {}, 0).main, dict[Function, float]()
+    main = _count(function, {}, 0).main
+    return main.answer(_deepest_nest_under) if main else inf
+
+
+def _deepest_nest_under(main: Function) -> float:
+    depths: dict[Function, float] = {}
 
     def of_callee(callee: Function) -> float:
         if callee not in depths:
@@ -42,7 +47,7 @@ def deepest_nest(function: Function) -> float:
         own = (of_callee(node.value) if node.value else _UNKNOWN_DEPTH) if node.kind is Kind.CALL else 0
         return max([own, *map(of_node, node.children)]) + (node.kind is Kind.LOOP and is_loop(node))
 
-    return of_callee(main) if main else inf
+    return of_callee(main)
 
 
 def _count(function: Function, known: dict[Function, _Count], depth: int) -> _Count:

@@ -1,14 +1,13 @@
 """The calls of a function within its own unit."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from maplint.frontend.syntax import Function, Kind, Node, Users
 from maplint.lower.prepass import is_loop
 
 _NAMING = (Kind.CALL, Kind.FUNCTION)
-
-_Reference = tuple[Node, tuple[Node, ...]]  # with the loops around it
 
 
 class CallSite(NamedTuple):
@@ -42,17 +41,22 @@ def some_calls(function: Function) -> list[CallSite]:
 
 def _in_bodies(name: str, users: Users) -> Iterator[CallSite]:
     """The calls of a function, and the uses of its address."""
-    for user in users.functions:
-        if body := user.body:
-            yield from (CallSite(user, *each) for each in _references(body.block, name, (), []))
+    return (each for user in users.functions for each in user.answer(_references).get(name, ()))
 
 
-def _references(node: Node, name: str, loops: tuple[Node, ...], found: list[_Reference]) -> list[_Reference]:
-    kind = node.kind
-    if kind in _NAMING and node.value and node.value.name == name:
-        found.append((node, loops))
-    for child in node.children:
-        if child.children or child.kind in _NAMING:
-            is_repeated = kind is Kind.LOOP and child is not node.children[0] and is_loop(node)
-            _references(child, name, (*loops, node) if is_repeated else loops, found)
+def _references(caller: Function) -> Mapping[str, Sequence[CallSite]]:
+    """By the name of each function that it calls, or takes the address of."""
+    found = defaultdict[str, list[CallSite]](list)
+
+    def collect(node: Node, loops: tuple[Node, ...]) -> None:
+        kind = node.kind
+        if kind in _NAMING and node.value:
+            found[node.value.name].append(CallSite(caller, node, loops))
+        for child in node.children:
+            if child.children or child.kind in _NAMING:
+                is_repeated = kind is Kind.LOOP and child is not node.children[0] and is_loop(node)
+                collect(child, (*loops, node) if is_repeated else loops)
+
+    if caller.body:
+        collect(caller.body.block, ())
     return found

@@ -1,9 +1,11 @@
 """The rest of the program, as the analysis of one function sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from maplint.frontend.syntax import Dialect, Function
+from maplint.ir import nodes
 from maplint.lower.function import lower
 from maplint.results import SummaryKey
 from maplint.targets import Cpu
@@ -28,6 +30,12 @@ class Imports:
         return self._answers.get(key, ())
 
 
+@lru_cache(maxsize=64)
+def _lowering(dialect: Dialect, keep_call: str) -> Callable[[Function], nodes.Function]:
+    """The same question each time, so that a caller of many functions is lowered once."""
+    return partial(lower, dialect=dialect, thorough=False, keep_call=keep_call)
+
+
 class Program:
     def __init__(self, imports: Imports, dialect: Dialect, cpu: Cpu) -> None:
         self.imports, self.dialect, self._cpu = imports, dialect, cpu
@@ -43,6 +51,6 @@ class Program:
             self._models[key] = None
             if body and function.size <= self._budget:
                 self._budget -= function.size
-                lowered = lower(function, self.dialect, thorough=False, keep_call=keep_call)
+                lowered = function.answer(_lowering(self.dialect, keep_call))
                 self._models[key] = Model(lowered, self._cpu, program=self)
         return self._models[key]

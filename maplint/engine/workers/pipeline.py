@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from typing import NamedTuple, overload
 
@@ -68,6 +68,8 @@ class Pipeline:
 
     def __init__(self, scratch: str | None) -> None:
         self.parser = cache(lambda root: Parser([root], scratch))
+        self._includer: tuple[object, Unit] | None = None
+        self._closing = ExitStack()
 
     def answer(self, request: Request) -> Outcome:
         job = request.job
@@ -107,9 +109,22 @@ class Pipeline:
 
     @contextmanager
     def _open(self, request: Request, job: Job) -> Iterator[tuple[Unit, "Examiner"]]:
-        always = bool(job.asked) or job.only not in (None, job.path)  # a header's includer may have no loop of its own
-        with self.parser(job.root).open(job.path, job.flags, request.unsaved, always=always) as unit:
-            yield unit, Examiner()
+        is_for_header = job.only not in (None, job.path)
+        always = is_for_header or bool(job.asked)  # a header's includer may have no loop of its own
+        opening = self.parser(job.root).open(job.path, job.flags, request.unsaved, always=always)
+        if is_for_header and job.flags == request.job.flags:
+            yield self._shared((job.root, job.path, job.flags, dict(request.unsaved)), opening), Examiner()
+        else:
+            with opening as unit:
+                yield unit, Examiner()
+
+    def _shared(self, key: object, opening: AbstractContextManager[Unit]) -> Unit:
+        """A library of headers is read through one includer, which stays open from job to job."""
+        if not self._includer or self._includer[0] != key:
+            self._includer = None
+            self._closing.close()
+            self._includer = key, self._closing.enter_context(opening)
+        return self._includer[1]
 
     def _summarize(self, request: Request) -> Outcome:
         """Each question is answered in the variant in which it was asked."""

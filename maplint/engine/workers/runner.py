@@ -56,8 +56,7 @@ class Runner:
             else:
                 self._remember(job, outcome)
         if missing:
-            # The big files go first, so that no worker is left with one at the end.
-            for count, (job, outcome) in enumerate(self._compute(sorted(missing, key=_size, reverse=True)), 1):
+            for count, (job, outcome) in enumerate(self._compute(sorted(missing, key=_order)), 1):
                 self.has_stored_all &= self._stored.put(job, outcome)
                 self._remember(job, outcome)
                 self._progress(count, len(missing))
@@ -90,8 +89,9 @@ class Runner:
                     )
 
 
-def _size(job: Job) -> int:
-    return os.path.getsize(job.path) if os.path.exists(job.path) else 0
+def _order(job: Job) -> tuple[int, str]:
+    """The big files go first, so that no worker is left with one at the end. The jobs of one file stay together."""
+    return -os.path.getsize(job.path) if os.path.exists(job.path) else 0, job.path
 
 
 def _cores() -> int:

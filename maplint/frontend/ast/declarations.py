@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from maplint.datatypes import Sort, Space, Type
 from maplint.frontend.ast import array_parameters
@@ -19,6 +19,7 @@ from maplint.frontend.libclang.bindings import Cursor
 from maplint.frontend.libclang.command_line import ANNOTATIONS, Command
 from maplint.frontend.libclang.translation_unit import Diagnostic, Span, TranslationUnit
 from maplint.frontend.recovery.taint import Taint
+from maplint.frontend.reuse.fingerprints import Reads
 from maplint.frontend.reuse.last_version import BodyLeftOut
 from maplint.frontend.syntax import UNKNOWN_USERS, Attribute, Body, Kind, Storage, Table, Users, Variability, Variable
 from maplint.source import Place, encode
@@ -37,6 +38,7 @@ _PRINTED = {
     "noreturn": re.compile(r"\(\(noreturn\)\)|\b_Noreturn\b|\[\[noreturn\]\]"),
     "noinline": re.compile(r"(?:\(|::)noinline\b"),
 }
+_Answer = TypeVar("_Answer")
 _MARK = re.compile(r"(?:\(\(|gnu::)(weak|alias|cleanup)\b|\s(asm)\(")  # as clang prints them
 
 
@@ -73,6 +75,9 @@ class Builtin:
     def guesses_at(self, places: Sequence[Place]) -> Sequence[str]:
         return ()
 
+    def answer(self, question: "Callable[[Builtin], _Answer]") -> _Answer:
+        return question(self)
+
 
 class Function:
     """Implements `syntax.Function`."""
@@ -84,6 +89,7 @@ class Function:
         self._fullest: Cursor = definition if self.defined else declaration
         self._declarations = declarations
         self.lost_pragmas: Sequence[Place] = ()
+        self._answers: dict[object, tuple[Any, Reads]] = {}
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
@@ -218,6 +224,20 @@ class Function:
     def guesses_at(self, places: Sequence[Place]) -> Sequence[str]:
         return list(dict.fromkeys(each.description for each in self.slicer.guesses_at(places))) if self.body else ()
 
+    def answer(self, question: "Callable[[Function], _Answer]") -> _Answer:
+        """Whoever gets a stored answer depends on what was read for it."""
+        declarations = self._declarations
+        if question not in self._answers:
+            before = declarations.take_reads()
+            try:
+                self._answers[question] = question(self), declarations.take_reads()
+            finally:
+                declarations.add_reads(before)
+        answer: _Answer
+        answer, reads = self._answers[question]
+        declarations.add_reads(reads)
+        return answer
+
     def _numbers(self, attribute: Cursor) -> tuple[int | None, ...]:
         clang.walk(attribute)
         return tuple(map(self._declarations.constant, attribute.children))
@@ -260,6 +280,16 @@ class Declarations:
         from maplint.frontend.builds.types import TypeChoices
 
         return TypeChoices(self.choices, self.translation, self.places)
+
+    def take_reads(self) -> Reads:
+        """Those since the last call."""
+        reads = Reads(frozenset(self.bodies_read), frozenset(self.sizes_read))
+        self.bodies_read, self.sizes_read = set(), set()
+        return reads
+
+    def add_reads(self, reads: Reads) -> None:
+        self.bodies_read |= reads.bodies
+        self.sizes_read |= reads.sizes
 
     def in_system_header(self, declaration: Cursor) -> bool:
         location = clang.location(declaration)

@@ -4,7 +4,8 @@ The search is lazy: it gives a macro a setting only when a test asks for it, and
 requirement fails, it jumps back to the last macro that the requirement has read.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -18,7 +19,6 @@ from maplint.source.lexer import Token, group_end, split
 _MAX_STEPS = 2_000  # settings tried in one search
 
 Flags = tuple[str, ...]
-_Settings = Mapping[bytes, str]  # the flag for each macro; an empty one leaves it as it is
 
 
 class Requirement(NamedTuple):
@@ -45,8 +45,9 @@ class Solver:
 
     def __init__(self, presence: Presence, switches: Switches, observed: Callable[[Branch], bool]) -> None:
         self._presence, self._switches, self._observed = presence, switches, observed
-        self._settings: dict[bytes, str] = {}
-        self._known: dict[Branch, tuple[bool, _Settings]] = {}  # the last result of each, with what it has read
+        self._settings: dict[bytes, str] = {}  # the flag for each macro; an empty one leaves it as it is
+        # The results of each branch, by the macros that it has read and then by their settings.
+        self._known = defaultdict[Branch, dict[tuple[bytes, ...], dict[tuple[str | None, ...], bool]]](dict)
         self._steps = 0
 
     def solve(self, requirements: Sequence[Requirement]) -> Flags | None:
@@ -87,17 +88,19 @@ class Solver:
         yield from self._switches.flags(name)
 
     def _is_taken(self, branch: Branch, read: dict[bytes, str]) -> bool:
-        known = self._known.get(branch)
-        if not known or not known[1].items() <= self._settings.items():
-            own: dict[bytes, str] = {}
-            result = (
-                (not branch.parent or self._is_taken(branch.parent, own))
-                and not any(self._is_taken(rival, own) for rival in branch.rivals)
-                and self._holds(branch, branch.tokens, own)
-            )
-            known = self._known[branch] = result, own
-        read.update(known[1])
-        return known[0]
+        for names, results in self._known[branch].items():
+            if (result := results.get(tuple(map(self._settings.get, names)))) is not None:
+                read.update((name, self._settings[name]) for name in names)
+                return result
+        own: dict[bytes, str] = {}
+        result = (
+            (not branch.parent or self._is_taken(branch.parent, own))
+            and not any(self._is_taken(rival, own) for rival in branch.rivals)
+            and self._holds(branch, branch.tokens, own)
+        )
+        self._known[branch].setdefault(tuple(own), {})[tuple(own.values())] = result
+        read.update(own)
+        return result
 
     def _holds(self, branch: Branch, tokens: Sequence[Token], read: dict[bytes, str]) -> bool:
         """The operands of `||` and `&&` are taken apart, so that a failure names few macros."""

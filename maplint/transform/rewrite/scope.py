@@ -1,11 +1,13 @@
 """What some text means where it stands, though its tree does not show it: names, types and the ends of macros."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, count, filterfalse, pairwise
+from operator import attrgetter
 
 from maplint.analysis import variable_uses
-from maplint.analysis.model import Model
+from maplint.analysis.model import Model, per_model
 from maplint.frontend.syntax import Kind, Node
 from maplint.source import Place, Source
 from maplint.source.lexer import without_members
@@ -13,6 +15,7 @@ from maplint.transform.rewrite.layout import Span
 
 MIXED_DECLARATIONS = "the compiler accepts a declaration after a statement"
 C99 = "it is never compiled as C89"
+_START = attrgetter("place.start")
 _LAST_NAME = re.compile(rb"\w+\Z")
 _TYPES = re.compile(rb"\b(?:typedef|enum|extern)\b|\b(?:struct|union)\b[\w\s]*\{")
 
@@ -61,9 +64,16 @@ def declares_types(source: Source, span: Span) -> bool:
     return _TYPES.search(source.tokens.code, *span) is not None
 
 
-def blocks(model: Model) -> Iterable[Sequence[Node]]:
+@per_model
+def blocks(model: Model) -> Sequence[Sequence[Node]]:
     body = model.parts[0].body
-    return (each.children for each in variable_uses.walk([body.block] if body else ()) if each.kind is Kind.BLOCK)
+    return [each.children for each in variable_uses.walk([body.block] if body else ()) if each.kind is Kind.BLOCK]
+
+
+@per_model
+def _following_statements(model: Model) -> Sequence[Node]:
+    """Those that come after another in their block, by where they start."""
+    return sorted((each for block in blocks(model) for each in block[1:] if each.kind is not Kind.EMPTY), key=_START)
 
 
 def is_whole(model: Model, source: Source, statement: Node) -> bool:
@@ -72,13 +82,14 @@ def is_whole(model: Model, source: Source, statement: Node) -> bool:
     end = source.span(place)[1]
     if code[end - 1] == ord("}"):
         return True
-    following = (each for block in blocks(model) for each in block[1:] if each.kind is not Kind.EMPTY)
-    own = set(variable_uses.walk([statement]))
-    if any(place.start < each.place.start < place.end for each in following if each not in own):
+    following = _following_statements(model)
+    inside = following[bisect_right(following, place.start, key=_START) : bisect_left(following, place.end, key=_START)]
+    if not set(variable_uses.walk([statement])).issuperset(inside):
         return False
     return code[end - 1] == ord(";") or code.startswith(b";", source.tokens.next_token(end))
 
 
+@per_model
 def may_be_c89(model: Model) -> bool:
     """Whether a function declares variables only at the starts of blocks, as its compiler may demand."""
     function = model.function

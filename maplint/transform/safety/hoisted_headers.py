@@ -26,7 +26,7 @@ from maplint.ir.instructions import (
     Select,
     Symbol,
 )
-from maplint.ir.nodes import Effect, Loop, Value
+from maplint.ir.nodes import Effect, Loop, Value, in_range
 from maplint.ir.operators import is_narrow
 from maplint.symbolic import solver
 from maplint.symbolic.algebra import leaves
@@ -193,7 +193,7 @@ def _is_readable(band: Band, load: Load) -> bool:
     model, top, access = band.model, band.loops[0], band.model.access(load)
     if isinstance(access.base_value, ObjectAddress) and not access.offset.terms:
         return True
-    for value in reversed([each for each in model.effects if each.index < band.loops[1].first]):
+    for value in reversed(in_range(model.effects, 0, band.loops[1].first)):
         if isinstance(value, Call) and (value.callee.effect is Effect.ANYTHING or value.callee.operation == "free"):
             return False
         if isinstance(value, MemoryAccess) and paths.extends(top.start, value.path):
