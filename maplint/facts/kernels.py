@@ -163,7 +163,7 @@ class Hazard(StrEnum):
 
     UPDATE = auto()  # they are the read and the write of `x += ...`
     ONE_ELEMENT = auto()  # one store puts different values in one element
-    GROUPS = auto()  # two groups race on them, which no barrier prevents
+    GROUPS = auto()  # they are made by two groups, which no barrier orders
     SET_UP = auto()  # a plain store initializes a value that other groups update atomically
     COPY_IN_FLIGHT = auto()  # the earlier one is an async copy that nothing has waited for
     WEAK_BARRIER = auto()  # the barrier or fence between them does not order them
@@ -180,6 +180,13 @@ class WeakBarrier(NamedTuple):
     scope: Literal["", "work-group", "sub-group"]  # a fence has none
 
 
+class BarrierPlace(NamedTuple):
+    """Where a barrier would order two accesses."""
+
+    before: Place | None = None  # a statement, in the file of the later access, if one starts on a line between them
+    kept_by: Mention | None = None  # a test that may keep part of a group from that place
+
+
 class Race(NamedTuple):
     later: Mention
     earlier: Mention
@@ -192,6 +199,9 @@ class Race(NamedTuple):
     weak_barrier: WeakBarrier | None
     conditions: tuple[Condition, ...]
     sized_by: Mention | None  # the access from whose array the size of the witness's groups was inferred
+    barrier: BarrierPlace
+    last_group: int  # the higher id of the witness's two groups, in the dimension of `groups_apart`
+    across_groups: "Race | None"  # the race of two groups on the same accesses, if the witness is in one
 
 
 class DivergentBarrier(NamedTuple):

@@ -17,7 +17,8 @@ A barrier orders the work-items of one group, in the memory that its flags name:
 
 The finding gives the two work-items, the element, and a launch that the kernel's attributes, ids and subscripts allow.
 It never depends on a special relation among the arguments. Work-items are never assumed to run in lockstep.
-Stores of the same value are not reported. All the races on one array make one finding.
+Stores of the same value are not reported. All the races on one array make one finding, and so do those that one
+barrier would end. The help names the line for that barrier, and any test that may keep part of a group from it.
 
 The message states any further condition, which lowers the severity:
 
@@ -65,9 +66,9 @@ def _by_cause(races: list[Race]) -> list[list[Race]]:
     causes: dict[object, list[Race]] = {}
     for name, found in arrays.items():
         first = found[0]
-        gaps = {Hazard.NEXT_ITERATION: first.loop, Hazard.NO_BARRIER: first.later.place[:2]}
+        gaps = {Hazard.NEXT_ITERATION: first.loop, Hazard.NO_BARRIER: first.barrier.before}
         gap = first.weak_barrier if first.hazard is Hazard.WEAK_BARRIER else gaps.get(first.hazard)
-        cause: object = (gap, first.space) if gap else name
+        cause: object = (gap, first.space) if gap and not first.across_groups else name
         if first.groups_apart is not None and first.conditions:
             cause = first.groups_apart, first.hazard, first.conditions
         causes.setdefault(cause, []).extend(found)
@@ -76,7 +77,8 @@ def _by_cause(races: list[Race]) -> list[list[Race]]:
 
 def _related(races: list[Race]) -> Iterator[Related]:
     first, *rest = races
-    yield Related(first.earlier.place, f"the other access, `{first.earlier.text}`")
+    across = f"; between two groups, {first.across_groups.witness}" if first.across_groups else ""
+    yield Related(first.earlier.place, f"the other access, `{first.earlier.text}`{across}")
     if first.weak_barrier and first.hazard is Hazard.WEAK_BARRIER:
         yield Related(first.weak_barrier.call.place, "this does not order them")
     if first.sized_by:
@@ -87,16 +89,24 @@ def _related(races: list[Race]) -> Iterator[Related]:
 
 
 def _help(races: list[Race], kernel: Kernel) -> str:
-    advice, apart = _advice(races), races[0].groups_apart
+    race = races[0]
+    advice, apart, across = _advice(race), race.groups_apart, race.across_groups
+    if race.barrier.before and any(each.barrier.before != race.barrier.before for each in races):
+        advice += "; the other races may need more"
+    if across and across.hazard in (Hazard.GROUPS, Hazard.SET_UP):
+        too = f"work-items of different groups race too{clauses(across.conditions)}"
+        return f"within a work-group, {advice}; {too}, and {_advice(across)}"
     if apart is None or kernel.launch.groups[apart]:
         return advice
-    along = f" in dimension {apart}" * (apart > 0)
-    return f"{advice}; if the host launches only one group{along}, say so with `if (get_group_id({apart}) > 0) return;`"
+    most = race.last_group if race.conditions else 1
+    groups = ("only one group" if most == 1 else f"at most {most} groups") + f" in dimension {apart}" * (apart > 0)
+    return f"{advice}; if the host launches {groups}, say so with `if (get_group_id({apart}) > {most - 1}) return;`"
 
 
-def _advice(races: list[Race]) -> str:
-    race = races[0]
+def _advice(race: Race) -> str:
     flag = f"CLK_{race.space.upper()}_MEM_FENCE"
+    test = race.barrier.kept_by
+    reached = f"; all the work-items must reach it, whatever `{test.text}` is" if test else ""
     match race.hazard:
         case Hazard.UPDATE:
             return (
@@ -106,8 +116,7 @@ def _advice(races: list[Race]) -> str:
         case Hazard.ONE_ELEMENT:
             return "give each work-item its own element, or let only one of them store"
         case Hazard.GROUPS:
-            advice = "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
-            return advice + f"; `barrier({flag})` will do if the host launches only one" * (race.groups_apart is None)
+            return "no barrier orders two groups: write the results to a second buffer, or split the kernel in two"
         case Hazard.SET_UP:
             return f"no barrier orders two groups: set `{race.earlier.text}` from the host, or in an earlier kernel"
         case Hazard.COPY_IN_FLIGHT:
@@ -117,12 +126,11 @@ def _advice(races: list[Race]) -> str:
             if scope == "work-group":
                 return f"add `{flag}` to the flags of the barrier on line {call.place.line}"
             ordered = "one sub-group" if scope else "a work-item's own accesses"
-            return f"the `{name}` on line {call.place.line} orders only {ordered}: make it `barrier({flag})`"
+            return f"the `{name}` on line {call.place.line} orders only {ordered}: make it `barrier({flag})`{reached}"
         case Hazard.ONE_STATEMENT:
-            return f"read into a private variable, then `barrier({flag})`, and only then store"
+            return f"read into a private variable, then `barrier({flag})`, and only then store{reached}"
         case Hazard.NEXT_ITERATION if race.loop:
             where = f"at the end of the loop that starts on line {race.loop.line}"
         case _:
-            earlier = (each.earlier.place for each in races if each.later.place[:2] == race.later.place[:2])
-            where = f"after line {max(each.start for each in earlier)[0]}"
-    return f"put `barrier({flag})` {where}, where all the work-items reach it"
+            where = f"before line {race.barrier.before.line}" if race.barrier.before else "between the two accesses"
+    return f"put `barrier({flag})` {where}{reached or ', where all the work-items reach it'}"

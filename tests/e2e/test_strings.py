@@ -69,7 +69,7 @@ def test_each_style_gives_its_finding_at_the_host_s_place(project, saved):
         write = position(HOSTS[each["path"]], "row[me]")
         assert (each["rule"], each["end_column"] - each["column"]) == ("work-item-race", len(READ))
         assert write in [(other["line"], other["column"]) for other in each["related"]]
-        assert f"after line {write[0]}," in each["help"]
+        assert f"before line {each['line']}," in each["help"]
     assert findings(project) == found  # from the cache
     assert project.json()["coverage"] == {"kernels": len(HOSTS), "kernels_unread": 0, "loops": 0, "loops_unread": 0}
 

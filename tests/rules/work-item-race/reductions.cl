@@ -4,7 +4,7 @@ __kernel void sum_unstaged(__global const int *in, __global int *out, __local in
     part[me] = in[get_global_id(0)];
     for (uint s = get_local_size(0) / 2; s > 0; s >>= 1) {
         if (me < s)
-            part[me] += part[me + s]; // want: error work-item-race "after line 4"
+            part[me] += part[me + s]; // want: error work-item-race "before line 6"
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     if (me == 0) out[get_group_id(0)] = part[0];

@@ -48,5 +48,5 @@ __kernel void other_arm(__global float *out, int mode) { // launch: local=64 mod
         tile[me] = me;
     else
         barrier(CLK_GLOBAL_MEM_FENCE);
-    out[get_global_id(0)] = tile[63 - me]; // want: error work-item-race "put `barrier(CLK_LOCAL_MEM_FENCE)` after line 48"
+    out[get_global_id(0)] = tile[63 - me]; // want: error work-item-race "put `barrier(CLK_LOCAL_MEM_FENCE)` before line 51"
 }

@@ -6,13 +6,14 @@ from maplint.analysis import descriptions
 from maplint.analysis.access_paths import name_of
 from maplint.analysis.gpu.launch.launches import Launches
 from maplint.analysis.gpu.races import candidates
-from maplint.analysis.gpu.races.conflicts import Conflict, Participant
+from maplint.analysis.gpu.races.barrier_placement import BarrierPlacement
+from maplint.analysis.gpu.races.conflicts import Conflict, Participant, QueryCache
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.analysis.witness_values import witness_values
 from maplint.datatypes import Space
 from maplint.facts import Condition, Hazard, Race
-from maplint.facts.kernels import WeakBarrier
+from maplint.facts.kernels import BarrierPlace, WeakBarrier
 from maplint.ir import paths
 from maplint.ir.instructions import CallSite, GroupCall
 from maplint.ir.nodes import Loop, Value
@@ -21,10 +22,23 @@ from maplint.symbolic.formula import TRUE, Formula, all_of
 from maplint.symbolic.polynomial import Atom, Form, Poly
 
 
-def describe_race(model: Model, launches: Launches, conflict: Conflict, space: Space, spans_groups: bool) -> Race:
+def describe_race(shared: QueryCache, conflict: Conflict, space: Space, across: Conflict | None = None) -> Race:
+    """`across` is the conflict of two groups on the same accesses."""
+    model, launches = shared.model, shared.launches
     earlier, later = conflict.first.access, conflict.second.access
     loop = _loop_between(model, conflict)
     weak, apart = _weak_barrier(model, conflict, space, loop), _groups_apart(model, conflict)
+    hazard, barrier = _hazard(model, conflict, across is not None, weak is not None, loop is not None), BarrierPlace()
+    placement = BarrierPlacement(model, shared.uniformity, launches.local_ids)
+    if hazard is Hazard.NO_BARRIER:
+        barrier = placement.between(earlier.value, later.value)
+        if not (barrier.before or earlier.writes) and placement.in_one_statement(earlier.value, later.value):
+            hazard = Hazard.ONE_STATEMENT
+    elif hazard is Hazard.WEAK_BARRIER and weak:
+        barrier = placement.on(weak.path)
+    elif hazard is Hazard.NEXT_ITERATION and loop:
+        barrier = placement.on(loop.start)
+    groups = () if apart is None else (side.poly(model.evolution.query("group_id", apart)) for side in conflict[:2])
     return Race(
         later=mention(later.value),
         earlier=mention(earlier.value),
@@ -32,11 +46,14 @@ def describe_race(model: Model, launches: Launches, conflict: Conflict, space: S
         space=space,
         witness=_witness(model, launches, conflict, loop is not None),
         groups_apart=apart,
-        hazard=_hazard(model, conflict, spans_groups, weak is not None, loop is not None),
+        hazard=hazard,
         loop=loop.origin.head if loop and not loop.is_goto else None,
         weak_barrier=_describe_barrier(weak) if weak else None,
         conditions=_conditions(model, conflict),
         sized_by=None if launches.size_stated else launches.sized_by,
+        barrier=barrier,
+        last_group=max((each.constant for each in groups), default=0),
+        across_groups=describe_race(shared, across, space) if across else None,
     )
 
 
@@ -52,9 +69,9 @@ def _conditions(model: Model, conflict: Conflict) -> tuple[Condition, ...]:
 
 def _hazard(model: Model, conflict: Conflict, spans_groups: bool, weak: bool, iterates: bool) -> Hazard:
     first, second = conflict.first.access, conflict.second.access
+    one_line = mention(first.value).place[:2] == mention(second.value).place[:2]
     one_call = first.value.context.statement is second.value.context.statement
-    same_statement = one_call and not first.value.context.via
-    together = same_statement or (one_call and mention(first.value).place[:2] == mention(second.value).place[:2])
+    together = one_call and (one_line or not first.value.context.via)
     updates = first.value.origin is second.value.origin or (together and first.address == second.address)
     one_place = conflict.first.poly(first.address) == conflict.second.poly(second.address)
     if weak and iterates and not spans_groups:  # they would take turns, if the barrier ordered them
@@ -63,16 +80,14 @@ def _hazard(model: Model, conflict: Conflict, spans_groups: bool, weak: bool, it
         return Hazard.UPDATE
     if first.value is second.value and not (conflict.timing and conflict.timing.next_iteration):
         return Hazard.ONE_ELEMENT
-    if spans_groups:
+    if conflict.timing is None:
         sets_up = first.writes and not first.reference.atomic and second.reference.atomic
         return Hazard.SET_UP if sets_up else Hazard.GROUPS
     if candidates.is_copy(model, first):
         return Hazard.COPY_IN_FLIGHT
     if weak:
         return Hazard.WEAK_BARRIER
-    if iterates:
-        return Hazard.NEXT_ITERATION
-    return Hazard.ONE_STATEMENT if same_statement else Hazard.NO_BARRIER
+    return Hazard.NEXT_ITERATION if iterates else Hazard.NO_BARRIER
 
 
 def _groups_apart(model: Model, conflict: Conflict) -> int | None:
@@ -96,14 +111,15 @@ def _loop_between(model: Model, conflict: Conflict) -> Loop | None:
 def _weak_barrier(model: Model, conflict: Conflict, space: Space, loop: Loop | None) -> CallSite | None:
     """A barrier or a fence that runs between the two accesses, and does not order them.
 
-    One for the whole group is preferred, since it lacks only a flag.
+    One for the whole group is preferred, since it lacks only a flag, and then one that is never skipped.
     """
     if conflict.timing is None:
         return None
     calls = (each for each in _between(model, conflict, loop) if isinstance(each, CallSite))
     known = (each for each in calls if each.callee.library and each.callee.library.operation in ("barrier", "fence"))
     weak = (each for each in known if not _is_for_group(each, space))
-    return max(weak, key=_is_for_group, default=None)
+    way = conflict.second.access.value.path
+    return max(weak, key=lambda each: (_is_for_group(each), paths.extends(way, each.path)), default=None)
 
 
 def _is_for_group(call: CallSite, space: Space | None = None) -> bool:

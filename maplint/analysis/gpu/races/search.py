@@ -62,7 +62,7 @@ def check(model: Model, uniformity: Uniformity, launches: Launches, lanes: int) 
     for array, conflict in found:
         indices = (atom for atom in leaves([conflict.first.access.address]) if atom.form is Form.LOAD)
         if racing.isdisjoint(base_of(atom.args[0]) for atom in indices):  # otherwise another race causes it
-            result.races.append(describe_race(model, launches, conflict, array.space, array.spans_groups(conflict)))
+            result.races.append(describe_race(shared, conflict, array.space, array.across_groups(conflict)))
     return result
 
 
@@ -128,12 +128,10 @@ class _Array:
                 reported.update(stores)
                 yield found
 
-    def spans_groups(self, conflict: Conflict) -> bool:
-        """Whether two groups race on the same accesses, so that a barrier is no fix."""
-        first, second = conflict.first.access, conflict.second.access
-        return conflict.timing is None or (
-            self.space is Space.GLOBAL and bool(self._harmful_conflict(first, second, None))
-        )
+    def across_groups(self, conflict: Conflict) -> Conflict | None:
+        """For a conflict in one group: that of two groups on the same accesses, which a barrier would leave."""
+        may_span = conflict.timing is not None and self.space is Space.GLOBAL
+        return self._harmful_conflict(conflict.first.access, conflict.second.access, None) if may_span else None
 
     def _with_copies(self) -> Iterator[tuple[Access, Access, Timing | None]]:
         """A barrier does not end an async copy: only a wait does."""
