@@ -266,3 +266,35 @@ def test_the_users_macros_overrule_the_hosts(project):
     project.write("main.cpp", C_HOST % ("", ""))
     assert [each["severity"] for each in races(project)] == ["error"]
     assert races(project, "-DWIDTH=1") == []
+
+
+@pytest.mark.parametrize(
+    ("statements", "groups"),
+    [
+        ("local[0] = query(); global[0] = local[0]", 1),
+        ("size_t most; ask(&most); global[0] = most; local[0] = most", 1),
+        ("size_t most = query(); local[0] = most; global[0] = 2 * most", 2),
+        ("size_t most = query() * argc; local[0] = most; global[0] = most * 3", 3),
+        ("size_t most = query(); local[0] = most; global[0] = most * most", None),
+        ("size_t most = query(); local[0] = most; global[0] = most * argc", None),
+        ("size_t most = query(); local[0] = most; global[0] = most * most * 2", None),
+        ("size_t most = query(); local[0] = most * argc; global[0] = most * 2", None),
+        ("global[0] = query(); local[0] = query()", None),
+        ("size_t most = query(); global[0] = most; ask(&most); local[0] = most", None),
+        ("size_t most = query(); global[0] = most; if (argc) most /= 2; local[0] = most", None),
+        ("size_t most = query(); global[0] = most; while (more()) most /= 2; local[0] = most", None),
+        ("global[0] = device.most; tune(); local[0] = device.most", None),
+        ("global[0] = most; tune(); local[0] = most", None),
+    ],
+)
+def test_the_groups_are_counted_where_their_size_is_not_known(statements, groups):
+    assert {each.groups[0] for each in in_c(statements)} | {None} == {groups, None}
+
+
+def test_one_variable_for_both_sizes_launches_one_group(project):
+    project.write("sums.cl", KERNELS)
+    host = C_HOST.replace("NULL, global, local,", "NULL, &%s, &most,")
+    project.write("main.cpp", host % ("", "size_t most; ask(&most)", "most"))
+    assert races(project) == []
+    project.write("main.cpp", host % ("", "size_t most, all; ask(&most); ask(&all)", "all"))
+    assert [each["severity"] for each in races(project)] == ["warning"]

@@ -145,7 +145,8 @@ class _Uses:
     def _launch(self, kernel: Kernel, enqueue: Enqueue) -> KernelLaunch:
         whole, local = _sizes(enqueue.global_size), _sizes(enqueue.local_size)
         local = tuple(1 if size == 1 else each for size, each in zip(whole, local, strict=True))
-        groups = tuple(a // b if a and b and not a % b else None for a, b in zip(whole, local, strict=True))
+        counts = zip(whole, local, _multiples(enqueue.global_size, enqueue.local_size), strict=True)
+        groups = tuple(a // b if a and b and not a % b else multiple for a, b, multiple in counts)
         given = sorted(enqueue.arguments.items())
         numbers = tuple((at, n) for at, value in given if (n := count(value)) is not None)
         buffers = tuple((at, size) for at, value in given if (size := self._size(value)))
@@ -186,6 +187,23 @@ def _sizes(value: Value) -> Sizes:
     if isinstance(value, Items) and 0 < len(value.values) <= 3:
         return (*(count(each) or None for each in value.values), 1, 1)[:3]
     return UNKNOWN_SIZES
+
+
+def _multiples(whole: Value, local: Value) -> Sizes:
+    """The numbers of groups where their size is not known: the global size is that same value, or a multiple of it."""
+    if not (isinstance(whole, Items) and isinstance(local, Items) and len(whole.values) == len(local.values)):
+        return UNKNOWN_SIZES
+    return (*map(_multiple, whole.values, local.values), *UNKNOWN_SIZES)[:3]
+
+
+def _multiple(whole: Value, part: Value) -> int | None:
+    """Two readings of a member or a global may differ, so they show nothing."""
+    if not isinstance(part, Unknown) or isinstance(part, Member | Global) or part in (ANYTHING, NULL):
+        return None
+    if whole is part:
+        return 1
+    others = [each for each in factors(whole)[1:] if not any(each is own for own in factors(part))]
+    return count(others[0]) or None if len(others) == 1 and len(factors(whole)) == len(factors(part)) + 2 else None
 
 
 def _marked(text: String) -> str:
