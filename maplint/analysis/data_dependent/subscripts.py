@@ -13,6 +13,7 @@ from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.model import Model, mention
 from maplint.datatypes import Sort
 from maplint.facts import Condition
+from maplint.frontend.syntax import Kind
 from maplint.ir import operators
 from maplint.ir.instructions import Binary, Cast, Load, ObjectAddress, PureCall, Store, strip_casts
 from maplint.ir.nodes import Value
@@ -184,4 +185,5 @@ def _is_rounded(atom: Atom) -> bool:
     value = atom.value
     if atom.form is not Form.APPLY or not isinstance(value, (Cast, PureCall)) or not operators.is_integer(value.type):
         return False
-    return any(each.type.sort is Sort.FLOAT for each in value.operands)
+    keeps_bits = value.origin is not None and value.origin.kind is Kind.UNKNOWN  # as `as_int` does
+    return not keeps_bits and any(each.type.sort is Sort.FLOAT for each in value.operands)

@@ -135,3 +135,11 @@ __kernel void fills_one_row_for_all(__global float *row, __global const int *cou
     for (int k = 0; k < counts[me]; k++)
         row[k] = me; // want: warning work-item-race
 }
+
+__kernel void handle_kept_in_a_float(__global const float4 *boxes, __global int *sizes) { // launch: none
+    sizes[as_int(boxes[get_global_id(0)].w)] *= 2; // want: note work-item-race "never repeats"
+}
+
+__kernel void cell_rounded_from_a_float(__global const float4 *boxes, __global int *sizes) { // launch: none
+    sizes[convert_int_rte(boxes[get_global_id(0)].w)] *= 2; // want: warning work-item-race "its rounding suggests"
+}
