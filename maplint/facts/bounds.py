@@ -14,6 +14,7 @@ class Evidence(StrEnum):
     CALLER = auto()
     HOST = auto()
     GUARD = auto()  # a kernel's test of an id, which the access passes
+    LOOSE_GUARD = auto()  # the same, and it lets through the work-item whose id is the size
     MISSING_GUARD = auto()  # the same, and the access is not under it
 
 
@@ -27,6 +28,7 @@ class Overrun(NamedTuple):
     shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
     condition: str = ""  # what must hold besides, as in "`N` keeps its default"
     walks_rows: bool = False  # it leaves its row for whole rows after it, which is often meant
+    element: int | None = None  # its number, if it is a fixed one of a declared array
 
 
 class UnwrittenRead(NamedTuple):

@@ -14,7 +14,7 @@ from maplint.analysis.gpu.memory.subscripts import is_query, subscripts, term
 from maplint.analysis.model import Model, mention
 from maplint.analysis.naming import Names
 from maplint.datatypes import Sort, Space
-from maplint.facts import Evidence, Overrun
+from maplint.facts import Evidence, Mention, Overrun
 from maplint.ir import paths
 from maplint.ir.instructions import Parameter, strip_casts
 from maplint.symbolic import preconditions
@@ -132,7 +132,8 @@ class _Search:
                     yield from self._overrun(access, anchor, guard.size - own - 1, Evidence.MISSING_GUARD)
             elif any(each[:3] == guard[:3] for each in self._guards[access]):
                 if guard.slack <= 1 and not self._is_fence_post(access, anchor):
-                    yield from self._overrun(access, anchor, guard.size - own - 1, Evidence.GUARD)
+                    evidence = Evidence.LOOSE_GUARD if guard.slack == 1 and own == guard.id else Evidence.GUARD
+                    yield from self._overrun(access, anchor, guard.size - own - 1, evidence)
                 yield from self._overrun(access, anchor, own, Evidence.GUARD, before=True)
 
     def _anchors_for(self, access: Access, index: Poly) -> Iterator[_Anchor]:
@@ -192,7 +193,17 @@ class _Search:
             size = Names(model.evolution, [anchor.access.value, *tests]).text(guard.size)
             witness, whole = describe(model, access, found, guard.size), access.reference.variable or ""
             neighbour = mention(anchor.access.value) if anchor.access.value.origin != access.value.origin else None
-            yield Overrun(mention(access.value), witness, before, whole, size, evidence, neighbour)
+            shown_by = self._test_of(access, guard) if evidence is Evidence.LOOSE_GUARD else neighbour
+            yield Overrun(mention(access.value), witness, before, whole, size, evidence, shown_by)
+
+    def _test_of(self, access: Access, guard: _Guard) -> Mention | None:
+        """The comparison on the way to an access that makes a guard."""
+        limit = guard.size - guard.id + (guard.slack - 1)
+        for test in tests_on(access.value.path, None):
+            literals = self._model.evolution.test(test).literals() if test.origin else ()
+            if any(each.poly in (limit, -limit - 1) for each in literals):
+                return mention(test)
+        return None
 
     def _one_short(self, access: Access, guard: _Guard, scene: Scene) -> Scene:
         """With a size that is one less than the launch."""

@@ -14,6 +14,7 @@ from maplint.ir.instructions import (
     Binary,
     Load,
     MemoryOperation,
+    ObjectAddress,
     Store,
 )
 from maplint.ir.nodes import Value
@@ -139,4 +140,11 @@ def _described(model: Model, access: Access, extent: Extent, found: "Witness", b
         count, unit = (length // width, "element") if is_element and not length % width else (length, "byte")
         size = f"{count} {unit}{'s' * (count != 1)}"
     witness = describe(model, access, found, *lengths)
-    return Overrun(mention(access.value), witness, before, whole, size, extent.evidence, extent.shown_by)
+    overrun = Overrun(mention(access.value), witness, before, whole, size, extent.evidence, extent.shown_by)
+    return overrun._replace(element=_fixed_element(access))
+
+
+def _fixed_element(access: Access) -> int | None:
+    array, offset = access.base_value, access.offset.number
+    element = array.variable.type.element if isinstance(array, ObjectAddress) else None
+    return offset // element.size if element and element.size and offset is not None else None

@@ -117,3 +117,19 @@ __attribute__((reqd_work_group_size(64, 1, 1))) kernel void counted_by_data(glob
     if (get_local_id(0) < (uint)counts[get_group_id(0)])
         tile[get_local_id(0)] = 0;
 }
+
+__kernel void guard_off_by_one(__global const float *in, __global float *out, uint n) {
+    uint i = get_global_id(0);
+    if (i > n)
+        return;
+    float twice = 2 * in[i]; // want: warning out-of-bounds "and the launch is rounded up" "stop the work-item whose id is `n`"
+    out[i] = twice + out[i];
+}
+
+__kernel void lanes_of_one_element(__global float4 *out) {
+    float4 rows[2] = {out[0], out[1]};
+    float first = rows[2].x; // want: error out-of-bounds "past the end of `rows`"
+    float second = rows[2].y;
+    float third = rows[3].x; // want: error out-of-bounds "past the end of `rows`"
+    out[get_global_id(0) + 2] = first + second + third;
+}
