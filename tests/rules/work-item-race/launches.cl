@@ -3,7 +3,7 @@ __kernel void scans_the_totals(__global int *sums, __local int *t, int n) {
     int me = get_local_id(0);
     t[me] = sums[me];
     barrier(CLK_LOCAL_MEM_FENCE);
-    sums[me] = t[me] + t[0]; // want: warning work-item-race "if there is more than one work-group"
+    sums[me] = t[me] + t[0]; // want: note work-item-race "if there is more than one work-group"
     if (get_global_id(0) == 0) sums[n] = t[1];
 }
 

@@ -8,15 +8,17 @@ from collections.abc import Callable
 
 from maplint.analysis.gpu.launch.launches import GROUPS
 from maplint.analysis.gpu.memory.subscripts import is_query
-from maplint.analysis.gpu.witnesses import Witness, WitnessSearch, is_build_option
+from maplint.analysis.gpu.witnesses import Witness, WitnessSearch, is_build_option, polys_of
 from maplint.ir.instructions import Parameter, Symbol
 from maplint.symbolic import parameter_samples, preconditions
 from maplint.symbolic.access import is_type_size
 from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.dependence_query import formula_leaves
-from maplint.symbolic.formula import TRUE, Formula, Shape, all_of
+from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of
 from maplint.symbolic.parameter_samples import Sample
 from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form
+from maplint.symbolic.solver import Point
+from maplint.traversal import reachable
 
 _WIDTH = 4  # bytes or channels
 _SHORT = 2  # iterations
@@ -70,6 +72,25 @@ def witness(
         return None
     found = parameter_samples.in_every(samples, solve, large)
     return found[1] if found else None
+
+
+def avoiding_group_sizes(search: WitnessSearch, problem: Formula, overlap: Formula, point: Point) -> list[Atom]:
+    """The divisors of global ids that end a race of two groups by being their size, as `n` does in `sums[id / n]`.
+
+    The samples of `witness` are all larger than a group. `point` is the witness.
+    """
+    sizes: dict[Atom, int] = {}
+    for atom in reachable((atom for poly in polys_of(overlap) for atom in poly.atoms()), lambda atom: atom.inputs):
+        groups = atom.varies & GROUP_IDS
+        is_global_id = groups.bit_count() == 1 and atom.varies & groups >> 3  # with the local id of that dimension
+        divisor = atom.args[1].atom if atom.form is Form.DIVIDE and is_global_id else None
+        if divisor and (is_argument(divisor) or is_build_option(divisor)):
+            sizes[divisor] = search.launch.local[groups.bit_length() - 4]
+    if not sizes or search.at(frozenset(sizes.items())).formula(search.on_arguments) is FALSE:
+        return []
+    others = {atom: point[atom] for atom in (*search.parameters(overlap), *search.nonlinear(problem)) if atom in point}
+    is_avoided = not search.solve(problem, others | sizes) and not search.instances.gave_up
+    return sorted(sizes, key=_as_declared) if is_avoided else []
 
 
 def first_sample(search: WitnessSearch, overlap: Formula, runs: Formula, defined: Formula) -> Substitution:

@@ -19,7 +19,7 @@ from maplint.ir.instructions import (
     MemoryOperation,
     Store,
 )
-from maplint.ir.nodes import Function, Query
+from maplint.ir.nodes import Function, Query, Value
 from maplint.symbolic.algebra import leaves
 from maplint.symbolic.polynomial import LOCAL_IDS, WORK_ITEMS, Form, Poly
 from maplint.traversal import reachable
@@ -70,13 +70,29 @@ class IdUsage:
     def only_bounded(self) -> int:
         """The parts of global ids that are in no address, in a kernel that divides its work along another dimension.
 
-        All the groups, or all the work-items, along such an id would do the same work.
+        All the groups, or all the work-items, along such an id would do the same work. So would the groups of a kernel
+        that works by local ids, and uses the global one only to single out a work-item.
         """
         working = reduce(or_, (each.varies for each in self._addresses), 0) & WORK_ITEMS
         named = sum(1 << d for d in self.used("local_id")) | sum(8 << d for d in self.used("group_id", "num_groups"))
         dimensions = (1 << d | 8 << d for d in self.used("global_id"))
         idle = sum(ids for ids in dimensions if working & ~ids) & ~working & ~named
-        return idle & ~((working | named) >> 3 & LOCAL_IDS)
+        repeated = sum(8 << d for d in self.used("global_id") if working & 1 << d and self._only_singles_out(d))
+        return idle & ~((working | named) >> 3 & LOCAL_IDS) | repeated & ~named
+
+    def _only_singles_out(self, dimension: int) -> bool:
+        """Whether all uses of a global id are such as `id == 0`."""
+        values = self._model.function.values
+        queries = (each for each in values if isinstance(each, LaunchQuery) and each.query.name == "global_id")
+        ids: set[Value] = {each for each in queries if each.query.dimension in (dimension, None)}
+        for value in values:
+            if isinstance(value, (Assign, Cast)) and not ids.isdisjoint(value.operands):
+                ids.add(value)
+        users = (each for each in values if each not in ids and not ids.isdisjoint(each.operands))
+        return ids.isdisjoint(each.test for each in self._model.function.branches) and all(
+            isinstance(each, Binary) and each.operator in ("==", "!=") and each.right.constant is not None
+            for each in users
+        )
 
     def works_by_groups(self, dimension: int) -> bool:
         """Whether the local id and the group's id pick the work, and never the global id that they make up."""

@@ -23,6 +23,7 @@ from maplint.analysis.gpu.races.necessary_conditions import AddressOverlap, Exec
 from maplint.analysis.gpu.uniformity.propagation import Uniformity
 from maplint.analysis.gpu.witnesses import WitnessSearch, polys_of
 from maplint.analysis.model import Model
+from maplint.analysis.naming import Names
 from maplint.datatypes import Space
 from maplint.facts import Condition
 from maplint.ir.instructions import CallSite
@@ -30,7 +31,7 @@ from maplint.ir.nodes import Loop, Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
 from maplint.symbolic.dependence_query import Instances
-from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, at_least_zero, compare, decide, is_zero
+from maplint.symbolic.formula import FALSE, TRUE, Formula, all_of, any_of, at_least_zero, compare, decide, is_zero
 from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, WORK_ITEMS, Atom, Form, Poly, bit
 from maplint.symbolic.solver import Point
 
@@ -139,14 +140,14 @@ class RaceQuery:
         self._evolution, self.instances = self._model.evolution, shared.instances(_axes(self._model, timing))
         self._guards = shared.guards(self.instances.moving, all(map(_walks_row, both)))
 
-    def conflict(self, values_differ: bool = False) -> Conflict | None:
-        """With `values_differ`, both accesses are stores, and the witness must be of two different values."""
+    def conflict(self, differing: Sequence[tuple[Poly, Poly]] = ()) -> Conflict | None:
+        """Each pair in `differing` has a value of either work-item. If there are any, one pair must differ."""
         recurring = list(map(self._cache.recurring, self._both))
         if max(map(len, recurring)) > concrete_iterations.MAX_LOOPS:
             return None
         iterations = list(product(*map(self._cache.early, self._both)))
         found = self._launches.confirm(
-            lambda launch: (self._attempt(launch, mine, theirs, values_differ) for mine, theirs in iterations)
+            lambda launch: (self._attempt(launch, mine, theirs, differing) for mine, theirs in iterations)
         )
         if not found:
             return None
@@ -181,7 +182,7 @@ class RaceQuery:
                 yield from self._launches.needs_width(dimension)
 
     def _attempt(
-        self, launch: Launch, mine: dict[Loop, int], theirs: dict[Loop, int], values_differ: bool
+        self, launch: Launch, mine: dict[Loop, int], theirs: dict[Loop, int], differing: Sequence[tuple[Poly, Poly]]
     ) -> Conflict | None:
         sides = self._sides(self._launches.sized(launch), mine, theirs)
         if sides is None:
@@ -201,9 +202,8 @@ class RaceQuery:
         parts = [overlap, runs[0], later.formula(runs[1]), search.pair(extended)]
         parts += [self._in_order(*sides), inside[0], later.formula(inside[1])]
         parts += (at_least_zero(Poly.of(atom)) for atom in search.parameters(*runs) if arguments.is_argument(atom))
-        if values_differ:
-            stored = [side.poly(self._evolution.poly(a.stored)) for a, side in zip(self._both, sides, strict=True)]
-            parts.append(compare("!=", stored[0] - later.poly(stored[1])))
+        if differing:
+            parts.append(any_of(compare("!=", sides[0].poly(a) - later.poly(sides[1].poly(b))) for a, b in differing))
         problem = instances.must(all_of(parts), depends_on_sizes_only)
         if problem is FALSE:
             return None
@@ -212,13 +212,22 @@ class RaceQuery:
         if found is None:
             return None
         ends = Participant(first, sides[0], found.first), Participant(second, sides[1], found.second)
-        conflict = Conflict(*ends, self._timing, launch, found.point, search.parameters(overlap))
+        sizes = () if self._timing else arguments.avoiding_group_sizes(search, problem, overlap, found.point)
+        conflict = Conflict(*ends, self._timing, launch, found.point, search.parameters(overlap), self._unless(sizes))
         if runs == tested:
             return conflict
         if not self._guards.can_pass((tested[0], found.first), (tested[1], found.second)):
             return None
         needs = on_data.tests_passed(self._model, self._guards, self._both, tested, self._timing is not None)
-        return conflict._replace(conditions=needs)
+        return conflict._replace(conditions=(*needs, *conflict.conditions))
+
+    def _unless(self, group_sizes: Sequence[Atom]) -> tuple[Condition, ...]:
+        if not group_sizes:
+            return ()
+        names = Names(self._evolution, [each.value for each in self._both])
+        listed = " and ".join(f"`{names.text(Poly.of(atom))}`" for atom in group_sizes)
+        verb = "are the sizes" if len(group_sizes) > 1 else "is the size"
+        return (Condition(f"unless {listed} {verb} of a work-group", is_usual=False),)
 
     def _sides(
         self, sized: Substitution, mine: dict[Loop, int], theirs: dict[Loop, int]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from maplint.analysis.data_dependent.subscripts import IndirectAccess
 from maplint.analysis.dependence import pairs
 from maplint.analysis.gpu.launch.launches import Launches
-from maplint.analysis.gpu.races import benign_races, candidates, on_data
+from maplint.analysis.gpu.races import benign_races, candidates, on_data, replicated_stores
 from maplint.analysis.gpu.races.barrier_intervals import Intervals, Timing
 from maplint.analysis.gpu.races.conflicts import Conflict, QueryCache, RaceQuery, are_disjoint
 from maplint.analysis.gpu.races.descriptions import describe_race
@@ -208,8 +208,12 @@ class _Array:
         if found and benign_races.is_symmetric_store(self._model, found):
             return found._replace(conditions=(*found.conditions, _UNLESS_SAME))
         if found and benign_races.is_benign(self._model, self._cache.uniformity, self._launches, found):
-            may_differ = first.writes and second.writes and benign_races.stored_value(self._model, first).varies
-            return query.conflict(values_differ=True) if may_differ else None
+            stored = [benign_races.stored_value(self._model, each) for each in (first, second) if each.writes]
+            return query.conflict([(stored[0], stored[1])]) if len(stored) == 2 and stored[0].varies else None
+        if found and not timing and first.value is second.value and not first.reference.atomic:
+            counters = replicated_stores.deciding_counters(self._model, self._cache.uniformity, first)
+            if counters is not None:
+                return query.conflict([(each, each) for each in counters]) if counters else None
         if found and benign_races.differs_only_by_calls(self._model, self._cache.uniformity, self._launches, found):
             return found._replace(conditions=(*found.conditions, _UNLESS_SAME))
         return found
