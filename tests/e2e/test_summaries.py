@@ -110,3 +110,82 @@ def test_restrict_is_not_offered_against_a_caller_in_another_file(project):
     assert [bool(each["fix"]) for each in project.findings(select="possible-aliasing")] == [True]
     project.write("use.c", "void add(float *, float *, int);\nvoid use(float *a, int n) { add(a, a, n); }\n")
     assert [bool(each["fix"]) for each in project.findings(select="possible-aliasing")] == [False]
+
+
+CALLER = """#include <omp.h>
+void step(int *, int, int);
+void run(int *p, int *q, int n) {
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+        step(%s);
+}
+"""
+CALLEE = "void step(int *p, int i, int n) { %s }\n"
+NEXT = "iteration `i = 0` writes `p[1]`, and iteration `i = 1` reads it"
+STEPS = [
+    ("p[i + 1] = p[i];", "p, i, n", NEXT),
+    ("p[i + 1] = p[i];", "p, 2 * i, n", None),
+    ("p[i] = p[i + 1];", "p, i, n", "iteration `i = 0` reads `p[1]`, and iteration `i = 1` writes it"),
+    ("p[i] *= 2;", "p, i, n", None),
+    ("p[i] = n;", "p, i / 2, i", "iteration `i = 0` writes `p[0]`, and iteration `i = 1` writes it"),
+    ("static int t[999]; t[i + 1] = t[i];", "p, i, n", NEXT.replace("p[", "t[")),
+    # Tests of the arguments
+    ("if (i + 1 >= n) return; p[i + 1] = p[i];", "p, i, n", NEXT),
+    ("if (i == 0) p[0] += 1;", "p, i, n", None),
+    ("if (i % 2) p[i] = p[i - 1];", "p, i, n", None),
+    ("if (n) p[i + 1] = p[i];", "p, i, 1", NEXT),
+    ("if (n) p[i + 1] = p[i];", "p, i, 0", None),
+    # Stores that change nothing
+    ("p[i] = n; p[i + 1] = n;", "p, i, n", None),
+    ("p[i] = 0; p[i + 1] = 1;", "p, i, n", "writes `p[1]`, and iteration `i = 1` writes it"),
+    ("p[i] = p[0];", "p, i, n", None),
+    ("p[i] = p[0] + i * n;", "p, i, n", None),
+    ("p[i] = p[0] + 1;", "p, i, n", "writes `p[0]`, and iteration `i = 1` reads it"),
+    ("p[n] = 1;", "p, i, n", None),
+    # Loops
+    ("for (int j = 0; j < n; j++) p[i * n + j] += j;", "p, i, n", None),
+    ("for (int j = 0; j < n; j++) p[(i + 1) * n + j] = p[i * n + j];", "p, i, n", "writes `p[64]`"),
+    ("for (int j = 0; j < n; j++) p[j] = i;", "p, i, n", "writes `p[0]`"),
+    ("for (int j = 0; j < n; j++) p[j] = i;", "p, i, 0", None),
+    ("for (int j = 0; j < n; j++) p[j] = i;", "p + omp_get_thread_num() * n, i, n", None),
+    ("for (int j = i; j < n; j++) p[j] *= 2;", "p, q[i], q[i + 1]", None),
+    ('_Pragma("omp critical") p[i + 1] = p[i];', "p, i, n", None),
+]
+
+
+@pytest.mark.parametrize("apart", [False, True], ids=["inlined", "summarized"])
+def test_a_summary_shows_the_races_that_inlining_does(project, apart):
+    for number, (body, arguments, _) in enumerate(STEPS):
+        callee, caller = ((each).replace("step", f"step{number}") for each in (CALLEE % body, CALLER % arguments))
+        project.write(f"caller{number}.c", caller if apart else caller + callee)
+        project.write(f"callee{number}.c", callee * apart)
+    found = {each["path"]: each for each in project.findings(select="unsafe-parallel-loop,incomplete-analysis")}
+    for number, (body, arguments, witness) in enumerate(STEPS):
+        race = found.get(f"caller{number}.c")
+        assert race["severity"] == "error" and witness in race["message"] if witness else not race, (body, arguments)
+
+
+def test_offsets_add_up_through_a_callee_that_is_not_inlined(project):
+    inner = "__attribute__((noinline)) static void copy(int *to, int k, int gap) { to[k + gap] = to[k] + 1; }\n"
+    project.write("a.c", CALLER % "p, i, n")
+    project.write("b.c", inner + CALLEE % "copy(p + i, i, 2);")
+    assert [
+        "writes `p[2]`, and iteration `i = 1` reads" in each["message"]
+        for each in project.findings(select="unsafe-parallel-loop")
+    ] == [True]
+    project.write("b.c", inner + CALLEE % "copy(p + i, i, 1);")
+    assert races(project) == []
+
+
+def test_a_call_that_lacks_an_argument_shows_nothing(project):
+    project.write("a.c", CALLER.replace("int *, int, int", "") % "p")
+    project.write("b.c", CALLEE % "p[i + 1] = p[i];")
+    assert races(project) == []
+
+
+def test_no_clause_is_added_on_the_word_of_a_summary(project):
+    project.write("a.c", CALLER.replace("int n) {", "int n) { int t;") % "&t, i, n), q[i] = (t")
+    project.write("b.c", CALLEE % "*p = i;")
+    assert [(each["severity"], each["fix"]) for each in project.findings(select="unsafe-parallel-loop")] == [
+        ("error", None)
+    ]

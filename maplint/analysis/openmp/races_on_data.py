@@ -74,7 +74,8 @@ class RacesOnData:
                 conflict := self._conflict(store, store)
             ):
                 proof = f", since {repeats.proof}" * bool(repeats.proof)
-                clash = f"two of them write the same `{mention(store.value).text}`{proof}"
+                whole = "element of " * (not store.reference.typed and store.reference.subscripted)  # in a callee
+                clash = f"two of them write the same {whole}`{mention(store.value).text}`{proof}"
                 yield DataRace(conflict._replace(source=store.original, sink=store.original), repeats.conditions, clash)
 
     def _walks_table(self, store: IndirectAccess) -> bool:

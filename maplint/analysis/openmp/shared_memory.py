@@ -137,7 +137,8 @@ class SharedMemory:
         dependence = self._dependence(worst)
         others = tuple(mention(end.value) for each in broken for end in (each.sink, each.source))
         cause, fix = self._clauses.find(worst, broken, family)
-        if any(each in self._in_callees and not each.writes for each in family):
+        summarized = self._concurrency.synchronization.calls.summarized_stores
+        if any(each in summarized or (each in self._in_callees and not each.writes) for each in family):
             fix = None  # a safe clause must not depend on a summary, which another build could change
             if cause is not Cause.GUARDS and worst.source in self._in_callees and self._flow.conflicts.is_scalar(worst):
                 cause = Cause.IN_CALLEE
@@ -154,7 +155,7 @@ class SharedMemory:
     def _dependence(self, conflict: Conflict) -> Dependence:
         carried, reference = self._concurrency.carried, conflict.source.reference
         found = descriptions.dependence(self._model, carried, conflict)
-        if reference.typed or not reference.variable or not found.witness:
+        if reference.typed or reference.subscripted or not reference.variable or not found.witness:
             return found
         did, does = ("writes" if each.writes else "reads" for each in (conflict.source, conflict.sink))
         # A call such as `memcpy` touches a run of bytes, which no one subscript names.

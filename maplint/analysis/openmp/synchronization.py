@@ -11,7 +11,8 @@ from maplint.analysis.naming import counter_of
 from maplint.analysis.openmp.contracts import Contract, directives_of, listed
 from maplint.analysis.openmp.thread_counts import has_one_iteration_per_thread
 from maplint.analysis.summaries.call_effects import CallEffects
-from maplint.analysis.summaries.effects import Location, Summary, held_locks, is_spin_wait
+from maplint.analysis.summaries.effects import Summary, held_locks, is_spin_wait
+from maplint.analysis.summaries.memory_effects import Location
 from maplint.directives import Directive
 from maplint.ir import paths
 from maplint.ir.instructions import Assign, Binary, Call, Cast, HeaderPhi, Join, Load, MemoryAccess, ObjectAddress

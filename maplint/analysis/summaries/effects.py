@@ -6,6 +6,8 @@ from typing import NamedTuple, TypeVar
 
 from maplint.analysis import variable_uses
 from maplint.analysis.model import Model
+from maplint.analysis.summaries.certain_accesses import CertainAccesses
+from maplint.analysis.summaries.memory_effects import Location, MemoryEffect
 from maplint.analysis.summaries.program import Program
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind, Storage
@@ -15,30 +17,12 @@ from maplint.ir.nodes import Effect, Loop, Path, Value, Variable
 from maplint.library import LibraryFunction
 from maplint.results import SummaryKey
 from maplint.symbolic.access import base_of
-from maplint.symbolic.algebra import leaves
 from maplint.symbolic.alias import is_private
 from maplint.symbolic.polynomial import Form
 
 _Lock = TypeVar("_Lock")
 _COPYING = (Kind.BLOCK, Kind.DECLARE, Kind.ASSIGN, Kind.VARIABLE, Kind.CAST, Kind.RETURN)
 _WAITING = ("barrier", "taskwait", "for", "sections", "single", "scope")
-
-
-class Location(NamedTuple):
-    """Memory in the callee's terms: behind an argument, in a static variable, or with neither, anywhere."""
-
-    argument: int | None = None
-    static: str = ""
-    scope: str = ""  # tells apart static variables of one name; empty for one with external linkage
-    offset: int | None = None  # in bytes, if it is constant
-
-
-class MemoryEffect(NamedTuple):
-    location: Location
-    writes: bool
-    # The bytes that every call touches with no synchronization, or 0. A write counts only if its value changes from
-    # call to call, since threads that store the same value do no harm.
-    certain: int = 0
 
 
 class Summary(NamedTuple):
@@ -58,7 +42,7 @@ class Summary(NamedTuple):
     @staticmethod
     def loads(text: str) -> "Summary":
         accesses, acquires, releases, barrier, state, unseen, guesses, *flags = json.loads(text)
-        effects = tuple(MemoryEffect(Location(*location), *rest) for location, *rest in accesses)
+        effects = tuple(map(MemoryEffect.from_json, accesses))
         locks = (tuple(Location(*each) for each in listed) for listed in (acquires, releases))
         return Summary(effects, next(locks), next(locks), barrier, tuple(state), tuple(unseen), tuple(guesses), *flags)
 
@@ -227,34 +211,23 @@ class _Body:
         return [each for pointer in pointers for each in self._locate(pointer, location.offset)]
 
     def _accesses(self) -> Iterator[MemoryEffect]:
-        function = self._model.function
+        certain = CertainAccesses(self._model, self._parameters)
         is_ordered = False  # from here on, an access may be protected
-        for value in function.effects:
-            always = not (value.path.parent or value.context.regions or is_ordered)
-            always &= all(value.index < each.first for each in self._waits)
+        for value in self._model.function.effects:
+            is_bare = not (value.context.regions or is_ordered)
+            is_bare &= all(value.index < each.first for each in self._waits)
             if isinstance(value, Call):
                 summary = self._calls[value]
-                found = [(to, each) for each in summary.accesses for to in self._translate(value, each.location)]
+                for inner in summary.accesses:
+                    for to in self._translate(value, inner.location):
+                        exact = certain.of_call(value, inner, to) if is_bare else None
+                        yield exact or MemoryEffect(to._replace(offset=None), inner.writes)
                 is_ordered |= bool(summary.acquires or summary.barrier or summary.unseen)
             elif isinstance(value, MemoryAccess):
                 is_ordered |= is_shared_between_threads(value)
-                is_plain = not is_ordered and (isinstance(value, Load) or self._is_update(value))
-                own = MemoryEffect(Location(), isinstance(value, Store), (value.size.constant or 0) * is_plain)
-                found = [(to, own) for to in self._locate(value.address)]
-            else:
-                continue
-            for location, (_, writes, certain) in found:
-                if certain and always and location.offset is not None:
-                    yield MemoryEffect(location, writes, certain)
-                else:
-                    yield MemoryEffect(location._replace(offset=None), writes)
-
-    def _is_update(self, store: Store) -> bool:
-        """Whether the new value is computed from the old one."""
-        poly = self._model.evolution.poly
-        address, value = poly(store.address), poly(store.value)
-        old = [atom for atom in leaves([value]) if atom.form is Form.LOAD and atom.args[0] == address]
-        return bool(old) and value.atom not in old
+                for to in self._locate(value.address):
+                    exact = certain.of_access(value, to) if is_bare and not is_ordered else None
+                    yield exact or MemoryEffect(to._replace(offset=None), isinstance(value, Store))
 
     def _locks(self) -> tuple[tuple[Location, ...], tuple[Location, ...]]:
         def translate(call: Call, locks: Sequence[Location]) -> list[Location]:

@@ -6,7 +6,7 @@ from maplint import library
 from maplint.analysis.model import Model
 from maplint.analysis.openmp.regions.conflicts import Conflict
 from maplint.analysis.summaries.call_effects import CallEffects
-from maplint.analysis.summaries.effects import Location
+from maplint.analysis.summaries.memory_effects import Location
 from maplint.datatypes import INT, VOID
 from maplint.facts import Cure, Remedy
 from maplint.ir.instructions import Call, Store, constant_at

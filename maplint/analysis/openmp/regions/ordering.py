@@ -8,7 +8,8 @@ from maplint.analysis.openmp.regions.constructs import Construct, around
 from maplint.analysis.openmp.regions.team_model import Content, TeamModel, is_private_in
 from maplint.analysis.openmp.synchronization import returns_status
 from maplint.analysis.summaries.call_effects import CallEffects
-from maplint.analysis.summaries.effects import Location, Summaries, held_locks
+from maplint.analysis.summaries.effects import Summaries, held_locks
+from maplint.analysis.summaries.memory_effects import Location
 from maplint.datatypes import Sort
 from maplint.facts import Condition
 from maplint.ir import paths
