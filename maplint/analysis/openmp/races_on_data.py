@@ -1,4 +1,4 @@
-"""The races of a loop that need something of its data: tests that pass, or subscripts that repeat."""
+"""The races of a loop that need something of its data or arguments: tests that pass, or subscripts that repeat."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,6 +13,7 @@ from maplint.analysis.data_dependent.subscripts import IndirectAccess
 from maplint.analysis.dependence import pairs
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.memory import Conflict
+from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.model import mention
 from maplint.analysis.openmp import index_tables
 from maplint.analysis.openmp.benign_races import BenignRaces
@@ -21,10 +22,12 @@ from maplint.analysis.openmp.contracts import Contract
 from maplint.analysis.openmp.data_sharing import variable_of
 from maplint.facts import Condition
 from maplint.ir import paths
-from maplint.ir.instructions import Load
+from maplint.ir.instructions import Load, Parameter
+from maplint.symbolic import preconditions
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.formula import Formula
+from maplint.symbolic.dependence_query import formula_leaves
+from maplint.symbolic.formula import UNKNOWN, Formula, all_of
 from maplint.symbolic.loop_carried import Want
 from maplint.symbolic.polynomial import Atom, Form, Poly, number
 from maplint.symbolic.solver import Point
@@ -61,6 +64,7 @@ class RacesOnData:
     def find(self, family: list[Access]) -> DataRace | None:
         """The most certain one, for a family that has no race whatever the data."""
         found = [*self._through_subscripts(family), *islice(self._under_tests(family), 1)]
+        found += islice(self._under_switches(family), 1)
         return min(found, key=lambda race: (not _is_usual(race.conditions), bool(race.conditions)), default=None)
 
     def _through_subscripts(self, family: list[Access]) -> Iterator[DataRace]:
@@ -110,6 +114,32 @@ class RacesOnData:
             if conflict and self._can_pass(conflict) and self._benign.does_harm(conflict, family):
                 yield DataRace(conflict, (self._guards.condition(source, sink),))
 
+    def _under_switches(self, family: list[Access]) -> Iterator[DataRace]:
+        """Under tests of the arguments alone, such as `if (smooth)`, which the plain query does not take as passed."""
+        instances, carried = self._plain.carried.instances, self._flow.conflicts.carried
+        exact = [each for each in family if instances.is_exact(each.address)]
+        switches = {each: list(filter(_is_switch, self._way(each).conjuncts())) for each in exact}
+        open_pairs = (
+            (source, sink)
+            for source, sink in pairs.conflicting(exact, exact if any(switches.values()) else ())
+            if (switches[source] or switches[sink]) and not carried.plainly_apart(source, sink)
+            if not self._benign.allows(source, sink, family) and not self._benign.sets_flag(source, sink, family)
+        )
+        for source, sink in islice(open_pairs, _MAX_QUERIES):
+            premise = all_of((self._contract.condition, *switches[source], *switches[sink]))
+            if not preconditions.is_possible(self._model.algebra, premise):
+                continue
+            assuming = Concurrency(self._flow, self._contract._replace(condition=premise), self._plain.synchronization)
+            dependence = assuming.of_accesses(source, sink, Want.WITNESS)
+            conflict = Conflict(source, sink, dependence) if dependence and dependence.witness else None
+            if conflict and self._benign.does_harm(conflict, family):
+                yield DataRace(conflict, (self._switched_on(sink if switches[sink] else source),))
+
+    def _switched_on(self, access: Access) -> Condition:
+        tests = (each for each in tests_on(access.value.path, self._flow.loop.start.parent) if each.origin)
+        text = next((mention(each).text for each in tests if _is_switch(self._model.evolution.test(each))), "")
+        return Condition(f"if the arguments lead them {f'past `{text}`' if text else 'there'}", is_usual=True)
+
     def _way(self, access: Access) -> Formula:
         return self._model.domains.of(access.value.path, self._flow.loop.start.parent)
 
@@ -135,6 +165,11 @@ class RacesOnData:
             )
 
         return Substitution(algebra, choose)
+
+
+def _is_switch(test: Formula) -> bool:
+    atoms = formula_leaves(test)
+    return bool(atoms) and UNKNOWN not in test.literals() and all(isinstance(each.value, Parameter) for each in atoms)
 
 
 def _is_usual(conditions: tuple[Condition, ...]) -> bool:
