@@ -75,6 +75,8 @@ class Memory:
             axes = values.reach(load)
             return values.algebra.make(Form.OPAQUE, load, (), axes, **values.traits(load) | {"gathers": axes})
         address = values.poly(load.address)
+        if load.type.space is Space.CONSTANT:  # nothing writes it, however many stores lie in between
+            return self._cell(None, load, address)
         outer, self._steps = self._steps, 0
         content = self._read(self._latest(load), load, address)
         self._steps = outer

@@ -298,3 +298,11 @@ __kernel void pointer_moved_on(__global int *out, int offset) { // launch: offse
     out += offset + get_group_id(0);
     *out = get_local_id(0); // want: error work-item-race "writes `*out`"
 }
+
+#define TEN(x) x x x x x x x x x x
+__kernel void one_constant_stored_twice(__global float *flag, __constant int *limit, __global int *w) { // launch: none
+    int i = get_global_id(0);
+    *flag = *limit * 0.5f;
+    TEN(TEN(w[i] = 1; w[i] = 2;))
+    *flag = *limit * 0.5f;
+}
