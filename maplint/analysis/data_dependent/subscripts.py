@@ -5,6 +5,7 @@ whether the rest of the address keeps two executions apart, as in `h[thread * 25
 repeat decides the severity.
 """
 
+from itertools import combinations
 from math import inf, prod
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from maplint.datatypes import Sort
 from maplint.facts import Condition
 from maplint.frontend.syntax import Kind
 from maplint.ir import operators
-from maplint.ir.instructions import Binary, Cast, Load, ObjectAddress, PureCall, Store, strip_casts
+from maplint.ir.instructions import Binary, Cast, Load, ObjectAddress, PureCall, Store, Symbol, strip_casts
 from maplint.ir.nodes import Value
 from maplint.symbolic.access import Access
 from maplint.symbolic.algebra import Substitution, leaves
@@ -93,7 +94,7 @@ def repeats(model: Model, store: IndirectAccess, axes: int, updates: float) -> R
     if updates > (elements := _elements(store, axes)):
         return Repeats((), f"there are {updates} of them, and at most {elements} elements to pick")
     index = _index_text(store)
-    reason = _narrowing(store) or ("a count expects" if update and _counts(update) else "")
+    reason = _narrowing(model, store) or ("a count expects" if update and _counts(update) else "")
     if reason:
         return Repeats((Condition(f"if {index} repeats, as {reason}", is_usual=True),))
     return Repeats((Condition(f"unless {index} never repeats", is_usual=False),)) if update or keeps_best else None
@@ -158,16 +159,29 @@ def _elements(store: IndirectAccess, axes: int) -> float:
     return min(in_array, by_range)
 
 
-def _narrowing(store: IndirectAccess) -> str:
+def _narrowing(model: Model, store: IndirectAccess) -> str:
     """What maps many values of the data to one subscript. Narrow parts may together keep all that the data says."""
     atom, *others = store.data
     if all(map(_coarsening, store.data)):
         return _coarsening(atom)
-    if others:
+    if others or _is_field(model, atom):
         return ""
     if Form.FLOOR <= atom.form <= Form.REMAINDER or atom.data in ("&", ">>"):
         return "its division or mask suggests"
     return "its narrow type suggests" if atom.high - atom.low < 1 << 16 else ""
+
+
+def _is_field(model: Model, part: Atom) -> bool:
+    """Whether it is some bits of a word whose other bits are read too. Such a mask unpacks, and loses nothing.
+
+    Two named masks whose values the build gives are taken to pick different bits.
+    """
+    words, poly = set(unknowns([Poly.of(part)])), model.evolution.poly
+    ands = (each for each in model.function.values if isinstance(each, Binary) and each.operator == "&")
+    masks = [strip_casts(each.right) for each in ands if poly(each.left).atom in words]
+    numbers = {each.constant for each in masks if each.constant}
+    names = {each.name for each in masks if isinstance(each, Symbol)}
+    return len(names) > 1 or any(not one & other for one, other in combinations(numbers, 2))
 
 
 def _coarsening(part: Atom) -> str:

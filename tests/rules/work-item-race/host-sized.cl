@@ -9,3 +9,8 @@ __kernel void rows_of_pixels(__global uchar *image, int step) { // launch: none
     for (int c = 0; c < CHANNELS; c++)
         image[y * step + x * DEPTH * CHANNELS + c] = x;
 }
+
+__kernel void index_packed_by_the_host(__global const int *jobs, __global float *sizes) { // launch: none
+    int job = jobs[get_global_id(0)];
+    sizes[job & INDEX_BITS] *= job & FLAG_BIT ? 2.0f : 0.5f; // want: note work-item-race "never repeats"
+}

@@ -214,3 +214,10 @@ __kernel void long_rows(__global int *out, __local int *t) { // launch: none
 __kernel void every_dimension_there_is(__global uint *out) { // launch: none
     for (uint d = 0; d < get_work_dim(); d++) out[get_global_id(0) * 3 + d] = get_global_id(d);
 }
+
+__kernel void scratch_of_a_group_of_one(__global int *rows, __global int *sums) {
+    __local int row[4];
+    for (int k = 0; k < 4; k++)
+        row[k] += rows[4 * get_group_id(0) + k]; // want: warning work-item-race "if a work-group has more than one work-item"
+    sums[get_global_id(0)] = row[3];
+}

@@ -143,3 +143,13 @@ __kernel void handle_kept_in_a_float(__global const float4 *boxes, __global int 
 __kernel void cell_rounded_from_a_float(__global const float4 *boxes, __global int *sizes) { // launch: none
     sizes[convert_int_rte(boxes[get_global_id(0)].w)] *= 2; // want: warning work-item-race "its rounding suggests"
 }
+
+__kernel void index_packed_with_a_flag(__global const int *jobs, __global float *sizes) { // launch: none
+    int job = jobs[get_global_id(0)];
+    sizes[job & 0xfff] *= job & 0x1000 ? 2.0f : 0.5f; // want: note work-item-race "never repeats"
+}
+
+__kernel void index_cut_from_a_hash(__global const int *hashes, __global float *sizes) { // launch: none
+    int hash = hashes[get_global_id(0)];
+    sizes[hash & 0xfff] *= hash & 0x1 ? 2.0f : 0.5f; // want: warning work-item-race "mask suggests"
+}

@@ -183,11 +183,15 @@ class Launches:
             where = f" in dimension {dimension}" * (self._dimensions > 1)
             yield Condition(f"if there {groups}{where}", is_usual=not self.usage.only_bounded & 8 << dimension)
 
-    def needs_neighbours(self, in_local_argument: bool) -> Iterator[Condition]:
-        """The same for two work-items of a group. The host sizes a `__local` argument, perhaps for groups of one."""
+    def needs_neighbours(self, is_local: bool, in_argument: bool) -> Iterator[Condition]:
+        """The same for two work-items of a group.
+
+        Local memory may be the scratch of groups of one, if the host sizes it or the groups divide the work.
+        """
         usage = self.usage
-        knows_group = usage.used("local_id", "local_size", "group_id") or usage.group_calls
-        if not (self.size_stated or knows_group) and (in_local_argument or not usage.has_ids):
+        knows_group = usage.used("local_id", "local_size") or usage.group_calls
+        may_be_scratch = is_local and (in_argument or usage.used("group_id"))
+        if not (self.size_stated or knows_group) and (may_be_scratch or not usage.has_ids):
             yield Condition("if a work-group has more than one work-item", is_usual=True)
 
     def needs_width(self, dimension: int) -> Iterator[Condition]:

@@ -172,7 +172,7 @@ class RaceQuery:
         access = found.first.access
         if found.timing:
             is_argument = bool(access.base and arguments.is_argument(access.base))
-            yield from self._launches.needs_neighbours(is_argument and access.reference.type.space is Space.LOCAL)
+            yield from self._launches.needs_neighbours(access.reference.type.space is Space.LOCAL, is_argument)
         ignored = self._ignored(found)
         for dimension in range(3):
             ids = {side.poly(self._evolution.query("group_id", dimension)).constant for side in found[:2]}
