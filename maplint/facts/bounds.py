@@ -28,6 +28,7 @@ class Overrun(NamedTuple):
     shown_by: Mention | None  # the declaration, the allocation, the call, the launch or the guarded access
     condition: str = ""  # what must hold besides, as in "`N` keeps its default"
     walks_rows: bool = False  # it leaves its row for whole rows after it, which is often meant
+    counts_rows: bool = False  # the bound of a guard is a number of rows
     element: int | None = None  # its number, if it is a fixed one of a declared array
 
 

@@ -102,6 +102,7 @@ def _proven(found: Overrun) -> tuple[str, str]:
 
 def _suspected(found: Overrun) -> tuple[str, str]:
     text, whole, size = found.access.text, found.whole, found.size
+    end = f"after `{size}` rows" if found.counts_rows else f"at `{size}`"
     if found.before:
         return (
             f"`{text}` is before the start of `{whole}`, unless the launch has a global offset: {found.witness}",
@@ -109,7 +110,7 @@ def _suspected(found: Overrun) -> tuple[str, str]:
         )
     if found.evidence is Evidence.LOOSE_GUARD:
         return (
-            f"`{text}` is past the end of `{whole}` if that ends at `{size}`, as the guard suggests, "
+            f"`{text}` is past the end of `{whole}` if that ends {end}, as the guard suggests, "
             f"and the launch is rounded up: {found.witness}",
             f"make the guard stop the work-item whose id is `{size}` too",
         )
@@ -120,6 +121,6 @@ def _suspected(found: Overrun) -> tuple[str, str]:
             "move it under the guard",
         )
     return (
-        f"`{text}` is past the end of `{whole}` if that ends at `{size}`, as the guard suggests: {found.witness}",
+        f"`{text}` is past the end of `{whole}` if that ends {end}, as the guard suggests: {found.witness}",
         f"test this subscript against `{size}`, or clamp it",
     )

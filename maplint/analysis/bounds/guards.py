@@ -194,7 +194,8 @@ class _Search:
             witness, whole = describe(model, access, found, guard.size), access.reference.variable or ""
             neighbour = mention(anchor.access.value) if anchor.access.value.origin != access.value.origin else None
             shown_by = self._test_of(access, guard) if evidence is Evidence.LOOSE_GUARD else neighbour
-            yield Overrun(mention(access.value), witness, before, whole, size, evidence, shown_by)
+            overrun = Overrun(mention(access.value), witness, before, whole, size, evidence, shown_by)
+            yield overrun._replace(counts_rows=bool(anchor.scale))
 
     def _test_of(self, access: Access, guard: _Guard) -> Mention | None:
         """The comparison on the way to an access that makes a guard."""

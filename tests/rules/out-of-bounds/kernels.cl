@@ -133,3 +133,9 @@ __kernel void lanes_of_one_element(__global float4 *out) {
     float third = rows[3].x; // want: error out-of-bounds "past the end of `rows`"
     out[get_global_id(0) + 2] = first + second + third;
 }
+
+__kernel void one_row_too_many(__global float *image, int w, int h) {
+    int x = get_global_id(0), y = get_global_id(1);
+    if (x < w && y <= h)
+        image[y * w + x] = 0; // want: warning out-of-bounds "if that ends after `h` rows"
+}
