@@ -3,7 +3,7 @@ __kernel void scans_the_totals(__global int *sums, __local int *t, int n) {
     int me = get_local_id(0);
     t[me] = sums[me];
     barrier(CLK_LOCAL_MEM_FENCE);
-    sums[me] = t[me] + t[0]; // want: warning work-item-race "if there is more than one work-group"
+    sums[me] = t[me] + t[0]; // want: note work-item-race "if there is more than one work-group"
     if (get_global_id(0) == 0) sums[n] = t[1];
 }
 
@@ -213,4 +213,11 @@ __kernel void long_rows(__global int *out, __local int *t) { // launch: none
 
 __kernel void every_dimension_there_is(__global uint *out) { // launch: none
     for (uint d = 0; d < get_work_dim(); d++) out[get_global_id(0) * 3 + d] = get_global_id(d);
+}
+
+__kernel void scratch_of_a_group_of_one(__global int *rows, __global int *sums) {
+    __local int row[4];
+    for (int k = 0; k < 4; k++)
+        row[k] += rows[4 * get_group_id(0) + k]; // want: warning work-item-race "if a work-group has more than one work-item"
+    sums[get_global_id(0)] = row[3];
 }
