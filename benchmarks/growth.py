@@ -1,4 +1,4 @@
-"""What ten times the input costs: python benchmarks/growth.py [functions|statements|barriers|tree ...].
+"""What ten times the input costs: python benchmarks/growth.py [SHAPE...].
 
 It may cost at most 15 times the CPU time and the memory, and all of the input must still be analysed.
 """
@@ -49,6 +49,44 @@ def barriers(size: int) -> dict[str, str]:
     return {"a.cl": head + start + body + "    a[get_global_id(0)] = x;\n}\n"}
 
 
+def loops(size: int) -> dict[str, str]:
+    """Each nest has a fix, which is weighed against all the others."""
+    nest = "    for (i = 0; i < n; i++)\n        for (j = 0; j < m; j++)\n            a[j * n + i] += {};\n"
+    head = "void f(float *a, int n, int m) {\n    int i, j;\n"
+    return {"a.c": head + "".join(map(nest.format, range(size))) + "}\n"}
+
+
+def callees(size: int) -> dict[str, str]:
+    callee = "static void f{0}(float *a, int n) {{ for (int i = 1; i < n; i++) a[i] += a[i - 1] * {0}; }}\n"
+    calls = "".join(f"    f{k}(data, 900);\n" for k in range(size))
+    return {"a.c": "".join(map(callee.format, range(size))) + f"float data[999];\nint main(void) {{\n{calls}}}\n"}
+
+
+def regions(size: int) -> dict[str, str]:
+    region = "#pragma omp parallel\n{{\na[omp_get_thread_num()] = b[{0}];\n#pragma omp barrier\n"
+    region += "#pragma omp single\nb[{0}] = a[0];\n}}\n"
+    head = "int omp_get_thread_num(void);\nvoid f(float *a, float *b) {\n"
+    return {"a.c": head + "".join(map(region.format, range(size))) + "}\n"}
+
+
+def summaries(size: int) -> dict[str, str]:
+    caller = "void g{0}(float *, int);\nvoid f{0}(float *a, int n) {{\n#pragma omp parallel for\n"
+    caller += "for (int i = 0; i < n; i++) g{0}(a, i);\n}}\n"
+    callee = "void g{0}(float *a, int i) {{ a[i] = {0}; }}\n"
+    return {f"{name}{k}.c": text.format(k) for k in range(size) for name, text in (("f", caller), ("g", callee))}
+
+
+def variants(size: int) -> dict[str, str]:
+    kernel = "#ifdef OP_{0}\nkernel void k{0}(global float *a) {{ a[get_global_id(0)] = {0}; }}\n#endif\n"
+    return {"a.cl": "".join(map(kernel.format, range(size)))}
+
+
+def headers(size: int) -> dict[str, str]:
+    """A library of headers, and one source that includes them all."""
+    files = {f"h{k}.h": _function(k) for k in range(size)}
+    return {**files, "a.c": "".join(f'#include "{name}"\n' for name in files)}
+
+
 def tree(lines: int) -> dict[str, str]:
     """Like a real tree, it is mostly code without loops: each file has ten functions with a nest."""
     plain = "int g{0}(int x, int y) {{\n    if (x > y)\n        return x - {0};\n    return y;\n}}\n"
@@ -59,8 +97,8 @@ def tree(lines: int) -> dict[str, str]:
     }
 
 
-SHAPES = {"functions": (functions, 200), "statements": (statements, 200), "barriers": (barriers, 200)}
-SHAPES["tree"] = (tree, 100_000)
+_SIZES = {200: (functions, statements, barriers), 100: (loops, callees, regions, summaries, variants, headers)}
+SHAPES = {make.__name__: (make, size) for size, makers in {**_SIZES, 100_000: (tree,)}.items() for make in makers}
 
 
 def cost(make: Callable[[int], dict[str, str]], size: int) -> Usage:
@@ -77,7 +115,7 @@ def cost(make: Callable[[int], dict[str, str]], size: int) -> Usage:
 
 def main() -> int:
     if not set(sys.argv[1:]) <= set(SHAPES):
-        sys.exit(__doc__)
+        sys.exit(f"the shapes are {', '.join(SHAPES)}")
     worst = 0.0
     for name in sys.argv[1:] or SHAPES:
         make, size = SHAPES[name]

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
-from math import inf
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,7 +12,7 @@ from maplint.facts import Mention
 from maplint.frontend import syntax
 from maplint.frontend.syntax import Kind
 from maplint.ir.instructions import AssumeAligned, Effectful, LaunchQuery, Load, MemoryAccess, Store
-from maplint.ir.nodes import Function, Loop, Read, Value
+from maplint.ir.nodes import Function, Loop, Read, Value, in_range
 from maplint.source import Place
 from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.scalar_evolution import ScalarEvolution
@@ -146,10 +145,14 @@ class Model:
     def _classes(self) -> list[type[Value]]:
         return list(map(type, self.function.values))
 
+    def has_query(self, first: int, end: int) -> bool:
+        """Whether a range of values asks for a thread's id or the number of threads."""
+        return bool(in_range(self._queries, first, end))
+
     @cached_property
-    def first_query(self) -> float:
-        """The index of the first query of a thread's id or the number of threads."""
-        return self._classes.index(LaunchQuery) if LaunchQuery in self._classes else inf
+    def _queries(self) -> list[LaunchQuery]:
+        values = self.function.values if LaunchQuery in self._classes else ()
+        return [each for each in values if isinstance(each, LaunchQuery)]
 
     @cached_property
     def asserts_alignment(self) -> bool:

@@ -453,7 +453,7 @@ class LoopView:
 
     @cached_property
     def false_sharing(self) -> list[facts.FalseSharing]:
-        if not self._loop.context.regions and self._model.first_query >= self._loop.end:
+        if not self._loop.context.regions and not self._model.has_query(0, self._loop.end):
             return []
         from maplint.analysis.openmp import false_sharing
 

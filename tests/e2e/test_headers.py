@@ -76,3 +76,13 @@ def test_the_same_bytes_for_any_jobs_order_hash_seed_and_cache(tangled, verb):
     ]
     assert len({done.stdout for done in runs}) == 1
     assert "both.h" in runs[0].stdout
+
+
+def test_the_headers_of_one_includer_give_together_what_each_gives_alone(project):
+    project.write("a.h", f"#ifdef WIDE\n#pragma omp declare simd\n#endif\n{loop()}")
+    project.write("b.h", "#ifdef _OPENMP\n" + loop("g") + "#endif\n")
+    project.write("c.h", loop("h"))
+    project.write("all.c", '#include "a.h"\n#include "b.h"\n#ifdef NEVER\n#include "c.h"\n#endif\n')
+    alone = [place for name in ("a.h", "b.h", "c.h") for place in project.places(name, "--no-cache")]
+    assert project.places("--jobs=1") == alone
+    assert len(alone) == 3

@@ -12,7 +12,7 @@ from maplint.analysis.openmp.if_clause import Premise
 from maplint.analysis.openmp.synchronization import Synchronization
 from maplint.frontend.syntax import Kind
 from maplint.ir import paths
-from maplint.ir.instructions import LaunchQuery, Load, strip_copies
+from maplint.ir.instructions import Load, strip_copies
 from maplint.ir.nodes import Path, Value
 from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.algebra import leaves
@@ -68,9 +68,8 @@ class Concurrency:
     @cached_property
     def _asks_for_thread(self) -> bool:
         """A thread number that was read before the team began is the same for all its threads."""
-        team, values = self._contract.team, self._model.function.values
-        inside = values[team.first if team else 0 : self._loop.end]
-        return self._contract.threads and any(isinstance(value, LaunchQuery) for value in inside)
+        team = self._contract.team
+        return self._contract.threads and self._model.has_query(team.first if team else 0, self._loop.end)
 
     def of_accesses(self, first: Access, second: Access, want: Want, given: Formula = TRUE) -> CarriedDependence | None:
         """The dependence from `first` to the `second` of a later iteration that may run concurrently."""

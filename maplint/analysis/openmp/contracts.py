@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from maplint.analysis.model import Model
+from maplint.analysis.model import Model, per_model
 from maplint.analysis.openmp import openacc
 from maplint.analysis.openmp.if_clause import condition
 from maplint.directives import Clause, Directive
@@ -155,9 +155,13 @@ def threads_requested(model: Model, team: Region) -> Value | None:
     """The operand of `num_threads`, unless it is a literal, or else of the last `omp_set_num_threads`."""
     for clause in team.directive.named("num_threads"):
         return team.operands.get(clause)
-    calls = [each for each in model.effects if isinstance(each, Call) and each.index < team.first]
-    counts = [count for call in calls if call.callee.operation == "set thread count" for count in call.arguments]
+    counts = [count for call in _thread_count_calls(model) if call.index < team.first for count in call.arguments]
     return counts[-1] if counts else None
+
+
+@per_model
+def _thread_count_calls(model: Model) -> list[Call]:
+    return [each for each in model.effects if isinstance(each, Call) and each.callee.operation == "set thread count"]
 
 
 def _is_threaded(model: Model, directive: Directive, loop: Loop) -> Formula:

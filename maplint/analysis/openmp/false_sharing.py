@@ -84,7 +84,7 @@ def _has_threads(model: Model, loop: Loop, team: Region | None) -> bool:
         return False
     if team:
         return not has_one_thread(model, team)
-    return bool(loop.context.regions) or model.first_query < loop.end
+    return bool(loop.context.regions) or model.has_query(0, loop.end)
 
 
 def _is_busy(model: Model, loop: Loop, team: Region | None) -> bool:

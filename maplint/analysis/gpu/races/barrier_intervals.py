@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from maplint.analysis.model import Model
+from maplint.analysis.model import Model, per_model
 from maplint.datatypes import Space
 from maplint.ir import paths
 from maplint.ir.instructions import GroupCall
@@ -24,10 +24,15 @@ class Timing(NamedTuple):
     first: tuple[Loop, ...] = ()  # the second is in the first
 
 
+@per_model
+def _group_calls(model: Model) -> list[GroupCall]:
+    return [each for each in model.effects if isinstance(each, GroupCall) and each.callee.whole_group]
+
+
 class Intervals:
     def __init__(self, model: Model, space: Space | None, opaque: Collection[Value]) -> None:
         """`opaque` are further barriers, such as calls that may hold one. With no `space`, waits are the barriers."""
-        calls = (each for each in model.effects if isinstance(each, GroupCall) and each.callee.whole_group)
+        calls = _group_calls(model)
         ordering = (a for a in calls if (space in a.callee.fences if space else a.callee.library.operation == "wait"))
         barriers: list[Value] = [*ordering, *opaque]
         self._barriers = sorted(barriers, key=lambda each: each.index)

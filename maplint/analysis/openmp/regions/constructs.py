@@ -1,12 +1,14 @@
 """OpenMP's constructs as they stand in the IR. A combined directive makes one for each of its leaves."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from maplint.directives import Directive
 from maplint.frontend.syntax import Node
 from maplint.ir.instructions import GroupCall
-from maplint.ir.nodes import Loop, Region, Value
+from maplint.ir.nodes import Loop, Region, Value, in_range
+
+_V = TypeVar("_V", bound=Value)
 
 FORKS = ("parallel", "teams")
 TASKS = ("task", "taskloop")
@@ -37,6 +39,10 @@ class Construct(Region):
 
     def holds(self, value: Value) -> bool:
         return self.first < value.index < self.stop.index
+
+    def within(self, values: list[_V]) -> list[_V]:
+        """The values, of a list in program order, that it holds."""
+        return in_range(values, self.first + 1, self.stop.index)
 
     @property
     def dimension(self) -> int:

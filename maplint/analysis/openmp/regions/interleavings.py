@@ -49,7 +49,7 @@ def in_time(model: TeamModel, timing: Timing, later: Substitution) -> Formula:
 class Team:
     def __init__(self, model: TeamModel, fork: Construct, ordering: Ordering) -> None:
         self._model, self._fork, self._ordering = model, fork, ordering
-        by_all = [each for each in ordering.calls if fork.holds(each) and not binding(each, fork)]
+        by_all = [each for each in fork.within(ordering.calls) if not binding(each, fork)]
         by_all = [each for each in by_all if around(each, "parallel", *TASKS)[-1:] == [fork]]
         barriers = [*fork.barriers, *filter(ordering.waits, by_all)]
         self._unseen = list(filter(ordering.is_unseen, by_all))

@@ -144,7 +144,7 @@ class Ordering:
 
     def _signals_in(self, fork: Construct) -> list[Store | Call]:
         """The stores that another thread may rely on, and the releases of locks that were held across a barrier."""
-        stores = (each for each in self._model.effects if isinstance(each, Store) and fork.holds(each))
+        stores = (each for each in fork.within(self._model.effects) if isinstance(each, Store))
         found: list[Store | Call] = [each for each in stores if self.is_synchronized(each, fork)]
         for call in (each for each in self._locking if fork.holds(each) and self._summaries[each].releases):
             since = max((each.index for each in fork.barriers if each.index < call.index), default=fork.first)

@@ -58,9 +58,9 @@ class _Search:
     def families(self, fork: Construct) -> Iterator[list[Access]]:
         """The accesses to each variable or array that is written in a fork, in the order of the text."""
         model, ordering, origin = self._model, self.ordering, self._model.evolution.aliases.origin
-        calls = [each for each in ordering.calls if fork.holds(each) and not ordering.waits(each)]
+        calls = [each for each in fork.within(ordering.calls) if not ordering.waits(each)]
         in_callees = [*ordering.effects.accesses_of(calls), *hidden_state.accesses(model, ordering.effects, calls)]
-        values = [each for each in model.effects if isinstance(each, MemoryAccess) and fork.holds(each)]
+        values = [each for each in fork.within(model.effects) if isinstance(each, MemoryAccess)]
         stores = [*(each for each in values if isinstance(each, Store)), *(a.value for a in in_callees if a.writes)]
         written = {origin(each.address).roots for each in stores}
         if not any(each.kind in (*FORKS, *TASKS) and fork.holds(each.start) for each in model.constructs):
@@ -111,11 +111,8 @@ def _pairs(accesses: list[Access]) -> Iterator[tuple[Access, Access]]:
     writes: list[Access] = []
     for at, later in enumerate(accesses):
         for earlier in (*reversed(accesses[:at]), later) if later.writes else reversed(writes):
-            gap = (
-                (earlier.address - later.address).number
-                if not (earlier.address.varies or later.address.varies)
-                else None
-            )
+            is_fixed = not later.address.varies and earlier.address.terms == later.address.terms
+            gap = earlier.address.constant - later.address.constant if is_fixed else None
             if not gap or earlier.size.terms or later.size.terms or -earlier.size.constant < gap < later.size.constant:
                 yield earlier, later
         writes += [later] * later.writes

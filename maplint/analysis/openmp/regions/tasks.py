@@ -32,6 +32,7 @@ class Tasks:
         self._model, self._ordering = model, ordering
         self._joins, self._precedes = cache(self._join_points), cache(self._may_precede)
         self._deferred = cache(self._is_deferred)
+        self._dependent = cache(self._with_depends)
 
     def interleavings(self, first: Value, second: Value) -> Iterator[Interleaving]:
         for task in around(first, *TASKS):
@@ -118,15 +119,17 @@ class Tasks:
             escapes = not is_joined and (escapes or not (is_awaited or self._deferred(inner) is FALSE))
         return escapes
 
+    def _with_depends(self, creator: Construct | None) -> list[Construct]:
+        return [each for each in self._model.constructs if each.depends and parent(each.start) is creator]
+
     def _successors(self, task: Construct, later: Value) -> Iterable[Construct]:
         """The siblings and the waits before a place that may depend on a task, directly or through each other."""
         creator = parent(task.start)
         repeated = loops_in(creator or task, task.start) + loops_in(creator or task, later)
         between = [
             each
-            for each in (self._model.constructs if task.depends else ())
-            if each.depends and parent(each.start) is creator
-            if task.first < each.first < later.index or any(loop.holds(each.start) for loop in repeated)
+            for each in (self._dependent(creator) if task.depends else ())
+            if task.first < each.first < later.index or (repeated and any(loop.holds(each.start) for loop in repeated))
         ]
 
         def following(one: Construct) -> Iterator[Construct]:

@@ -73,13 +73,18 @@ class SharedLoads:
             return _Loaded(Content.OWN, ids)
         intervals = self._intervals(shared[0]).intervals
         mine = {key for key in intervals(load) if not isinstance(key, Loop) or key.first > shared[0].first}
-        rivals = [each for each in writers if shared[0].holds(each) and not mine.isdisjoint(intervals(each))]
-        if not rivals:
+        inside = list(filter(shared[0].holds, writers))
+        nearest_first = sorted(inside, key=lambda each: abs(each.index - load.index))
+        if all(mine.isdisjoint(intervals(each)) for each in nearest_first):
             return _Loaded(Content.PUBLISHED, ids)
-        users = {innermost(each, *FORKS, *TASKS, *BY_ONE_THREAD) for each in (load, *filter(shared[0].holds, writers))}
-        if len(users) == len(shared) == 1 and all(each and each.kind in BY_ONE_THREAD for each in users):
+        user = _runner(load)
+        if len(shared) == 1 and user and user.kind in BY_ONE_THREAD and all(_runner(each) is user for each in inside):
             return _Loaded(Content.OWN, ids)
         return _Loaded(Content.CONTESTED, ids_at(load))
+
+
+def _runner(value: Value) -> Construct | None:
+    return innermost(value, *FORKS, *TASKS, *BY_ONE_THREAD)
 
 
 def _may_write(writer: Store | Call, load: Load) -> bool:
