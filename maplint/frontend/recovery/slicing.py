@@ -3,9 +3,11 @@
 The slice is taken over the text of the statements, since the IR has folded away the macros and the dead branches.
 """
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from maplint import library
@@ -96,7 +98,8 @@ class Slicer:
                     inner = [each for each in inner if each.reach is Reach.CODE]
                     inner += callee.guesses_at(places, (*callers, self))
             guesses += dict.fromkeys(each._replace(span=span) for each in inner)
-        seeds = [each for each in self._statements if _meets(each.span, spans)] if guesses else []
+        given = _Cover(spans)
+        seeds = [each for each in self._statements if given.meets(each.span)] if guesses else []
         if not seeds:
             return []
         start, end = self._concurrent_range(seeds)
@@ -104,12 +107,13 @@ class Slicer:
         results = self._writers.get(_EXIT, []) if callers else []  # the caller may use one in an address
         whole = self._slice([*seeds, *between, *results], lambda each: [each.span])
         # The type of a value that is only stored does not decide where it goes.
-        exact = self._slice(seeds, lambda each: [at for at in spans if _meets(at, [each.span])] or [each.span])
+        exact = self._slice(seeds, lambda each: [*filter(_Cover([each.span]).meets, spans)] or [each.span])
         variables = self._names(whole) & self._variables
         code = [each for each in guesses if each.reach is Reach.CODE]
         before = [each for each in code if each.span.start < end]
         is_locked = self._function.kernel and len(before) < len(code)  # what follows may release a lock
-        found = [each for each in guesses if _meets(each.span, exact if each.reach is Reach.ADDRESS else whole)]
+        in_exact, in_whole = _Cover(exact), _Cover(whole)
+        found = [each for each in guesses if (in_exact if each.reach is Reach.ADDRESS else in_whole).meets(each.span)]
         for each in before:
             if is_locked or start < each.span.end or self._names([each.span]) & (variables | _JUMP):
                 found.append(each)
@@ -209,14 +213,19 @@ class Slicer:
         return list(reachable([self], lambda each: (callee for _, callee in each._calls)))
 
     def _spans_of(self, places: Sequence[Place]) -> list[Span]:
-        """Of those in this function. An assignment, or an atomic update, stands for its target."""
+        """Of those in this function."""
+        return [self._span_of(self._targets.get(place, place)) for place in places if self._holds(place)]
+
+    @cached_property
+    def _targets(self) -> dict[Place, Place]:
+        """An assignment, or an atomic update, stands for its target."""
         targets = {node.place: node.children[0].place for node in self._nodes if node.kind is Kind.ASSIGN}
         for node in self._nodes:
             if node.kind is Kind.CALL and node.value and node.value.system:
                 pointers = [each for each in node.children if each.type.sort is Sort.POINTER]
                 if len(pointers) == 1 and pointers[0].kind is Kind.ADDRESS and self._is_atomic(node):
                     targets[node.place] = pointers[0].children[0].place
-        return [self._span_of(targets.get(place, place)) for place in places if self._holds(place)]
+        return targets
 
     def _is_atomic(self, call: Node) -> bool:
         known = library.lookup(call.value.name, self._declarations.opencl)
@@ -261,8 +270,15 @@ class Slicer:
             self._add(arm, (*controls, statement), self._span_of(arm.place).end * is_sure)
 
 
-def _meets(span: Span, others: Sequence[Span]) -> bool:
-    return any(span.start < other.end and other.start < span.end for other in others)
+class _Cover:
+    """The text of some spans."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        ranges = sorted(span[1:] for span in spans)
+        self._starts, self._furthest = [start for start, _ in ranges], [0, *accumulate((end for _, end in ranges), max)]
+
+    def meets(self, span: Span) -> bool:
+        return span.start < self._furthest[bisect_left(self._starts, span.end)]
 
 
 def _walk(roots: Iterable[Node]) -> list[Node]:

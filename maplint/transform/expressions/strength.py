@@ -85,15 +85,16 @@ def _rewrite(model: Model, source: Source, forms: dict[Value, _Form]) -> Rewrite
         node = value.origin
         assert node
         short = all(text.is_repeatable(each) and len(each.text) <= _LONGEST_FACTOR for each in form.repeats)
-        overlaps = any(node.place.start < place.end and place.start < node.place.end for place, _ in edits)
+        place = node.place
+        overlaps = any(place.start < other.end and other.start < place.end for other, _ in edits)
         needs_c99 = bool(_SINCE_C99.search(form.expression)) and scope.may_be_c89(model)
         called = {*_CALLED.findall(form.expression)} - {*_CALLED.findall(node.text)}
         lacks_function = (needs_c99 and model.function.c89) or any(scope.hides(model, each) for each in called)
         if short and not lacks_function and not overlaps and text.is_editable(model, source, node):
             new = form.expression if form.is_call else text.in_place_of(source, node, form.expression)
-            edits.append(Edit(node.place, new))
+            edits.append(Edit(place, new))
             assumes += *form.assumes, *text.type_assumptions(model, [node]), *[scope.C99] * needs_c99
-            macros = model.all_builds.variability.macros_in(node.place)
+            macros = model.all_builds.variability.macros_in(place)
             assumes += (f"`{name}` is the same in every build" for name in macros)
     return Rewrite(tuple(edits), tuple(dict.fromkeys(assumes)))
 

@@ -83,7 +83,7 @@ class Names:
     """Gives out names that neither a file nor its macros use."""
 
     def __init__(self, model: Model, source: Source) -> None:
-        self._written, self._taken = source.tokens.names, scope.reserved(model)
+        self._written, self._taken = source.tokens.names, set(scope.reserved(model))
 
     def fresh(self, *wanted: str) -> str:
         name = scope.free_name(wanted, lambda each: each in self._taken or encode(each) in self._written)

@@ -297,4 +297,4 @@ def names_in(model: Model, source: Source, loop: Node) -> set[str]:
     """Those that a new variable must not have: of macros, and all from the start of the function to a loop's end."""
     tokens, start, end = source.tokens, source.span(model.parts[0].place)[0], source.span(loop.place)[1]
     texts = [tokens.code[start:end], *(tokens.code[d.rest : d.end] for d in tokens.directives)]
-    return scope.reserved(model) | set(map(decode, TokenStream(b" ".join(texts)).names))
+    return {*scope.reserved(model), *map(decode, TokenStream(b" ".join(texts)).names)}

@@ -39,11 +39,12 @@ def callers(source: Source, offset: int) -> Iterator[Place]:
             yield source.place(name.start(), end)
 
 
-def reserved(model: Model) -> set[str]:
+@per_model
+def reserved(model: Model) -> frozenset[str]:
     """The names that no new variable may have: those of macros, and those that the function's macros bring in."""
     function = model.parts[0]
     assert function.body
-    return function.variability.macro_names | function.variability.names_behind(function.body.block.place)
+    return frozenset(function.variability.macro_names | function.variability.names_behind(function.body.block.place))
 
 
 def free_name(wanted: Sequence[str], is_taken: Callable[[str], bool], gap: str = "_") -> str:
@@ -53,10 +54,13 @@ def free_name(wanted: Sequence[str], is_taken: Callable[[str], bool], gap: str =
 
 def hides(model: Model, function: str) -> bool:
     """Whether a new call of a library function might name a variable or a macro instead."""
+    return function in _variable_names(model) or function in model.parts[0].variability.macro_names
+
+
+@per_model
+def _variable_names(model: Model) -> set[str]:
     body = model.parts[0].body
-    nodes = variable_uses.walk([body.block] if body else ())
-    names = {each.value.name for each in nodes if each.kind in (Kind.VARIABLE, Kind.DECLARE)}
-    return function in names or function in model.parts[0].variability.macro_names
+    return {each.name for each in variable_uses.mentioned([body.block] if body else ())}
 
 
 def declares_types(source: Source, span: Span) -> bool:

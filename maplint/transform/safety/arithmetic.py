@@ -14,7 +14,7 @@ from maplint.transform.legality import Nest
 from maplint.transform.schedule import Jam, Schedule
 from maplint.traversal import reachable
 
-_READS_ERRNO = re.compile(rb"\b(?:errno|perror)\b(?!\.h)")
+_READS_ERRNO = re.compile(rb"(?:errno(?<!\werrno)|perror(?<!\wperror))\b(?!\.h)")
 
 
 def assumptions(nest: Nest, schedule: Schedule, source: Source) -> Iterator[str]:

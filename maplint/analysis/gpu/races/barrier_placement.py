@@ -1,13 +1,13 @@
 """Where a barrier would order two accesses: after the one, before the other, and outside divergent control flow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from maplint.analysis.dependence.scalars import tests_on
 from maplint.analysis.gpu.uniformity.propagation import Uniformity, exit_tests
 from maplint.analysis.model import Model, mention
 from maplint.facts.kernels import BarrierPlace
-from maplint.frontend.syntax import Kind, Node
+from maplint.frontend.syntax import Function, Kind, Node
 from maplint.ir import paths
 from maplint.ir.instructions import GroupCall
 from maplint.ir.nodes import Context, Path, Value
@@ -82,7 +82,7 @@ class BarrierPlacement:
         functions = self._model.parts[0], *(call.value for call in context.calls)
         for depth, (function, inner) in enumerate(zip(functions, (*context.calls, node), strict=True)):
             wanted = inner or (None if depth else context.statement)
-            nodes = _statements_to(wanted, function.body.block) if wanted and function and function.body else ()
+            nodes = function.answer(_statements_around).get(wanted, ()) if wanted and function else ()
             found += [_Statement(context.calls[:depth], each) for each in nodes]
         return found
 
@@ -92,15 +92,13 @@ def _printed_line(statement: _Statement) -> tuple[str, str]:
     return statement.node.place.path, str(statement.node.place.line)
 
 
-def _statements_to(wanted: Node, block: Node) -> Sequence[Node]:
-    """Those in a block that hold a node, from the outermost in, and without the blocks themselves."""
-    stack: list[tuple[Node, tuple[Node, ...]]] = [(block, ())]
-    while stack:
-        node, around = stack.pop()
-        if node == wanted:
-            return around
-        first_arm = _FIRST_ARM.get(node.kind, len(node.children))
+def _statements_around(function: Function) -> Mapping[Node, tuple[Node, ...]]:
+    """For each node, those that hold it, from the outermost in, and without the blocks themselves."""
+    found: dict[Node, tuple[Node, ...]] = {function.body.block: ()} if function.body else {}
+    for node in (nodes := list(found)):
+        around, first_arm = found[node], _FIRST_ARM.get(node.kind, len(node.children))
         for number, child in enumerate(node.children):
             is_statement = number >= first_arm and child.kind is not Kind.BLOCK
-            stack.append((child, (*around, child) if is_statement else around))
-    return ()
+            found[child] = (*around, child) if is_statement else around
+        nodes += node.children
+    return found
