@@ -18,6 +18,8 @@ _OPENING = re.compile(rb"__(?P<word>kernel)%b\s*\bvoid\b\s*\w*\s*(?:\Z|\((?![^{]
 _SPLICE = re.compile(rb"\\\r?\n")
 _BODY = re.compile(rb"(?:\s*__attribute__\s*\([^{;]*)?\s*\{")
 _METAL = re.compile(rb"\[\[|\b(?:device|threadgroup)\s+\w|::")
+_ONLY_METAL = re.compile(rb"metal_stdlib|namespace metal\b|\[\[ *(?:buffer|texture|thread|simdgroup)(?:group)?[(_]")
+_ONLY_OPENCL = re.compile(rb"__(?:kernel|global)\b|get_(?:global|local|group)_id\b|[(,]\s*global\s+\w")
 
 
 class Head(NamedTuple):
@@ -25,6 +27,11 @@ class Head(NamedTuple):
     start: int  # of the word `kernel`
     name_start: int
     body: int | None  # where its brace is; None if the text breaks off before that
+
+
+def is_metal(text: bytes) -> bool:
+    """For a head that does not show it, since its parameters are filled in or follow in another string."""
+    return (b"metal" in text or b"[[" in text) and bool(_ONLY_METAL.search(text)) and not _ONLY_OPENCL.search(text)
 
 
 def heads(statements: bytes) -> Iterator[Head]:

@@ -14,10 +14,10 @@ from maplint.frontend.libclang.limits import RECURSION_LIMIT
 from maplint.host import holes, python, templates
 from maplint.host.cpp import statements
 from maplint.host.evaluation import Evaluation, TooComplex
-from maplint.host.kernel_heads import Head, openings
+from maplint.host.kernel_heads import Head, heads, is_metal, openings
 from maplint.host.source_map import Program
 from maplint.host.syntax import Tree
-from maplint.host.values import Call, Items, Span, String, Value
+from maplint.host.values import Call, Items, Piece, Span, String, Value
 from maplint.source import Place, Source, suffixes
 from maplint.source.hosts import possible_heads
 from maplint.source.lexer import TokenStream, statement_start, top_level
@@ -25,6 +25,7 @@ from maplint.source.lexer import TokenStream, statement_start, top_level
 MAX_BUILDS = 4  # of one kernel, with different values in its holes
 _MAX_TRIES = 4  # of the strings that one kernel ends up in
 _SOURCE_ARGUMENT = {"clCreateProgramWithSource": 2, "Program": 1}
+_FOR_THE_CPU = re.compile(rb"\w::\w|#\s*define\s+(?:__)?kernel\b")  # C++ may run a copy of a kernel
 _SPECIFIERS = re.compile(rb"[\w\s()\\]*|\s*template\b.*", re.DOTALL)
 
 
@@ -43,6 +44,9 @@ class Reading(NamedTuple):
 
 
 def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -> Reading:
+    if _is_opencl_itself(host):
+        text = String([Piece(host.data, 0, len(host.data), verbatim=True)])
+        return Reading([Program(host, text, text)])
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
     try:
         if host.path.endswith(suffixes.PYTHON):
@@ -56,9 +60,18 @@ def read(host: Source, read_header: Callable[[str], bytes] = lambda path: b"") -
     return Reading(programs, fragments, evaluation.statements, tree)
 
 
+def _is_opencl_itself(host: Source) -> bool:
+    """Whether a file is only named like C++: its kernels are plain code, which a host loads when it runs."""
+    if not host.path.endswith(suffixes.HOSTS_ONLY) or host.path.endswith(suffixes.PYTHON):
+        return False
+    tokens = host.tokens
+    is_defined = any(head.body and not list(tokens.open_brackets(head.start)) for head in heads(tokens.statements))
+    return is_defined and not _FOR_THE_CPU.search(tokens.code)
+
+
 def written_kernels(host: Source) -> list[Fragment]:
     """What looks like the head of a kernel, outside the comments of C and C++. This is much cheaper than `read`."""
-    starts = list(possible_heads(host.data))
+    starts = [] if is_metal(host.data) else list(possible_heads(host.data))
     comments = TokenStream(host.data).comments if starts and not host.path.endswith(suffixes.PYTHON) else ()
     return [Fragment("", host.place(at, at)) for at in starts if not any(start <= at < end for start, end in comments)]
 
@@ -88,6 +101,8 @@ def _choose(host: Source, evaluation: Evaluation) -> tuple[list[Program], list[F
     chosen: dict[tuple[bytes, tuple[int, ...]], Program] = {}
     fragments: list[Fragment] = []
     for mark, strings in sorted(holders.items()):
+        if is_metal(strings[-1].data):  # a host may have both
+            continue
         latest = [*strings[: -_MAX_TRIES - 1 : -1], strings[0]]
         found = [each for each in map(program, built[mark][:MAX_BUILDS]) if _is_whole(each, mark)]
         found = found or list(next(([each] for each in map(program, latest) if _is_program(each, mark)), ()))

@@ -164,3 +164,32 @@ def test_the_cache_follows_the_headers_of_host_and_kernel(project):
         project.write("host.h", f'#define AT "{host}"\n')
         project.write("k.h", f"#define OP {header}\n")
         assert len(findings(project)) == count
+
+
+def test_metal_whose_head_does_not_show_it(project):
+    broken = 'void f(Writer w) { w += "using namespace metal;\\n"; w += "kernel void k("; w.indent(); }\n'
+    filled = 'auto s = "#include <metal_stdlib>\\nkernel void k(" + parameters + ") { v[0] = 1; }";\n'
+    project.write("broken.cpp", broken)
+    project.write("filled.cpp", filled)
+    assert project.run().stdout == "0 files, 0 loops, 0 kernels: no findings\n"
+    project.write("both.cpp", broken + filled + HOSTS["raw.cpp"])
+    assert [(each["path"], each["rule"]) for each in findings(project)] == [("both.cpp", "work-item-race")]
+
+
+def test_a_function_that_appends_a_kernel_to_its_parameter(project):
+    appends = each_line('  out.append("%s\\n");\n').replace("local int", 'local "); out.append(type); out.append("')
+    text = f"template <class S> void emit(S &out, const std::string &type) {{\n{appends}}}\n"
+    project.write("whole.hpp", text)
+    project.write("shared.hpp", text.replace('  out.append("  int me', '  more(out);\n  out.append("  int me'))
+    found = {each["path"]: (each["rule"], each["line"]) for each in findings(project)}
+    assert found == {"whole.hpp": ("work-item-race", position(text, READ)[0]), "shared.hpp": ("incomplete-analysis", 2)}
+
+
+def test_opencl_in_a_file_that_is_named_like_cplusplus(project):
+    project.write("plain.cpp", f"/* kernel void old() {{}} */\n{KERNEL}\n")
+    project.write("silenced.cpp", KERNEL.replace("- me];", "- me]; // maplint: ignore[work-item-race]"))
+    project.write("emulated.cpp", f"#define kernel\n#define global\n{KERNEL}\n")
+    project.write("part.inl", KERNEL)
+    project.write("whole.cl", '#include "part.inl"\n')
+    assert sorted((each["path"], each["line"]) for each in findings(project)) == [("part.inl", 5), ("plain.cpp", 6)]
+    assert project.json()["coverage"] == {"kernels": 3, "kernels_unread": 0, "loops": 0, "loops_unread": 0}

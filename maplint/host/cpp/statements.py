@@ -8,7 +8,7 @@ from maplint.frontend.lex.files import Text
 from maplint.host.cpp.expressions import OPERATORS, REAL_TYPES, Expressions, Variable
 from maplint.host.cpp.preprocessor import ELSE, END, IF, Preprocessor
 from maplint.host.syntax import Definition, Escape, Initializer, Label, Literal, Switch, Tree
-from maplint.host.values import String
+from maplint.host.values import Piece, String
 
 _TEXT_TYPES = frozenset(("string", "string_view", "stringstream", "ostringstream"))
 _LIST_TYPES = frozenset(("vector", "Sources"))
@@ -132,6 +132,7 @@ class _Statements(Expressions):
             parts = self.split(opening + 1, self.after(opening) - 1, ",")
             names = [ast.arg(self._parameter(*part)) for part in parts]
             body = [
+                *self._texts_passed_in([each.arg for each in names], brace),
                 ast.Expr(self.expression(self.after(opening), brace)),
                 *self.block(brace + 1, self.after(brace) - 1),
             ]
@@ -144,6 +145,15 @@ class _Statements(Expressions):
         self.shared = outer
         self.locate(definition, start, self.after(brace))
         return [definition]
+
+    def _texts_passed_in(self, parameters: list[str], brace: int) -> Iterator[ast.stmt]:
+        """A parameter to which the body appends a literal is a string, with a start that is not in view."""
+        texts = self.texts
+        calls = (at for at in range(brace, self.after(brace)) if texts[at] == "append" and texts[at - 1] == ".")
+        owners = {self.variable(texts[at - 2]).name for at in calls if texts[at + 2].startswith('"')}
+        for name in filter(owners.__contains__, parameters):
+            line_end = Literal(String([Piece(b"\n")]))  # or the unknown would run into the first word
+            yield ast.Assign([ast.Name(name)], ast.BinOp(ast.Name(name), ast.Add(), line_end))
 
     def _parameter(self, start: int, end: int) -> str:
         at = self._declared_name(start, end)
