@@ -234,7 +234,14 @@ class ParsedUnit(Unit):
 
     def _is_live(self, place: Position) -> bool:
         text = self._texts.get(place.text.path)
-        return text is not None and self._parse.translation.is_live(text, place.offset)
+        if text is None:
+            return False
+        translation, at = self._parse.translation, place.offset
+        if (is_live := translation.is_live(text, at)) or translation.skipped_ranges(text):
+            return is_live
+        # A file that is read twice may have a function in only one of the readings.
+        around = (span for span, _ in self._definitions if span.text is text and span.start <= at < span.end)
+        return any(translation.is_live_in(span, at) for span in around)
 
     @cached_property
     def _reach(self) -> "Reach":

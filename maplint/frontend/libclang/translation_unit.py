@@ -120,6 +120,7 @@ class TranslationUnit:
         self._last = range(0), main  # the last file in which a place was looked up, and the codes of its bytes
         self._texts: dict[int | None, Text] = {None: Text("", b"")}
         self._dead: dict[Text, list[tuple[int, int]]] = {}  # what `#if` skips
+        self._skips: dict[Text, list[tuple[int, int]]] = {}  # the same, once for each reading that skips it
         self._knows_all_dead = False
         for stale in ("diagnostics", "errors", "parsed", "_readings"):
             vars(self).pop(stale, None)
@@ -235,6 +236,15 @@ class TranslationUnit:
         after = bisect_right(spans, (offset, offset))
         return not after or spans[after - 1][1] <= offset
 
+    def is_live_in(self, function: Span, offset: int) -> bool:
+        """Whether some reading of a file has a function, and each that does has a place in it too."""
+        text, start, _ = function
+        if self.is_live(text, offset):
+            return True
+        skips = self._skips.get(text, ())
+        at_place, at_head = (sum(low <= at < high for low, high in skips) for at in (offset, start))
+        return 0 < at_place == at_head < len(self._readings_of(text)) and text not in self.earlier.readings
+
     def skipped_ranges(self, text: Text) -> Sequence[tuple[int, int]]:
         """What `#if` skips. Empty for a file that is read twice, since the readings may differ."""
         self.check_open()
@@ -258,6 +268,7 @@ class TranslationUnit:
                 start, end = map(self.position, skipped.ends())
                 dead.setdefault(start.text, []).append((start.offset, end.offset))
         clang.dispose_ranges(ranges)
+        self._skips.update(dead)
         self._dead.update((each, _outermost([*self.earlier.dead.get(each, ()), *dead[each]])) for each in dead)
 
 

@@ -89,8 +89,8 @@ class Fingerprints:
             (text, start, end), translation = span, self._translation
             lines = text.directives_in(start, end)
             cuts = pairwise([start, *(line.end for line in lines), end])
-            live = [text.statements[first:last] for first, last in cuts if translation.is_live(text, first + 1)]
-            lines = [line for line in lines if translation.is_live(text, line.start)]
+            live = [text.statements[first:last] for first, last in cuts if translation.is_live_in(span, first + 1)]
+            lines = [line for line in lines if translation.is_live_in(span, line.start)]
             live += (text.code[line.start : line.end] for line in lines if line.word == b"pragma")
             if any(line.word == b"include" for line in lines):
                 live += self._setting
