@@ -142,3 +142,28 @@ def test_bad_variants(project, value, complaint):
     project.write("maplint.toml", f"variants = {value}")
     done = project.run()
     assert done.returncode == 2 and "variants" in done.stderr and complaint in done.stderr
+
+
+def template(pragma):
+    """A file that includes itself once for each type."""
+    body = f"void NAME(int n, T *a) {{\n{pragma}\n{LOOP}\n}}"
+    uses = "".join(
+        f'#define INSTANCE\n#define T {each}\n#define NAME sum_{each}\n#include "a.c"\n' for each in ("int", "long")
+    )
+    return f"#ifdef INSTANCE\n{body}\n#undef INSTANCE\n#undef T\n#undef NAME\n#else\n{uses}#endif\n"
+
+
+@pytest.mark.parametrize(
+    ("pragma", "severity", "variant"),
+    [(OMP, "error", []), (under("ifdef _OPENMP", OMP), "error", []), (under("ifdef MT", OMP), "warning", ["MT"])],
+)
+def test_a_file_that_includes_itself_is_read_as_it_instantiates_itself(project, pragma, severity, variant):
+    project.write("a.c", template(pragma))
+    found = project.findings(select=RULES)
+    assert [(each["severity"], each.get("variant") or []) for each in found] == [(severity, variant)]
+    assert "guess" not in found[0]["message"]
+
+
+def test_a_pragma_of_one_instance_is_not_given_to_the_other(project):
+    project.write("a.c", template(under("ifdef WIDE", OMP)).replace("#define T long", "#define WIDE\n#define T long"))
+    assert [each["severity"] for each in project.findings(select=RULES)] == ["warning"]

@@ -113,6 +113,9 @@ class IncludeGraph:
             yield from read(text)
 
     def project_header(self, include: Include, includer: Text) -> Text | None:
+        is_own_name = include.quoted and include.name == os.path.basename(includer.path)
+        if is_own_name and includer.directives_in(include.start, include.start + 1)[0].word == b"include":
+            return includer  # a template that instantiates itself; `#include_next` means another file
         text = self._find(include, includer)
         return text if text in self.project else None
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from maplint.directives import Directive
 from maplint.frontend.ast.locations import place_of, use_end
 from maplint.frontend.lex import clauses
-from maplint.frontend.lex.files import Text
 from maplint.frontend.lex.macro_expansion import Expander, TooLong
 from maplint.frontend.lex.macros import Macros, mentions
 from maplint.frontend.libclang import bindings as clang
@@ -118,7 +117,9 @@ class Pragmas:
         text, start, end = function
         attributes = (found.start() for found in _ATTRIBUTE.finditer(text.code, start, end))
         includes = (each.start for each in text.includes if start < each.start < end and self._holds_any(each.name))
-        unread = [Span(text, at, at + 1) for at in (*attributes, *includes) if self._translation.is_live(text, at)]
+        unread = [
+            Span(text, at, at + 1) for at in (*attributes, *includes) if self._translation.is_live_in(function, at)
+        ]
         pragmas = [*self._within(function), *(Pragma(None, span) for span in unread)]
         governing = (each for each in pragmas if not each.directive or not clauses.is_declarative(each.directive))
         return PragmaQueue(sorted(governing, key=lambda pragma: pragma.span.start), self._translation)
@@ -165,11 +166,15 @@ class Pragmas:
         found = [
             pragma
             for line in text.directives_in(start, end)
-            if line.word == b"pragma" and (pragma := self._line(text, line))
+            if line.word == b"pragma" and (pragma := self._line(span, line))
         ]
         if mentions(text.statements[start:end], self._holders):
             for name in NAME.finditer(text.statements, start, end):
-                if name[0] in self._holders and name.start() >= start and self._translation.is_live(text, name.start()):
+                if (
+                    name[0] in self._holders
+                    and name.start() >= start
+                    and self._translation.is_live_in(span, name.start())
+                ):
                     use = Span(text, name.start(), use_end(Position(text, name.start())))
                     found += self._expanded(use)
                     start = use.end
@@ -185,9 +190,10 @@ class Pragmas:
             return None
         return clauses.read(tokens[:fixed] + self._expander(span).expand(tokens[fixed:]), place_of(span), literal)
 
-    def _line(self, text: Text, line: DirectiveLine) -> Pragma | None:
+    def _line(self, within: Span, line: DirectiveLine) -> Pragma | None:
+        text = within.text
         tokens = text.tokenize(line.rest, line.end)
-        if not clauses.name_length(tokens) or not self._translation.is_live(text, line.start):
+        if not clauses.name_length(tokens) or not self._translation.is_live_in(within, line.start):
             return None
         span = Span(text, line.start, tokens[-1].end)
         try:

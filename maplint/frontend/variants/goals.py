@@ -39,7 +39,7 @@ def goals(graph: IncludeGraph, only: str | None) -> list[Goal]:
         (each for each in graph.project if only not in (None, main.path) and paths.real(each.path) == only), main
     )
     found = list(_kernels_and_loops(own, macros, False)) if b"__clang__" in own.data else []
-    for text in (own, *_fragments(own, graph)):
+    for text in dict.fromkeys((own, *_fragments(own, graph))):
         found += (*_pragmas(text), *_pragma_macros(text, macros))
     return found
 

@@ -50,6 +50,7 @@ class Plan:
             wanted = [Requirement(branches)]
             if flags := reach.solve([*wanted, *self._one_definition]) or reach.solve(wanted):
                 self._left.append(_Wanted(wanted[0], alike, flags))
+        self._left = [each for each in self._left if not self._is_detour(each)]
         self._left.sort(key=lambda each: not each.is_required)
 
     def __bool__(self) -> bool:
@@ -74,6 +75,10 @@ class Plan:
 
     def record(self, has_read: Callable[[Sequence[Position]], bool]) -> None:
         self._left = [each for each in self._left if not any(has_read(goal.places) for goal in each.goals)]
+
+    def _is_detour(self, wanted: _Wanted) -> bool:
+        """Whether another reading of the file reaches the same goals with only some of the flags."""
+        return any(each.goals == wanted.goals and set(each.alone) < set(wanted.alone) for each in self._left)
 
     def _merged(self, first: _Wanted) -> tuple[Flags, list[_Wanted]]:
         """Two pragmas for one statement may not stand together, though the preprocessor would allow it."""

@@ -95,7 +95,7 @@ class Presence:
                 self.errors.append((branch, text, line.start))
             elif (include := includes.get(line.start)) and include.name and (header := self._find(include, text)):
                 is_bounded = len(self._readings[header]) < _MAX_READINGS and self._time < _MAX_DIRECTIVES
-                if is_bounded and header is not text and header not in includers:
+                if is_bounded and header not in includers:  # a template may include itself, once at a time
                     self._read(header, branch, (*includers, text))
 
     def _after(self, text: Text, line: DirectiveLine, branch: Branch, enclosing: list[Branch]) -> Branch:
