@@ -28,6 +28,7 @@ from maplint.frontend.libclang.translation_unit import Diagnostic, Span, Transla
 from maplint.frontend.recovery import host_macros, undeclared_names
 from maplint.frontend.recovery.assumptions import Guesses
 from maplint.frontend.recovery.taint import Taint
+from maplint.frontend.vendors.respelling import type_parameters
 from maplint.project.templates import is_template, product
 from maplint.source import Place, decode
 from maplint.source.lexer import NAME
@@ -85,9 +86,9 @@ class SkipExplainer:
 
     def _explained(self, name: str, place: Place, error: Diagnostic) -> SkippedFunction:
         quoted = quoted_names(error)
-        unknown = next(
-            (word for word in (*quoted, *undeclared_names.names_beside(error)) if word in self._undeclared), ""
-        )
+        following = map(decode, NAME.findall(undeclared_names.around(error)[1].partition(b"\n")[0])[:1])
+        suspects = (*quoted, *following, *undeclared_names.names_beside(error))
+        unknown = next((word for word in suspects if word in self._undeclared), "")
         # Next to an undeclared name, clang's message is about the stub or about what it took the name for.
         reason = f"`{unknown}` is not declared" if unknown else f"it does not compile: {reworded(error)}"
         culprit = error.at.text.path * (error.at.text.path != place.path)
@@ -149,7 +150,8 @@ class SkipExplainer:
     def _undeclared(self) -> set[str]:
         messages = [item.message for item in self._diagnostics]
         found = (UNKNOWN_NAME.match(each) or UNDECLARED_CALL.match(each) for each in messages)
-        return self._guesses.names | {name[1] for name in found if name}
+        parameters = {decode(name) for text in self._project for name in type_parameters(text)}
+        return (self._guesses.names | {name[1] for name in found if name}) - parameters
 
 
 def _lacking(header: str) -> str:

@@ -22,6 +22,7 @@ from maplint.source.lexer import NAME, closing, statement_start
 _WIDTHS = (2, 4, 8, 16)
 _ARITHMETIC = re.compile(r"(u?(?:char|short|int|long)|float|double|half)(\d*)")
 _MEMBER = re.compile(rb"([A-Za-z_]\w*)\s*(\[)?")
+_TWO_RESULTS = ("sincos", "fract", "modf")  # they take only reals, and store one
 _LAST_USUAL_LANE = b"w"  # in place of a member that a macro is given as an argument
 _POINTEE = re.compile(rb"\w+(?:\s+const)?\s*\*")
 
@@ -133,9 +134,9 @@ class StubTypes:
                     yield name, self._vector(name, 2 * width)
         elif call := diagnostics.NO_OVERLOAD.match(message):
             if library.lookup(call[1] or call[2], opencl=True):
-                self._overload(call[1] or call[2], error)
+                yield from self._overload(call[1] or call[2], error)
         elif quoted and diagnostics.WRONG_REINTERPRETATION.match(message):
-            self._overload(f"as_{quoted[0][1]}", error)
+            yield from self._overload(f"as_{quoted[0][1]}", error)
         elif len(quoted) == 2 and max(shape.width for _, shape in quoted) > 1:
             yield from self._unified(*((name or self._returning(shape, error), shape) for name, shape in quoted))
         elif diagnostics.NEEDS_INTEGER.match(message):
@@ -167,7 +168,7 @@ class StubTypes:
         called = (name for name in self._reached(self._statement(error)) if name in self._guesses.functions)
         return next((name for name in called if shape.width > 1 and self._shapes[name] == shape), "")
 
-    def _overload(self, name: str, error: Diagnostic) -> None:
+    def _overload(self, name: str, error: Diagnostic) -> Iterator[_Proposal]:
         """A built-in has no overload for a stub, or several. One that touches no memory may take any arguments."""
         statement = self._statement(error)
         symbols = self._macros.reached(statement).intersection(map(str.encode, self._guesses.symbols))
@@ -178,6 +179,9 @@ class StubTypes:
             self._has_vectors = True
         elif not (known and (known.reads or known.writes)):
             self._builtins.append(name)
+        elif name in _TWO_RESULTS:
+            stubs = (stub for stub in self._involved(statement, error) if self._shapes[stub] == _Shape("int"))
+            yield from ((stub, _Shape("float")) for stub in stubs)
 
     def _quoted(self, message: str) -> Iterator[tuple[str, _Shape]]:
         """The arithmetic types in a message, each with the name of its stub if it is one."""

@@ -20,6 +20,7 @@ from maplint.frontend.libclang.diagnostics import MISSING_HEADER
 from maplint.frontend.libclang.translation_unit import Diagnostic, Position, Span, TranslationUnit
 from maplint.frontend.recovery.assumptions import PRECOMPILED_PRELUDE, PRELUDE, Guesses
 from maplint.frontend.recovery.tainted_ranges import TaintedRanges
+from maplint.frontend.vendors.respelling import type_parameters
 from maplint.source import encode
 from maplint.source.lexer import NAME
 
@@ -116,6 +117,18 @@ class Taint:
         """Whether the value that clang gives a walked expression may depend on a stub."""
         return self.has_stubs and any(map(self.depends_on_stub, _referenced(clang.descendants(expression))))
 
+    def measures_guess(self, size: Cursor) -> bool:
+        """Whether the type in a `sizeof` is spelled with a macro that is taken to be empty, as `vector float` may be.
+
+        Before a variable such a macro is mostly a linkage or a section, so only typedefs and records are followed.
+        """
+        if not self._guesses.macros:
+            return False
+        reached = self.reach(_referenced(clang.descendants(size)))
+        types = (self._span(each) for each in reached if each.kind in (clang.TYPEDEF_DECL, *_TAGS))
+        code = b" ".join(text.code[start:end] for text, start, end in (self._places.outer_span(size), *types))
+        return not self._macros.reached(code).isdisjoint(map(encode, self._guesses.macro_names))
+
     @cached_property
     def integer_stubs(self) -> set[str]:
         """The unknown types that some subscript is computed in, which C allows only for an integer."""
@@ -185,9 +198,14 @@ class Taint:
                     inside = self._guesses_in(span if is_function else with_prefix(span))
                     found += (Guess(span, guess.description) for guess in inside)
                 elif each.kind in (clang.TYPEDEF_DECL, clang.VAR_DECL):  # a symbol is exact
-                    found.append(Guess(span, f"`{clang.spelling(each)}` is not declared", Reach.ADDRESS))
+                    found.append(Guess(span, self._undeclared(clang.spelling(each)), Reach.ADDRESS))
             self._guessed[declaration.declaration] = list({each[1:]: each for each in found}.values())
         return self._guessed[declaration.declaration]
+
+    def _undeclared(self, name: str) -> str:
+        if any(encode(name) in type_parameters(text) for text in self._macros.project):
+            return f"the template parameter `{name}` is read as an unknown type"
+        return f"`{name}` is not declared"
 
     def _guesses_in(self, span: Span) -> list[Guess]:
         if span not in self._inside:

@@ -25,6 +25,15 @@ _UPPER_LANE = re.compile(rb"\.([sS]([g-vG-V]))\b")
 _RECORD = re.compile(rb"\b(?:struct|union)\b(?:\s*__attribute__\s*\(\([^;{]*\)\))?[\w\s]*\{")
 _ASSEMBLY = re.compile(rb"\b(?:asm|__asm|__asm__)\b[\w\s]*\(")
 _STRING = re.compile(rb'(" *")(\s*\()?')
+_TEMPLATE_HEAD = re.compile(rb"\btemplate\s*<\s*(?:class|typename)\b[\w\s,]*>")
+_TYPE_PARAMETER = re.compile(rb"\b(?:class|typename)\s+(\w+)")
+_INSTANTIATION = re.compile(rb"\btemplate\s+__attribute__\s*\(\s*\(\s*mangled_name\b[^;{]*;")
+_KERNEL_HEAD = re.compile(rb"\b(?:__)?kernel\s+void\b[^;{]*\{")
+_BOOL = re.compile(rb"\bbool\b")
+_STATIC_CAST = re.compile(rb"\bstatic_cast(\s*<)([\w \t*]+)>\s*\(")
+_POSTFIX = re.compile(rb"\s*(?:[\[.(]|->)")
+# `T(0)` and `T x(0)`. The edit leaves no room for brackets, so the operand must be one token.
+_CONSTRUCTED = re.compile(rb"\b(\w+)((?: \w+)?)\((-?\.?\d[\w.]*(?:(?<=[eE])[-+]\w+)?|(?!void\b)\w+)\)")
 _LOOP = re.compile(rb"\s*(?:for|while|do)\b")
 
 
@@ -84,6 +93,28 @@ def _assembly_operands(text: TokenStream) -> Iterator[_Edit]:
                 yield start, new.ljust(length)
 
 
+def type_parameters(text: TokenStream) -> set[bytes]:
+    """Those of the templates in a file of AMD's static C++."""
+    heads = _TEMPLATE_HEAD.findall(text.code) if b"mangled_name" in text.data else ()
+    return {name for head in heads for name in _TYPE_PARAMETER.findall(head)}
+
+
+def _kernel_templates(text: TokenStream) -> Iterator[_Edit]:
+    """A template of AMD's static C++ becomes a function, and error recovery takes its parameters for unknown types."""
+    code = text.code
+    for found in (*_TEMPLATE_HEAD.finditer(code), *_INSTANTIATION.finditer(code)):
+        yield found.start(), blanked(found[0])
+    for kernel in _KERNEL_HEAD.finditer(code):  # only this dialect lets a kernel take a `bool`
+        yield from ((each.start(), b"char") for each in _BOOL.finditer(code, *kernel.span()))
+    for found in _STATIC_CAST.finditer(code):
+        if not _POSTFIX.match(code, closing(code, found.end() - 1)):  # that would bind tighter than a cast of C
+            yield from ((found.start(), b"(" + blanked(code[found.start() + 1 : found.end(1)])), (found.end(2), b")"))
+    types = type_parameters(text)
+    for found in _CONSTRUCTED.finditer(code):
+        if found[1] in types:
+            yield found.start(), (b"%b%b=%b " if found[2] else b"(%b)%b%b") % found.groups()
+
+
 def _misplaced_unrolls(text: TokenStream) -> Iterator[_Edit]:
     """clang wants the loop next, and no label. maplint itself reads pragmas from the text."""
     for line in text.directives:
@@ -98,5 +129,6 @@ _REWRITES = (
     ({b"ap_int", b"ap_uint", b"__ap_int"}, _integer_widths),
     ({b"cl_qcom_extra_vector_types"}, _upper_lanes),
     ({b"asm", b"__asm", b"__asm__"}, _assembly_operands),
+    ({b"mangled_name"}, _kernel_templates),
     ({b"unroll"}, _misplaced_unrolls),
 )
