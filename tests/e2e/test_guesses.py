@@ -39,3 +39,35 @@ def test_a_race_does_not_rest_on_the_type_of_what_was_stored_before(project):
         }""",
     )
     assert [each["severity"] for each in project.findings(select="work-item-race")] == ["error"]
+
+
+def test_no_overrun_rests_on_the_size_of_a_type_with_a_guessed_specifier(project):
+    head = "#include <stdlib.h>\ntypedef wide float quad;\nstruct pair { wide float a, b; };\nEXPORT float table[2];\n"
+    sizes = {"own": "wide float", "named": "quad", "record": "struct pair", "plain": "float", "variable": "table"}
+    for name, size in sizes.items():
+        body = f"float *p = malloc(sizeof({size})); for (int i = 0; i < 4; i++) p[i] = 0; return p;"
+        project.write(f"{name}.c", f"{head}float *f(void) {{ {body} }}\n")
+    assert project.places(select="out-of-bounds,incomplete-analysis") == ["plain.c:5", "variable.c:5"]
+
+
+def test_a_kernel_template_is_read_once_with_an_unknown_type(project):
+    project.write(
+        "a.cl",
+        """template <typename Real>
+        kernel void spread(global Real *v, const bool twice) {
+          int i = get_global_id(0);
+          Real c(0), s = sincos(v[i], &c);
+          v[static_cast<int>(i / 2)] = twice ? s * Real(2.5e-1) : c;
+        }
+        template __attribute__((mangled_name(spread_f))) kernel void spread(global float *v,
+                                                                            const bool twice);""",
+    )
+    (race,) = project.findings(select="work-item-race,incomplete-analysis")
+    assert race["line"] == 5
+    assert race["message"].endswith("guess: the template parameter `Real` is read as an unknown type")
+
+
+def test_a_skipped_function_blames_the_name_at_its_error(project):
+    project.write("a.cl", "kernel void k(global int *a) {\n for (int i = 0; i < 9; i++)\n  a[i] ASSIGN a[i + 1];\n}\n")
+    (skipped,) = project.findings(select="incomplete-analysis")
+    assert "`ASSIGN` is not declared" in skipped["message"]

@@ -148,6 +148,8 @@ class Expressions(ABC):
 
     def _sizeof(self, cursor: Cursor) -> Node:
         """`_Alignof` and `vec_step` too."""
+        if self.taint.measures_guess(cursor):
+            return self._typed(Kind.UNKNOWN, cursor)
         folded = self._folded(cursor)
         if folded.kind is _INTEGER:
             return folded
