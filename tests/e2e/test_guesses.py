@@ -71,3 +71,10 @@ def test_a_skipped_function_blames_the_name_at_its_error(project):
     project.write("a.cl", "kernel void k(global int *a) {\n for (int i = 0; i < 9; i++)\n  a[i] ASSIGN a[i + 1];\n}\n")
     (skipped,) = project.findings(select="incomplete-analysis")
     assert "`ASSIGN` is not declared" in skipped["message"]
+
+
+def test_an_altivec_vector_has_sixteen_bytes(project):
+    for length in (8, 9):
+        loop = f"for (int i = 0; i < {length}; i++) p[i] = 0;"
+        project.write(f"{length}.c", f"float f(void) {{ vector float v[2]; float *p = (float *)v; {loop} return *p; }}")
+    assert project.places(select="out-of-bounds,incomplete-analysis") == ["9.c:1"]

@@ -39,6 +39,7 @@ from maplint.source import decode, encode
 
 _MAX_FAILED_DEFINES = 3
 _MAX_NAMES_SOUGHT = 12  # in dead branches
+_ALTIVEC = dict.fromkeys(("vector", "__vector"), " __attribute__((vector_size(16)))")  # keywords on PowerPC
 
 _Candidate = tuple[Setting, Diagnostic | None]  # with the error that it is meant to clear
 
@@ -222,7 +223,7 @@ class Recovery:
                 more = host_macros.with_stub(more, name, errors, attempt)
             elif any(map(undeclared_names.names_type, errors)):
                 if undeclared_names.is_specifier_macro(errors):
-                    more = more._replace(macros=(*more.macros, name))
+                    more = more._replace(macros=(*more.macros, name + _ALTIVEC.get(name, "")))
                 else:
                     more = more._replace(types={**more.types, name: "int"})
             elif not undeclared_names.is_called(errors[0]) and undeclared_names.is_constant(name, attempt.project):
