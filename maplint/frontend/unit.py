@@ -287,7 +287,7 @@ class ParsedUnit(Unit):
     def _fingerprints(self) -> Fingerprints:
         parse = self._parse
         named = [(encode(name), span) for name, span, _ in self._named]
-        named += [(NAME.findall(text.data[at : span.end])[0], span) for span, (text, at) in self._unlisted]
+        named += [(name[0], span) for span, (text, at) in self._unlisted if (name := NAME.search(text.data, at))]
         arguments = [os.fsencode(argument) for argument in parse.command.arguments(parse.guesses.version)]
         setting = [*arguments, *parse.guesses.overlay().values(), *(text.digest for text in self._system)]
         setting += map(

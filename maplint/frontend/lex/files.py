@@ -121,6 +121,12 @@ class Text(TokenStream):
         return [macro.name for macro in self.macros if holds_loop(macro.body)]
 
     @cached_property
+    def kernel_macros(self) -> list[Macro]:
+        """Those whose bodies have the word `kernel`, other than as a parameter."""
+        macros = self.macros if b"kernel" in self.data else ()
+        return [each for each in macros if b"kernel" in each.body and b"kernel" not in each.parameter_names]
+
+    @cached_property
     def pastings(self) -> list[tuple[bytes, bytes, bytes]]:
         """For each use of `##`: the macro, and the pasted name's prefix and suffix where they are not parameters."""
         found = []

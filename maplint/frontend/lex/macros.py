@@ -83,10 +83,12 @@ class Macros:
 
     def pasting(self, names: Collection[bytes]) -> frozenset[bytes]:
         """The macros that may form one of some names by token pasting."""
+        listed = b" %b " % b" ".join(names)
         own = frozenset(
             macro
             for text in self.project
             for macro, start, end in text.pastings
+            if b" " + start in listed and end + b" " in listed  # which is quick, and rules out most
             if any(name.startswith(start) and name.endswith(end) for name in names)
         )
         return self._around_pasting(own)

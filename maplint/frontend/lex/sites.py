@@ -31,7 +31,7 @@ def sites(text: Text, macros: Macros) -> list[Site]:
     """In the order of the text. What a macro makes stands where the macro is used."""
     code = text.reachable.statements
     loops = [Site("loop", found.start(), found.start()) for found in LOOP.finditer(code)]
-    qualifiers = macros.with_users(each.name for each in _with_qualifier(macros))
+    qualifiers = macros.with_users(name for each in macros.project for name in _with_qualifier(each))
     definers = {name for name in qualifiers if any(b"{" in each.body for each in macros.defines(name))}
     definers = macros.with_users(definers)
     heads = [(found.start(), False) for found in _QUALIFIER.finditer(code)]
@@ -62,13 +62,11 @@ def _in_body(macro: Macro) -> Iterator[Site]:
         yield Site("loop", macro.start + found.start(), macro.start + found.start(), name, True)
 
 
-def _with_qualifier(macros: Macros) -> Iterator[Macro]:
-    for text in macros.project:
-        for macro in text.macros if b"kernel" in text.data else ():
-            if b"kernel" not in macro.parameter_names and any(
-                _qualifies(macro.body, found) for found in _QUALIFIER.finditer(macro.body)
-            ):
-                yield macro
+def _with_qualifier(text: Text) -> Iterator[bytes]:
+    """The names of the macros that hold it."""
+    for macro in text.kernel_macros:
+        if any(_qualifies(macro.body, found) for found in _QUALIFIER.finditer(macro.body)):
+            yield macro.name
 
 
 def _qualifies(body: bytes, word: re.Match[bytes]) -> bool:

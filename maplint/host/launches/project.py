@@ -47,6 +47,7 @@ class Hosts:
         self._code = [path for path in versions if not path.endswith(suffixes.OPENCL)]
         self._uses, self._headers, self._words = cache(self._read_program), cache(self._included), cache(self._words_of)
         self._names_file = cache(self._has_stem)
+        self._definers_for, self._owners = cache(self._likely_definers), cache(self._programs_with)
 
     def facts(self, path: str) -> HostFacts:
         names = set(kernel_names(self._read(path))) if self._programs else set()
@@ -95,14 +96,16 @@ class Hosts:
 
     @staticmethod
     def _named(files: Sequence[str], candidates: Sequence[str]) -> list[str]:
-        return [each for each in candidates if os.path.basename(each) in map(os.path.basename, files)]
+        endings = tuple("/" + os.path.basename(each) for each in files)
+        return [each for each in candidates if each.endswith(endings)]
 
-    def _definers_for(self, name: str, host: str, files: Sequence[str]) -> list[str]:
+    def _likely_definers(self, name: str, host: str, files: tuple[str, ...]) -> list[str]:
         """The files whose kernel a host may mean: those that it names, or else the nearest under its folder."""
         rivals = self._definers[name]
         named = self._named(files, rivals)
         folder = os.path.dirname(host)
-        if beside := [each for each in named if each in (os.path.normpath(f"{folder}/{file}") for file in files)]:
+        in_folder = {os.path.normpath(f"{folder}/{file}") for file in files}
+        if beside := [each for each in named if each in in_folder]:
             named = beside
         elif exact := [each for each in named if any(each.endswith("/" + file.lstrip("./")) for file in files)]:
             named = exact
@@ -130,11 +133,13 @@ class Hosts:
             *self._quoting.get(name, ()),
             *(each for each in modules if f".{name}".encode() in self._read(each)),
         ):
-            owners = [each for each in self._programs if host in each or host in self._headers(each)]
-            is_read = any(use.launch.kernel == name for each in owners for use in self._uses(each))
+            is_read = any(use.launch.kernel == name for each in self._owners(host) for use in self._uses(each))
             if not is_read and not self._is_private(path, (host,)) and path in self._definers_for(name, host, ()):
                 return True
         return False
+
+    def _programs_with(self, path: str) -> list[tuple[str, ...]]:
+        return [each for each in self._programs if path in each or path in self._headers(each)]
 
     @cached_property
     def _definers(self) -> Mapping[str, list[str]]:
