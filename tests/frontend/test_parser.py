@@ -204,3 +204,19 @@ def test_a_closed_unit_refuses_to_be_read(project):
 def test_the_last_flag_decides_the_dialect(project):
     flags = ["-ffast-math", "-fwrapv", "-fno-strict-aliasing", "-fno-fast-math"]
     assert project.open("", flags=flags).dialect == Dialect(strict_aliasing=False, wrapping=True)
+
+
+def test_an_answer_is_computed_once_and_each_asker_depends_on_what_it_read(project):
+    unit = project.open("static int g(void) { return 1; }\nvoid f(void) { for (;;) g(); }\nvoid h(void) { for (;;); }")
+    f, h = unit.functions
+    asked = []
+
+    def question(function):
+        asked.append(function)
+        return bool(function.body) and unit.definition("g").brief
+
+    unit.take_reads()
+    assert h.body and f.answer(question)
+    assert unit.take_reads() == Reads(frozenset("fh"), frozenset("g"))
+    assert f.answer(question) and asked == [f]
+    assert unit.take_reads() == Reads(frozenset("f"), frozenset("g"))
