@@ -30,6 +30,7 @@ class Names:
         self._candidates = self._search()
         self._best: dict[Atom, tuple[int, Value]] = {}
         self._stale: dict[Atom, bool] = {}
+        self._printing: set[Atom] = set()
         self.complete = True  # every atom that was printed so far had a name
 
     @cached_property
@@ -189,6 +190,16 @@ class Names:
         return f"({text})" if " " in text and not (text.endswith(")") and poly.atom and text[0] != "(") else text
 
     def atom(self, atom: Atom) -> str:
+        """A stale value is put in terms of others, which may lead back to it."""
+        if atom in self._printing:
+            self.complete = False
+            return _NO_NAME
+        self._printing.add(atom)
+        text = self._spelled(atom)
+        self._printing.remove(atom)
+        return text
+
+    def _spelled(self, atom: Atom) -> str:
         if atom.form is Form.SYMBOL and isinstance(atom.data, str):
             return atom.data
         if self._is_stale(atom) and not _is_operator(atom):

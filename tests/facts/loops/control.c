@@ -144,3 +144,28 @@ void comes_back(float *a, int n)
         risky();
     }
 }
+
+// Each of the two pointers can be put in terms of a choice that holds the other.
+void reverses_a_word(const char **cursor, char *out, int margin)
+{
+    const char *first = *cursor, *mark = 0, *at, *last;
+    first += margin;
+    at = first;
+    if (*at != '!') {
+        margin++;
+    } else {
+        mark = ++at;
+        if (!*at)
+            goto found;
+        while (*at == ' ')
+            at++;
+        first = at;
+    }
+    if (*at == '-' && !mark)
+        mark = ++at;
+found:
+    last = at;
+    *cursor = at;
+    while (last > first) // want: loop trip_count=null
+        *out++ = *--last;
+}
