@@ -28,6 +28,8 @@ def narrowed(
 def _check_names(files: Collection[FileResult], names: Collection[str]) -> None:
     from difflib import get_close_matches
 
+    if any(file.failure for file in files):  # it may have any function
+        return
     known = {each.name for file in files for each in file.functions}
     known.update(each.name for file in files for each in file.unread)
     known.update(row["name"] for file in files for row in file.skipped)

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from maplint.project import paths, templates
-from maplint.project.errors import blame
+from maplint.project.errors import UsageError, blame
 from maplint.project.patterns import Pattern
 from maplint.project.workspace import Workspace
 from maplint.source import suffixes
@@ -132,9 +132,12 @@ def is_forced_out(path: str, workspace: Workspace) -> bool:
 
 
 def walk(
-    top: str, workspace: Workspace, on_error: OnError = lambda path, error: None, endings: tuple[str, ...] = SUFFIXES
+    top: str, workspace: Workspace, on_error: OnError | None = None, endings: tuple[str, ...] = SUFFIXES
 ) -> Iterator[str]:
-    """The sources under a folder. Links to folders are not followed."""
+    """The sources under a folder. Links to folders are not followed.
+
+    Without `on_error` it only looks around, and passes over a folder that cannot be listed or has broken settings.
+    """
     matcher, gitignore = workspace.matcher, workspace.gitignore
     outer = gitignore.patterns_above(top)
     inherited = workspace.folder_settings(top).exclude
@@ -148,7 +151,8 @@ def walk(
             with os.scandir(folder) as scan:
                 entries = {entry.name: entry for entry in scan}
         except OSError as error:
-            on_error(folder, error)
+            if on_error:
+                on_error(folder, error)
             continue
         if "pyvenv.cfg" in entries and folder != top:
             continue
@@ -156,7 +160,12 @@ def walk(
             ignores, all_ignored = (), False
         if ".git" in entries or ".gitignore" in entries:
             ignores += gitignore.patterns_in(folder)
-        excluded = workspace.folder_settings(folder).exclude
+        try:
+            excluded = workspace.folder_settings(folder).exclude
+        except UsageError:
+            if on_error:
+                raise
+            continue
         for name, entry in sorted(entries.items()):
             is_folder = entry.is_dir(follow_symlinks=False)
             if not (is_folder or name.endswith(endings)) or _is_never_source(name) or name == "CMakeFiles":

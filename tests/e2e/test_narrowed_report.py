@@ -80,3 +80,9 @@ def test_silence_is_explained(program, argument, why):
 def test_a_place_that_holds_nothing_is_an_error(program, arguments, message):
     done = program.run("report", *arguments)
     assert (done.returncode, done.stdout) == (2, "") and message in done.stderr
+
+
+def test_a_function_is_not_denied_in_a_file_that_failed(project):
+    project.write("a.c", b"\0\1")
+    [file] = project.json("report", "--function=f")["files"]
+    assert file["status"] == "failed"

@@ -103,3 +103,12 @@ def test_every_ending_of_opencl_is_read_also_as_raw_strings(project, name):
     project.write("model.ocl", "context Person\n  inv: self.age > 0\n")
     found = project.json("check")
     assert [(each["path"], each["line"], each["column"]) for each in found["findings"]] == [(name, 5, 43)]
+
+
+def test_broken_settings_stop_only_a_run_that_is_given_their_folder(project):
+    project.write("other/maplint.toml", "[")
+    project.write("other/b.c", loop())
+    project.write("src/a.h", loop())  # for which the project is searched for includers
+    assert project.places("src") == ["src/a.h:3"]
+    done = project.run()
+    assert (done.returncode, "other/maplint.toml" in done.stderr) == (2, True)
