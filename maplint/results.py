@@ -196,6 +196,14 @@ class Lookups(NamedTuple):
         return [os.path.normpath(os.path.join(folder, name)) for folder in self.folders for name in self.names]
 
 
+class Includes(NamedTuple):
+    """The names that `#include` lines give, and the folders in which a file of such a name could be found."""
+
+    names: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+    embeds: bool = False  # there is an `#embed`, whose file libclang does not list
+
+
 class SummaryKey(NamedTuple):
     """A question about an external function that another file may answer."""
 
@@ -221,6 +229,7 @@ class Outcome(NamedTuple):
     needs: tuple[SummaryKey, ...] = ()  # the summaries from other files that could change it
     answers: tuple[tuple[SummaryKey, str], ...] = ()  # to the questions of its job, as JSON
     in_strings: bool = False  # it is about the kernels in the file's strings, and not its own code
+    includes: Includes = Includes()
 
 
 class Totals(NamedTuple):

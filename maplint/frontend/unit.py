@@ -62,6 +62,7 @@ class Unit:
         self._texts = {text.path: text for text in (graph.main, *texts)}
         self.inputs: Sequence[str] = list(self._texts)
         self.probes: Sequence[str] = sorted({os.path.basename(name) for name in searched})
+        self.includes = graph.includes(texts)
 
     def source(self, path: str) -> Source:
         """A file as it was read. One that is not among the inputs, such as a virtual file, is empty."""

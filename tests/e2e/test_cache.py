@@ -42,6 +42,40 @@ def test_a_new_header_that_is_found_first(warm):
     assert warm.places(select=RULES) == []
 
 
+@pytest.mark.parametrize(
+    ("name", "new", "flags"),
+    [
+        ('"sub/on.h"', "first/sub/on.h", ["-Ifirst", "-Ilast"]),
+        ('"sub/on.h"', "src/sub/on.h", ["-Ilast"]),
+        ("NAME", "first/sub/on.h", ["-Ifirst", "-Ilast"]),
+        ("<sys/types.h>", "first/sys/types.h", ["-Ifirst"]),
+        ('"deep/on.h"', "../outside/deep/on.h", ["-I../outside"]),
+        ('"../../outside/on.h"', "../outside/on.h", []),
+        ('"on.h"', "../path/on.h", []),
+        ('"link.h"', "../target.h", ["-Ifirst", "-Ilast"]),
+    ],
+)
+def test_a_header_that_appears_anywhere_on_the_search_path(project, name, new, flags):
+    for folder in ("first/sub", "first/sys", "src/sub", "../outside/deep", "../path"):
+        (project.root / folder).mkdir(parents=True)
+    (project.root / "first/link.h").symlink_to("../../target.h")
+    project.write("last/sub/on.h", "")
+    project.write("last/link.h", "")
+    project.write("src/a.c", f"#define NAME <sub/on.h>\n#include {name}\n#ifdef ON\n{loop()}#endif\n")
+    project.env["CPATH"] = str(project.root.parent / "path")
+    assert project.places("src", *flags, select="probe-access") == []
+    project.write(new, "#define ON\n")
+    assert project.places("src", *flags, select="probe-access") == ["src/a.c:6"]
+
+
+def test_an_embedded_file_that_changes(project):
+    size = 'const char data[] = {\n#embed "data.bin"\n};\n'
+    project.write("a.c", f"{size}int v[4];\nvoid f(void) {{ for (int i = 0; i < (int)sizeof data; i++) v[i] = 0; }}\n")
+    for text, expected in (("1234", []), ("12345", ["a.c:5"])):
+        project.write("data.bin", text)
+        assert project.places(select="out-of-bounds") == expected
+
+
 def test_a_missing_header_that_appears_elsewhere_in_the_tree(project):
     project.write("src/a.c", f'#include "on.h"\n#if ON\n{loop()}#endif\n')
     assert project.places(select=RULES) == []

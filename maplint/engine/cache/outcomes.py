@@ -11,7 +11,18 @@ from maplint.engine.cache.store import Cache, digest
 from maplint.engine.contents import Contents
 from maplint.engine.workers.jobs import Job
 from maplint.project import paths
-from maplint.results import Diagnostic, FileResult, FunctionResult, Lookups, Outcome, Patch, Seen, SummaryKey, Unread
+from maplint.results import (
+    Diagnostic,
+    FileResult,
+    FunctionResult,
+    Includes,
+    Lookups,
+    Outcome,
+    Patch,
+    Seen,
+    SummaryKey,
+    Unread,
+)
 from maplint.source import Place
 
 _INCLUDE_VARIABLES = ("CPATH", "C_INCLUDE_PATH", "SDKROOT")
@@ -25,37 +36,31 @@ class OutcomeCache:
         self._started = time.time_ns()
         self._stamp = lru_cache(None)(lambda path: str(paths.stamp(path)))
         self._environment = [os.environ.get(name) for name in _INCLUDE_VARIABLES]
+        self._environment += [os.getcwd()] if any(self._environment) else []  # they may name relative folders
 
     def get(self, job: Job) -> Outcome | None:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
-        (around, stamps, contents), (files, diagnostics, inputs, probes, parsed, degraded, _, notices, *rest) = entry
-        (names, folders, computed), needs, answers, in_strings = rest
-        lookups = Lookups(tuple(names), tuple(folders), computed)
-        if around != self._around(job, inputs, probes, lookups):
+        (around, stamps, contents), outcome = entry[0], _outcome(entry[1])
+        if around != self._around(job, outcome):
             return None
         # A checkout or a restored cache changes the stamps, and not the contents.
-        if (self._contents.unsaved or stamps != self._stamps(inputs)) and contents != self._digests(inputs):
-            return None
-        found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
-        linked = tuple(map(_summary_key, needs)), tuple((_summary_key(key), text) for key, text in answers)
-        read = tuple(inputs), tuple(probes)
-        return Outcome(*found, *read, parsed, degraded, (), tuple(notices), lookups, *linked, in_strings)
+        is_touched = self._contents.unsaved or stamps != self._stamps(outcome.inputs)
+        return None if is_touched and contents != self._digests(outcome.inputs) else outcome
 
     def put(self, job: Job, outcome: Outcome) -> bool:
         """Says whether the outcome is known to hold for the files as they are now."""
         failed = outcome.errors or not outcome.inputs  # a crash or a hang lists no inputs
-        if self._cache.folder and not failed and not self._contents.unsaved:
-            around = self._around(job, outcome.inputs, outcome.probes, outcome.lookups)
-            state = around, self._stamps(outcome.inputs), self._digests(outcome.inputs)
-            present = self._absent_files.present(outcome.lookups)
-            if not any(self._changed_meanwhile(path, job) for path in (*outcome.inputs, *present)):
-                self._cache.put((job, self._environment), (state, outcome))
-                return True
-        return False
+        if not self._cache.folder or failed or self._contents.unsaved or outcome.includes.embeds:
+            return False
+        state = self._around(job, outcome), self._stamps(outcome.inputs), self._digests(outcome.inputs)
+        if any(self._changed_meanwhile(path, job) for path in {*outcome.inputs, *self._absent_files.present(outcome)}):
+            return False
+        self._cache.put((job, self._environment), (state, outcome))
+        return True
 
-    def _around(self, job: Job, inputs: Sequence[str], probes: Sequence[str], lookups: Lookups) -> str:
-        return digest(ascii(self._absent_files.state(job, inputs, probes, lookups)).encode())
+    def _around(self, job: Job, outcome: Outcome) -> str:
+        return digest(ascii(self._absent_files.state(job, outcome)).encode())
 
     def _stamps(self, inputs: Sequence[str]) -> str:
         return digest(",".join(map(self._stamp, inputs)).encode())
@@ -69,6 +74,17 @@ class OutcomeCache:
             return paths.may_be_after(os.stat(path).st_ctime_ns, self._started)
         except OSError:  # outside the project, it is a virtual file
             return path.startswith(job.root)
+
+
+def _outcome(row: Any) -> Outcome:
+    files, diagnostics, inputs, probes, parsed, degraded, _, notices, lookups, *rest = row
+    needs, answers, in_strings, includes = rest
+    found = tuple(map(_file, files)), tuple(map(_diagnostic, diagnostics))
+    linked = tuple(map(_summary_key, needs)), tuple((_summary_key(key), text) for key, text in answers)
+    read = tuple(inputs), tuple(probes)
+    lookups = Lookups(tuple(lookups[0]), tuple(lookups[1]), lookups[2])
+    includes = Includes(tuple(includes[0]), tuple(includes[1]), includes[2])
+    return Outcome(*found, *read, parsed, degraded, (), tuple(notices), lookups, *linked, in_strings, includes)
 
 
 def _file(row: Any) -> FileResult:

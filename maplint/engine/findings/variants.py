@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from maplint.engine.findings import merge
-from maplint.results import SEVERITIES, Diagnostic, FileResult, Lookups, Outcome, Unread
+from maplint.results import SEVERITIES, Diagnostic, FileResult, Includes, Lookups, Outcome, Unread
 
 _Lines = tuple[tuple[int, int], ...]
 
@@ -52,11 +52,13 @@ def with_dependencies(parses: Sequence[tuple[Variant, Outcome]]) -> Outcome:
     """The first outcome, with all that any of them depends on, asks or answers."""
     outcomes = [outcome for _, outcome in parses]
     names, folders, computed = zip(*(each.lookups for each in outcomes), strict=True)
+    included, searched, embeds = zip(*(each.includes for each in outcomes), strict=True)
     return outcomes[0]._replace(
         inputs=_union([each.inputs for each in outcomes]),
         probes=_union([each.probes for each in outcomes]),
         errors=_union([each.errors for each in outcomes]),
         lookups=Lookups(_union(names), _union(folders), any(computed)),
+        includes=Includes(_union(included), _union(searched), any(embeds)),
         needs=tuple(key._replace(variant=variant.flags) for variant, each in parses for key in each.needs),
         answers=tuple(
             (key._replace(variant=variant.flags), text) for variant, each in parses for key, text in each.answers

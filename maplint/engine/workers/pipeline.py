@@ -176,7 +176,8 @@ def _summarize(unit: Unit, job: Job) -> Outcome:
 def _outcome(unit: Unit, imports: Imports) -> Outcome:
     """With what it depends on, and no results yet."""
     needs = tuple(sorted(imports.needs))
-    return Outcome(inputs=tuple(unit.inputs), probes=tuple(unit.probes), lookups=unit.lookups, needs=needs)
+    outcome = Outcome(inputs=tuple(unit.inputs), probes=tuple(unit.probes), needs=needs)
+    return outcome._replace(lookups=unit.lookups, includes=unit.includes)
 
 
 def _failed(job: Job, source: Source, failure: facts.Failure) -> Outcome:

@@ -13,7 +13,7 @@ from maplint.engine.contents import Contents
 from maplint.engine.workers.jobs import Job, Request
 from maplint.project import paths
 from maplint.project.settings import Settings
-from maplint.results import Lookups, Outcome
+from maplint.results import Includes, Lookups, Outcome
 
 if TYPE_CHECKING:
     from maplint.engine.workers.pool import Pool
@@ -66,7 +66,7 @@ class Runner:
         # Only the project's files can be edited, and the others run to hundreds for each source.
         own = [sys.intern(path) for path in outcome.inputs if path.startswith(job.root)]
         own += (file.path for file in outcome.files)
-        self._done[job] = outcome._replace(inputs=(job.path, *own), probes=(), lookups=Lookups())
+        self._done[job] = outcome._replace(inputs=(job.path, *own), probes=(), lookups=Lookups(), includes=Includes())
 
     def _compute(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, Outcome]]:
         from maplint.engine.workers.pipeline import describe_death, start_pool

@@ -15,6 +15,7 @@ from maplint.frontend.libclang.command_line import BUILTIN_HEADERS, Command
 from maplint.frontend.libclang.translation_unit import normalised
 from maplint.frontend.recovery.assumptions import FoundFile
 from maplint.project.templates import product
+from maplint.results import Includes
 from maplint.traversal import reachable
 
 _Folders = tuple[str, ...]
@@ -85,6 +86,17 @@ class IncludeGraph:
         """The installed headers that the project includes, apart from the system's own and the compiler's."""
         installed = (text for text in self._system if not text.path.startswith(BUILTIN_HEADERS))
         return [text for text in installed if not libc.is_of_the_system(text.path)]
+
+    def includes(self, read: Iterable[Text]) -> Includes:
+        """Those of the project's files, and of some others that were read. It is an over-approximation."""
+        texts = {*self.project, *read}
+        own = [text for text in texts if not self.command.is_system(text.path)]
+        names = {each.name for text in texts for each in text.possible_includes} - {""}
+        for parts in (text.path.split("/") for text in own if self._opaque):  # a macro may give any end of a path
+            names.update("/".join(parts[first:]) for first in range(1, len(parts)))
+        folders = {*(text.folder for text in own), *self.command.quote_folders, *self.command.folders}
+        embeds = any(line.word == b"embed" for text in own for line in text.directives)
+        return Includes(tuple(sorted(names)), tuple(sorted(map(os.path.abspath, folders))), embeds)
 
     def is_near(self, name: str) -> bool:
         """Whether quotes lead the file to another header than angle brackets would."""
