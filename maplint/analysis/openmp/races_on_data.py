@@ -1,7 +1,7 @@
 """The races of a loop that need something of its data or arguments: tests that pass, or subscripts that repeat."""
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import cache, cached_property
 from itertools import islice
 from math import prod
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from maplint.analysis.dependence import pairs
 from maplint.analysis.dependence.loop_carried import LoopCarried
 from maplint.analysis.dependence.memory import Conflict
 from maplint.analysis.dependence.scalars import tests_on
-from maplint.analysis.model import mention
+from maplint.analysis.model import Model, mention
 from maplint.analysis.openmp import index_tables
 from maplint.analysis.openmp.benign_races import BenignRaces
 from maplint.analysis.openmp.concurrency import Concurrency
@@ -23,11 +23,12 @@ from maplint.analysis.openmp.data_sharing import variable_of
 from maplint.facts import Condition
 from maplint.ir import paths
 from maplint.ir.instructions import Load, Parameter
+from maplint.ir.nodes import Loop, Path
 from maplint.symbolic import preconditions
-from maplint.symbolic.access import Access
+from maplint.symbolic.access import Access, Domains
 from maplint.symbolic.algebra import Substitution
-from maplint.symbolic.dependence_query import formula_leaves
-from maplint.symbolic.formula import UNKNOWN, Formula, all_of
+from maplint.symbolic.dependence_query import formula_leaves, related_guards, with_leaves
+from maplint.symbolic.formula import UNKNOWN, Formula, all_of, is_zero
 from maplint.symbolic.loop_carried import Want
 from maplint.symbolic.polynomial import Atom, Form, Poly, number
 from maplint.symbolic.solver import Point
@@ -125,17 +126,40 @@ class RacesOnData:
             if (switches[source] or switches[sink]) and not carried.plainly_apart(source, sink)
             if not self._benign.allows(source, sink, family) and not self._benign.sets_flag(source, sink, family)
         )
+        switched = cache(self._switched)
         for source, sink in islice(open_pairs, _MAX_QUERIES):
-            premise = all_of((self._contract.condition, *switches[source], *switches[sink]))
-            if not preconditions.is_possible(self._model.algebra, premise):
+            both = all_of((*switches[source], *switches[sink]))
+            if not (assuming := switched(both)):
                 continue
-            assuming = Concurrency(self._flow, self._contract._replace(condition=premise), self._plain.synchronization)
             dependence = assuming.of_accesses(source, sink, Want.WITNESS)
+            instances.gave_up |= assuming.carried.instances.gave_up
             conflict = Conflict(source, sink, dependence) if dependence and dependence.witness else None
             if conflict and self._benign.does_harm(conflict, family):
-                yield DataRace(conflict, (self._switched_on(sink if switches[sink] else source),))
+                yield DataRace(conflict, (self._switched_on(sink if switches[sink] else source, both),))
 
-    def _switched_on(self, access: Access) -> Condition:
+    def _switched(self, switches: Formula) -> Concurrency | None:
+        """For arguments that pass some switches, if any do.
+
+        The way past a chain of `else if` is too long for the query, so the arguments in it get values instead.
+        """
+        algebra, premise = self._model.algebra, all_of((self._contract.condition, switches))
+        modes = _modes(switches)
+        entry = self._model.domains.of(self._flow.loop.start.parent or self._flow.loop.start, None)
+        guards = related_guards(modes, with_leaves(entry.conjuncts())) if modes else []
+        case = preconditions.nearest(algebra, dict.fromkeys(modes, 1), all_of((premise, *guards))) if modes else {}
+        if case is None:
+            return None
+        values = preconditions.at(algebra, case)
+        premise = all_of((values.formula(premise), *(is_zero(Poly.of(atom) - value) for atom, value in case.items())))
+        if not preconditions.is_possible(algebra, premise):
+            return None
+        domains = _DomainsAt(self._model, values) if case else None
+        return Concurrency(self._flow, self._contract._replace(condition=premise), self._plain.synchronization, domains)
+
+    def _switched_on(self, access: Access, switches: Formula) -> Condition:
+        if modes := [each.value.variable.name for each in _modes(switches) if isinstance(each.value, Parameter)]:
+            names = " and ".join(f"`{name}`" for name in modes)  # no one test of a chain is the way there
+            return Condition(f"if the arguments lead them through the tests of {names}", is_usual=True)
         tests = (each for each in tests_on(access.value.path, self._flow.loop.start.parent) if each.origin)
         text = next((mention(each).text for each in tests if _is_switch(self._model.evolution.test(each))), "")
         return Condition(f"if the arguments lead them {f'past `{text}`' if text else 'there'}", is_usual=True)
@@ -165,6 +189,23 @@ class RacesOnData:
             )
 
         return Substitution(algebra, choose)
+
+
+class _DomainsAt(Domains):
+    """The conditions under which code runs, for given values of some arguments."""
+
+    def __init__(self, model: Model, values: Substitution) -> None:
+        super().__init__(model.evolution)
+        self._values = values
+
+    def _walk(self, path: Path, since: Path | None, chosen: Mapping[Loop, int]) -> Formula:
+        return self._values.formula(super()._walk(path, since, chosen))
+
+
+def _modes(switches: Formula) -> list[Atom]:
+    """The arguments in those that are too long to be a premise."""
+    short = {guard for guard, _ in with_leaves(switches.conjuncts())}
+    return formula_leaves(all_of(each for each in switches.conjuncts() if each not in short))
 
 
 def _is_switch(test: Formula) -> bool:
