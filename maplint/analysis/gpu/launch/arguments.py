@@ -16,7 +16,7 @@ from maplint.symbolic.algebra import Substitution
 from maplint.symbolic.dependence_query import formula_leaves
 from maplint.symbolic.formula import FALSE, TRUE, Formula, Shape, all_of
 from maplint.symbolic.parameter_samples import Sample
-from maplint.symbolic.polynomial import GROUP_IDS, Atom, Form
+from maplint.symbolic.polynomial import GROUP_IDS, LOCAL_IDS, Atom, Form
 from maplint.symbolic.solver import Point
 from maplint.traversal import reachable
 
@@ -68,6 +68,9 @@ def witness(
     if widths := _element_widths(search, overlap):  # no other sample has an argument above their product
         strides = {atom: _AMPLE * large for atom in sizes if is_argument(atom)}
         samples.append(samples[0] | strides | dict.fromkeys([*widths, *filter(is_type_size, sizes)], _WIDTH))
+    for atom, most in _halo_limits(search, overlap, runs).items():
+        for sample in (each for each in samples if each.get(atom, 0) > most):
+            sample[atom] = min(most, _SHORT if sample is samples[1] else (most + 1) // 2)
     if not all(map(passes, parameter_samples.clipped(samples))):
         return None
     found = parameter_samples.in_every(samples, solve, large)
@@ -105,6 +108,20 @@ def _length(search: WitnessSearch, covering: int) -> tuple[int, int]:
     """That of the data, and what a size adds: it may be that of a single group, and need not be a multiple of it."""
     widest = max(search.launch.local)
     return (widest, 2) if search.same_group and covering else (widest * GROUPS, 0)
+
+
+def _halo_limits(search: WitnessSearch, overlap: Formula, runs: Formula) -> Sample:
+    """The most that tests of local ids allow for arguments in no address, such as the `r` of `if (me + r < 64)`.
+
+    With a larger value no work-item makes the access, so such a sample would say nothing about the race.
+    """
+    limits: Sample = {}
+    for test in runs.conjuncts():
+        if test.varies and not test.varies & ~LOCAL_IDS:
+            for atom, (_, most) in (search.ranges(test, 0, False) or {}).items():
+                if is_argument(atom) and 0 < most < atom.high and atom not in search.parameters(overlap):
+                    limits[atom] = min(int(most), limits.get(atom, int(most)))
+    return limits
 
 
 def _element_widths(search: WitnessSearch, overlap: Formula) -> set[Atom]:

@@ -36,7 +36,7 @@ def constraints(model: Model, rows: Rows) -> Iterator[Constraint]:
     for access in accesses:
         for limit in model.domains.within_bounds(access).conjuncts():
             yield from where_made(access, last, limit, Source.ARRAY_BOUNDS)
-        for limit in rows.limits(access):
+        for limit in rows.limits(access, for_launch=True):
             yield from where_made(access, last, limit, Source.ROW_BOUNDS)
         if access.reference.type.space is Space.LOCAL:
             yield from where_made(access, last, at_least_zero(access.offset), Source.ROW_BOUNDS)

@@ -96,7 +96,16 @@ class LaunchConstraints:
 
     def _allowed(self, formula: Formula, atom: Atom, values: list[int]) -> list[int]:
         """The first run of those that satisfy a formula. A work-item that breaks a bound is in all larger launches."""
-        runs = groupby(values, lambda value: self._holds(formula, {atom: value}))
+        sizes = [each for each in formula_leaves(formula) if each in self._variables["local_size"]]
+
+        def fits(value: int) -> bool:
+            """A size that another one limits, as in `t[x * get_local_size(0) + y]`, may grow with it."""
+            if self._holds(formula, {atom: value}):
+                return True
+            square = {each: value for each in sizes if value in self._values[each]}
+            return atom in square and len(square) > 1 and self._holds(formula, square)
+
+        runs = groupby(values, fits)
         return next((list(run) for holds, run in runs if holds), [])
 
     def _add(self, constraint: Constraint) -> None:

@@ -38,10 +38,10 @@ class Rows:
     def __init__(self, model: Model, size_stated: bool) -> None:
         self._size_stated, self._steps, self._limits = size_stated, cache(partial(_steps, model)), cache(self._of_steps)
 
-    def limits(self, access: Access, gaps: Gaps = ()) -> list[Formula]:
-        """`gaps` lead to another access."""
+    def limits(self, access: Access, gaps: Gaps = (), for_launch: bool = False) -> list[Formula]:
+        """`gaps` lead to another access. Limits `for_launch` restrict all the other accesses too."""
         moving, element = access.offset.part(access.address.varies), access.size.constant or 1
-        return [*self._limits(moving, element, access.writes, gaps), *_above_start(access)]
+        return [*self._limits(moving, element, access.writes, gaps), *_above_start(access, for_launch)]
 
     def _of_steps(self, moving: Poly, element: int, writes: bool, gaps: Gaps) -> list[Formula]:
         return list(_Delinearization(self._steps(moving), element, writes, gaps, self._size_stated).limits())
@@ -104,10 +104,15 @@ class _Delinearization:
             yield at_least_zero(length - _reach([*ids, *loops]) - pixel)
 
 
-def _above_start(access: Access) -> Iterator[Formula]:
-    """An id that counts down, as `x` does in `m[y * w + 1 - x]`, stops at the start of its row."""
-    falling = (each for each, factor in access.address.terms.items() if factor < 0 and len(each) == 1)
-    if any(is_query(atom, "local_id") for (atom,) in falling):
+def _above_start(access: Access, for_launch: bool) -> Iterator[Formula]:
+    """An id that counts down, as `x` does in `m[y * w + 1 - x]`, stops at the start of its row.
+
+    The `y` of `m[y * (w - 1) + x]` may only seem to, so it says nothing of the launch.
+    """
+    terms = access.address.terms
+    falling = (each for each, factor in terms.items() if factor < 0 and len(each) == 1)
+    scaled = {atom for each, factor in terms.items() if for_launch and factor > 0 and len(each) > 1 for atom in each}
+    if any(is_query(atom, "local_id") and atom not in scaled for (atom,) in falling):
         offset = access.offset
         if rows := offset.part(WORK_ITEMS) - subscripts(offset)[()].part(WORK_ITEMS):
             yield at_least_zero(offset - rows)
