@@ -3,10 +3,10 @@
 Text is moved whole, so what counts is every name in it, even one that the intermediate form has folded away.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from maplint.datatypes import Sort
-from maplint.frontend.syntax import Kind, Node, Storage, Variable
+from maplint.frontend.syntax import Body, Kind, Node, Storage, Variable
 
 _CHANGING = (Kind.ASSIGN, Kind.PREFIX, Kind.POSTFIX)
 _LANES = (Kind.INDEX, Kind.SWIZZLE)
@@ -23,6 +23,11 @@ def _collect(nodes: Iterable[Node], found: list[Node]) -> list[Node]:
         if node.children:
             _collect(node.children, found)
     return found
+
+
+def blocks(body: Body | None) -> list[Sequence[Node]]:
+    """The statements of each block."""
+    return [each.children for each in walk([body.block] if body else ()) if each.kind is Kind.BLOCK]
 
 
 def is_plain(variable: Variable) -> bool:

@@ -86,8 +86,7 @@ def _blocks_around(model: Model) -> dict[Node, Sequence[Node]]:
     """For each statement of a block, all of them."""
     function = model.parts[0]
     body = function.variability.body if model.covers_all_builds else function.body
-    blocks = (node.children for node in variable_uses.walk([body.block] if body else ()) if node.kind is Kind.BLOCK)
-    return {statement: block for block in blocks for statement in block}
+    return {statement: block for block in variable_uses.blocks(body) for statement in block}
 
 
 def inner_levels(model: Model, loops: Sequence[Loop]) -> int:

@@ -27,9 +27,9 @@ class AbsentFiles:
         return list(filter(self._is_readable, (*self._included(outcome.includes), *outcome.lookups.paths)))
 
     def state(self, job: Job, outcome: Outcome) -> list[object]:
-        """Changes when a file comes or goes that an `#include`, a probe or a lookup could find."""
+        """Changes when a file comes or goes that a probe could find, or a lookup whose name a macro gives."""
         probes, lookups = outcome.probes, outcome.lookups
-        state: list[object] = list(self.present(outcome))
+        state: list[object] = []
         if probes:  # these were searched for in the whole project and in the installed packages
             index = self._index(job.root)
             state += [(path, self._contents.digest(path)) for name in probes for path in index.named(name)]

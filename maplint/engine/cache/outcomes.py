@@ -42,7 +42,7 @@ class OutcomeCache:
         if (entry := self._cache.get((job, self._environment))) is None:
             return None
         (around, stamps, contents), outcome = entry[0], _outcome(entry[1])
-        if around != self._around(job, outcome):
+        if around != self._around(job, outcome, self._absent_files.present(outcome)):
             return None
         # A checkout or a restored cache changes the stamps, and not the contents.
         is_touched = self._contents.unsaved or stamps != self._stamps(outcome.inputs)
@@ -53,14 +53,15 @@ class OutcomeCache:
         failed = outcome.errors or not outcome.inputs  # a crash or a hang lists no inputs
         if not self._cache.folder or failed or self._contents.unsaved or outcome.includes.embeds:
             return False
-        state = self._around(job, outcome), self._stamps(outcome.inputs), self._digests(outcome.inputs)
-        if any(self._changed_meanwhile(path, job) for path in {*outcome.inputs, *self._absent_files.present(outcome)}):
+        present = self._absent_files.present(outcome)
+        state = self._around(job, outcome, present), self._stamps(outcome.inputs), self._digests(outcome.inputs)
+        if any(self._changed_meanwhile(path, job) for path in {*outcome.inputs, *present}):
             return False
         self._cache.put((job, self._environment), (state, outcome))
         return True
 
-    def _around(self, job: Job, outcome: Outcome) -> str:
-        return digest(ascii(self._absent_files.state(job, outcome)).encode())
+    def _around(self, job: Job, outcome: Outcome, present: Sequence[str]) -> str:
+        return digest(ascii((present, self._absent_files.state(job, outcome))).encode())
 
     def _stamps(self, inputs: Sequence[str]) -> str:
         return digest(",".join(map(self._stamp, inputs)).encode())

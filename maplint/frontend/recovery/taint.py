@@ -202,8 +202,12 @@ class Taint:
             self._guessed[declaration.declaration] = list({each[1:]: each for each in found}.values())
         return self._guessed[declaration.declaration]
 
+    @cached_property
+    def _type_parameters(self) -> set[bytes]:
+        return {name for text in self._macros.project for name in type_parameters(text)}
+
     def _undeclared(self, name: str) -> str:
-        if any(encode(name) in type_parameters(text) for text in self._macros.project):
+        if encode(name) in self._type_parameters:
             return f"the template parameter `{name}` is read as an unknown type"
         return f"`{name}` is not declared"
 

@@ -35,6 +35,14 @@ class _Wanted:
         return any(goal.is_required for goal in self.goals)
 
 
+def _without_detours(wanted: Sequence[_Wanted]) -> list[_Wanted]:
+    """Drops each whose goals another reading of the file reaches with only some of its flags."""
+    ways = defaultdict[tuple[Goal, ...], list[set[str]]](list)
+    for each in wanted:
+        ways[tuple(each.goals)].append(set(each.alone))
+    return [each for each in wanted if not any(flags < set(each.alone) for flags in ways[tuple(each.goals)])]
+
+
 class Plan:
     """Iterate over it for the flags of each variant, and `record` what each has read before asking for the next."""
 
@@ -50,8 +58,7 @@ class Plan:
             wanted = [Requirement(branches)]
             if flags := reach.solve([*wanted, *self._one_definition]) or reach.solve(wanted):
                 self._left.append(_Wanted(wanted[0], alike, flags))
-        self._left = [each for each in self._left if not self._is_detour(each)]
-        self._left.sort(key=lambda each: not each.is_required)
+        self._left = sorted(_without_detours(self._left), key=lambda each: not each.is_required)
 
     def __bool__(self) -> bool:
         return bool(self._left)
@@ -75,10 +82,6 @@ class Plan:
 
     def record(self, has_read: Callable[[Sequence[Position]], bool]) -> None:
         self._left = [each for each in self._left if not any(has_read(goal.places) for goal in each.goals)]
-
-    def _is_detour(self, wanted: _Wanted) -> bool:
-        """Whether another reading of the file reaches the same goals with only some of the flags."""
-        return any(each.goals == wanted.goals and set(each.alone) < set(wanted.alone) for each in self._left)
 
     def _merged(self, first: _Wanted) -> tuple[Flags, list[_Wanted]]:
         """Two pragmas for one statement may not stand together, though the preprocessor would allow it."""

@@ -70,8 +70,7 @@ def declares_types(source: Source, span: Span) -> bool:
 
 @per_model
 def blocks(model: Model) -> Sequence[Sequence[Node]]:
-    body = model.parts[0].body
-    return [each.children for each in variable_uses.walk([body.block] if body else ()) if each.kind is Kind.BLOCK]
+    return variable_uses.blocks(model.parts[0].body)
 
 
 @per_model
